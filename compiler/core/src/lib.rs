@@ -1,0 +1,1 @@
+//! The IR, checker and lane code of npcc.

@@ -1,0 +1,1 @@
+//! Compiles npcc lane code to machine code with Cranelift.

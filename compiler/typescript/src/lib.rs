@@ -1,0 +1,1 @@
+//! Evaluates an npcc behaviour written in TypeScript to IR.

@@ -1,0 +1,1 @@
+//! Levels, sight rays and routes for npcc.

@@ -1,0 +1,1 @@
+//! Runs compiled npcc behaviours inside a game.

@@ -1,0 +1,1 @@
+//! The source of the npcc TypeScript SDK, for the compiler to embed.
