@@ -1,1 +1,27 @@
-fn main() {}
+//! The `npcc` command: everything that touches the disk, the terminal or the clock.
+
+mod commands;
+mod debugger;
+mod exit;
+mod files;
+mod level;
+mod object;
+mod project;
+mod report;
+mod scene;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Checks, builds, runs and debugs NPC behaviours written in TypeScript.
+#[derive(Parser)]
+#[command(name = "npcc", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    exit::code(Cli::parse().command.run())
+}

@@ -1,0 +1,10 @@
+//! `npcc check`.
+
+use crate::exit::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Outcome {
+    Err(Failure::Unable("`npcc check` is not built yet".into()))
+}

@@ -1,0 +1,10 @@
+//! `npcc debug`.
+
+use crate::exit::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Outcome {
+    Err(Failure::Unable("`npcc debug` is not built yet".into()))
+}

@@ -1,0 +1,10 @@
+//! `npcc diff`.
+
+use crate::exit::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Outcome {
+    Err(Failure::Unable("`npcc diff` is not built yet".into()))
+}

@@ -1,0 +1,10 @@
+//! `npcc test`.
+
+use crate::exit::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Outcome {
+    Err(Failure::Unable("`npcc test` is not built yet".into()))
+}

@@ -1,0 +1,10 @@
+//! `npcc why`.
+
+use crate::exit::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Outcome {
+    Err(Failure::Unable("`npcc why` is not built yet".into()))
+}

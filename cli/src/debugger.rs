@@ -1,0 +1,1 @@
+//! The debugger's server and replay pages.

@@ -1,0 +1,1 @@
+//! A scene's level, and level files.

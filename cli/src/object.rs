@@ -1,0 +1,1 @@
+//! Object files for hosts that may not generate code.

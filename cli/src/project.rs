@@ -1,0 +1,1 @@
+//! Finding behaviours and compiling them.

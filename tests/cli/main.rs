@@ -1,0 +1,11 @@
+//! Drives the `npcc` binary as a user does.
+
+mod authoring;
+mod building;
+mod debugging;
+mod diagnostics;
+mod native;
+mod routes;
+mod saves;
+mod scenes;
+mod support;

@@ -1,0 +1,16 @@
+//! Runs behaviours from their TypeScript source in a `World`, in this process.
+
+mod actions;
+mod controllers;
+mod deciding;
+mod examples;
+mod generated;
+mod hosting;
+mod levels;
+mod queries;
+mod saves;
+mod senses;
+mod society;
+mod support;
+mod tasks;
+mod values;
