@@ -1,1 +1,88 @@
-//! Text.
+//! Bytes to text, for files as editors really save them.
+
+use crate::diagnostic::{Code, Diagnostic, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the file is not valid {encoding} text (line {line})")]
+pub struct DecodeError {
+    encoding: &'static str,
+    line: usize,
+    /// The text with each bad byte replaced, for showing the place.
+    pub lossy: String,
+    /// Where in `lossy` the first bad byte is.
+    pub offset: usize,
+}
+
+impl DecodeError {
+    fn new(encoding: &'static str, lossy: String, offset: usize) -> Self {
+        Self { encoding, line: lossy[..offset].matches('\n').count() + 1, lossy, offset }
+    }
+
+    /// The error as a diagnostic that points into [`DecodeError::lossy`].
+    pub fn diagnostic(&self, file: &str) -> Diagnostic {
+        let span = Span::new(file, self.offset..self.offset + char::REPLACEMENT_CHARACTER.len_utf8());
+        Diagnostic::new(Code::Encoding, span, format!("the file is not valid {} text", self.encoding))
+            .label("this is not a character")
+            .help("save the file as UTF-8")
+    }
+}
+
+/// Decodes UTF-8 or UTF-16 of either byte order, with or without a byte-order mark, which is dropped.
+pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
+    match bytes {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest),
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        // Every format that we read starts with an ASCII character, and none has a zero byte.
+        [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => utf8(bytes),
+    }
+}
+
+fn utf8(bytes: &[u8]) -> Result<String, DecodeError> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok(text.to_owned()),
+        Err(error) => Err(DecodeError::new("UTF-8", String::from_utf8_lossy(bytes).into(), error.valid_up_to())),
+    }
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> {
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    let characters = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).map(Result::ok);
+    let mut text = String::with_capacity(pairs.len());
+    let mut first_bad = None;
+    for character in characters.chain(odd_byte.iter().map(|_| None)) {
+        if character.is_none() {
+            first_bad.get_or_insert(text.len());
+        }
+        text.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
+    }
+    match first_bad {
+        None => Ok(text),
+        Some(offset) => Err(DecodeError::new("UTF-16", text, offset)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let text = "{ \"café\": 1 }";
+        for marked in [text.to_owned(), format!("\u{feff}{text}")] {
+            assert_eq!(decode(marked.as_bytes()).unwrap(), text);
+            for order in [u16::to_le_bytes, u16::to_be_bytes] {
+                assert_eq!(decode(&marked.encode_utf16().flat_map(order).collect::<Vec<_>>()).unwrap(), text);
+            }
+        }
+    }
+
+    #[test]
+    fn a_bad_byte_is_placed() {
+        let error = decode(b"one\ncaf\xe9").unwrap_err();
+        assert_eq!(error.offset, 7);
+        assert_eq!(error.to_string(), "the file is not valid UTF-8 text (line 2)");
+    }
+}

@@ -1,0 +1,78 @@
+//! The stable name of each kind of problem. `npcc explain` has a page for every one.
+
+use super::Severity;
+
+macro_rules! codes {
+    ($($severity:ident { $($variant:ident = $name:literal,)* })*) => {
+        /// A kind of problem. Its name is a promise to scripts and silencing comments, so it never changes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($($variant,)*)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$($(Self::$variant,)*)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($(Self::$variant => $name,)*)*
+                }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self {
+                    $($(Self::$variant => Severity::$severity,)*)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Error {
+        // Any file.
+        Encoding = "encoding",
+        Syntax = "syntax",
+        TooLarge = "too-large",
+        UnknownKey = "unknown-key",
+        DuplicateKey = "duplicate-key",
+        MissingKey = "missing-key",
+        WrongValue = "wrong-value",
+        OutOfRange = "out-of-range",
+        UnknownName = "unknown-name",
+        DuplicateName = "duplicate-name",
+        // Evaluating a module.
+        Import = "import",
+        Exception = "exception",
+        EndlessModule = "endless-module",
+        NoNpcType = "no-npc-type",
+        JsOperator = "js-operator",
+        ForeignExpression = "foreign-expression",
+        NotFinite = "not-finite",
+        InvalidGraph = "invalid-graph",
+        // Scenes and levels.
+        InvalidScene = "invalid-scene",
+        InvalidLevel = "invalid-level",
+        // Behaviours.
+        InvalidIr = "invalid-ir",
+        UnknownFact = "unknown-fact",
+        UnknownProp = "unknown-prop",
+        IncompleteRule = "incomplete-rule",
+    }
+    Warning {
+        IgnoredData = "ignored-data",
+    }
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}
+
+impl std::fmt::Display for Code {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.name())
+    }
+}
