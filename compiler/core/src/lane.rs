@@ -1,1 +1,235 @@
-//! Lane.
+//! Lane code: the small typed language that every way of deciding lowers to.
+//!
+//! A [`Kernel`] is a straight list of operations on 32-bit lanes, one NPC to a lane, and is run over
+//! a batch [`WIDTH`] lanes at a time. It calls nothing, and reaches memory only through the columns,
+//! uniforms and tables of its [`Call`]. The one form of control flow is a block that is skipped when
+//! no lane needs it. Skipping is only ever an optimisation: whoever writes a block masks every
+//! effect inside it, so that no lane's result depends on its neighbours.
+
+/// The lanes in one vector.
+pub const WIDTH: usize = 4;
+/// The most NPCs in one batch.
+pub const BATCH: usize = 256;
+/// The distance between columns, in lanes. The padding keeps columns out of each other's cache sets.
+pub const STRIDE: usize = BATCH + 16;
+
+/// One column of one batch. Lanes from [`BATCH`] on are padding.
+pub type Cells = [u32; STRIDE];
+
+/// An index into a batch's state or scratch columns.
+pub type Column = u32;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    pub ops: Vec<Op>,
+    /// The type of each variable. Variables start as all zero bits for each vector.
+    pub vars: Vec<Ty>,
+    /// Every index in `ops` is below the matching count.
+    pub state_columns: u32,
+    pub scratch_columns: u32,
+    pub uniforms: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ty {
+    F32,
+    I32,
+    /// All bits set or all bits clear.
+    Mask,
+}
+
+/// The result of the op at this index. It can be used until the end of the block that holds that op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(pub u32);
+
+/// A mutable lane value, which carries results out of blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Var(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Region {
+    /// Kept from tick to tick.
+    State,
+    /// Lasts for one tick of one batch.
+    Scratch,
+}
+
+/// Read-only words that lanes index freely. Each table has at least four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Table {
+    Constants,
+    Routes,
+    Entities,
+    Relations,
+    Shared,
+}
+
+pub const TABLES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// These bits in every lane.
+    Const(Ty, u32),
+    /// The uniform at this index in every lane.
+    Uniform(Ty, u32),
+    Load(Ty, Region, Column),
+    Store(Region, Column, Value),
+    Get(Var),
+    Set(Var, Value),
+    Unary(Unary, Value),
+    Binary(Binary, Value, Value),
+    /// `mask ? a : b`, for any one type.
+    Select(Value, Value, Value),
+    /// The word at an `I32` index, which is taken as unsigned and clamped to the table.
+    Lookup(Ty, Table, Value),
+    /// One of the four words of a row, with the row clamped likewise. Several fields of one row
+    /// cost little more than one.
+    LookupRow(Ty, Table, Value, u8),
+    /// Opens a block that is skipped when the mask is clear in every lane of the vector.
+    If(Value),
+    End,
+    /// Reports `payload` to the runtime for each lane in `mask`; see [`Record`].
+    Emit {
+        site: u32,
+        mask: Value,
+        payload: Vec<Value>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    /// `F32` to `F32`, as in IEEE 754. The sign and payload of a NaN are unspecified everywhere.
+    Neg,
+    Abs,
+    Sqrt,
+    Floor,
+    /// Of a `Mask` or an `I32`.
+    Not,
+    /// Signed `I32` to the nearest `F32`.
+    ToFloat,
+    /// `F32` to `I32`, toward zero and saturating; NaN gives 0.
+    ToInt,
+    /// The same bits as an `I32`, or from an `I32` as an `F32`. Never used on a possible NaN.
+    Bits,
+    FromBits,
+    /// `I32` shifts by a count below 32.
+    ShiftLeft(u8),
+    ShiftRight(u8),
+    /// The `Mask` of an `I32`'s sign bit.
+    Negative,
+}
+
+/// Both operands have the same type, which picks between the float and the wrapping, signed integer form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    /// `F32` only, and plain IEEE: dividing by zero is not special here.
+    Div,
+    /// `b < a ? b : a`.
+    Min,
+    /// `a < b ? b : a`.
+    Max,
+    /// Comparisons give a `Mask`, which for NaN is clear except from `Ne`.
+    Lt,
+    Le,
+    Eq,
+    Ne,
+    /// `I32` only.
+    LtUnsigned,
+    /// Of `Mask`s or `I32`s.
+    And,
+    Or,
+    Xor,
+    /// `a & !b`.
+    AndNot,
+}
+
+/// All that one run of a kernel can touch.
+pub struct Call<'a> {
+    /// Both start on a 16-byte boundary.
+    pub state: &'a mut [Cells],
+    pub scratch: &'a mut [Cells],
+    pub uniforms: &'a [u32],
+    /// In the order of [`Table`].
+    pub tables: [&'a [u32]; TABLES],
+    /// The lanes in use, at most [`BATCH`]. The kernel runs whole vectors, so up to three more.
+    pub lanes: usize,
+    /// Its contents are replaced by what the kernel emits.
+    pub records: &'a mut Records,
+}
+
+/// What a kernel emitted. For each `Emit` whose mask had a lane set, in the order they ran, there
+/// is a head of [`Records::HEAD`] words and then [`WIDTH`] words for each payload value.
+///
+/// The head holds the site, the payload's length, the vector's first lane, and one bit per set lane.
+#[derive(Clone, Debug, Default)]
+pub struct Records {
+    /// Only the first `len` are meaningful; the rest is room, kept from call to call.
+    pub words: Vec<u32>,
+    pub len: usize,
+}
+
+/// One lane of one `Emit`.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub site: u32,
+    pub lane: usize,
+    payload: &'a [u32],
+}
+
+impl Records {
+    pub const HEAD: usize = 4;
+
+    /// Visits the records lane by lane, and within a lane in the order they were emitted.
+    pub fn for_each<'a>(&'a self, mut visit: impl FnMut(Record<'a>)) {
+        let size = |head: &[u32]| Self::HEAD + head[1] as usize * WIDTH;
+        let mut rest = &self.words[..self.len];
+        while !rest.is_empty() {
+            let first_lane = rest[2];
+            let (mut end, mut lanes) = (0, 0);
+            while end < rest.len() && rest[end + 2] == first_lane {
+                lanes |= rest[end + 3];
+                end += size(&rest[end..]);
+            }
+            let (vector, later) = rest.split_at(end);
+            while lanes != 0 {
+                let bit = lanes.trailing_zeros() as usize;
+                lanes &= lanes - 1;
+                let mut emits = vector;
+                while !emits.is_empty() {
+                    let (emit, next) = emits.split_at(size(emits));
+                    if emit[3] >> bit & 1 != 0 {
+                        visit(Record { site: emit[0], lane: first_lane as usize + bit, payload: &emit[Self::HEAD..] });
+                    }
+                    emits = next;
+                }
+            }
+            rest = later;
+        }
+    }
+}
+
+impl Record<'_> {
+    pub fn len(&self) -> usize {
+        self.payload.len() / WIDTH
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.payload.is_empty()
+    }
+
+    pub fn word(&self, index: usize) -> u32 {
+        self.payload[index * WIDTH + self.lane % WIDTH]
+    }
+
+    pub fn number(&self, index: usize) -> f32 {
+        f32::from_bits(self.word(index))
+    }
+
+    /// The three numbers from `index` on.
+    pub fn point(&self, index: usize) -> [f32; 3] {
+        [0, 1, 2].map(|axis| self.number(index + axis))
+    }
+}

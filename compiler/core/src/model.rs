@@ -1,1 +1,229 @@
-//! Model.
+//! A checked NPC type: names resolved, types known, defaults filled in.
+//!
+//! The checker is the only producer. Lowering and the runtime rely on every invariant stated in
+//! these comments, and report no errors of their own. Units are metres, seconds and degrees for
+//! settings, and ticks for durations.
+
+mod action;
+mod expr;
+mod query;
+mod settings;
+mod task;
+
+pub use action::*;
+pub use expr::*;
+pub use query::*;
+pub use settings::*;
+pub use task::*;
+
+pub type Point = [f32; 3];
+
+/// The greatest value of an int fact: up to here every whole number is exact as an `f32`.
+pub const MAX_INT: f32 = 16_777_216.0;
+/// What a distance or an age reads as when there is nothing to measure.
+pub const FAR: f32 = 1e9;
+/// The longest hold, cooldown or other span, in ticks (about 207 days).
+pub const MAX_TICKS: u32 = 1 << 30;
+
+/// An index into [`Behavior::facts`].
+pub type FactId = usize;
+/// An index into [`Behavior::props`].
+pub type PropId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Behavior {
+    pub name: String,
+    /// The files that [`Origin`]s refer to, as the IR names them.
+    pub files: Vec<String>,
+    pub facts: Vec<Fact>,
+    pub props: Vec<Prop>,
+    pub senses: Senses,
+    pub movement: Movement,
+    /// The states that a numeric `playAnim` picks from.
+    pub anims: Vec<String>,
+    pub nodes: Vec<Node>,
+    pub tasks: Vec<Task>,
+    /// In list order, with unique names. Boss steps are here as the ordinary rules they stand for.
+    pub rules: Vec<Rule>,
+    pub otherwise: Body,
+    /// A boss timeline counts ticks in its rules, so the type thinks on every tick.
+    pub has_timeline: bool,
+    pub update: Vec<Write>,
+    pub queries: Vec<Query>,
+    pub query_budget: u32,
+    pub host_actions: Vec<HostAction>,
+    pub factions: Option<Factions>,
+    pub group: Option<Group>,
+    pub schedule: Option<Schedule>,
+}
+
+/// Where something was written: a byte range of the decoded text of `files[file]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    pub name: String,
+    pub kind: FactKind,
+    pub scope: Scope,
+}
+
+/// A fact's type and its default, which is finite and within its bounds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FactKind {
+    /// `whole` marks an int. `min <= max`; they are the limits of the type where none was given.
+    Number {
+        default: f32,
+        whole: bool,
+        min: f32,
+        max: f32,
+        per_second: f32,
+    },
+    Bool(bool),
+    Enum {
+        members: Vec<String>,
+        default: u32,
+    },
+    Entity,
+    Point(Point),
+}
+
+/// Who holds a fact. A shared one is a number, bool or enum, and has no rate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Own,
+    Faction,
+    World,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prop {
+    pub name: String,
+    pub kind: PropKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PropKind {
+    Number(f32),
+    Place(Point),
+    Route(Vec<Point>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub name: String,
+    pub slot: Slot,
+    /// A boolean.
+    pub when: NodeId,
+    pub body: Body,
+    /// The longer of `.hold` and a literal `wait`, except in a boss step, where `wait` holds nothing.
+    pub hold: u32,
+    pub priority: i32,
+    pub cooldown: u32,
+    /// These two are only set on a rule whose deed is a task.
+    pub until_done: bool,
+    pub resumable: bool,
+    pub origin: Option<Origin>,
+}
+
+/// What a rule or `otherwise` does when it wins.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub deed: Deed,
+    /// At most one per fact.
+    pub sets: Vec<Write>,
+    /// The queries named by `.asks`.
+    pub asks: Vec<QueryId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Deed {
+    /// An action that the rule's slot takes. Never [`Action::Host`], which is always a leaf.
+    Action(Action),
+    Task(TaskId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Write {
+    pub fact: FactId,
+    /// Of the fact's type; for an enum, of its members.
+    pub value: NodeId,
+    /// Always [`Merge::Set`] for an own fact.
+    pub merge: Merge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Merge {
+    Set,
+    Add,
+    Max,
+    Min,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HostAction {
+    pub name: String,
+    /// Each with the type that the host receives. Only a number's `whole` and an enum's members matter.
+    pub params: Vec<(String, FactKind)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Factions {
+    /// From 1 to 32 unique names.
+    pub names: Vec<String>,
+    pub default: usize,
+    pub player: Option<usize>,
+    /// Symmetric, and later entries win. A faction is otherwise 1 to itself and 0 to the rest.
+    pub relations: Vec<(usize, usize, f32)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// From 1 to 64 unique names.
+    pub orders: Vec<String>,
+    pub rules: Vec<GroupRule>,
+    /// The first declared order where none was written.
+    pub otherwise: Deal,
+}
+
+#[derive(Clone, Debug)]
+pub struct GroupRule {
+    /// Unique within the group.
+    pub name: String,
+    /// A boolean over constants, shared facts and the `Group*` aggregates of [`Input`] alone.
+    pub when: NodeId,
+    pub deal: Deal,
+    pub hold: u32,
+}
+
+/// Orders handed to a group's members in turn.
+#[derive(Clone, Debug)]
+pub struct Deal {
+    /// At least one index into [`Group::orders`].
+    pub orders: Vec<u32>,
+    pub by_role: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Schedule {
+    /// At least 24.
+    pub day_ticks: u32,
+    /// From 0 to 24, as are the entries' hours.
+    pub start_hour: f32,
+    /// The members of the enum `schedule.now`.
+    pub states: Vec<String>,
+    /// At least one, in rising order of `from`.
+    pub entries: Vec<ScheduleEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScheduleEntry {
+    pub from: f32,
+    pub state: u32,
+    /// A place prop; the NPC's home without one.
+    pub at: Option<PropId>,
+}
