@@ -51,6 +51,8 @@ codes! {
         ForeignExpression = "foreign-expression",
         NotFinite = "not-finite",
         InvalidGraph = "invalid-graph",
+        MissingLeaf = "missing-leaf",
+        RepeatedCall = "repeated-call",
         // Scenes and levels.
         InvalidScene = "invalid-scene",
         InvalidLevel = "invalid-level",
