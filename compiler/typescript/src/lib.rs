@@ -1,1 +1,107 @@
-//! Evaluates an npcc behaviour written in TypeScript to IR.
+//! Evaluates a behaviour written in TypeScript to IR.
+//!
+//! swc parses the module and all that it imports, strips the types and marks positions. The modules then run once,
+//! against the SDK, in a QuickJS that has no files, network, clock or random numbers. Nothing here judges the IR.
+
+mod failure;
+mod files;
+mod limits;
+mod linkage;
+mod mark;
+mod modules;
+mod nesting;
+mod operators;
+mod places;
+mod sandbox;
+mod transpile;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+
+use npcc_core::diagnostic::{Code, Diagnostic, Span};
+
+use files::Files;
+use modules::Graph;
+
+/// What came of evaluating one file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    pub outcome: Outcome,
+    /// Every file that was read, in the order of the IR's `source.files`.
+    pub sources: Vec<Source>,
+    /// After a failure that did not stop the module, the IR that it still gave. Its errors are the author's own
+    /// and worth reporting too; its warnings are not.
+    pub salvaged: Option<String>,
+    /// What the module passed to `console.log`, a line for each call.
+    pub printed: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    /// The IR as JSON, with `source`.
+    Type(String),
+    /// The module has no default export, or it is a function for other modules to call.
+    Helper,
+    Failed(Vec<Diagnostic>),
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Source {
+    /// The path that was given for the behaviour; for an import, its path from there. Diagnostics use this name.
+    pub path: PathBuf,
+    pub text: Arc<str>,
+}
+
+/// Evaluates the behaviour at `path`. Any number of threads may call this at once.
+pub fn evaluate(path: &Path) -> Evaluation {
+    supervise(Files::disk(), path)
+}
+
+/// Evaluates `entry` among `files`, which are paths and their texts. Only relative imports and the SDK resolve.
+pub fn evaluate_in_memory(entry: &str, files: &[(&str, &str)]) -> Evaluation {
+    supervise(Files::memory(files), Path::new(entry))
+}
+
+/// Does the work on a thread of its own, for the stack that swc needs and so that it can be given up on: counting
+/// steps stops most runaway modules, but not one that is stuck inside a single built-in call.
+fn supervise(files: Files, entry: &Path) -> Evaluation {
+    let sources = Arc::new(Mutex::new(Vec::new()));
+    let (sender, receiver) = mpsc::channel();
+    let work = {
+        let (entry, sources) = (entry.to_owned(), sources.clone());
+        move || drop(sender.send(load_and_run(&files, &entry, &sources)))
+    };
+    let started =
+        std::thread::Builder::new().name("npcc-typescript".into()).stack_size(limits::THREAD_STACK).spawn(work);
+    let failed = |code, message: String| {
+        Evaluation::of(Outcome::Failed(vec![Diagnostic::new(code, Span::start_of(entry.to_string_lossy()), message)]))
+    };
+    let mut evaluation = match started.map(|_| receiver.recv_timeout(limits::TIME)) {
+        Ok(Ok(evaluation)) => evaluation,
+        Ok(Err(RecvTimeoutError::Timeout)) => {
+            failed(Code::EndlessModule, format!("the module did not finish in {} seconds", limits::TIME.as_secs()))
+        }
+        Ok(Err(RecvTimeoutError::Disconnected)) => failed(Code::Exception, "npcc crashed on this module".into()),
+        Err(error) => failed(Code::Exception, format!("cannot start a thread to run the module: {error}")),
+    };
+    evaluation.sources = sources.lock().map(|sources| sources.clone()).unwrap_or_default();
+    evaluation
+}
+
+fn load_and_run(files: &Files, entry: &Path, sources: &Mutex<Vec<Source>>) -> Evaluation {
+    let on_read = |source: &Source| sources.lock().into_iter().for_each(|mut sources| sources.push(source.clone()));
+    match Graph::load(files, entry, &on_read) {
+        Ok(Some(graph)) => sandbox::run(graph),
+        Ok(None) => Evaluation::of(Outcome::Helper),
+        Err(diagnostics) => Evaluation::of(Outcome::Failed(diagnostics)),
+    }
+}
+
+impl Evaluation {
+    fn of(outcome: Outcome) -> Self {
+        Self { outcome, sources: Vec::new(), salvaged: None, printed: Vec::new() }
+    }
+}

@@ -1,0 +1,239 @@
+//! Explains why a module stopped, at the place in the author's source where it did.
+
+use npcc_core::diagnostic::{Code, Diagnostic, Span, did_you_mean, list};
+use rquickjs::{Coerced, Ctx, Error, FromJs};
+use serde_json::Value;
+
+use crate::limits;
+use crate::modules::{Graph, SDK_NAMES};
+use crate::places::Range;
+use crate::sandbox::{MODULE_PREFIX, module_index};
+
+const SDK_EXPORTS: [&str; 6] = ["npc", "t", "q", "step", "bossFacts", "seconds"];
+/// Globals that other hosts have, and the sandbox leaves out on purpose.
+const WITHHELD: [&str; 10] =
+    ["Date", "performance", "process", "fetch", "require", "setTimeout", "setInterval", "crypto", "window", "WeakRef"];
+const LONGEST_MESSAGE: usize = 1000;
+
+/// What the SDK's hooks noted while the module ran.
+#[derive(Default)]
+pub struct Trail {
+    /// The last read, call or `throw`.
+    place: Option<u64>,
+    /// The last call, if neither the SDK nor a helper answered it.
+    call: Option<u64>,
+    pub misused: Vec<u64>,
+    pub printed: Vec<String>,
+}
+
+impl Trail {
+    pub fn parse(json: &str) -> Self {
+        let state: Value = serde_json::from_str(json).unwrap_or_default();
+        let items = |key| state[key].as_array().into_iter().flatten();
+        Self {
+            place: state["place"].as_u64(),
+            call: state["call"].as_u64(),
+            misused: items("misused").filter_map(Value::as_u64).collect(),
+            printed: items("printed").filter_map(Value::as_str).map(String::from).collect(),
+        }
+    }
+}
+
+pub enum Failure {
+    Threw(Thrown),
+    OutOfSteps { stack: String },
+    OutOfMemory,
+    NeverSettles,
+}
+
+#[derive(Default)]
+pub struct Thrown {
+    /// The class of the error, such as `TypeError`.
+    name: String,
+    message: String,
+    stack: String,
+    /// These three are set by the SDK's `BuilderError`.
+    code: Option<Code>,
+    unknown: Option<String>,
+    known: Vec<String>,
+}
+
+impl Failure {
+    pub fn caught(ctx: &Ctx<'_>, error: Error, out_of_steps: bool) -> Self {
+        let thrown = match error {
+            Error::Exception => Thrown::take(ctx),
+            Error::WouldBlock if !out_of_steps => return Self::NeverSettles,
+            Error::Allocation => return Self::OutOfMemory,
+            other => Thrown { message: other.to_string(), ..Thrown::default() },
+        };
+        if out_of_steps {
+            Self::OutOfSteps { stack: thrown.stack }
+        } else if thrown.message == "out of memory" {
+            Self::OutOfMemory
+        } else {
+            Self::Threw(thrown)
+        }
+    }
+
+    pub fn diagnostic(&self, graph: &Graph, trail: &Trail) -> Diagnostic {
+        let last = trail.place.and_then(|place| graph.places.range(place));
+        let span =
+            |range: Option<Range>| range.map_or(Span::start_of(graph.modules[0].name.clone()), |it| graph.span(it));
+        let endless = |range, message: String| {
+            Diagnostic::new(Code::EndlessModule, span(range), message)
+                .help("a behaviour runs once, while compiling, to describe its rules: look for a loop that cannot end")
+        };
+        let thrown = match self {
+            Self::Threw(thrown) => thrown,
+            Self::OutOfSteps { stack } => {
+                let message = format!("the module did not finish in {} million steps", limits::STEPS / 1_000_000);
+                return endless(frames(graph, stack).next().or(last), message).label("it was stopped here");
+            }
+            Self::OutOfMemory => {
+                return endless(last, format!("the module used more than {} MB", limits::MEMORY >> 20));
+            }
+            Self::NeverSettles => {
+                let message = "the module awaits a promise that never settles, or ran out of memory";
+                return Diagnostic::new(Code::EndlessModule, span(last), message);
+            }
+        };
+        if let Some(diagnostic) = missing_export(graph, thrown) {
+            return diagnostic;
+        }
+
+        let mut frames = frames(graph, &thrown.stack);
+        let innermost = frames.next();
+        if thrown.message.contains("call stack size exceeded") {
+            return Diagnostic::new(Code::EndlessModule, span(innermost.or(last)), "the module recurses without end")
+                .help("give the recursion a case in which it stops");
+        }
+        let failed_call = trail.call.filter(|_| thrown.message.ends_with("not a function"));
+        let callee = failed_call
+            .and_then(|call| Some(Range { end: graph.places.range(call + 1)?.end, ..graph.places.range(call)? }));
+        if let Some(callee) = callee {
+            let name = graph.text(callee).rsplit('\n').next().unwrap_or_default().trim();
+            return Diagnostic::new(Code::Exception, graph.span(callee), format!("{name} is not a function"))
+                .help("if it is a value, leave off the parentheses");
+        }
+
+        // The SDK throws about the read or call that it was last told of, which the stack gives only roughly.
+        let is_precise = thrown.code.is_some_and(|code| code != Code::JsOperator);
+        let primary = if is_precise { last.or(innermost) } else { innermost.or(last) };
+        let message = match &*thrown.name {
+            "Error" | "" => thrown.message.clone(),
+            name => format!("{name}: {}", thrown.message),
+        };
+        let code = thrown.code.unwrap_or(if thrown.name == "SyntaxError" && last.is_none() {
+            Code::Syntax
+        } else {
+            Code::Exception
+        });
+        let diagnostic = Diagnostic::new(code, span(primary), message).maybe_help(thrown.help());
+        match trail.place.and_then(|place| graph.places.call(place)) {
+            Some(call) if frames.any(|frame| call.contains(frame)) => {
+                diagnostic.related(graph.span(call), "called from here")
+            }
+            _ => diagnostic,
+        }
+    }
+}
+
+impl Thrown {
+    fn take(ctx: &Ctx<'_>) -> Self {
+        let value = ctx.catch();
+        let Some(error) = value.as_object().filter(|_| value.is_error()) else {
+            // QuickJS throws null when it has no memory left for an error.
+            let message = match value.is_null() {
+                true => "out of memory".into(),
+                false => {
+                    let text = Coerced::<String>::from_js(ctx, value).map_or("a value".into(), |text| text.0);
+                    format!("the module threw {}", shorten(text))
+                }
+            };
+            return Self { message, ..Self::default() };
+        };
+        let text = |key| error.get::<_, Option<String>>(key).ok().flatten();
+        Self {
+            name: text("name").unwrap_or_default(),
+            message: shorten(text("message").unwrap_or_default()),
+            stack: text("stack").unwrap_or_default(),
+            code: text("code")
+                .filter(|_| text("message").is_some_and(|it| it.starts_with("npc: ")))
+                .and_then(|code| Code::from_name(&code)),
+            unknown: text("unknown"),
+            known: error.get("known").unwrap_or_default(),
+        }
+    }
+
+    fn help(&self) -> Option<String> {
+        if let Some(unknown) = &self.unknown {
+            if SDK_EXPORTS.contains(&&**unknown) {
+                return Some(format!("import it: `import {{ {unknown} }} from \"{}\"`", SDK_NAMES[0]));
+            }
+            let known = self.known.iter().map(String::as_str);
+            return did_you_mean(unknown, known.clone()).or_else(|| Some(format!("it is given {}", list(known))));
+        }
+        if self.code == Some(Code::JsOperator) {
+            return Some(
+                "use its methods, as in `a.add(1).lt(b)`, and write facts with `.do(action, { a: value })`".into(),
+            );
+        }
+        let name = self.message.strip_suffix(" is not defined")?.trim_matches('\'');
+        Some(if WITHHELD.contains(&name) {
+            "a behaviour has no clock, files or network, so that every build of it is the same".into()
+        } else if SDK_EXPORTS.contains(&name) {
+            format!("import it: `import {{ {name} }} from \"{}\"`", SDK_NAMES[0])
+        } else {
+            format!("if it is one of the names that a callback is given, take it there: `({{ {name}, ... }}) =>`")
+        })
+    }
+}
+
+fn shorten(mut text: String) -> String {
+    if text.len() > LONGEST_MESSAGE {
+        text.truncate(text.floor_char_boundary(LONGEST_MESSAGE));
+        text.push_str("...");
+    }
+    text
+}
+
+/// The word at each of the author's frames in a stack trace, innermost first.
+fn frames<'a>(graph: &'a Graph, stack: &'a str) -> impl Iterator<Item = Range> + 'a {
+    stack.lines().filter_map(|frame| {
+        let position = frame.rsplit_once(MODULE_PREFIX)?.1.trim_end_matches(')');
+        let mut numbers = position.split(':').map(|number| number.parse::<u32>().ok());
+        let (module, line) = (numbers.next()?? as usize, numbers.next()??);
+        let source = graph.modules.get(module)?;
+        let start = source.transpiled.origin(line, numbers.next().flatten().unwrap_or(1))?;
+        let rest = source.text.get(start as usize..)?;
+        let length = rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').unwrap_or(rest.len());
+        Some(Range { module, start, end: start + length as u32 })
+    })
+}
+
+/// QuickJS links modules before running any, and says only which name and which module are at fault.
+fn missing_export(graph: &Graph, thrown: &Thrown) -> Option<Diagnostic> {
+    let (name, exporter) = thrown.message.strip_prefix("Could not find export '")?.split_once("' in module '")?;
+    let exporter = module_index(exporter.trim_end_matches('\''));
+    let (importer, import, at) = graph.modules.iter().find_map(|module| {
+        let mut imports = module.transpiled.linkage.imports.iter();
+        imports.find_map(|import| {
+            let (_, at) = import.names.iter().find(|(imported, _)| imported == name)?;
+            (module.resolved.get(&import.specifier).copied() == exporter).then_some((module, import, at))
+        })
+    })?;
+    let help = match exporter {
+        None => {
+            format!(
+                "it exports {}; the rest is given to callbacks, as in `rules: ({{ act, rule }}) =>`",
+                list(SDK_EXPORTS)
+            )
+        }
+        Some(index) if graph.modules[index].name.to_ascii_lowercase().ends_with(".json") => {
+            "JSON has only a default export: write `import data from ...`".into()
+        }
+        Some(_) => "export it there; if it is a type, write `import type` or `export type`".into(),
+    };
+    let message = format!("{} has no export named {name}", import.specifier);
+    Some(Diagnostic::new(Code::Import, Span::new(importer.name.clone(), at.clone()), message).help(help))
+}

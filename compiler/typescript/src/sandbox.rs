@@ -1,0 +1,185 @@
+//! Runs a module graph in a fresh QuickJS, which can reach nothing but those modules and the SDK.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use npcc_core::diagnostic::{Code, Diagnostic, Span};
+use rquickjs::context::intrinsic;
+use rquickjs::loader::{ImportAttributes, Loader, Resolver};
+use rquickjs::module::WriteOptions;
+use rquickjs::{Context, Ctx, Error, Exception, Function, Module, Object, Runtime, Value};
+
+use crate::failure::{Failure, Trail};
+use crate::files::Language;
+use crate::modules::{Graph, SDK_NAMES};
+use crate::transpile::transpile;
+use crate::{Evaluation, Outcome, limits, operators};
+
+/// QuickJS asks whether to stop once in this many steps.
+const STEPS_PER_INTERRUPT: u64 = 10_000;
+/// In the engine, the SDK's modules are named `sdk:index` and so on, and the author's `module:0`.
+const SDK_PREFIX: &str = "sdk:";
+pub const MODULE_PREFIX: &str = "module:";
+
+/// No `Date`, `Performance` or `WeakRef`, which would let two builds of one source differ.
+type Intrinsics = (
+    intrinsic::Eval,
+    intrinsic::RegExpCompiler,
+    intrinsic::RegExp,
+    intrinsic::Json,
+    intrinsic::Proxy,
+    intrinsic::MapSet,
+    intrinsic::TypedArrays,
+    intrinsic::Promise,
+);
+
+enum DefaultExport {
+    Type { ir: String, places: String },
+    Function,
+    Other(&'static str),
+}
+
+pub fn run(graph: Graph) -> Evaluation {
+    let graph = Rc::new(graph);
+    let mut trail = Trail::default();
+    let result = evaluate(&graph, &mut trail);
+    let mut errors = operators::diagnostics(&graph, &trail.misused);
+    let mut salvaged = None;
+    let outcome = match result {
+        Ok(DefaultExport::Type { ir, places }) => {
+            let files: Vec<&str> = graph.modules.iter().map(|module| &*module.relative).collect();
+            let ir = graph.places.attach(ir, &places, &files);
+            if errors.is_empty() {
+                Outcome::Type(ir)
+            } else {
+                salvaged = Some(ir);
+                Outcome::Failed(errors)
+            }
+        }
+        // What goes wrong after a misused operator is most likely its effect.
+        _ if !errors.is_empty() => Outcome::Failed(errors),
+        Ok(DefaultExport::Function) => Outcome::Helper,
+        Ok(DefaultExport::Other(what)) => Outcome::Failed(vec![not_a_type(&graph, what)]),
+        Err(failure) => {
+            errors.push(failure.diagnostic(&graph, &trail));
+            Outcome::Failed(errors)
+        }
+    };
+    Evaluation { salvaged, printed: trail.printed, ..Evaluation::of(outcome) }
+}
+
+fn not_a_type(graph: &Graph, what: &str) -> Diagnostic {
+    let entry = &graph.modules[0];
+    let span = Span::new(entry.name.clone(), entry.transpiled.linkage.default_export.clone().unwrap_or_default());
+    Diagnostic::new(Code::NoNpcType, span, format!("the default export is {what}, not an NPC type"))
+        .help("write `export default npc({ ... })`; a helper module uses named exports")
+}
+
+fn evaluate(graph: &Rc<Graph>, trail: &mut Trail) -> Result<DefaultExport, Failure> {
+    let runtime = Runtime::new().map_err(|_| Failure::OutOfMemory)?;
+    runtime.set_memory_limit(limits::MEMORY);
+    runtime.set_max_stack_size(limits::SCRIPT_STACK);
+    runtime.set_loader(Modules(graph.clone()), Modules(graph.clone()));
+    let steps = Rc::new(Cell::new(0));
+    runtime.set_interrupt_handler(Some(Box::new({
+        // The clock only ends a thread that its supervisor has already given up on.
+        let (steps, started) = (steps.clone(), Instant::now());
+        move || {
+            steps.set(steps.get() + STEPS_PER_INTERRUPT);
+            steps.get() > limits::STEPS || started.elapsed() > limits::TIME
+        }
+    })));
+    let context = Context::custom::<Intrinsics>(&runtime).map_err(|_| Failure::OutOfMemory)?;
+
+    let hooks = format!("{SDK_PREFIX}hooks");
+    let result = context.with(|ctx| {
+        let result = import(&ctx, &hooks).and_then(|hooks| default_export(&ctx, &hooks));
+        result.map_err(|error| Failure::caught(&ctx, error, steps.get() > limits::STEPS))
+    });
+    // A module that ran out of either would leave the hooks none to answer with.
+    steps.set(0);
+    runtime.set_memory_limit(2 * limits::MEMORY);
+    let state = context.with(|ctx| import(&ctx, &hooks)?.get::<_, Function>("state")?.call::<_, String>(()));
+    *trail = Trail::parse(&state.unwrap_or_default());
+    result
+}
+
+fn import<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Object<'js>> {
+    Module::import(ctx, name)?.finish()
+}
+
+fn default_export<'js>(ctx: &Ctx<'js>, hooks: &Object<'js>) -> rquickjs::Result<DefaultExport> {
+    let export: Value = import(ctx, &format!("{MODULE_PREFIX}0"))?.get("default")?;
+    if export.is_function() {
+        return Ok(DefaultExport::Function);
+    }
+    let result: Option<Vec<String>> = hooks.get::<_, Function>("result")?.call((export.clone(),))?;
+    Ok(match result.and_then(|pair| <[String; 2]>::try_from(pair).ok()) {
+        Some([ir, places]) => DefaultExport::Type { ir, places },
+        None if export.is_array() => DefaultExport::Other("a list"),
+        None if export.is_object() => DefaultExport::Other("a plain object"),
+        None if export.is_undefined() || export.is_null() => DefaultExport::Other("empty"),
+        None => DefaultExport::Other("a plain value"),
+    })
+}
+
+struct Modules(Rc<Graph>);
+
+impl Resolver for Modules {
+    fn resolve<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        importer: &str,
+        specifier: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> rquickjs::Result<String> {
+        let Some(module) = module_index(importer).and_then(|index| self.0.modules.get(index)) else {
+            let sibling = specifier.strip_prefix("./").and_then(|name| name.strip_suffix(".js"));
+            return Ok(sibling.map_or(specifier.into(), |name| format!("{SDK_PREFIX}{name}")));
+        };
+        match module.resolved.get(specifier) {
+            Some(index) => Ok(format!("{MODULE_PREFIX}{index}")),
+            None if SDK_NAMES.contains(&specifier) => Ok(format!("{SDK_PREFIX}index")),
+            None => {
+                let message = format!("cannot find module {specifier}: import() needs the literal path of a file");
+                Err(Exception::throw_message(ctx, &message))
+            }
+        }
+    }
+}
+
+impl Loader for Modules {
+    fn load<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> rquickjs::Result<Module<'js>> {
+        match module_index(name).filter(|&index| index < self.0.modules.len()) {
+            Some(index) => Module::declare(ctx.clone(), name, self.0.code(index)),
+            None => load_sdk_module(ctx, name),
+        }
+    }
+}
+
+pub fn module_index(name: &str) -> Option<usize> {
+    name.strip_prefix(MODULE_PREFIX)?.parse().ok()
+}
+
+/// Compiles each module of the SDK once in a process, since that takes longer than running a typical behaviour.
+fn load_sdk_module<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Module<'js>> {
+    static BYTECODE: [OnceLock<Vec<u8>>; npcc_sdk::BUILDER.len()] = [const { OnceLock::new() }; _];
+
+    let index = npcc_sdk::BUILDER.iter().position(|file| Some(file.name) == name.strip_prefix(SDK_PREFIX));
+    let index = index.ok_or_else(|| Error::new_loading(name))?;
+    if let Some(bytecode) = BYTECODE[index].get() {
+        // SAFETY: this process's QuickJS wrote these bytes, below, and they live as long as the process.
+        return unsafe { Module::load(ctx.clone(), bytecode) };
+    }
+    let transpiled = transpile(&Arc::from(name), npcc_sdk::BUILDER[index].text, Language::TypeScript, None);
+    let module = Module::declare(ctx.clone(), name, transpiled.map_err(|_| Error::new_loading(name))?.code)?;
+    let _ = BYTECODE[index].set(module.write(WriteOptions { strip_source: true, ..WriteOptions::default() })?);
+    Ok(module)
+}

@@ -1,0 +1,55 @@
+// Declarations of facts and props, and the parts of a query.
+
+import { currentSite, type Site } from "./places.js"
+import { allArguments, argument, fieldsOf, handle, mistake, openObject, Part, partOf } from "./written.js"
+
+export const t = openObject((type) => (...args: unknown[]) => {
+  const site = currentSite()
+  return type === "faction" || type === "world" ? shared(type, args, site) : declaration(type, args, site)
+})
+
+function declaration(type: string, args: unknown[], site: Site): object {
+  const first = type === "enum" ? 1 : 0
+  const fields = fieldsOf({
+    type: { value: type, at: site.name },
+    values: type === "enum" ? argument(args, 0, site) : undefined,
+    default: argument(args, first, site),
+  })
+  const options = argument(args, first + 1, site)
+  if (options?.value instanceof Map) {
+    for (const [key, written] of options.value) fields.set(fields.has(key) ? `options.${key}` : key, written)
+  } else if (options) {
+    const message = `t.${type} takes its options as an object`
+    return misdeclared(message, "write them as in t.num(0, { min: 0, max: 1 })", site)
+  }
+  return handle(new Part("data", fields, site.whole))
+}
+
+function shared(scope: string, args: unknown[], site: Site): object {
+  const inner = partOf(args[0])
+  if (inner?.fields.has("$mistake")) return handle(inner)
+  if (!inner?.fields.has("type") || inner.fields.has("scope")) {
+    const message = `t.${scope} takes the declaration of a fact that is not shared yet`
+    return misdeclared(message, `write t.${scope}(t.num(0))`, site)
+  }
+  return handle(new Part("data", new Map(inner.fields).set("scope", { value: scope, at: site.name }), site.whole))
+}
+
+function misdeclared(message: string, help: string, site: Site): object {
+  return handle(new Part("data", mistake("wrong-value", message, help, site.whole).value, site.whole))
+}
+
+export function bossFacts(...args: unknown[]): object {
+  const site = currentSite()
+  return { bossPhase: declaration("enum", args.slice(0, 1), site), bossClock: declaration("int", [], site) }
+}
+
+export const q = openObject((name) => (...args: unknown[]) => {
+  const site = currentSite()
+  const fields = fieldsOf({ q: { value: name, at: site.name }, args: allArguments(args, site) })
+  return handle(new Part("data", fields, site.whole))
+})
+
+export function seconds(count: number): number {
+  return Math.round(count * 60)
+}

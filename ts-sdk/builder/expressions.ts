@@ -1,0 +1,110 @@
+// Expressions: reads, their fields and methods, and the free functions.
+
+import { currentSite, type Site } from "./places.js"
+import { allArguments, BuilderError, type Fields, PART, Part, partOf, type Written } from "./written.js"
+
+/**
+ * Names that are read without a call. Any other name gives a function, which stands for the plain read if it is
+ * never called. These are listed only so that `typeof` does not take a finished expression for a function.
+ */
+const VALUES = new Set(
+  `x y z len pos vel found pending age entity awareness
+  seen target targetPos targetDist suspicious alerted state heard heardCount heardKind noisePos noiseDist blocked
+  seenCount nearest nearestDist mostAware mostAwareLevel targetRelation hostile friendly
+  has lastSeenPos lastSeenAgo lastNoisePos lastNoiseAgo lastNoiseKind
+  home yaw id ticksSince faction role arrived unreachable
+  damaged damage damagedBy talked talkedBy witnessed witnessedWho witnessedPos
+  size seeing hostileDist hostilePos centroid order rank now hour`.split(/\s+/),
+)
+
+export function isExpression(value: unknown): boolean {
+  return partOf(value)?.kind === "expression"
+}
+
+/** `fact`, `prop` or `query`: the author chooses the names, and none is called. */
+export function declaredReads(op: string, owner: object, declared: unknown): object {
+  const names = new Set(typeof declared === "object" && declared !== null ? Object.keys(declared) : [])
+  const read = (name: string) => expression(node(op, name, currentSite(), owner))
+  return new Proxy(
+    {},
+    {
+      get: (_, name) => (typeof name === "string" ? read(name) : undefined),
+      set(_, name) {
+        throw new BuilderError("js-operator", `cannot assign to ${op}.${String(name)}: a rule writes facts in .do`)
+      },
+      has: (_, name) => typeof name === "string" && names.has(name),
+      ownKeys: () => [...names],
+      getOwnPropertyDescriptor: (_, name) =>
+        typeof name === "string" && names.has(name) ? { enumerable: true, configurable: true } : undefined,
+    },
+  )
+}
+
+/** `sensed`, `me` and the like. */
+export function builtInReads(op: string, owner: object): object {
+  const read = (name: string) => {
+    const plain = node(op, name, currentSite(), owner)
+    // `at` is a value on a schedule and a method on a route.
+    if (VALUES.has(name) || (op === "schedule" && name === "at")) return expression(plain)
+    return expression(plain, (...args) => call(op, name, args, owner))
+  }
+  return new Proxy({}, { get: (_, name) => (typeof name === "string" ? read(name) : undefined) })
+}
+
+export function call(op: string, name: string, args: readonly unknown[], owner?: object): object {
+  const site = currentSite()
+  const part = node(op, name, site, owner)
+  part.fields.set("args", allArguments(args, site))
+  return expression(part)
+}
+
+export function none(): object {
+  return expression(new Part("expression", new Map([["op", { value: "none" }]]), currentSite().whole))
+}
+
+function member(receiver: Part, name: string): object {
+  const of: Written = { value: receiver, at: receiver.at }
+  const field = node("field", name, currentSite())
+  field.fields.set("of", of)
+  if (VALUES.has(name)) return expression(field)
+  return expression(field, (...args) => {
+    const site = currentSite()
+    const method = node("method", name, site)
+    method.fields.set("of", of).set("args", allArguments(args, site))
+    return expression(method)
+  })
+}
+
+function node(op: string, name: string, site: Site, owner?: object): Part {
+  const fields: Fields = new Map()
+  fields.set("op", { value: op }).set("name", { value: name, key: site.name })
+  return new Part("expression", fields, site.whole, owner)
+}
+
+type Target = { [PART]?: Part }
+
+function expression(part: Part, whenCalled?: (...args: unknown[]) => object): object {
+  const target = (whenCalled ?? {}) as Target
+  target[PART] = part
+  return new Proxy(target, expressionTraps)
+}
+
+const expressionTraps: ProxyHandler<Target> = {
+  get(target, name) {
+    const part = target[PART]
+    if (name === PART) return part
+    if (name === Symbol.toPrimitive) return refuseConversion
+    if (!part || typeof name === "symbol" || name === "then" || name === "toJSON") return undefined
+    return member(part, name)
+  },
+  set(_, name) {
+    throw new BuilderError("js-operator", `cannot assign to .${String(name)} of an expression`)
+  },
+}
+
+function refuseConversion(): never {
+  throw new BuilderError(
+    "js-operator",
+    "an expression has no value until the game runs, so JavaScript cannot compare it, compute with it or print it",
+  )
+}

@@ -1,0 +1,36 @@
+// The entry for node, where `npc()` also runs the checker, so that a mistake fails the author's own tests.
+
+import { spawnSync } from "node:child_process"
+import process from "node:process"
+
+import { npc as build, type NpcType } from "./npc.js"
+
+export { bossFacts, q, seconds, step, t } from "./index.js"
+
+interface Report {
+  diagnostics: { severity: string; message: string }[]
+}
+
+let hasWarned = false
+
+export function npc(definition: unknown): NpcType {
+  const type = build(definition)
+  const errors = check(type.__npcIr).filter((diagnostic) => diagnostic.severity === "error")
+  if (errors.length > 0) throw new Error(errors.map((error) => error.message).join("; "))
+  return type
+}
+
+function check(ir: unknown): Report["diagnostics"] {
+  const command = process.env.NPCC || "npcc"
+  const options = { input: JSON.stringify(ir), encoding: "utf8", maxBuffer: 2 ** 28 } as const
+  const run = spawnSync(command, ["check", "-", "--format", "json"], options)
+  if (run.error && "code" in run.error && run.error.code === "ENOENT") {
+    if (!hasWarned) process.emitWarning(`${command} was not found, so NPC types are not checked: set NPCC or PATH`)
+    hasWarned = true
+    return []
+  }
+  if (run.status !== 0 && run.status !== 1) {
+    throw new Error(`npc: ${command} could not check the type: ${run.error?.message ?? run.stderr.trim()}`)
+  }
+  return (JSON.parse(run.stdout) as Report).diagnostics
+}

@@ -1,0 +1,86 @@
+// `npc()`: runs a definition's callbacks and gives its IR.
+
+import { emit, type Json, type Places } from "./emit.js"
+import { builtInReads, call, declaredReads, none } from "./expressions.js"
+import { load } from "./graphs.js"
+import { argumentPlace, currentSite, literals } from "./places.js"
+import { boss, otherwise, rule } from "./rules.js"
+import { act, maker } from "./tasks.js"
+import { BuilderError, capture, type Fields, fieldsOf, keyed, openObject, partOf, type Written } from "./written.js"
+
+export interface NpcType {
+  readonly __npcIr: Record<string, Json>
+  init(): void
+}
+
+const CALLBACKS = new Set(["rules", "otherwise", "update", "queries", "group"])
+/** Keys of the IR that are the builder's to write. */
+const RESERVED = new Set(["npcIr", "exprs", "tasks", "source"])
+const NAMESPACES = ["sensed", "memory", "me", "event", "group", "schedule"]
+const FUNCTIONS = `point min max abs clamp dist distXZ not and or select lerp smoothstep atan2 relation isHostile
+  isFriendly`.split(/\s+/)
+
+export const placesOf = new WeakMap<object, Places>()
+
+export function npc(definition: unknown): NpcType {
+  const site = currentSite()
+  if (typeof definition !== "object" || definition === null || Array.isArray(definition)) {
+    throw new BuilderError("wrong-value", "npc takes an object, as in npc({ name, rules, otherwise })")
+  }
+  const owner = {}
+  const api = apiFor(definition, owner)
+  const literal = literals.get(definition)
+  const fields: Fields = fieldsOf({ npcIr: { value: 1 } })
+  for (const [key, given] of Object.entries(definition)) {
+    if (given === undefined) continue
+    const places = literal?.entry(key)
+    const isCallback = CALLBACKS.has(key) && typeof given === "function" && !partOf(given)
+    const value: unknown = isCallback ? (given as (api: object) => unknown).call(definition, api) : given
+    const written = capture(value, (isCallback ? places?.key : places?.value) ?? argumentPlace(site, 0))
+    const shaped = key === "otherwise" ? asFallback(written, value) : written
+    fields.set(RESERVED.has(key) ? `npc.${key}` : key, keyed(shaped, places?.key))
+  }
+  const { ir, places } = emit({ value: fields, at: site.name }, owner)
+  const type = { __npcIr: ir, init() {} }
+  placesOf.set(type, places)
+  return type
+}
+
+/** A bare action is short for `otherwise(action)`. */
+function asFallback(written: Written, value: unknown): Written {
+  const part = partOf(value)
+  if (part?.kind === "otherwise") return written
+  const action = { value: written.value, at: part?.at ?? written.at }
+  return { value: fieldsOf({ do: action }), at: action.at }
+}
+
+function apiFor(definition: { facts?: unknown; props?: unknown }, owner: object): object {
+  const fact = declaredReads("fact", owner, definition.facts)
+  const facts = { declared: definition.facts, reads: fact }
+  const api: Record<string, unknown> = {
+    fact,
+    prop: declaredReads("prop", owner, definition.props),
+    query: declaredReads("query", owner, undefined),
+    act,
+    task: openObject((name) =>
+      name === "load" ? (graph: unknown, leaves: unknown) => load(graph, leaves, facts) : maker("task", name),
+    ),
+    rule,
+    otherwise,
+    boss,
+    merge: openObject((name) => (...args: unknown[]) => call("merge", name, args)),
+    random: (...args: unknown[]) => call("call", "random", args, owner),
+    get none() {
+      return none()
+    },
+  }
+  for (const name of NAMESPACES) api[name] = builtInReads(name, owner)
+  for (const name of FUNCTIONS) api[name] = (...args: unknown[]) => call("call", name, args)
+  return new Proxy(api, {
+    get(_, name) {
+      if (typeof name === "symbol" || name in api) return Reflect.get(api, name) as unknown
+      if (name === "then" || name === "toJSON") return undefined
+      throw new BuilderError("unknown-name", `a callback is given nothing named ${name}`, name, Object.keys(api))
+    },
+  })
+}

@@ -1,0 +1,75 @@
+// Rules, `otherwise` and bosses.
+
+import { currentSite, type Site } from "./places.js"
+import {
+  allArguments,
+  argument,
+  fieldsOf,
+  handle,
+  keyed,
+  mistake,
+  openObject,
+  Part,
+  soleArgument,
+  type Written,
+} from "./written.js"
+
+export function rule(...args: unknown[]): object {
+  const site = currentSite()
+  return chainable(new Part("rule", fieldsOf({ name: argument(args, 0, site) }), site.whole))
+}
+
+function chainable(part: Part): object {
+  return openObject(
+    (name) =>
+      (...args: unknown[]) =>
+        chainable(afterCall(part, name, args, currentSite())),
+    part,
+  )
+}
+
+function afterCall(part: Part, name: string, args: unknown[], site: Site): Part {
+  if ((name === "when" || name === "do") && part.fields.has(name)) {
+    const help = name === "when" ? "join the conditions with .and(...)" : "use task.sequence([...]), or a second rule"
+    return part.with(name, mistake("repeated-call", `.${name} is called twice on one rule`, help, site.name))
+  }
+  switch (name) {
+    case "do": {
+      if (args.length > 2) {
+        const message = `.do takes an action and its fact writes (got ${args.length} arguments)`
+        return part.with("do", mistake("wrong-value", message, "use task.sequence([...])", site.name))
+      }
+      const acting = part.with("do", soleArgument(name, args.slice(0, 1), site))
+      const sets = argument(args, 1, site)
+      return sets ? acting.with("sets", sets) : acting
+    }
+    case "asks": {
+      const earlier = (part.fields.get("asks")?.value ?? []) as Written[]
+      const asked = [...earlier, ...(allArguments(args, site).value as Written[])]
+      return part.with("asks", keyed({ value: asked, at: site.name }, site.name))
+    }
+    case "untilDone":
+    case "resumable":
+      return part.with(name, soleArgument(name, args.length > 0 ? args : [true], site))
+    default:
+      return part.with(name, soleArgument(name, args, site))
+  }
+}
+
+export function otherwise(...args: unknown[]): object {
+  const site = currentSite()
+  const fields = fieldsOf({ do: argument(args, 0, site), sets: argument(args, 1, site) })
+  return handle(new Part("otherwise", fields, site.whole))
+}
+
+/** A list, because authors spread it among their rules. */
+export function boss(...args: unknown[]): object[] {
+  const site = currentSite()
+  return [handle(new Part("rule", fieldsOf({ boss: soleArgument("boss", args, site) }), site.name))]
+}
+
+export function step(...args: unknown[]): object {
+  const site = currentSite()
+  const [name, ticks, action, sets] = [0, 1, 2, 3].map((index) => argument(args, index, site))
+  return handle(new Part("data", fieldsOf({ name, ticks, do: action, sets }), site.whole))
+}
