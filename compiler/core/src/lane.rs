@@ -6,6 +6,13 @@
 //! no lane needs it. Skipping is only ever an optimisation: whoever writes a block masks every
 //! effect inside it, so that no lane's result depends on its neighbours.
 
+pub mod abi;
+mod hash;
+mod listing;
+mod verify;
+
+pub use verify::{Invalid, Verified};
+
 /// The lanes in one vector.
 pub const WIDTH: usize = 4;
 /// The most NPCs in one batch.
@@ -96,6 +103,21 @@ pub enum Op {
     },
 }
 
+impl Op {
+    /// The values that it reads, in order.
+    pub fn operands(&self) -> impl Iterator<Item = Value> + '_ {
+        let (fixed, payload): ([Option<Value>; 3], &[Value]) = match *self {
+            Op::Const(..) | Op::Uniform(..) | Op::Load(..) | Op::Get(_) | Op::End => ([None; 3], &[]),
+            Op::Store(_, _, a) | Op::Set(_, a) | Op::Unary(_, a) | Op::If(a) => ([Some(a), None, None], &[]),
+            Op::Lookup(_, _, index) | Op::LookupRow(_, _, index, _) => ([Some(index), None, None], &[]),
+            Op::Binary(_, a, b) => ([Some(a), Some(b), None], &[]),
+            Op::Select(mask, a, b) => ([Some(mask), Some(a), Some(b)], &[]),
+            Op::Emit { mask, ref payload, .. } => ([Some(mask), None, None], payload),
+        };
+        fixed.into_iter().flatten().chain(payload.iter().copied())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     /// `F32` to `F32`, as in IEEE 754. The sign and payload of a NaN are unspecified everywhere.
@@ -112,7 +134,7 @@ pub enum Unary {
     /// The same bits as an `I32`, or from an `I32` as an `F32`. Never used on a possible NaN.
     Bits,
     FromBits,
-    /// `I32` shifts by a count below 32.
+    /// `I32` shifts by a count below 32, which bring in zeroes.
     ShiftLeft(u8),
     ShiftRight(u8),
     /// The `Mask` of an `I32`'s sign bit.

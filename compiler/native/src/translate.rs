@@ -1,0 +1,379 @@
+//! One piece of a kernel as a Cranelift function: its loop, blocks, variables and records.
+
+mod arithmetic;
+mod tables;
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+use std::ops::Range;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32X4, I32, I32X4, I64};
+use cranelift_codegen::ir::{self, AbiParam, Block, Endianness, InstBuilder, MemFlagsData, Signature, Type};
+use cranelift_codegen::isa::CallConv;
+use cranelift_frontend::{FunctionBuilder, Variable};
+use npcc_core::lane::abi::{Frame, Isa, Vector};
+use npcc_core::lane::{Cells, Column, Op, Records, Region, Table, Ty, Value, Var, WIDTH};
+
+use crate::plan::{Home, Plan};
+
+const VECTOR_BYTES: usize = size_of::<Vector>();
+const ALIGNED: MemFlagsData = MemFlagsData::trusted();
+const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// The longest payload that costs less to write every time than to branch around and sometimes mispredict.
+const BRANCHLESS_PAYLOAD: usize = 1;
+
+/// The distinct constants of a kernel.
+#[derive(Default)]
+pub struct Pool {
+    words: Vec<u32>,
+    indices: HashMap<u32, usize>,
+}
+
+impl Pool {
+    fn index(&mut self, bits: u32) -> usize {
+        *self.indices.entry(bits).or_insert_with(|| {
+            self.words.push(bits);
+            self.words.len() - 1
+        })
+    }
+
+    pub fn into_words(self) -> Vec<u32> {
+        self.words
+    }
+}
+
+/// Fills the builder's function, and hands the builder back to be finalised.
+pub fn piece<'a>(
+    mut builder: FunctionBuilder<'a>,
+    plan: &Plan<'_>,
+    piece: usize,
+    isa: Isa,
+    pool: &mut Pool,
+) -> FunctionBuilder<'a> {
+    let (params, returns) = (vec![AbiParam::new(I64)], vec![AbiParam::new(I32)]);
+    builder.func.signature = Signature { params, returns, call_conv: CallConv::SystemV };
+    let entry = builder.create_block();
+    builder.append_block_params_for_function_params(entry);
+    builder.switch_to_block(entry);
+    builder.seal_block(entry);
+    let frame = builder.block_params(entry)[0];
+    let mut field = |ty: Type, offset: usize| {
+        let (variable, value) = (builder.declare_var(ty), builder.ins().load(ty, ALIGNED, frame, offset as i32));
+        builder.def_var(variable, value);
+        variable
+    };
+    let registers = Registers {
+        state: field(I64, offset_of!(Frame, state)),
+        scratch: field(I64, offset_of!(Frame, scratch)),
+        uniforms: field(I64, offset_of!(Frame, uniforms)),
+        constants: field(I64, offset_of!(Frame, constants)),
+        carried: field(I64, offset_of!(Frame, carried)),
+        records: field(I64, offset_of!(Frame, records)),
+        lane: field(I32, offset_of!(Frame, first_lane)),
+    };
+    let ops = plan.ops(piece);
+    let mut translator = Translator {
+        builder,
+        plan,
+        isa,
+        pool,
+        frame,
+        registers,
+        values: vec![None; ops.len()],
+        ops,
+        vars: HashMap::new(),
+        open: Vec::new(),
+        rows: Vec::new(),
+    };
+    if plan.pieces() == 1 {
+        translator.every_vector();
+    } else {
+        translator.one_vector();
+    }
+    translator.leave(piece + 1);
+    translator.builder
+}
+
+/// The fields of the frame that are kept at hand.
+struct Registers {
+    state: Variable,
+    scratch: Variable,
+    uniforms: Variable,
+    constants: Variable,
+    carried: Variable,
+    records: Variable,
+    lane: Variable,
+}
+
+struct Translator<'a, 'b> {
+    builder: FunctionBuilder<'a>,
+    plan: &'b Plan<'b>,
+    isa: Isa,
+    pool: &'b mut Pool,
+    frame: ir::Value,
+    registers: Registers,
+    ops: Range<usize>,
+    /// By op of this piece.
+    values: Vec<Option<ir::Value>>,
+    vars: HashMap<Var, Variable>,
+    /// For each open block that ends in this piece, where it rejoins and the length of `rows` before it.
+    open: Vec<(Block, usize)>,
+    /// The fields of the rows that have been looked up and are still in scope.
+    rows: Vec<((Table, Value), [ir::Value; 4])>,
+}
+
+impl Translator<'_, '_> {
+    fn every_vector(&mut self) {
+        let (top, done) = (self.builder.create_block(), self.builder.create_block());
+        self.builder.ins().jump(top, []);
+        self.builder.switch_to_block(top);
+        self.one_vector();
+        self.advance(self.registers.state, VECTOR_BYTES);
+        self.advance(self.registers.scratch, VECTOR_BYTES);
+        let lane = self.advance(self.registers.lane, WIDTH);
+        let end = self.builder.ins().load(I32, ALIGNED, self.frame, offset_of!(Frame, end_lane) as i32);
+        let more = self.builder.ins().icmp(IntCC::UnsignedLessThan, lane, end);
+        self.builder.ins().brif(more, top, [], done, []);
+        self.builder.seal_block(top);
+        self.enter(done);
+    }
+
+    fn one_vector(&mut self) {
+        let kernel = self.plan.kernel.kernel();
+        for op in &kernel.ops[self.ops.clone()] {
+            if let Op::Get(var) | Op::Set(var, _) = *op
+                && self.plan.var_slot(var).is_none()
+                && !self.vars.contains_key(&var)
+            {
+                let ty = vector_type(kernel.vars[var.0 as usize]);
+                let (variable, zero) = (self.builder.declare_var(ty), self.constant(ty, 0));
+                self.builder.def_var(variable, zero);
+                self.vars.insert(var, variable);
+            }
+        }
+        for index in self.ops.clone() {
+            let home = self.plan.home(Value(index as u32));
+            if !matches!(home, Home::Nowhere | Home::Source) {
+                let result = self.op(index, &kernel.ops[index]);
+                self.values[index - self.ops.start] = result;
+                if let (Home::Carried(slot), Some(result)) = (home, result) {
+                    self.store(result, self.carried(slot));
+                }
+            }
+        }
+    }
+
+    fn op(&mut self, index: usize, op: &Op) -> Option<ir::Value> {
+        match *op {
+            Op::Const(..) | Op::Uniform(..) | Op::Load(..) => return Some(self.read_source(op)),
+            Op::Get(var) => return Some(self.get(var)),
+            Op::Unary(unary, a) => return Some(self.unary(unary, a)),
+            Op::Binary(binary, a, b) => return Some(self.binary(binary, a, b)),
+            Op::Select(mask, a, b) => return Some(self.select(mask, a, b)),
+            Op::Lookup(ty, table, index) => return Some(self.lookup(vector_type(ty), table, index)),
+            Op::LookupRow(ty, table, row, field) => return Some(self.lookup_row(vector_type(ty), table, row, field)),
+            Op::Store(region, column, value) => {
+                let value = self.value(value);
+                self.store(value, self.column(region, column));
+            }
+            Op::Set(var, value) => self.set(var, value),
+            Op::If(mask) => self.open_block(mask, self.plan.kernel.end_of(index)),
+            Op::End => self.close_block(),
+            Op::Emit { site, mask, ref payload } => self.emit(site, mask, payload),
+        }
+        None
+    }
+
+    fn value(&mut self, value: Value) -> ir::Value {
+        self.value_as(vector_type(self.plan.kernel.type_of(value)), value)
+    }
+
+    /// Memory is read as the type that is wanted, since a cast would keep the read from being folded.
+    fn value_as(&mut self, ty: Type, value: Value) -> ir::Value {
+        let index = value.0 as usize;
+        let result = match (self.plan.home(value), &self.plan.kernel.kernel().ops[index]) {
+            (Home::Source, &Op::Const(_, bits)) => self.constant(ty, bits),
+            (Home::Source, &Op::Load(_, region, column)) => self.load(ty, self.column(region, column)),
+            (Home::Source, op) => self.read_source(op),
+            (Home::Carried(slot), _) if index < self.ops.start => self.load(ty, self.carried(slot)),
+            _ => self.values[index - self.ops.start].expect("an operand has been translated"),
+        };
+        self.cast(ty, result)
+    }
+
+    fn is_in_memory(&self, value: Value) -> bool {
+        self.plan.home(value) == Home::Source || (value.0 as usize) < self.ops.start
+    }
+
+    fn is_constant(&self, value: Value, bits: u32) -> bool {
+        matches!(self.plan.kernel.kernel().ops[value.0 as usize], Op::Const(_, actual) if actual == bits)
+    }
+
+    fn read_source(&mut self, op: &Op) -> ir::Value {
+        match *op {
+            Op::Const(ty, bits) => self.constant(vector_type(ty), bits),
+            Op::Load(ty, region, column) => self.load(vector_type(ty), self.column(region, column)),
+            Op::Uniform(ty, index) => {
+                let word = self.load(vector_type(ty).lane_type(), (self.registers.uniforms, index as usize * 4));
+                self.builder.ins().splat(vector_type(ty), word)
+            }
+            _ => unreachable!("{op:?} is not read from memory"),
+        }
+    }
+
+    fn constant(&mut self, ty: Type, bits: u32) -> ir::Value {
+        if bits == 0 {
+            let zero = self.builder.func.dfg.constants.insert([0_u8; VECTOR_BYTES][..].into());
+            return self.builder.ins().vconst(ty, zero);
+        }
+        let offset = self.pool.index(bits) * VECTOR_BYTES;
+        self.load(ty, (self.registers.constants, offset))
+    }
+
+    fn get(&mut self, var: Var) -> ir::Value {
+        match self.plan.var_slot(var) {
+            Some(slot) => self.load(vector_type(self.plan.kernel.kernel().vars[var.0 as usize]), self.carried(slot)),
+            None => self.builder.use_var(self.vars[&var]),
+        }
+    }
+
+    fn set(&mut self, var: Var, value: Value) {
+        let value = self.value(value);
+        match self.plan.var_slot(var) {
+            Some(slot) => self.store(value, self.carried(slot)),
+            None => self.builder.def_var(self.vars[&var], value),
+        }
+    }
+
+    fn open_block(&mut self, mask: Value, end: usize) {
+        let any = self.any(mask);
+        let (inside, skipped) = (self.builder.create_block(), self.builder.create_block());
+        self.builder.ins().brif(any, inside, [], skipped, []);
+        if self.ops.contains(&end) {
+            self.open.push((skipped, self.rows.len()));
+        } else {
+            self.enter(skipped);
+            self.leave(self.plan.piece_of(end) + 1);
+        }
+        self.enter(inside);
+    }
+
+    /// A block that an earlier piece opened ends with this piece, and needs nothing.
+    fn close_block(&mut self) {
+        if let Some((after, rows)) = self.open.pop() {
+            self.builder.ins().jump(after, []);
+            self.enter(after);
+            self.rows.truncate(rows);
+        }
+    }
+
+    fn emit(&mut self, site: u32, mask: Value, payload: &[Value]) {
+        let bytes = (Records::HEAD + payload.len() * WIDTH) * 4;
+        // Only x86 gathers a mask's bits in one instruction.
+        if payload.len() <= BRANCHLESS_PAYLOAD && self.isa != Isa::Aarch64 {
+            let (start, lanes) = self.write_record(site, mask, payload);
+            let end = self.builder.ins().iadd_imm_u(start, bytes as i64);
+            let next = self.builder.ins().select(lanes, end, start);
+            self.builder.def_var(self.registers.records, next);
+        } else {
+            let any = self.any(mask);
+            let (write, after) = (self.builder.create_block(), self.builder.create_block());
+            self.builder.set_cold_block(write);
+            self.builder.ins().brif(any, write, [], after, []);
+            self.enter(write);
+            self.write_record(site, mask, payload);
+            self.advance(self.registers.records, bytes);
+            self.builder.ins().jump(after, []);
+            self.enter(after);
+        }
+    }
+
+    /// Returns where the record starts, and its lane bits.
+    fn write_record(&mut self, site: u32, mask: Value, payload: &[Value]) -> (ir::Value, ir::Value) {
+        let (start, mask) = (self.builder.use_var(self.registers.records), self.value(mask));
+        let head = [
+            self.builder.ins().iconst(I32, i64::from(site)),
+            self.builder.ins().iconst(I32, payload.len() as i64),
+            self.builder.use_var(self.registers.lane),
+            self.builder.ins().vhigh_bits(I32, mask),
+        ];
+        for (index, word) in head.into_iter().enumerate() {
+            self.builder.ins().store(ALIGNED, word, start, index as i32 * 4);
+        }
+        for (index, &value) in payload.iter().enumerate() {
+            let value = self.value(value);
+            self.builder.ins().store(UNALIGNED, value, start, (Records::HEAD * 4 + index * VECTOR_BYTES) as i32);
+        }
+        (start, head[3])
+    }
+
+    fn any(&mut self, mask: Value) -> ir::Value {
+        let mask = self.value(mask);
+        match self.isa {
+            Isa::Aarch64 => self.builder.ins().vany_true(mask),
+            Isa::X86Sse41 | Isa::X86Avx => self.builder.ins().vhigh_bits(I32, mask),
+        }
+    }
+
+    fn leave(&mut self, next_piece: usize) {
+        let records = self.builder.use_var(self.registers.records);
+        self.builder.ins().store(ALIGNED, records, self.frame, offset_of!(Frame, records) as i32);
+        let next_piece = self.builder.ins().iconst(I32, next_piece as i64);
+        self.builder.ins().return_(&[next_piece]);
+    }
+
+    /// Goes on in a block that nothing more will jump to.
+    fn enter(&mut self, block: Block) {
+        self.builder.seal_block(block);
+        self.builder.switch_to_block(block);
+    }
+
+    fn advance(&mut self, register: Variable, by: usize) -> ir::Value {
+        let value = self.builder.use_var(register);
+        let value = self.builder.ins().iadd_imm_u(value, by as i64);
+        self.builder.def_var(register, value);
+        value
+    }
+
+    fn column(&self, region: Region, column: Column) -> Place {
+        let base = match region {
+            Region::State => self.registers.state,
+            Region::Scratch => self.registers.scratch,
+        };
+        (base, column as usize * size_of::<Cells>())
+    }
+
+    fn carried(&self, slot: u32) -> Place {
+        (self.registers.carried, slot as usize * VECTOR_BYTES)
+    }
+
+    fn load(&mut self, ty: Type, (base, offset): Place) -> ir::Value {
+        let base = self.builder.use_var(base);
+        self.builder.ins().load(ty, ALIGNED, base, small(offset))
+    }
+
+    fn store(&mut self, value: ir::Value, (base, offset): Place) {
+        let base = self.builder.use_var(base);
+        self.builder.ins().store(ALIGNED, value, base, small(offset));
+    }
+
+    fn cast(&mut self, ty: Type, value: ir::Value) -> ir::Value {
+        if self.builder.func.dfg.value_type(value) == ty {
+            return value;
+        }
+        self.builder.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
+    }
+}
+
+/// A base register and a distance in bytes.
+type Place = (Variable, usize);
+
+fn small(offset: usize) -> i32 {
+    i32::try_from(offset).expect("the verifier bounds every count")
+}
+
+fn vector_type(ty: Ty) -> Type {
+    if ty == Ty::F32 { F32X4 } else { I32X4 }
+}

@@ -1,0 +1,145 @@
+//! Executable memory, and the one place that calls into it.
+
+use std::cell::RefCell;
+use std::io;
+
+use npcc_core::lane::abi::{Address, Frame, Image, Isa, MAX_TABLE_WORDS, Manifest, Piece, Vector};
+use npcc_core::lane::{Call, Verified, WIDTH};
+
+thread_local! {
+    /// What passes between the pieces of a huge kernel.
+    static CARRIED: RefCell<Vec<Vector>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(super) struct MachineCode {
+    pieces: Vec<Piece>,
+    constants: Vec<Vector>,
+    carried: usize,
+    carried_vars: usize,
+    /// Keeps the pieces executable.
+    _memory: Box<dyn Send + Sync>,
+}
+
+impl MachineCode {
+    /// # Safety
+    ///
+    /// While `memory` lives, `start` must be executable and hold the code that `manifest` describes,
+    /// which must be for an instruction set that this machine has.
+    pub(super) unsafe fn new(manifest: &Manifest, start: usize, memory: impl Send + Sync + 'static) -> Self {
+        let piece = |&offset: &u32| {
+            let address = std::ptr::with_exposed_provenance::<u8>(start + offset as usize);
+            // SAFETY: the caller promises a function here.
+            unsafe { std::mem::transmute::<*const u8, Piece>(address) }
+        };
+        Self {
+            pieces: manifest.pieces.iter().map(piece).collect(),
+            constants: manifest.constants.iter().map(|&bits| Vector([bits; WIDTH])).collect(),
+            carried: manifest.carried as usize,
+            carried_vars: manifest.carried_vars as usize,
+            _memory: Box::new(memory),
+        }
+    }
+
+    #[cfg(feature = "jit")]
+    pub(super) fn compile(kernel: &Verified, isa: Isa) -> Result<Self, String> {
+        assert!(isa.is_supported());
+        let image = npcc_native::compile(kernel, isa).map_err(|error| format!("compiling failed: {error}"))?;
+        let jitted = npcc_native::Jitted::link(&image).map_err(|error| format!("linking failed: {error}"))?;
+        // SAFETY: `jitted` holds this image's code, which is for this machine.
+        Ok(unsafe { Self::new(&image.manifest, jitted.start(), jitted) })
+    }
+
+    #[cfg(not(feature = "jit"))]
+    pub(super) fn compile(_: &Verified, _: Isa) -> Result<Self, String> {
+        Err("this runtime was built without its JIT".into())
+    }
+
+    /// # Safety
+    ///
+    /// The image must be as the compiler made it, for an instruction set that this machine has.
+    pub(super) unsafe fn map(image: &Image) -> io::Result<Self> {
+        let mut memory = memmap2::MmapMut::map_anon(image.code.len())?;
+        memory.copy_from_slice(&image.code);
+        let memory = memory.make_exec()?;
+        flush_instruction_cache(&memory);
+        // SAFETY: `memory` is an executable copy of the code, for which the caller answers.
+        Ok(unsafe { Self::new(&image.manifest, memory.as_ptr().expose_provenance(), memory) })
+    }
+
+    /// # Safety
+    ///
+    /// This must be the code of `kernel`, and the call must have passed the checks of `Code::run` and
+    /// have at least one lane.
+    pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>) {
+        let last = |row_words: usize| {
+            call.tables.map(|table| Vector([(table.len().min(MAX_TABLE_WORDS) / row_words - 1) as u32; WIDTH]))
+        };
+        let mut frame = Frame {
+            last_word: last(1),
+            last_row: last(4),
+            tables: call.tables.map(|table| address(table.as_ptr())),
+            state: address(call.state.as_mut_ptr()),
+            scratch: address(call.scratch.as_mut_ptr()),
+            uniforms: address(call.uniforms.as_ptr()),
+            constants: address(self.constants.as_ptr()),
+            carried: 0,
+            records: 0,
+            first_lane: 0,
+            end_lane: call.lanes as u32,
+        };
+        let mut run_vectors = |frame: &mut Frame, vectors: usize| {
+            super::reserve(call.records, vectors * kernel.record_words());
+            let start = address(call.records.words[call.records.len..].as_mut_ptr());
+            frame.records = start;
+            let mut next = 0;
+            while let Some(piece) = self.pieces.get(next) {
+                // SAFETY: the frame has all that a verified kernel can reach, and room for its records.
+                next = unsafe { piece(frame) } as usize;
+            }
+            call.records.len += (frame.records - start) as usize / size_of::<u32>();
+        };
+        if self.pieces.len() == 1 {
+            return run_vectors(&mut frame, call.lanes.div_ceil(WIDTH));
+        }
+        CARRIED.with_borrow_mut(|carried| {
+            carried.resize(carried.len().max(self.carried), Vector::default());
+            while frame.first_lane < frame.end_lane {
+                carried[..self.carried_vars].fill(Vector::default());
+                frame.carried = address(carried.as_mut_ptr());
+                run_vectors(&mut frame, 1);
+                frame.first_lane += WIDTH as u32;
+                frame.state += size_of::<Vector>() as Address;
+                frame.scratch += size_of::<Vector>() as Address;
+            }
+        });
+    }
+}
+
+fn address<T>(pointer: *const T) -> Address {
+    pointer.expose_provenance() as Address
+}
+
+/// On aarch64, instructions that were written as data are not otherwise certain to be seen.
+#[cfg(target_arch = "aarch64")]
+fn flush_instruction_cache(code: &[u8]) {
+    unsafe extern "C" {
+        #[cfg(target_vendor = "apple")]
+        fn sys_icache_invalidate(start: *const u8, len: usize);
+        #[cfg(windows)]
+        fn FlushInstructionCache(process: isize, start: *const u8, len: usize) -> i32;
+        #[cfg(not(any(target_vendor = "apple", windows)))]
+        fn __clear_cache(start: *const u8, end: *const u8);
+    }
+    // SAFETY: each is given a range that is mapped, and -1 stands for this process on Windows.
+    unsafe {
+        #[cfg(target_vendor = "apple")]
+        sys_icache_invalidate(code.as_ptr(), code.len());
+        #[cfg(windows)]
+        FlushInstructionCache(-1, code.as_ptr(), code.len());
+        #[cfg(not(any(target_vendor = "apple", windows)))]
+        __clear_cache(code.as_ptr(), code.as_ptr_range().end);
+    }
+}
+
+#[cfg(not(target_arch = "aarch64"))]
+fn flush_instruction_cache(_: &[u8]) {}
