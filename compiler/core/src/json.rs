@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
-pub use reader::{Object, Reader};
+pub use reader::{Object, Reader, StandIn};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 
@@ -158,7 +158,11 @@ impl Range {
 impl Json {
     /// The value of `key`, if this is an object that has it.
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.as_object()?.iter().find(|member| &*member.key == key).map(|member| &member.value)
+        self.member(key).map(|member| &member.value)
+    }
+
+    pub fn member(&self, key: &str) -> Option<&Member> {
+        self.as_object()?.iter().find(|member| &*member.key == key)
     }
 
     pub fn is_null(&self) -> bool {

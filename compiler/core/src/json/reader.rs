@@ -6,26 +6,39 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Json, Member};
-use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean, list};
+use super::{Json, Member, Range};
+use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean, list, nearest};
 
 pub struct Reader {
     file: Arc<str>,
     pub diagnostics: Vec<Diagnostic>,
+    stand_in: StandIn,
 }
+
+/// For formats in which some objects stand for other things: given a value, what was expected and the value's place,
+/// the error to report if the value is such an object.
+pub type StandIn = fn(&Json, &str, &dyn Fn() -> Span) -> Option<Diagnostic>;
 
 /// An object whose keys have been checked.
 #[derive(Clone)]
 pub struct Object<'j> {
     pub json: &'j Json,
     field: String,
-    /// The known keys that a misspelt key was taken for, which are not also reported as missing.
-    misspelt: Vec<String>,
+    /// The known key that each misspelt key was taken for, which is not also reported as missing, and its value.
+    misspelt: Vec<(String, &'j Json)>,
 }
 
 impl Reader {
     pub fn new(file: impl Into<Arc<str>>) -> Self {
-        Self { file: file.into(), diagnostics: Vec::new() }
+        Self::with_stand_ins(file, |_, _, _| None)
+    }
+
+    pub fn with_stand_ins(file: impl Into<Arc<str>>, stand_in: StandIn) -> Self {
+        Self { file: file.into(), diagnostics: Vec::new(), stand_in }
+    }
+
+    pub fn span_of(&self, range: Range) -> Span {
+        range.in_file(self.file.clone())
     }
 
     pub fn span(&self, json: &Json) -> Span {
@@ -47,17 +60,32 @@ impl Reader {
 
     /// Reports that `json` is not `what`, such as "a number".
     pub fn expected<T>(&mut self, json: &Json, field: &str, what: &str) -> Option<T> {
-        self.error(Code::WrongValue, json, field, format!("expected {what}, got {}", json.describe()));
+        let error = (self.stand_in)(json, what, &|| self.span(json)).unwrap_or_else(|| {
+            Diagnostic::new(Code::WrongValue, self.span(json), format!("expected {what}, got {}", json.describe()))
+        });
+        self.report(error.field(field));
         None
     }
 
     /// An object with no keys but the `known` ones. Each other key is reported with the nearest known key.
     pub fn object<'j>(&mut self, json: &'j Json, field: &str, known: &[&str]) -> Option<Object<'j>> {
+        self.object_ignoring(json, field, known, &[])
+    }
+
+    /// As [`Reader::object`], with further keys that are allowed but never suggested.
+    pub fn object_ignoring<'j>(
+        &mut self,
+        json: &'j Json,
+        field: &str,
+        known: &[&str],
+        unlisted: &[&str],
+    ) -> Option<Object<'j>> {
+        let is_known = |key: &str| known.contains(&key) || unlisted.contains(&key);
         let mut object = Object { json, field: field.to_owned(), misspelt: Vec::new() };
-        for member in self.members(json, field)?.iter().filter(|member| !known.contains(&&*member.key)) {
+        for member in self.members(json, field)?.iter().filter(|member| !is_known(&member.key)) {
             let known = known.iter().copied();
             let message = format!("unknown key {} (known: {})", member.key, list(known.clone()));
-            object.misspelt.extend(crate::diagnostic::nearest(&member.key, known.clone()).map(str::to_owned));
+            object.misspelt.extend(nearest(&member.key, known.clone()).map(|meant| (meant.to_owned(), &member.value)));
             let error = Diagnostic::new(Code::UnknownKey, self.key_span(member), message).label("unknown key");
             self.report(error.field(object.field(&member.key)).maybe_help(did_you_mean(&member.key, known)));
         }
@@ -66,7 +94,8 @@ impl Reader {
 
     /// An object whose keys are the user's own names.
     pub fn members<'j>(&mut self, json: &'j Json, field: &str) -> Option<&'j [Member]> {
-        json.as_object().or_else(|| self.expected(json, field, "an object"))
+        let members = json.as_object().filter(|_| (self.stand_in)(json, "", &|| self.span(json)).is_none());
+        members.or_else(|| self.expected(json, field, "an object"))
     }
 
     pub fn array<'j>(&mut self, json: &'j Json, field: &str) -> Option<&'j [Json]> {
@@ -95,7 +124,7 @@ impl Reader {
     pub fn number_where(&mut self, json: &Json, field: &str, bounds: &str, test: impl Fn(f32) -> bool) -> Option<f32> {
         let number = self.number(json, field)?;
         if !test(number) {
-            self.error(Code::OutOfRange, json, field, format!("must be a number {bounds}"));
+            self.out_of_range(json, field, format!("must be a number {bounds}"));
             return None;
         }
         Some(number)
@@ -105,10 +134,24 @@ impl Reader {
         json.as_f64().or_else(|| self.expected(json, field, "a whole number"))?;
         let whole = json.as_whole().filter(|whole| range.contains(whole));
         if whole.is_none() {
-            let message = format!("must be a whole number from {} to {}", range.start(), range.end());
-            self.error(Code::OutOfRange, json, field, message);
+            // A generous upper limit is only worth a mention to someone who has passed it.
+            let message = if *range.end() > 1 << 20 && json.as_f64() <= Some(*range.end() as f64) {
+                if *range.start() < -(1 << 20) && json.as_f64() >= Some(*range.start() as f64) {
+                    "must be a whole number".into()
+                } else {
+                    format!("must be a whole number >= {}", range.start())
+                }
+            } else {
+                format!("must be a whole number from {} to {}", range.start(), range.end())
+            };
+            self.out_of_range(json, field, message);
         }
         whole
+    }
+
+    fn out_of_range(&mut self, json: &Json, field: &str, message: String) {
+        let error = Diagnostic::new(Code::OutOfRange, self.span(json), message);
+        self.report(error.field(field).label(format!("this is {}", json.describe())));
     }
 
     /// A list of exactly `N` numbers, such as a point.
@@ -151,7 +194,7 @@ impl Reader {
         key: &str,
         read: impl FnOnce(&mut Self, &'j Json, &str) -> Option<T>,
     ) -> Option<T> {
-        if object.get(key).is_none() && !object.misspelt.iter().any(|meant| meant == key) {
+        if object.get(key).is_none() && object.misspelt(key).is_none() {
             self.error(Code::MissingKey, object.json, &object.field, format!("{key} is required"));
         }
         self.optional(object, key, read)
@@ -162,6 +205,16 @@ impl<'j> Object<'j> {
     /// The value of `key`, unless it is absent or null.
     pub fn get(&self, key: &str) -> Option<&'j Json> {
         self.json.get(key).filter(|value| !value.is_null())
+    }
+
+    /// The value under a key that was reported as a misspelling of `key`.
+    pub fn misspelt(&self, key: &str) -> Option<&'j Json> {
+        self.misspelt.iter().find(|(meant, _)| meant == key).map(|&(_, value)| value)
+    }
+
+    /// Where `key` itself is written; the whole object if it is not.
+    pub fn key_range(&self, key: &str) -> Range {
+        self.json.member(key).map_or(self.json.range, |member| member.key_range)
     }
 
     /// The name of `key` in messages.

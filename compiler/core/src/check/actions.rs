@@ -1,0 +1,374 @@
+//! `act.NAME(...)`: its arguments against the table of actions, and the slot it is put in.
+
+use super::checker::{Checker, all};
+use super::expressions::Call;
+use super::reads::type_of_kind;
+use super::values::Value;
+use crate::diagnostic::{Code, list};
+use crate::json::{Json, Range};
+use crate::model::{
+    Action, Anim, Audience, Controller, Expr, FactId, FactKind, NOISE_KINDS, NodeId, PropId, PropKind, Scope, Slot,
+    Type,
+};
+use crate::vocabulary::{ACTIONS, ActionWord, Needs, Param, ParamKind};
+
+/// A checked argument.
+#[derive(Clone, Copy)]
+enum Arg<'j> {
+    Node(NodeId),
+    /// A fact, a prop, a query, or a place in a list of names.
+    Index(usize),
+    Name(&'j str),
+    Flag(bool),
+    Unchecked(&'j Json),
+}
+
+/// The arguments that were given, by name.
+struct Args<'j>(Vec<(&'static str, Arg<'j>)>);
+
+impl<'j> Args<'j> {
+    fn get(&self, name: &str) -> Option<Arg<'j>> {
+        self.0.iter().find(|(known, _)| *known == name).map(|&(_, arg)| arg)
+    }
+
+    fn node(&self, name: &str) -> Option<NodeId> {
+        if let Arg::Node(node) = self.get(name)? { Some(node) } else { None }
+    }
+
+    fn index(&self, name: &str) -> Option<usize> {
+        if let Arg::Index(index) = self.get(name)? { Some(index) } else { None }
+    }
+
+    fn name(&self, name: &str) -> Option<String> {
+        if let Arg::Name(text) = self.get(name)? { Some(text.to_owned()) } else { None }
+    }
+
+    fn flag(&self, name: &str) -> bool {
+        matches!(self.get(name), Some(Arg::Flag(true)))
+    }
+}
+
+impl<'j> Checker<'j> {
+    pub fn action_word(&mut self, call: &Call<'j>, field: &str) -> Option<&'static ActionWord> {
+        ActionWord::find(call.name).or_else(|| {
+            let known = ACTIONS.iter().map(|word| word.name);
+            let help = match self.host_names.position(call.name) {
+                Some(_) => format!("a host action is written `act.host(\"{}\", {{ ... }})`", call.name),
+                None => {
+                    self.suggest(call.name, known.clone()).unwrap_or_else(|| format!("the actions are {}", list(known)))
+                }
+            };
+            let error = self.at(Code::UnknownAction, call.name_json, format!("unknown action primitive {}", call.name));
+            self.fail(error.label("not an action").help(help), &format!("{field}.a"))
+        })
+    }
+
+    /// Reports an action that `slot`, chosen at `chosen_at`, does not take.
+    pub fn fit_slot(
+        &mut self,
+        word: &ActionWord,
+        call: &Call<'j>,
+        slot: Slot,
+        chosen_at: Option<Range>,
+        field: &str,
+    ) -> Option<()> {
+        if word.fits(slot) {
+            return Some(());
+        }
+        let takes = ACTIONS.iter().filter(|word| word.fits(slot) && word.name != "host").map(|word| word.name);
+        let message = format!("slot {} takes {} (got {})", slot.name(), list(takes), word.name);
+        let mut error =
+            self.at(Code::WrongSlot, call.json, message).label(format!("not an action of the {} slot", slot.name()));
+        if let Some(chosen_at) = chosen_at {
+            error = error.related(self.span(chosen_at), "the slot is chosen here");
+        }
+        let homes: Vec<&str> = std::iter::once(&Slot::Move).chain(word.slots).map(|slot| slot.name()).collect();
+        self.fail(
+            error.help(format!("{} belongs in the {} slot", word.name, homes.join(" or "))),
+            &format!("{field}.a"),
+        )
+    }
+
+    pub fn action(&mut self, word: &'static ActionWord, call: &Call<'j>, field: &str) -> Option<Action> {
+        let args = self.arguments(word, call, field)?;
+        let stealth = args.flag("stealth");
+        Some(match word.name {
+            "idle" => Action::Idle,
+            "moveTo" => Action::MoveTo { target: args.node("target")?, speed: args.node("speed")?, stealth },
+            "face" => Action::Face { target: args.node("target")? },
+            "wait" => Action::Wait { ticks: args.node("ticks")? },
+            "fleeFrom" => Action::FleeFrom {
+                target: args.node("target")?,
+                distance: args.node("distance")?,
+                speed: args.node("speed")?,
+                routed: args.flag("route"),
+                stealth,
+            },
+            "attack" => Action::Attack {
+                entity: args.node("entity")?,
+                range: args.node("range")?,
+                cooldown: args.node("cooldownTicks")?,
+            },
+            "findPoint.randomAround" => Action::RandomAround {
+                center: args.node("center")?,
+                radius: args.node("radius")?,
+                into: args.index("into")?,
+            },
+            "findPoint.nextWaypoint" => Action::NextWaypoint {
+                route: args.index("route")?,
+                index: args.index("index")?,
+                into: args.index("into")?,
+            },
+            "findPoint.fromQuery" => Action::FromQuery { query: args.index("query")?, into: args.index("into")? },
+            "playAnim" => {
+                Action::PlayAnim(args.name("state").map(Anim::Named).or(args.node("state").map(Anim::Numbered))?)
+            }
+            "patrol" => Action::Patrol {
+                route: args.index("route")?,
+                index: args.index("index")?,
+                speed: args.node("speed")?,
+                pause: args.node("pause"),
+                stealth,
+            },
+            "wander" => Action::Wander {
+                center: args.node("center")?,
+                radius: args.node("radius")?,
+                speed: args.node("speed")?,
+                stealth,
+            },
+            "emitNoise" => {
+                Action::EmitNoise { loudness: args.node("loudness")?, kind: args.index("kind").unwrap_or(0) as u32 }
+            }
+            "custom" => Action::Custom { name: args.name("name")?, arg: args.node("arg") },
+            "drive" => self.drive(&args, call, field)?,
+            "signal" => {
+                let to = [Audience::All, Audience::Group, Audience::Faction][args.index("to").unwrap_or(0)];
+                Action::Signal { name: args.name("name")?, to, radius: args.node("radius") }
+            }
+            _ => self.host(&args, call, field)?,
+        })
+    }
+
+    fn arguments(&mut self, word: &ActionWord, call: &Call<'j>, field: &str) -> Option<Args<'j>> {
+        let signature = || word.signature();
+        let most = word.params.len() + usize::from(!word.options.is_empty());
+        let mut is_sound = self.no_extra_arguments(call, most, signature, field).is_some();
+        // With an argument missing there is no telling which of the others is which.
+        for (index, param) in
+            word.params.iter().enumerate().filter(|(index, param)| param.required && call.arg(*index).is_none())
+        {
+            self.required_argument(call, index, param.name, signature, &format!("{field}.{}", param.name))?;
+        }
+        let mut given: Vec<(&Param, &'j Json)> =
+            word.params.iter().enumerate().filter_map(|(index, param)| Some((param, call.arg(index)?))).collect();
+        if let Some(json) = call.arg(word.params.len()).filter(|_| !word.options.is_empty()) {
+            let before = self.reader.diagnostics.len();
+            let keys: Vec<&str> = word.options.iter().map(|option| option.name).collect();
+            let options = self.reader.object(json, field, &keys);
+            is_sound &= self.reader.diagnostics.len() == before;
+            given.extend(word.options.iter().filter_map(|option| Some((option, options.as_ref()?.get(option.name)?))));
+        }
+        let args = all(given
+            .into_iter()
+            .map(|(param, json)| Some((param.name, self.argument(param, json, &format!("{field}.{}", param.name))?))));
+        args.filter(|_| is_sound).map(Args)
+    }
+
+    fn argument(&mut self, param: &Param, json: &'j Json, field: &str) -> Option<Arg<'j>> {
+        Some(match param.kind {
+            ParamKind::Number => Arg::Node(self.number_expr(json, field)?),
+            ParamKind::Speed => Arg::Node(self.speed(json, field)?),
+            ParamKind::Point => Arg::Node(self.point_expr(json, field)?),
+            ParamKind::Entity => Arg::Node(self.typed(json, field, Type::Entity, "value")?),
+            ParamKind::Target => Arg::Node(self.target_expr(json, field)?),
+            ParamKind::Route => Arg::Index(self.route(json, field)?),
+            ParamKind::IntFact | ParamKind::PointFact => Arg::Index(self.own_fact(param, json, field)?),
+            ParamKind::Query => Arg::Index(self.query_reference(json, field)?),
+            ParamKind::Name => Arg::Name(self.name(json, field)?),
+            ParamKind::Anim if json.as_str().is_some() => Arg::Name(self.name(json, field)?),
+            ParamKind::Anim => {
+                let number = self.number_expr(json, field)?;
+                self.require(Needs::Anims, "playAnim with a number", json, field);
+                Arg::Node(number)
+            }
+            ParamKind::NoiseKind => Arg::Index(self.reader.choice(json, field, "noise kind", &NOISE_KINDS)?),
+            ParamKind::Audience => {
+                let index = self.reader.choice(json, field, "audience", &["all", "group", "faction"])?;
+                match index {
+                    1 => self.require(Needs::Group, "a signal to the group", json, field),
+                    2 => self.require(Needs::Factions, "a signal to the faction", json, field),
+                    _ => {}
+                }
+                Arg::Index(index)
+            }
+            ParamKind::Flag => Arg::Flag(self.flag(json, field)?),
+            ParamKind::HostArgs => Arg::Unchecked(json),
+        })
+    }
+
+    fn speed(&mut self, json: &'j Json, field: &str) -> Option<NodeId> {
+        let node = self.number_expr(json, field)?;
+        let cap = self.movement.speed;
+        let (speed, prop) = match *self.expr_of(node) {
+            Expr::Number(speed) => (speed, None),
+            Expr::Prop(prop) if let PropKind::Number(speed) = self.props[prop].kind => (speed, Some(prop)),
+            _ => return Some(node),
+        };
+        if speed <= cap || !self.settings_are_sound || prop.is_some_and(|prop| !self.warned_speeds.insert(prop)) {
+            return Some(node);
+        }
+        let message = format!("asks for {speed} m/s, but movement.speed caps it at {cap}");
+        let warning = self.at(Code::SpeedCapped, json, message).label(format!("this is {speed}"));
+        let warning = self.with_declaration(warning, Value::Node(node));
+        let warning = match self.written_at(&["movement", "speed"]) {
+            Some(cap) => warning
+                .related(self.span(cap.value.range), "the cap")
+                .help(format!("raise it to {speed}, or ask for less")),
+            None => warning.help(format!("{cap} is the default: add `movement: {{ speed: {speed} }}` to the type")),
+        };
+        self.report(warning, field);
+        Some(node)
+    }
+
+    fn route(&mut self, json: &'j Json, field: &str) -> Option<PropId> {
+        match self.value(json, field)? {
+            Value::Route(prop) => Some(prop),
+            _ if json.get("$mistake").is_some() => self.reader.expected(json, field, "a route"),
+            other => {
+                let error = self.at(Code::TypeMismatch, json, "value: expected a route prop").label("not a route");
+                let help = "declare `route: t.route([...])` in `props`, and pass `prop.route`";
+                self.fail(self.with_declaration(error.help(help), other), field)
+            }
+        }
+    }
+
+    /// The fact that an action writes by itself.
+    fn own_fact(&mut self, param: &Param, json: &'j Json, field: &str) -> Option<FactId> {
+        let wanted = if param.kind == ParamKind::IntFact { "int" } else { "point" };
+        let value = self.value(json, field)?;
+        let fact = match value {
+            Value::Node(node) if let Expr::Fact(fact) = *self.expr_of(node) => fact,
+            _ if json.get("$mistake").is_some() => return self.reader.expected(json, field, "a fact"),
+            _ => {
+                let error = self.at(
+                    Code::NotAFact,
+                    json,
+                    format!("{} must be written as fact.<name>, since the action writes it", param.name),
+                );
+                return self.fail(
+                    error.label("not a fact").help(format!("declare a fact with `t.{wanted}()`, and pass it")),
+                    field,
+                );
+            }
+        };
+        let fits = match self.facts[fact].kind {
+            FactKind::Number { whole: true, .. } => param.kind == ParamKind::IntFact,
+            FactKind::Point(_) => param.kind == ParamKind::PointFact,
+            _ => false,
+        };
+        if fits && self.facts[fact].scope == Scope::Own {
+            return Some(fact);
+        }
+        let message =
+            format!("{} must be one of the NPC's own {wanted} facts, and {} is not", param.name, self.facts[fact].name);
+        let error = self.at(Code::NotAFact, json, message).help(format!("declare it as `t.{wanted}()`"));
+        self.fail(self.with_declaration(error, value), field)
+    }
+
+    fn drive(&mut self, args: &Args, call: &Call<'j>, field: &str) -> Option<Action> {
+        self.require(Needs::Controller, "drive", call.json, &format!("{field}.a"));
+        let controller = self.movement.controller?;
+        let follows_path = matches!(controller, Controller::FollowPath(_));
+        let strays: &[&str] = if follows_path { &["to"] } else { &["route", "index"] };
+        if let Some(stray) =
+            strays.iter().find_map(|key| call.arg(1)?.member(key).filter(|member| !member.value.is_null()))
+        {
+            let users = if follows_path { "flock and crowd" } else { "follow-path" };
+            let message = format!("this type's controller does not take {}, which is for {users}", stray.key);
+            return self
+                .fail(self.at_range(Code::ExtraArgument, stray.key_range, message), &format!("{field}.{}", stray.key));
+        }
+        let (path, to) = (args.index("route").zip(args.index("index")), args.node("to"));
+        if follows_path && path.is_none() {
+            let missing = if args.index("route").is_none() { "route" } else { "index" };
+            let error = self.at(
+                Code::MissingArgument,
+                call.json,
+                "drive needs route and index with the follow-path controller",
+            );
+            return self.fail(
+                error.help("write `act.drive(speed, { route: prop.track, index: fact.segment })`"),
+                &format!("{field}.{missing}"),
+            );
+        }
+        if matches!(controller, Controller::Crowd(_)) && to.is_none() {
+            let warning = self.at(Code::DriveWithoutGoal, call.json, "a crowd walker with no goal stands still");
+            self.report(
+                warning.label("no `to` is given").help("write `act.drive(speed, { to: point })`"),
+                &format!("{field}.to"),
+            );
+        }
+        Some(Action::Drive { speed: args.node("speed")?, path, to })
+    }
+
+    fn host(&mut self, args: &Args<'j>, call: &Call<'j>, field: &str) -> Option<Action> {
+        let name = args.name("name")?;
+        let action =
+            self.lookup(|checker| &mut checker.host_names, &name, call.arg(0)?.range, &format!("{field}.name"))?;
+        let params = self.host_actions[action].params.clone();
+        self.spend_on_tasks(params.len() * 16, call.json)?;
+        let keys: Vec<&str> = params.iter().map(|(key, _)| key.as_str()).collect();
+        let given = match args.get("args") {
+            Some(Arg::Unchecked(json)) => Some(self.reader.object(json, field, &keys)?),
+            _ => None,
+        };
+        let nodes = params.iter().zip(self.host_params[action].clone()).map(|((key, kind), notes)| {
+            let field = &format!("{field}.{key}");
+            match (given.as_ref().and_then(|given| given.get(key)), notes.enumeration) {
+                (Some(json), Some(id)) => self.enum_expr(json, field, id),
+                (Some(json), None) => self.typed(json, field, type_of_kind(kind), "value"),
+                (None, _) if given.as_ref().is_some_and(|given| given.misspelt(key).is_some()) => None,
+                (None, _) if notes.has_default => Some(self.default_node(kind, call.json.range)),
+                (None, _) => {
+                    let declared = self.span(self.host_names.declared[action].at);
+                    let error = self.at(Code::MissingArgument, call.json, format!("{name} needs {key}"));
+                    self.fail(error.label(format!("no {key} is given")).related(declared, "declared here"), field)
+                }
+            }
+        });
+        Some(Action::Host { action, args: all(nodes)? })
+    }
+
+    fn default_node(&mut self, kind: &FactKind, at: Range) -> NodeId {
+        match *kind {
+            FactKind::Number { default, .. } => self.constant(default, at),
+            FactKind::Bool(default) => self.node(Expr::Bool(default), Type::Bool, at),
+            FactKind::Enum { default, .. } => self.node(Expr::Member(default), Type::Enum, at),
+            FactKind::Entity => self.node(Expr::NoEntity, Type::Entity, at),
+            FactKind::Point(default) => self.constant_point(default, at),
+        }
+    }
+}
+
+/// The expressions that `action` computes.
+pub(super) fn arguments_of(action: &Action) -> Vec<NodeId> {
+    let present = |nodes: &[Option<NodeId>]| nodes.iter().flatten().copied().collect();
+    match *action {
+        Action::Idle | Action::NextWaypoint { .. } | Action::FromQuery { .. } | Action::PlayAnim(Anim::Named(_)) => {
+            Vec::new()
+        }
+        Action::Face { target: a }
+        | Action::Wait { ticks: a }
+        | Action::PlayAnim(Anim::Numbered(a))
+        | Action::EmitNoise { loudness: a, .. } => vec![a],
+        Action::MoveTo { target: a, speed: b, .. } | Action::RandomAround { center: a, radius: b, .. } => vec![a, b],
+        Action::FleeFrom { target: a, distance: b, speed: c, .. }
+        | Action::Attack { entity: a, range: b, cooldown: c }
+        | Action::Wander { center: a, radius: b, speed: c, .. } => vec![a, b, c],
+        Action::Patrol { speed, pause: extra, .. } | Action::Drive { speed, to: extra, .. } => {
+            present(&[Some(speed), extra])
+        }
+        Action::Custom { arg: extra, .. } | Action::Signal { radius: extra, .. } => present(&[extra]),
+        Action::Host { ref args, .. } => args.clone(),
+    }
+}

@@ -1,0 +1,136 @@
+//! `task.utility` and `task.plan`, which both choose by score.
+
+use super::checker::{Checker, all};
+use super::names::Names;
+use super::tasks::Setting;
+use crate::diagnostic::Code;
+use crate::json::{Json, Object, Range};
+use crate::model::{
+    Binary, Choice, Commitment, Conditions, Expr, Goal, NodeId, Plan, PlanAction, TaskId, TaskKind, Type,
+};
+
+/// The most state names that may bear on one goal, whose table has an entry for each of their combinations.
+const MAX_GOAL_STATE: usize = 16;
+
+const COMMITMENT: Commitment = Commitment { momentum: 0.0, commit: 0, retry: 60 };
+
+impl<'j> Checker<'j> {
+    pub fn utility(
+        &mut self,
+        choices: &'j Json,
+        options: Option<&'j Json>,
+        field: &str,
+        setting: Setting,
+    ) -> Option<TaskKind> {
+        let options = options.and_then(|json| self.reader.object(json, field, &["momentum", "commit", "retry"]));
+        let commitment = options.map_or(COMMITMENT, |options| self.commitment(&options));
+        let choices = self.named_items(
+            choices,
+            field,
+            ("choice", &["name", "score", "weight", "do"]),
+            |checker, choice, name| {
+                let (score, task) = (checker.weighted_score(choice), checker.task_of(choice, setting));
+                Some(Choice { name: name.to_owned(), score: score?, task: task? })
+            },
+        );
+        Some(TaskKind::Utility { choices: choices?, commitment })
+    }
+
+    pub fn plan(&mut self, json: &'j Json, field: &str, setting: Setting) -> Option<Plan> {
+        let plan = self.reader.object(json, field, &["state", "goals", "actions", "momentum", "commit", "retry"])?;
+        let commitment = self.commitment(&plan);
+        let declared = self.required(&plan, "state", Self::declarations)?;
+        let mut names = Names::new("state name", Code::UnknownState, "state");
+        declared.iter().for_each(|member| names.add(member, false));
+        let state = all(declared.iter().map(|member| {
+            Some((member.key.to_string(), self.bool_expr(&member.value, &format!("{field}.state.{}", member.key))?))
+        }));
+        let mut wanted_at = Vec::new();
+        let goals = self.required(&plan, "goals", |checker, json, field| {
+            checker.named_items(json, field, ("goal", &["name", "score", "weight", "wants"]), |checker, goal, name| {
+                let score = checker.weighted_score(goal);
+                let wants = checker
+                    .required(goal, "wants", |checker, json, field| checker.some_conditions(json, field, &mut names));
+                wanted_at.push(goal.get("wants").unwrap_or(goal.json));
+                Some(Goal { name: name.to_owned(), score: score?, wants: wants? })
+            })
+        });
+        let actions = self.required(&plan, "actions", |checker, json, field| {
+            checker.named_items(
+                json,
+                field,
+                ("action", &["name", "needs", "gives", "cost", "do"]),
+                |checker, action, name| {
+                    let needs = match action.get("needs") {
+                        Some(json) => checker.conditions(json, &action.field("needs"), &mut names),
+                        None => Some(Vec::new()),
+                    };
+                    let gives = checker
+                        .required(action, "gives", |checker, json, field| checker.conditions(json, field, &mut names));
+                    let cost = checker.optional(action, "cost", Self::positive).unwrap_or(1.0);
+                    let task = checker.task_of(action, setting);
+                    Some(PlanAction { name: name.to_owned(), needs: needs?, gives: gives?, cost, task: task? })
+                },
+            )
+        });
+        let plan = Plan { state: state?, goals: goals?, actions: actions?, commitment };
+        let field_of = |goal: &Goal| format!("{field}.goals.{}", goal.name);
+        all(plan.goals.iter().zip(wanted_at).map(|(goal, at)| self.attainable(&plan, goal, at, &field_of(goal))))?;
+        Some(plan)
+    }
+
+    fn attainable(&mut self, plan: &Plan, goal: &Goal, wants: &'j Json, field: &str) -> Option<()> {
+        self.spend_on_tasks(plan.actions.len(), wants)?;
+        let name = &goal.name;
+        let is_given = |wanted: &&(usize, bool)| plan.actions.iter().any(|action| action.gives.contains(wanted));
+        if let Some(&(state, value)) = goal.wants.iter().find(|wanted| !is_given(wanted)) {
+            let state = &plan.state[state].0;
+            let at: Range = wants.member(state).map_or(wants.range, |member| member.key_range);
+            let error = self
+                .at_range(Code::UnreachableGoal, at, format!("goal {name} wants {state} to be {value}, which no action gives"))
+                .label("no action gives this")
+                .help(format!("add an action with `gives: {{ {state}: {value} }}`; if it is only a condition, move it to an action's `needs`"));
+            return self.fail(error, field);
+        }
+        let _ = MAX_GOAL_STATE;
+        Some(())
+    }
+
+    fn commitment(&mut self, options: &Object<'j>) -> Commitment {
+        Commitment {
+            momentum: self.optional(options, "momentum", Self::not_negative).unwrap_or(COMMITMENT.momentum),
+            commit: self.optional(options, "commit", Self::ticks).unwrap_or(COMMITMENT.commit),
+            retry: self.optional(options, "retry", Self::ticks).unwrap_or(COMMITMENT.retry),
+        }
+    }
+
+    fn weighted_score(&mut self, item: &Object<'j>) -> Option<NodeId> {
+        let score = self.required(item, "score", Self::number_expr);
+        match self.optional(item, "weight", Self::number_expr) {
+            Some(weight) => Some(self.node(Expr::Binary(Binary::Mul, score?, weight), Type::Number, item.json.range)),
+            None => score,
+        }
+    }
+
+    fn task_of(&mut self, item: &Object<'j>, setting: Setting) -> Option<TaskId> {
+        self.required(item, "do", |checker, json, field| checker.task(json, field, setting))
+    }
+
+    fn conditions(&mut self, json: &'j Json, field: &str, names: &mut Names<'j>) -> Option<Conditions> {
+        all(self.reader.members(json, field)?.iter().map(|member| {
+            let state = self.lookup_in(names, &member.key, member.key_range, field)?;
+            Some((state, self.flag(&member.value, &format!("{field}.{}", member.key))?))
+        }))
+    }
+
+    fn some_conditions(&mut self, json: &'j Json, field: &str, names: &mut Names<'j>) -> Option<Conditions> {
+        let conditions = self.conditions(json, field, names)?;
+        if conditions.is_empty() {
+            return self.fail(
+                self.at(Code::WrongValue, json, "needs at least one state name").label("this is always met"),
+                field,
+            );
+        }
+        Some(conditions)
+    }
+}

@@ -1,0 +1,224 @@
+//! Declared names, and the enums that strings are matched against.
+
+use std::collections::HashMap;
+
+use super::MAX_DECLARATIONS;
+use super::checker::Checker;
+use crate::diagnostic::{Code, Diagnostic, list};
+use crate::json::{Json, Member, Range};
+use crate::model::{AWARENESS_STATES, FactId, NOISE_KINDS, NodeId};
+
+/// The names of one kind, such as a type's facts or a machine's states.
+pub(super) struct Names<'j> {
+    what: &'static str,
+    code: Code,
+    /// The key under which they are declared.
+    block: &'static str,
+    pub declared: Vec<Declared<'j>>,
+    index: HashMap<&'j str, usize>,
+    /// The declarations could not be read, so any name may be among them.
+    pub unreadable: bool,
+}
+
+pub(super) struct Declared<'j> {
+    pub name: &'j str,
+    pub at: Range,
+    pub json: &'j Json,
+    /// Its declaration has an error, so its uses are not judged.
+    pub broken: bool,
+    pub used: bool,
+}
+
+impl<'j> Names<'j> {
+    pub fn new(what: &'static str, code: Code, block: &'static str) -> Self {
+        Self { what, code, block, declared: Vec::new(), index: HashMap::new(), unreadable: false }
+    }
+
+    pub fn add(&mut self, member: &'j Member, broken: bool) {
+        self.index.insert(&member.key, self.declared.len());
+        self.declared.push(Declared {
+            name: &member.key,
+            at: member.key_range,
+            json: &member.value,
+            broken,
+            used: false,
+        });
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.index.get(name).copied()
+    }
+
+    /// Finds `name` and notes that it is used. The error says whether to report it as unknown.
+    pub fn resolve(&mut self, name: &str) -> Result<usize, bool> {
+        let index = self.position(name).ok_or(!self.unreadable)?;
+        self.declared[index].used = true;
+        if self.declared[index].broken { Err(false) } else { Ok(index) }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'j str> + Clone {
+        self.declared.iter().map(|declared| declared.name)
+    }
+}
+
+pub(super) type EnumId = usize;
+
+pub(super) struct Enum {
+    pub name: String,
+    pub members: Vec<String>,
+    index: HashMap<String, u32>,
+    pub declared_at: Option<Range>,
+    /// Enums with the same members in the same order have the same shape, and their values may be mixed.
+    pub shape: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Enums {
+    pub table: Vec<Enum>,
+    shapes: HashMap<Vec<String>, usize>,
+    pub of_fact: HashMap<FactId, EnumId>,
+    pub orders: Option<EnumId>,
+    pub schedule: Option<EnumId>,
+    pub factions: Option<EnumId>,
+    /// What each `select` of strings came to as a value of each enum, so that a shared one stays shared.
+    pub selected: HashMap<(u32, EnumId), Option<NodeId>>,
+}
+
+impl Enums {
+    pub const AWARENESS: EnumId = 0;
+    /// The only enum whose value may be none of its members.
+    pub const NOISE: EnumId = 1;
+
+    pub fn new() -> Self {
+        let mut enums = Self::default();
+        enums.add("state", AWARENESS_STATES.map(String::from).into(), None);
+        enums.add("noise kind", NOISE_KINDS.map(String::from).into(), None);
+        enums
+    }
+
+    pub fn add(&mut self, name: &str, members: Vec<String>, declared_at: Option<Range>) -> EnumId {
+        let id = self.table.len();
+        let shape = *self.shapes.entry(members.clone()).or_insert(id);
+        let index = members.iter().cloned().zip(0..).collect();
+        self.table.push(Enum { name: name.to_owned(), members, index, declared_at, shape });
+        id
+    }
+}
+
+impl Enum {
+    pub fn position(&self, member: &str) -> Option<u32> {
+        self.index.get(member).copied()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        self.members.iter().map(String::as_str)
+    }
+}
+
+impl<'j> Checker<'j> {
+    /// The members of a block of declarations, if there are not too many and their names are sound.
+    pub fn declarations(&mut self, json: &'j Json, field: &str) -> Option<&'j [Member]> {
+        let members = self.reader.members(json, field)?;
+        if let Some(extra) = members.get(MAX_DECLARATIONS) {
+            let message = format!("at most {MAX_DECLARATIONS} can be declared, and there are {}", members.len());
+            return self.fail(self.at_range(Code::TooLarge, extra.key_range, message), field);
+        }
+        super::checker::all(members.iter().map(|member| self.valid_name(&member.key, member.key_range, field)))?;
+        Some(members)
+    }
+
+    /// Looks `name` up among the type's facts, props, queries or host actions, whichever `names` picks.
+    pub fn lookup(
+        &mut self,
+        names: for<'a> fn(&'a mut Self) -> &'a mut Names<'j>,
+        name: &str,
+        at: Range,
+        field: &str,
+    ) -> Option<usize> {
+        let mut taken = std::mem::replace(names(self), Names::new("", Code::UnknownName, ""));
+        let found = self.lookup_in(&mut taken, name, at, field);
+        *names(self) = taken;
+        found
+    }
+
+    pub fn lookup_in(&mut self, names: &mut Names<'j>, name: &str, at: Range, field: &str) -> Option<usize> {
+        match names.resolve(name) {
+            Ok(index) => Some(index),
+            Err(true) => self.fail(self.unknown(names, name, at), field),
+            Err(false) => None,
+        }
+    }
+
+    pub fn unknown(&self, names: &Names<'j>, name: &str, at: Range) -> Diagnostic {
+        let message = format!("unknown {} {name} (declared: {})", names.what, list(names.iter()));
+        let error = self.at_range(names.code, at, message).label("not declared");
+        let confused = match names.code {
+            Code::UnknownFact => Some(&self.prop_names),
+            Code::UnknownProp => Some(&self.fact_names),
+            _ => None,
+        };
+        if let Some(other) = confused
+            && let Some(index) = other.position(name)
+        {
+            let what = other.what;
+            return error
+                .related(self.span(other.declared[index].at), format!("declared here as a {what}"))
+                .help(format!("read it as `{what}.{name}`, or move it to `{}`", names.block));
+        }
+        let declare = || format!("declare it in `{}`", names.block);
+        error.help(self.suggest(name, names.iter()).unwrap_or_else(declare))
+    }
+
+    /// The index of the member that the string `json` names.
+    pub fn member(&mut self, id: EnumId, json: &'j Json, field: &str) -> Option<u32> {
+        let name = self.reader.string(json, field)?;
+        let known = &self.enums.table[id];
+        if let Some(index) = known.position(name) {
+            return Some(index);
+        }
+        let message = format!("{name} is not a member of enum {} ({})", known.name, list(known.iter()));
+        let mut error = self.at(Code::NotAMember, json, message).label("not a member");
+        if let Some(declared_at) = known.declared_at {
+            error = error.related(self.span(declared_at), "the members are listed here");
+        }
+        let help = self.suggest(name, known.iter()).unwrap_or_else(|| "use one of the listed values".into());
+        self.fail(error.help(help), field)
+    }
+
+    /// From 1 to `most` names, each a `what` and all different.
+    pub fn unique_names(&mut self, json: &'j Json, field: &str, what: &str, most: usize) -> Option<Vec<String>> {
+        let mut seen = Unique::default();
+        let names = self.at_least_one(json, field, what, |checker, item, field| {
+            checker.unique_name(&mut seen, what, item, field)
+        })?;
+        if names.len() > most {
+            let message = format!("there can be at most {most} {what}s, and there are {}", names.len());
+            return self.fail(self.at(Code::TooLarge, json, message), field);
+        }
+        Some(names.into_iter().map(str::to_owned).collect())
+    }
+
+    pub fn unique_name(&mut self, seen: &mut Unique, what: &str, json: &'j Json, field: &str) -> Option<&'j str> {
+        let name = self.reader.string(json, field)?;
+        self.claim_name(seen, what, name, json.range, field)?;
+        self.valid_name(name, json.range, field)
+    }
+
+    pub fn claim_name(&mut self, seen: &mut Unique, what: &str, name: &str, at: Range, field: &str) -> Option<()> {
+        let first = *seen.entry(name.to_owned()).or_insert(at);
+        if first == at && !name.is_empty() {
+            return Some(());
+        }
+        let error = self.at_range(Code::DuplicateName, at, format!("{what} names must be non-empty and unique"));
+        let error = if name.is_empty() {
+            error.label("this name is empty")
+        } else {
+            let error = error.label(format!("a second {what} named {name}")).related(self.span(first), "the first");
+            error.help("rename one of the two")
+        };
+        self.fail(error, field)
+    }
+}
+
+/// The names met so far in a list, and where.
+pub(super) type Unique = HashMap<String, Range>;

@@ -1,0 +1,140 @@
+//! The table of checked expressions, and what the checker knows about each beyond its type.
+
+use super::MAX_NODES;
+use super::checker::Checker;
+use super::names::EnumId;
+use crate::diagnostic::Code;
+use crate::json::Range;
+use crate::model::{Binary, Expr, Input, Node, NodeId, Point, QueryField, Scope, Ternary, Type, Unary};
+
+#[derive(Default)]
+pub(super) struct Nodes {
+    pub table: Vec<Node>,
+    pub notes: Vec<Notes>,
+}
+
+/// Each culprit is the first node of its kind inside the expression, kept so that finding it takes no walk.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Notes {
+    pub at: Range,
+    pub enumeration: Option<EnumId>,
+    /// Something that one NPC has and its group has not.
+    pub personal: Option<NodeId>,
+    pub query_point: Option<NodeId>,
+    /// Something that is different again on the next tick: an event, a noise or a random draw.
+    pub moment: Option<NodeId>,
+}
+
+/// The nodes that `expr` is computed from.
+pub(super) fn operands(expr: &Expr) -> impl Iterator<Item = NodeId> + use<> {
+    let operands = match *expr {
+        Expr::RouteAt(_, a) | Expr::SeenAt(a, _) | Expr::Unary(_, a) => [Some(a), None, None],
+        Expr::Binary(_, a, b) => [Some(a), Some(b), None],
+        Expr::Ternary(_, a, b, c) => [Some(a), Some(b), Some(c)],
+        _ => [None; 3],
+    };
+    operands.into_iter().flatten()
+}
+
+impl Checker<'_> {
+    pub fn node(&mut self, expr: Expr, ty: Type, at: Range) -> NodeId {
+        let id = self.nodes.table.len();
+        // The type will be refused, and nothing more is worth keeping.
+        if id > MAX_NODES {
+            return id - 1;
+        }
+        let mut notes = Notes {
+            at,
+            enumeration: None,
+            personal: None,
+            query_point: matches!(expr, Expr::Query(_, QueryField::Point)).then_some(id),
+            moment: is_moment(&expr).then_some(id),
+        };
+        for operand in operands(&expr).map(|operand| self.nodes.notes[operand]) {
+            notes.personal = notes.personal.or(operand.personal);
+            notes.query_point = notes.query_point.or(operand.query_point);
+            notes.moment = notes.moment.or(operand.moment);
+        }
+        notes.personal = notes.personal.or(self.is_personal(&expr).then_some(id));
+        self.nodes.table.push(Node { expr, ty, origin: None });
+        self.nodes.notes.push(notes);
+        id
+    }
+
+    pub fn enum_node(&mut self, expr: Expr, id: EnumId, at: Range) -> NodeId {
+        let node = self.node(expr, Type::Enum, at);
+        self.nodes.notes[node].enumeration = Some(id);
+        node
+    }
+
+    pub fn constant(&mut self, number: f32, at: Range) -> NodeId {
+        self.node(Expr::Number(number), Type::Number, at)
+    }
+
+    pub fn constant_point(&mut self, point: Point, at: Range) -> NodeId {
+        let [x, y, z] = point.map(|number| self.constant(number, at));
+        self.node(Expr::Ternary(Ternary::Point, x, y, z), Type::Point, at)
+    }
+
+    /// A comparison, `and` or `or`.
+    pub fn test(&mut self, op: Binary, a: NodeId, b: NodeId, at: Range) -> NodeId {
+        self.node(Expr::Binary(op, a, b), Type::Bool, at)
+    }
+
+    pub fn expr_of(&self, node: NodeId) -> &Expr {
+        &self.nodes.table[node].expr
+    }
+
+    pub fn type_of(&self, node: NodeId) -> Type {
+        self.nodes.table[node].ty
+    }
+
+    pub fn literal_number(&self, node: NodeId) -> Option<f32> {
+        if let Expr::Number(number) = *self.expr_of(node) { Some(number) } else { None }
+    }
+
+    pub fn nodes_are_full(&self) -> bool {
+        self.nodes.table.len() > MAX_NODES
+    }
+
+    pub fn limit_nodes(&mut self) {
+        if let Some(last) = self.nodes.notes.get(MAX_NODES) {
+            let message = format!("a type's expressions can have at most {MAX_NODES} values and operations in all");
+            let error = self.at_range(Code::TooLarge, last.at, message).label("the limit is passed here");
+            self.report(error.help("keep an expression that many rules use in one variable"), "");
+        }
+    }
+
+    fn is_personal(&self, expr: &Expr) -> bool {
+        use Input::{GroupCentroid, GroupHostileDist, GroupHostilePos, GroupSeeing, GroupSize};
+        match expr {
+            Expr::Number(_) | Expr::Bool(_) | Expr::Member(_) | Expr::Binary(..) | Expr::Ternary(..) => false,
+            Expr::Input(GroupSize | GroupSeeing | GroupHostileDist | GroupHostilePos | GroupCentroid) => false,
+            Expr::Fact(fact) => self.facts[*fact].scope == Scope::Own,
+            Expr::Unary(op, _) => matches!(op, Unary::EntityPos | Unary::EntityVel | Unary::Relation),
+            _ => true,
+        }
+    }
+}
+
+fn is_moment(expr: &Expr) -> bool {
+    use Input::*;
+    matches!(
+        expr,
+        Expr::Random(_)
+            | Expr::Input(
+                Heard
+                    | HeardCount
+                    | HeardKind
+                    | NoiseDist
+                    | Damaged
+                    | Damage
+                    | DamagedBy
+                    | Talked
+                    | TalkedBy
+                    | Witnessed
+                    | WitnessedWho
+                    | Signal(_)
+            )
+    )
+}

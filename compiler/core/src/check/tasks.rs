@@ -1,0 +1,399 @@
+//! The IR's table of tasks: leaves, trees and decorators. Each use of an entry becomes a task of its own.
+
+use super::MAX_TASKS;
+use super::actions::arguments_of;
+use super::checker::{Checker, origin};
+use super::expressions::Call;
+use super::rules::name_of;
+use crate::diagnostic::{Code, list};
+use crate::json::{Json, Object, Range};
+use crate::model::{Action, ActionKind, Leaf, MAX_TASK_DEPTH, NodeId, Slot, Task, TaskId, TaskKind};
+use crate::vocabulary::Needs;
+
+pub(super) const TASK_KEYS: &[&str] = &["op", "name", "args", "for", "within", "slot", "named"];
+
+/// How many bytes of task entries are read in all. Entries that share entries double at each level, and this ends them.
+const READING_BUDGET: usize = 32 << 20;
+
+/// Each `task.NAME`, how many of its params it needs, and all of them.
+const FORMS: &[(&str, usize, &[&str])] = &[
+    ("selector", 1, &["children"]),
+    ("sequence", 1, &["children", "{ restart }?"]),
+    ("parallel", 1, &["children", "{ policy }?"]),
+    ("invert", 1, &["child"]),
+    ("succeed", 1, &["child"]),
+    ("repeat", 2, &["times", "child"]),
+    ("cooldown", 2, &["ticks", "child"]),
+    ("timeout", 2, &["ticks", "child"]),
+    ("check", 1, &["condition", "{ once }?"]),
+    ("set", 1, &["writes"]),
+    ("forget", 0, &[]),
+    ("machine", 1, &["{ initial, states }"]),
+    ("utility", 1, &["choices", "{ momentum, commit, retry }?"]),
+    ("plan", 1, &["{ state, goals, actions }"]),
+];
+
+#[derive(Default)]
+pub(super) struct Tasks<'j> {
+    pub entries: &'j [Json],
+    pub table: Vec<Task>,
+    pub traits: Vec<Traits>,
+    /// The entry being read, whose references must be to earlier ones.
+    reading: Option<usize>,
+    spent: usize,
+    is_over_limit: bool,
+}
+
+/// What is certain about a task, whatever the world does.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub at: Range,
+    /// It always ends in the think that starts it.
+    pub instant: bool,
+    pub may_succeed: bool,
+    pub may_fail: bool,
+    pub only_checks: bool,
+    /// A moment that it tests without `once`, if it is made only of checks.
+    pub moment: Option<NodeId>,
+}
+
+/// What a task inherits from its rule and its parents.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub slot: Slot,
+    pub chosen_at: Option<Range>,
+    pub depth: usize,
+}
+
+impl Setting {
+    pub const MOVE: Self = Self { slot: Slot::Move, chosen_at: None, depth: 0 };
+}
+
+impl<'j> Checker<'j> {
+    /// The entry that `json` refers to.
+    pub fn task_entry(&mut self, json: &'j Json, field: &str) -> Option<&'j Json> {
+        self.task_index(json, field).map(|index| &self.tasks.entries[index])
+    }
+
+    fn task_index(&mut self, json: &'j Json, field: &str) -> Option<usize> {
+        let Some(reference) = json.get("$task") else {
+            let help = if json.get("$expr").is_some() {
+                self.value(json, field)?;
+                Some("a condition becomes a task with `task.check(...)`")
+            } else {
+                json.as_array().map(|_| "run several tasks with `task.sequence([...])` or `task.parallel([...])`")
+            };
+            self.reader.expected::<()>(json, field, "an action or a task");
+            if let (Some(error), Some(help)) = (self.reader.diagnostics.last_mut(), help) {
+                error.primary.text.clear();
+                error.help = Some(help.into());
+            }
+            return None;
+        };
+        self.table_index(reference, "tasks", self.tasks.reading.unwrap_or(self.tasks.entries.len()), field)
+    }
+
+    /// Charges the reading of `entry`, and `extra` bytes, to the type's budget.
+    pub fn spend_on_tasks(&mut self, extra: usize, entry: &Json) -> Option<()> {
+        self.tasks.spent += extra + (entry.range.end - entry.range.start) as usize;
+        if self.tasks.spent <= READING_BUDGET && self.tasks.table.len() < MAX_TASKS {
+            return Some(());
+        }
+        if !std::mem::replace(&mut self.tasks.is_over_limit, true) {
+            let message = format!(
+                "the type's tasks are too large: there can be at most {MAX_TASKS}, in {} MiB of IR",
+                READING_BUDGET >> 20
+            );
+            let error = self.at(Code::TooLarge, entry, message).label("the limit is passed here");
+            self.report(error.help("a task that is used twice counts twice, with all that is inside it"), "do");
+        }
+        None
+    }
+
+    /// `field` is the path to the task's parent, to which the task adds its label or its kind.
+    pub fn task(&mut self, json: &'j Json, field: &str, setting: Setting) -> Option<TaskId> {
+        let index = self.task_index(json, field)?;
+        let entry = &self.tasks.entries[index];
+        self.spend_on_tasks(0, entry)?;
+        if setting.depth >= MAX_TASK_DEPTH {
+            let error = self.at(Code::TooLarge, entry, format!("tasks can nest at most {MAX_TASK_DEPTH} deep"));
+            return self.fail(error.label("this is one level too deep"), "do");
+        }
+        let parent = self.tasks.reading.replace(index);
+        let task = self.read_task(entry, field, Setting { depth: setting.depth + 1, ..setting });
+        self.tasks.reading = parent;
+        task
+    }
+
+    fn read_task(&mut self, entry: &'j Json, field: &str, mut setting: Setting) -> Option<TaskId> {
+        let call = self.call(entry, field, TASK_KEYS)?;
+        let label = entry.get("named").and_then(|label| self.name(label, &format!("{field}.named")));
+        if let Some(slot) = entry.get("slot") {
+            setting.slot = self.slot(slot, &format!("{field}.slot"))?;
+            setting.chosen_at = Some(slot.range);
+        }
+        let kind = match call.op {
+            "act" => TaskKind::Leaf(self.leaf(
+                &call,
+                &label.map_or(field.to_owned(), |label| format!("{field}.{label}")),
+                setting,
+            )?),
+            "task" => self.composite(&call, field, label, setting)?,
+            op => return self.fail(self.at(Code::InvalidIr, entry, format!("unknown op {op} (act, task)")), field),
+        };
+        Some(self.add_task(kind, label, entry.range))
+    }
+
+    pub fn add_task(&mut self, kind: TaskKind, label: Option<&str>, at: Range) -> TaskId {
+        self.tasks.traits.push(self.traits(&kind, at));
+        self.tasks.table.push(Task { kind, label: label.map(str::to_owned), origin: origin(at) });
+        self.tasks.table.len() - 1
+    }
+
+    fn leaf(&mut self, call: &Call<'j>, field: &str, setting: Setting) -> Option<Leaf> {
+        let word = self.action_word(call, field)?;
+        let is_placed = word.claims_slot() || (word.instant && call.json.get("slot").is_some());
+        let fits = if is_placed { self.fit_slot(word, call, setting.slot, setting.chosen_at, field) } else { Some(()) };
+        let action = self.action(word, call, field);
+        let mut modifier = |key| call.json.get(key).and_then(|json| self.number_expr(json, &format!("{field}.{key}")));
+        let (duration, within) = (modifier("for"), modifier("within"));
+        if word.kind != ActionKind::MoveTo {
+            self.refuse_modifier(call, "within", "only `moveTo` has somewhere to arrive", field)?;
+        }
+        Some(Leaf { action: fits.and(action)?, slot: setting.slot, duration, within })
+    }
+
+    fn refuse_modifier(&mut self, call: &Call, key: &str, help: &str, field: &str) -> Option<()> {
+        let Some(modifier) = call.json.member(key) else {
+            return Some(());
+        };
+        let error = self.at_range(Code::InvalidTask, modifier.key_range, format!("{} does not take .{key}", call.name));
+        self.fail(error.help(help), field)
+    }
+
+    fn composite(&mut self, call: &Call<'j>, parent: &str, label: Option<&str>, setting: Setting) -> Option<TaskKind> {
+        let Some(&(_, needed, params)) = FORMS.iter().find(|form| form.0 == call.name) else {
+            let known = FORMS.iter().map(|form| form.0);
+            let error = self.at(
+                Code::UnknownAction,
+                call.name_json,
+                format!("unknown task {} ({})", call.name, list(known.clone())),
+            );
+            return self.fail(error.maybe_help(self.suggest(call.name, known)), parent);
+        };
+        let field = &format!("{parent}.{}", label.unwrap_or(call.name));
+        let signature = || format!("task.{}({})", call.name, params.join(", "));
+        self.no_extra_arguments(call, params.len(), signature, field)?;
+        let mut args = Vec::new();
+        for (index, param) in params[..needed].iter().enumerate() {
+            args.push(self.required_argument(call, index, param, signature, field)?);
+        }
+        self.refuse_modifier(
+            call,
+            "for",
+            "only a leaf does: limit any other task with `task.timeout(ticks, ...)`",
+            field,
+        );
+        self.refuse_modifier(call, "within", "only `moveTo` has somewhere to arrive", field);
+        Some(match call.name {
+            "selector" => TaskKind::Selector(self.children(call, field, setting)?),
+            "sequence" => {
+                let restart = self.option(call, "restart", field, Self::flag).unwrap_or(false);
+                let children = self.children(call, field, setting)?;
+                self.warn_of_retested_moments(&children, restart, field);
+                TaskKind::Sequence { children, restart }
+            }
+            "parallel" => {
+                let policy = self.option(call, "policy", field, |checker, json, field| {
+                    checker.reader.choice(json, field, "policy", &["all", "any"])
+                });
+                TaskKind::Parallel { children: self.children(call, field, setting)?, any: policy == Some(1) }
+            }
+            "invert" => TaskKind::Invert(self.task(args[0], field, setting)?),
+            "succeed" => TaskKind::Succeed(self.task(args[0], field, setting)?),
+            "repeat" | "cooldown" | "timeout" => {
+                let amount = self.amount(args[0], &format!("{field}.{}", params[0]));
+                let (amount, child) = amount.zip(self.task(args[1], field, setting))?;
+                match call.name {
+                    "repeat" => TaskKind::Repeat { times: amount, child },
+                    "cooldown" => TaskKind::Cooldown { ticks: amount, child },
+                    _ => TaskKind::Timeout { ticks: amount, child },
+                }
+            }
+            "check" => {
+                let once = self.option(call, "once", field, Self::flag).unwrap_or(false);
+                TaskKind::Check { condition: self.bool_expr(args[0], field)?, once }
+            }
+            "set" => TaskKind::Set(self.writes(args[0], field)?),
+            "forget" => {
+                self.require(Needs::Memory, "task.forget", call.json, field);
+                TaskKind::Forget
+            }
+            "machine" => TaskKind::Machine(self.machine(args[0], field, setting)?),
+            "utility" => self.utility(args[0], call.arg(1), field, setting)?,
+            _ => TaskKind::Plan(self.plan(args[0], field, setting)?),
+        })
+    }
+
+    /// A count or a number of ticks: any expression, but a plain number must be one that means something.
+    fn amount(&mut self, json: &'j Json, field: &str) -> Option<NodeId> {
+        if json.as_f64().is_some() {
+            self.not_negative(json, field)?;
+        }
+        self.number_expr(json, field)
+    }
+
+    /// The one key of the options that are `call`'s second argument.
+    fn option<T>(
+        &mut self,
+        call: &Call<'j>,
+        key: &str,
+        field: &str,
+        read: impl FnOnce(&mut Self, &'j Json, &str) -> Option<T>,
+    ) -> Option<T> {
+        let options = self.reader.object(call.arg(1)?, field, &[key])?;
+        self.optional(&options, key, read)
+    }
+
+    fn children(&mut self, call: &Call<'j>, field: &str, setting: Setting) -> Option<Vec<TaskId>> {
+        let children =
+            self.at_least_one(call.arg(0)?, field, "child", |checker, json, field| checker.task(json, field, setting))?;
+        let traits = |child: &TaskId| self.tasks.traits[*child];
+        let (stopper, reason, help) = match call.name {
+            "selector" => (
+                children.iter().position(|child| !traits(child).may_fail),
+                "never fails",
+                "move the earlier child to the end, or put a `task.check` in front of it",
+            ),
+            "sequence" => (
+                children.iter().position(|child| !traits(child).may_succeed),
+                "never succeeds",
+                "let the earlier child end, as `.for(ticks)` does for a leaf, or move it last",
+            ),
+            _ => (None, "", ""),
+        };
+        if let Some(index) = stopper.filter(|index| index + 1 < children.len()) {
+            let warning = self
+                .at_range(
+                    Code::NeverRuns,
+                    traits(&children[index + 1]).at,
+                    format!("this child can never run, because the one before it {reason}"),
+                )
+                .label("never runs")
+                .related(self.span(traits(&children[index]).at), reason)
+                .help(help);
+            self.report(warning, &format!("{field}[{}]", index + 1));
+        }
+        Some(children)
+    }
+
+    fn warn_of_retested_moments(&mut self, children: &[TaskId], restart: bool, field: &str) {
+        // Only a child that outlasts its think brings the sequence back to those before it.
+        let last_lasting = children.iter().rposition(|&child| !self.tasks.traits[child].instant).filter(|_| !restart);
+        for (index, &child) in children[..last_lasting.unwrap_or(0)].iter().enumerate() {
+            let Some(moment) = self.tasks.traits[child].moment else { continue };
+            let warning = self
+                .at_range(
+                    Code::RetestedMoment,
+                    self.nodes.notes[moment].at,
+                    "the sequence tests this again on every think, and stops when it no longer holds",
+                )
+                .label("this is different on the next tick")
+                .help("test it only at the start, with `task.check(condition, { once: true })`");
+            self.report(warning, &format!("{field}[{index}]"));
+        }
+    }
+
+    /// The items of a list of named things, such as choices or goals, each read under its own name.
+    pub fn named_items<T>(
+        &mut self,
+        json: &'j Json,
+        field: &str,
+        (what, keys): (&str, &[&str]),
+        mut read: impl FnMut(&mut Self, &Object<'j>, &'j str) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let mut names = super::names::Unique::new();
+        self.at_least_one(json, field, what, |checker, json, numbered| {
+            let field = name_of(json).map_or(numbered.to_owned(), |name| format!("{field}.{name}"));
+            let item = checker.reader.object(json, &field, keys)?;
+            let name = checker
+                .required(&item, "name", |checker, json, field| checker.unique_name(&mut names, what, json, field));
+            let read = read(checker, &item, name.unwrap_or_default());
+            name.and(read)
+        })
+    }
+
+    fn traits(&self, kind: &TaskKind, at: Range) -> Traits {
+        let of = |task: &TaskId| self.tasks.traits[*task];
+        let unknown =
+            Traits { at, instant: false, may_succeed: true, may_fail: true, only_checks: false, moment: None };
+        let together = |children: &[TaskId], needs_all: bool| {
+            let (every, some) = (
+                |test: fn(Traits) -> bool| children.iter().map(of).all(test),
+                |test: fn(Traits) -> bool| children.iter().map(of).any(test),
+            );
+            let only_checks = every(|child| child.only_checks);
+            Traits {
+                at,
+                instant: every(|child| child.instant),
+                may_succeed: if needs_all { every(|child| child.may_succeed) } else { some(|child| child.may_succeed) },
+                may_fail: if needs_all { some(|child| child.may_fail) } else { every(|child| child.may_fail) },
+                only_checks,
+                moment: children.iter().find_map(|child| of(child).moment).filter(|_| only_checks),
+            }
+        };
+        match kind {
+            TaskKind::Leaf(leaf) => self.leaf_traits(leaf, unknown),
+            TaskKind::Check { condition, once } => Traits {
+                instant: true,
+                only_checks: true,
+                moment: self.nodes.notes[*condition].moment.filter(|_| !once),
+                ..unknown
+            },
+            TaskKind::Set(_) | TaskKind::Forget => Traits { instant: true, may_fail: false, ..unknown },
+            TaskKind::Selector(children) | TaskKind::Parallel { children, any: true } => together(children, false),
+            TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, any: false } => {
+                together(children, true)
+            }
+            TaskKind::Invert(child) => {
+                Traits { at, may_succeed: of(child).may_fail, may_fail: of(child).may_succeed, ..of(child) }
+            }
+            TaskKind::Succeed(child) => Traits {
+                at,
+                may_succeed: of(child).may_succeed || of(child).may_fail,
+                may_fail: false,
+                moment: None,
+                ..of(child)
+            },
+            TaskKind::Repeat { times, child } => {
+                let is_endless = self.literal_number(*times) == Some(0.0);
+                Traits { may_succeed: of(child).may_succeed && !is_endless, may_fail: of(child).may_fail, ..unknown }
+            }
+            TaskKind::Cooldown { child, .. } | TaskKind::Timeout { child, .. } => {
+                Traits { instant: of(child).instant, may_succeed: of(child).may_succeed, ..unknown }
+            }
+            TaskKind::Utility { choices, .. } => {
+                Traits { instant: choices.iter().all(|choice| of(&choice.task).instant), ..unknown }
+            }
+            TaskKind::Machine(_) | TaskKind::Plan(_) => unknown,
+        }
+    }
+
+    fn leaf_traits(&self, leaf: &Leaf, unknown: Traits) -> Traits {
+        use ActionKind::*;
+        let reads_query = |node: &NodeId| self.nodes.notes[*node].query_point.is_some();
+        if matches!(leaf.action, Action::FromQuery { .. }) || arguments_of(&leaf.action).iter().any(reads_query) {
+            return unknown;
+        }
+        match leaf.action.kind() {
+            EmitNoise | Signal | Custom | FindPoint => {
+                Traits { instant: leaf.duration.is_none(), may_fail: false, ..unknown }
+            }
+            Idle | PlayAnim | Patrol | Wander | Drive => {
+                Traits { may_succeed: leaf.duration.is_some(), may_fail: false, ..unknown }
+            }
+            Wait => Traits { may_fail: false, ..unknown },
+            MoveTo | Face | FleeFrom | Attack | Host => unknown,
+        }
+    }
+}
