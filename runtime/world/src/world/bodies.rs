@@ -1,0 +1,133 @@
+//! What the host may say about a body: where it is, who moves it, how it looks.
+
+use npcc_core::lane::Cells;
+use npcc_core::math;
+use npcc_core::model::Point;
+use npcc_core::program::body;
+
+use super::World;
+use crate::columns::Lanes;
+use crate::entities::{Entity, Player};
+use crate::error::Result;
+use crate::population::flags;
+use crate::state::{sparse_get, sparse_set};
+use crate::value::{at_least_zero, finite, position};
+
+/// Where an entity is and how it moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// In metres, with Y up.
+    pub pos: Point,
+    /// In metres a second.
+    pub vel: Point,
+    /// The x and z of the unit vector that it faces along.
+    pub heading: [f32; 2],
+}
+
+impl Pose {
+    /// The heading in radians, in (-pi, pi]: 0 faces +Z and pi/2 faces +X.
+    pub fn yaw(&self) -> f32 {
+        math::atan2(self.heading[0], self.heading[1])
+    }
+
+    pub(crate) fn in_lane(state: &[Cells], lane: usize) -> Self {
+        Self {
+            pos: state.point(body::POS, lane),
+            vel: [state.number(body::VEL_X, lane), 0.0, state.number(body::VEL_Z, lane)],
+            heading: [state.number(body::HEADING_X, lane), state.number(body::HEADING_Z, lane)],
+        }
+    }
+}
+
+impl World {
+    /// The pose of an NPC or a player.
+    pub fn pose(&self, entity: Entity) -> Result<Pose> {
+        if entity.is_player() {
+            let Player { pos, vel, heading, .. } = self.common.state.roster.players[self.common.directory.player_index(entity)?];
+            return Ok(Pose { pos, vel, heading });
+        }
+        Ok(self.npc(entity)?.pose())
+    }
+
+    /// Moves a player, or teleports an NPC.
+    pub fn set_position(&mut self, entity: Entity, pos: Point) -> Result<()> {
+        let pos = position(pos)?;
+        self.edit_body(entity, |player| player.pos = pos, |state, lane| state.set_point(body::POS, lane, pos))
+    }
+
+    /// Turns a player or an NPC, in radians.
+    pub fn set_yaw(&mut self, entity: Entity, yaw: f32) -> Result<()> {
+        let heading = math::heading(finite("yaw", yaw)?);
+        let turn = |state: &mut [Cells], lane| {
+            state.set_number(body::HEADING_X, lane, heading[0]);
+            state.set_number(body::HEADING_Z, lane, heading[1]);
+        };
+        self.edit_body(entity, |player| player.heading = heading, turn)
+    }
+
+    /// Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from,
+    /// which has no y.
+    pub fn set_velocity(&mut self, entity: Entity, vel: Point) -> Result<()> {
+        let vel = position(vel)?;
+        let push = |state: &mut [Cells], lane| {
+            state.set_number(body::VEL_X, lane, vel[0]);
+            state.set_number(body::VEL_Z, lane, vel[2]);
+        };
+        self.edit_body(entity, |player| player.vel = vel, push)
+    }
+
+    /// Says who moves an NPC. When the host does, a tick leaves its position alone, and its velocity
+    /// and heading afterwards are the ones it wants: move it by those and write back where it got to.
+    pub fn set_host_moved(&mut self, npc: Entity, host_moved: bool) -> Result<()> {
+        let (state, lane) = self.lane_mut(npc)?;
+        let others = state.word(body::FLAGS, lane) & !flags::HOST_MOVED;
+        state.set_word(body::FLAGS, lane, others | if host_moved { flags::HOST_MOVED } else { 0 });
+        Ok(())
+    }
+
+    /// Scales the range at which an entity is seen: 0.5 for a crouch, say. It starts at 1.
+    pub fn set_visibility(&mut self, entity: Entity, scale: f32) -> Result<()> {
+        let scale = at_least_zero("visibility", scale)?;
+        self.edit_body(entity, |player| player.visibility = scale, |_, _| {})?;
+        if !entity.is_player() {
+            sparse_set(&mut self.common.state.visibility, entity, (scale != 1.0).then_some(scale));
+        }
+        Ok(())
+    }
+
+    /// Makes [`crate::Npc::anim`] give `state` whatever the NPC picks, until called with none.
+    pub fn override_anim(&mut self, npc: Entity, state: Option<&str>) -> Result<()> {
+        self.common.directory.place(npc)?;
+        let overrides = &mut self.common.state.anim_overrides;
+        if sparse_get(overrides, npc).map(|current| &**current) != state {
+            sparse_set(overrides, npc, state.map(Into::into));
+        }
+        Ok(())
+    }
+
+    /// Names the states that an NPC's animator has. When it picks any other, it stays as it was.
+    pub fn set_anim_states(&mut self, npc: Entity, states: &[impl AsRef<str>]) -> Result<()> {
+        let place = self.common.directory.place(npc)?;
+        if let Some(animation) = &self.common.types[place.ty].blueprint.animation {
+            let (state, lane) = self.populations[place.ty].row_mut(place.row);
+            animation.restrict(state, lane, |name| states.iter().any(|allowed| allowed.as_ref() == name));
+        }
+        Ok(())
+    }
+
+    fn edit_body(&mut self, entity: Entity, player: impl FnOnce(&mut Player), npc: impl FnOnce(&mut [Cells], usize)) -> Result<()> {
+        if entity.is_player() {
+            player(&mut self.common.state.roster.players[self.common.directory.player_index(entity)?]);
+        } else {
+            let (state, lane) = self.lane_mut(entity)?;
+            npc(state, lane);
+        }
+        Ok(())
+    }
+
+    fn lane_mut(&mut self, npc: Entity) -> Result<(&mut [Cells], usize)> {
+        let place = self.common.directory.place(npc)?;
+        Ok(self.populations[place.ty].row_mut(place.row))
+    }
+}
