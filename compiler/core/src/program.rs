@@ -56,7 +56,7 @@ pub struct Program {
     pub decisions: [Option<Column>; 4],
     /// In a type with tasks, the column that indexes `paths`.
     pub path: Option<Column>,
-    /// The move slot's rule and then labels, or a trailing part of that; the first is empty.
+    /// The labels from the move slot's rule down to a running leaf; the first list is empty.
     pub paths: Arc<[Vec<String>]>,
     /// Where the runtime writes the [`intent::status`] of the move it just made, if the kernel reads it.
     pub move_status: Option<Column>,
@@ -126,7 +126,7 @@ pub enum Uniform {
 pub enum Site {
     /// The new decision.
     Takeover(Slot),
-    /// The new path, when that changed without a takeover of the move slot or has labels.
+    /// The new path, when that changed without a takeover of the move slot, or after one if it has labels.
     PathChange,
     /// The entity struck.
     Attack,

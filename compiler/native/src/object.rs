@@ -49,10 +49,8 @@ impl FromStr for Target {
         let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
         let triple = Triple::from_str(&name.replacen("arm64-", "aarch64-", 1)).ok().filter(|_| plain);
         let mut triple = triple.ok_or_else(|| refuse("not a known target"))?;
-        let known = matches!(
-            triple.architecture,
-            Architecture::X86_64 | Architecture::Aarch64(Aarch64Architecture::Aarch64)
-        );
+        let known =
+            matches!(triple.architecture, Architecture::X86_64 | Architecture::Aarch64(Aarch64Architecture::Aarch64));
         if !known || triple.pointer_width() != Ok(PointerWidth::U64) {
             return Err(refuse("only 64-bit x86_64 and aarch64 are supported"));
         }

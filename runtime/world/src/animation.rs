@@ -25,7 +25,8 @@ pub(crate) struct Animation {
 
 impl Animation {
     pub fn new(draft: &mut Draft<'_>) -> Option<Self> {
-        let mut names: Vec<String> = std::iter::once(String::new()).chain(draft.program.anims.iter().cloned()).collect();
+        let mut names: Vec<String> =
+            std::iter::once(String::new()).chain(draft.program.anims.iter().cloned()).collect();
         let mut gaits = [0; 3];
         let anims = draft.model.movement.anims.as_ref();
         for (gait, name) in anims.into_iter().flat_map(|anims| [&anims.idle, &anims.walk, &anims.run]).enumerate() {
@@ -69,8 +70,10 @@ impl Animation {
     fn pick_vector<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &[Cells], want: Column) {
         let (none, [idle, walk, run]) = (v.splat_word(0), self.gaits);
         let still = v.numbers(scratch, want).simd_eq(0.0) & v.numbers(scratch, want + 1).simd_eq(0.0);
-        let moving = v.numbers(scratch, intent::SPEED).simd_ge(self.run_above).select(v.splat_word(run), v.splat_word(walk));
-        let mut pick = v.any_of(scratch, intent::MODE, intent::KEEPS_ANIM).select(none, still.select(v.splat_word(idle), moving));
+        let moving =
+            v.numbers(scratch, intent::SPEED).simd_ge(self.run_above).select(v.splat_word(run), v.splat_word(walk));
+        let mut pick =
+            v.any_of(scratch, intent::MODE, intent::KEEPS_ANIM).select(none, still.select(v.splat_word(idle), moving));
         if self.plays {
             let played = v.words(scratch, intent::ANIM);
             pick = (played.simd_ne(0) & played.simd_lt(self.names.len() as u32)).select(played, pick);

@@ -32,7 +32,7 @@ impl Behavior {
     /// taking its native code from the cache there.
     pub fn load(build: impl AsRef<Path>, module: &str) -> Result<Self> {
         let build = build.as_ref();
-        Self::load_with(build, module, &Loader::default().cache_dir(build.join("native")))
+        Self::load_with(build, module, &Loader::default().cache(build.join("native")))
     }
 
     /// As [`Behavior::load`], with native code from wherever `loader` says.
@@ -40,7 +40,8 @@ impl Behavior {
         let path = build.as_ref().join(format!("{}.npc.json", module.replace('\\', "/")));
         let bytes = std::fs::read(&path).map_err(|source| Error::Io { path: path.clone(), source })?;
         let file = path.display().to_string();
-        let ir = text::decode(&bytes).map_err(|error| Error::Ir(format!("{file}: {}", error.diagnostic(&file).sentence())))?;
+        let ir = text::decode(&bytes)
+            .map_err(|error| Error::Ir(format!("{file}: {}", error.diagnostic(&file).sentence())))?;
         Self::checked(&file, &ir, loader)
     }
 

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use npcc_core::lane::Column;
-use npcc_core::model::{self, Input, Type};
-use npcc_core::program::{Cadence, Kind, Layout, Program};
+use npcc_core::model::{self, Input, Slot, Type};
+use npcc_core::program::{Cadence, Kind, Layout, Program, decision};
 
 use crate::animation::Animation;
 use crate::behavior::{Behavior, Compiled};
@@ -55,7 +55,9 @@ pub(crate) struct Names {
 impl Names {
     fn new(model: &model::Behavior, program: &Program) -> Self {
         let shared = |name: &String| Arc::<str>::from(name.as_str());
-        let host_action = |action: &model::HostAction| (shared(&action.name), action.params.iter().map(|(name, _)| shared(name)).collect());
+        let host_action = |action: &model::HostAction| {
+            (shared(&action.name), action.params.iter().map(|(name, _)| shared(name)).collect())
+        };
         Self {
             customs: program.customs.iter().map(CustomName::new).collect(),
             signals: program.signals.iter().map(|(name, _)| shared(name)).collect(),
@@ -127,7 +129,11 @@ impl Blueprint {
         Self {
             behavior: behavior.clone(),
             compiled: compiled.clone(),
-            entity_columns: (0..).zip(&layout.columns).filter(|(_, spec)| spec.kind == Kind::Entity).map(|(column, _)| column).collect(),
+            entity_columns: (0..)
+                .zip(&layout.columns)
+                .filter(|(_, spec)| spec.kind == Kind::Entity)
+                .map(|(column, _)| column)
+                .collect(),
             layout,
             scratch_columns: draft.scratch_columns as usize,
             think: draft.input(Input::Think),
@@ -152,5 +158,17 @@ impl Blueprint {
 
     pub fn program(&self) -> &Program {
         &self.compiled.program
+    }
+
+    pub fn rule_name(&self, slot: Slot, decided: u32) -> Option<&str> {
+        match decided {
+            decision::NONE => None,
+            decision::FALLBACK => (slot == Slot::Move).then_some("otherwise"),
+            rule => self.model().rules.get((rule - decision::FIRST_RULE) as usize).map(|rule| &*rule.name),
+        }
+    }
+
+    pub fn labels(&self, path: u32) -> &[String] {
+        self.program().paths.get(path as usize).map_or(&[], |labels| labels)
     }
 }

@@ -77,20 +77,32 @@ fn open_at(world: &World, place: Place) -> impl Iterator<Item = (usize, OpenActi
 impl World {
     /// Every host action that waits for an answer, in the order of NPCs.
     pub fn open_actions(&self) -> Vec<OpenAction> {
-        let types = self.populations.iter().enumerate().filter(|(ty, _)| !self.common.types[*ty].blueprint.host_leaves.0.is_empty());
-        let places = types.flat_map(|(ty, population)| population.rows_with(crate::population::flags::LIVE).map(move |row| Place { ty, row }));
+        let types = self
+            .populations
+            .iter()
+            .enumerate()
+            .filter(|(ty, _)| !self.common.types[*ty].blueprint.host_leaves.0.is_empty());
+        let places = types.flat_map(|(ty, population)| {
+            population.rows_with(crate::population::flags::LIVE).map(move |row| Place { ty, row })
+        });
         places.flat_map(|place| open_at(self, place)).map(|(_, action)| action).collect()
     }
 }
 
 pub(crate) fn start(world: &mut World, place: Place, leaf: usize, args: Vec<(Arc<str>, Value)>) {
     cancel(world, place, leaf);
-    let (blueprint, serial) = (&world.common.types[place.ty].blueprint, &mut world.common.state.host_actions.last_serial);
+    let (blueprint, serial) =
+        (&world.common.types[place.ty].blueprint, &mut world.common.state.host_actions.last_serial);
     *serial = *serial % MAX_SERIAL + 1;
     let (state, lane) = world.populations[place.ty].row_mut(place.row);
     state.set_word(blueprint.host_leaves.0[leaf], lane, *serial);
     let started = open_action(blueprint, state, lane, leaf);
-    world.events.extend(started.map(|OpenAction { npc, name, token }| Event::ActionStart { by: npc, name, token, args }));
+    world.events.extend(started.map(|OpenAction { npc, name, token }| Event::ActionStart {
+        by: npc,
+        name,
+        token,
+        args,
+    }));
 }
 
 pub(crate) fn cancel(world: &mut World, place: Place, leaf: usize) {

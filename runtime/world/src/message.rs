@@ -9,11 +9,11 @@ use crate::columns::{Lanes, mask};
 use crate::entities::Entity;
 use crate::error::{Error, Result};
 use crate::event::{NoiseKind, Token};
+use crate::host_actions;
 use crate::senses::Noise;
 use crate::society::moments::Happening;
 use crate::value::{at_least_zero, finite, position};
 use crate::world::World;
-use crate::host_actions;
 
 /// Something for NPCs to know on the next tick. See [`World::send`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +76,9 @@ fn apply(world: &mut World, message: &Message) -> Result<()> {
             (npc, Happening::Damaged { by: reference(by), amount: at_least_zero("amount", *amount)? })
         }
         Message::Talk { npc, by } => (npc, Happening::Talked { by: reference(by) }),
-        Message::Witnessed { npc, who, pos } => (npc, Happening::Witnessed { who: reference(who), pos: position(*pos)? }),
+        Message::Witnessed { npc, who, pos } => {
+            (npc, Happening::Witnessed { who: reference(who), pos: position(*pos)? })
+        }
         Message::Trigger { npc, name } => {
             let place = common.directory.place(*npc)?;
             let triggers = &common.types[place.ty].blueprint.program().triggers;

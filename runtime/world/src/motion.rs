@@ -3,8 +3,8 @@
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::math::{TICKS_PER_SECOND, sin_cos_degrees};
-use npcc_core::program::intent::{self, Mode, look, status};
 use npcc_core::program::body;
+use npcc_core::program::intent::{self, Mode, look, status};
 
 use crate::blueprint::Draft;
 use crate::population::flags;
@@ -156,7 +156,8 @@ impl Motion {
         if let Some(column) = self.status {
             let [dx, dz] = offset_to(v, state, scratch, intent::TARGET, intent::TARGET + 2);
             let arrived = has_mode(v, scratch, Mode::Go) & (dx * dx + dz * dz).sqrt().simd_le(intent::ARRIVAL);
-            let now = arrived.select(v.splat_word(status::ARRIVED | status::SAME_FLOOR), v.splat_word(status::SAME_FLOOR));
+            let now =
+                arrived.select(v.splat_word(status::ARRIVED | status::SAME_FLOOR), v.splat_word(status::SAME_FLOOR));
             v.set_words(state, column, awake.select(now, v.words(state, column)));
         }
     }
@@ -169,7 +170,13 @@ pub(crate) fn has_mode<S: Simd>(v: Vector<S>, scratch: &[Cells], mode: Mode) -> 
 
 /// From the body to the ground position in two scratch columns.
 #[inline(always)]
-pub(crate) fn offset_to<S: Simd>(v: Vector<S>, state: &[Cells], scratch: &[Cells], x: Column, z: Column) -> [f32x8<S>; 2] {
+pub(crate) fn offset_to<S: Simd>(
+    v: Vector<S>,
+    state: &[Cells],
+    scratch: &[Cells],
+    x: Column,
+    z: Column,
+) -> [f32x8<S>; 2] {
     let dx = v.numbers(scratch, x) - v.numbers(state, body::POS);
     let dz = v.numbers(scratch, z) - v.numbers(state, body::POS + 2);
     [dx.max(-FARTHEST).min(FARTHEST), dz.max(-FARTHEST).min(FARTHEST)]

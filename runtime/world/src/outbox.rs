@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use npcc_core::lane::{Record, Records};
-use npcc_core::model::{FactId, FactKind, Merge, Point};
+use npcc_core::model::{FactId, FactKind, Merge, Point, Slot};
 use npcc_core::program::{Site, body};
 
 use crate::columns::Lanes;
@@ -63,31 +63,42 @@ fn interpret(work: &mut Work<'_>, record: Record<'_>) {
     let tick = work.common.state.tick;
     let effect = match blueprint.program().sites[record.site as usize] {
         Site::Takeover(slot) => return blueprint.log.takeover(work.state, lane, tick, slot, record.word(0)),
-        Site::PathChange => return blueprint.log.path_change(work.state, lane, tick, record.word(0)),
+        Site::PathChange => {
+            let decided =
+                blueprint.program().decisions[Slot::Move as usize].map_or(0, |column| work.state.word(column, lane));
+            return blueprint.log.path_change(work.state, lane, tick, decided, record.word(0));
+        }
         Site::Forget => return blueprint.senses.forget(work, lane),
         Site::QueryAsk(query) => return blueprint.queries.ask(work, query, record),
         Site::QueryDrop(query) => return blueprint.queries.drop_request(work, query, lane),
         Site::Probe(_) => return,
-        Site::Attack => Effect::Event(Event::Attack { by: entity_in(work.state, lane), target: directory.entity(record.word(0)) }),
+        Site::Attack => {
+            Effect::Event(Event::Attack { by: entity_in(work.state, lane), target: directory.entity(record.word(0)) })
+        }
         Site::Noise => Effect::Event(Event::Noise {
             by: entity_in(work.state, lane),
             pos: work.state.point(body::POS, lane),
             loudness: record.number(0),
             kind: NoiseKind::from_index(record.word(1)),
         }),
-        Site::Custom if (record.word(0) as usize) < blueprint.names.customs.len() => {
-            Effect::Custom { source: record.word(0) as usize, arg: record.number(1), target: directory.entity(record.word(2)) }
-        }
-        Site::Signal if (record.word(0) as usize) < blueprint.names.signals.len() => {
-            Effect::Signal { signal: record.word(0) as usize, pos: work.state.point(body::POS, lane), radius: record.number(1) }
-        }
+        Site::Custom if (record.word(0) as usize) < blueprint.names.customs.len() => Effect::Custom {
+            source: record.word(0) as usize,
+            arg: record.number(1),
+            target: directory.entity(record.word(2)),
+        },
+        Site::Signal if (record.word(0) as usize) < blueprint.names.signals.len() => Effect::Signal {
+            signal: record.word(0) as usize,
+            pos: work.state.point(body::POS, lane),
+            radius: record.number(1),
+        },
         // An index can only be out of range if a snapshot was tampered with.
         Site::Custom | Site::Signal => return,
         Site::Merge(fact, op) => Effect::Merge { fact, op, value: record.number(0) },
         Site::HostCancel(leaf) => Effect::HostCancel { leaf },
         Site::HostStart(leaf) => {
             let action = blueprint.program().host_leaves[leaf].action;
-            let params = blueprint.model().host_actions[action].params.iter().zip(&blueprint.names.host_actions[action].1);
+            let params =
+                blueprint.model().host_actions[action].params.iter().zip(&blueprint.names.host_actions[action].1);
             let mut next = 0;
             let args = params.map(|((_, kind), name)| {
                 let first = next;

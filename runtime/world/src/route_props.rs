@@ -95,11 +95,14 @@ pub(crate) fn sweep(world: &mut World) {
     let old = std::mem::take(routes);
     let mut moved = HashMap::new();
     for (ty, population) in world.common.types.iter().zip(&mut world.populations) {
-        for (column, _) in (0 as Column..).zip(&ty.blueprint.layout.columns).filter(|(_, spec)| spec.kind == Kind::Route) {
+        for (column, _) in
+            (0 as Column..).zip(&ty.blueprint.layout.columns).filter(|(_, spec)| spec.kind == Kind::Route)
+        {
             for row in population.rows_with(flags::LIVE).collect::<Vec<_>>() {
                 let (state, lane) = population.row_mut(row);
                 let start = state.word(column, lane);
-                let start = *moved.entry(start).or_insert_with(|| routes.intern(&old.points(start).collect::<Vec<_>>()));
+                let start =
+                    *moved.entry(start).or_insert_with(|| routes.intern(&old.points(start).collect::<Vec<_>>()));
                 state.set_word(column, lane, start);
             }
         }

@@ -46,8 +46,23 @@ pub(crate) struct State {
     pub navigation: NavigationState,
 }
 clone_in_place!(State {
-    seed, tick, roster, types, inbox, noises, signals, customs, host_actions, factions, shared, clock, awake_limit,
-    visibility, anim_overrides, queries, navigation,
+    seed,
+    tick,
+    roster,
+    types,
+    inbox,
+    noises,
+    signals,
+    customs,
+    host_actions,
+    factions,
+    shared,
+    clock,
+    awake_limit,
+    visibility,
+    anim_overrides,
+    queries,
+    navigation,
 });
 
 #[derive(Serialize, Deserialize)]

@@ -100,7 +100,9 @@ pub(crate) fn at_least_zero(what: &str, number: f32) -> Result<f32> {
 
 pub(crate) fn position(point: Point) -> Result<Point> {
     if !point.iter().all(|coordinate| coordinate.abs() <= MAX_COORDINATE) {
-        return Err(Error::OutOfRange(format!("coordinates must be numbers within {MAX_COORDINATE:e} of 0, not {point:?}")));
+        return Err(Error::OutOfRange(format!(
+            "coordinates must be numbers within {MAX_COORDINATE:e} of 0, not {point:?}"
+        )));
     }
     Ok(point.map(storable))
 }

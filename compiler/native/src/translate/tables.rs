@@ -39,7 +39,8 @@ impl Translator<'_, '_> {
         let doubled = self.builder.ins().iadd(row, row);
         let addresses = self.addresses(table, doubled, 3);
         let [a, b, c, d] = addresses.map(|address| self.builder.ins().load(I8X16, UNALIGNED, address, 0));
-        let [low, high] = [[0, 4, 1, 5], [2, 6, 3, 7]].map(|words| [self.shuffle(a, b, words), self.shuffle(c, d, words)]);
+        let [low, high] =
+            [[0, 4, 1, 5], [2, 6, 3, 7]].map(|words| [self.shuffle(a, b, words), self.shuffle(c, d, words)]);
         let (even, odd) = ([0, 1, 4, 5], [2, 3, 6, 7]);
         [(low, even), (low, odd), (high, even), (high, odd)].map(|([ab, cd], words)| self.shuffle(ab, cd, words))
     }

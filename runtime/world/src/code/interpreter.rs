@@ -34,7 +34,9 @@ fn run_vector(verified: &Verified, call: &mut Call<'_>, first_lane: usize, vars:
             Op::Const(_, bits) => result = [bits; WIDTH],
             Op::Uniform(_, index) => result = [call.uniforms[index as usize]; WIDTH],
             Op::Load(_, region, column) => result.copy_from_slice(&cells(call, region, column)[first_lane..][..WIDTH]),
-            Op::Store(region, column, a) => cells(call, region, column)[first_lane..][..WIDTH].copy_from_slice(&value(a)),
+            Op::Store(region, column, a) => {
+                cells(call, region, column)[first_lane..][..WIDTH].copy_from_slice(&value(a))
+            }
             Op::Get(var) => result = vars[var.0 as usize],
             Op::Set(var, a) => vars[var.0 as usize] = value(a),
             Op::Unary(op, a) => result = unary(op, value(a)),

@@ -36,7 +36,8 @@ struct Generator {
 impl Generator {
     /// `lasting` is the chance that a block stays open when it could end.
     fn kernel(seed: u64, size: usize, lasting: f32) -> Kernel {
-        let mut this = Self { rng: Rng::with_seed(seed), ops: Vec::new(), values: Default::default(), open: Vec::new() };
+        let mut this =
+            Self { rng: Rng::with_seed(seed), ops: Vec::new(), values: Default::default(), open: Vec::new() };
         TYPES.into_iter().for_each(|ty| this.push(ty, Op::Load(ty, Region::State, ty as u32)));
         while this.ops.len() < size {
             match this.rng.u8(..20) {

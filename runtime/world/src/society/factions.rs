@@ -38,7 +38,8 @@ impl Factions {
 
     pub fn allegiance(&self, name: &str) -> Result<u32> {
         let index = self.names.iter().position(|candidate| &**candidate == name);
-        Ok(FIRST_NAMED + index.ok_or_else(|| Error::unknown("faction", name, self.names.iter().map(|name| &**name)))? as u32)
+        Ok(FIRST_NAMED
+            + index.ok_or_else(|| Error::unknown("faction", name, self.names.iter().map(|name| &**name)))? as u32)
     }
 
     pub fn allegiance_count(&self) -> usize {

@@ -67,7 +67,13 @@ struct Tally {
 impl Grouping {
     pub fn new(draft: &mut Draft<'_>) -> Option<Self> {
         let layout = Arc::new(draft.program.group.as_ref()?.state.clone());
-        let aggregates = [Input::GroupSize, Input::GroupSeeing, Input::GroupHostileDist, Input::GroupHostilePos, Input::GroupCentroid];
+        let aggregates = [
+            Input::GroupSize,
+            Input::GroupSeeing,
+            Input::GroupHostileDist,
+            Input::GroupHostilePos,
+            Input::GroupCentroid,
+        ];
         Some(Self {
             group: draft.state.add("prop.group", Kind::Number, 0),
             seen: draft.require(Input::Seen),
@@ -92,7 +98,9 @@ pub(crate) fn think(world: &mut World) {
         let mut groups = std::mem::take(&mut world.common.state.types[ty].groups);
         let (common, entry) = (&world.common, &world.common.types[ty]);
         let blueprint = &entry.blueprint;
-        if let (Some(grouping), Some(program), Some(model)) = (&blueprint.grouping, &blueprint.program().group, &blueprint.model().group) {
+        if let (Some(grouping), Some(program), Some(model)) =
+            (&blueprint.grouping, &blueprint.program().group, &blueprint.model().group)
+        {
             groups.follow(&grouping.layout);
             count(entry, grouping, population, &groups.ids, &mut buffers.tallies);
             look(common, entry, grouping, population, &mut buffers.tallies);
@@ -159,7 +167,11 @@ fn count(entry: &TypeEntry, grouping: &Grouping, population: &mut Population, kn
 fn look(common: &Common, entry: &TypeEntry, grouping: &Grouping, population: &mut Population, tallies: &mut [Tally]) {
     let has_factions = entry.blueprint.model().factions.is_some();
     for_each_member(population, |state, scratch, lane| {
-        let relation = || entry.feed.relation(entry.faction(state, lane), common.poses.allegiance(scratch.word(grouping.target, lane)));
+        let relation = || {
+            entry
+                .feed
+                .relation(entry.faction(state, lane), common.poses.allegiance(scratch.word(grouping.target, lane)))
+        };
         if scratch.word(grouping.seen, lane) == 0 || has_factions && relation() >= 0.0 {
             return;
         }
@@ -183,7 +195,11 @@ fn decide(common: &Common, entry: &TypeEntry, program: &GroupProgram, groups: &m
     words.clear();
     for chunk in tallies.chunks_mut(BATCH) {
         for (lane, tally) in chunk.iter().enumerate() {
-            let known = groups.ids.binary_search(&tally.id).ok().and_then(|index| groups.words.get(index * width..(index + 1) * width));
+            let known = groups
+                .ids
+                .binary_search(&tally.id)
+                .ok()
+                .and_then(|index| groups.words.get(index * width..(index + 1) * width));
             for (column, spec) in program.state.columns.iter().enumerate() {
                 let fresh = if spec.kind == Kind::Since { common.state.tick as u32 } else { spec.default };
                 state[column][lane] = known.map_or(fresh, |words| words[column]);
@@ -214,7 +230,11 @@ fn deal(entry: &TypeEntry, grouping: &Grouping, model: &Group, population: &mut 
         let Some(order) = grouping.order else { return };
         let rule = tally.decision.checked_sub(decision::FIRST_RULE).and_then(|rule| model.rules.get(rule as usize));
         let deal = rule.map_or(&model.otherwise, |rule| &rule.deal);
-        let turn = if deal.by_role { role.map_or(0.0, |role| state.number(role, lane)) } else { scratch.number(grouping.rank, lane) };
+        let turn = if deal.by_role {
+            role.map_or(0.0, |role| state.number(role, lane))
+        } else {
+            scratch.number(grouping.rank, lane)
+        };
         scratch.set_word(order, lane, deal.orders[(turn as i32).rem_euclid(deal.orders.len() as i32) as usize]);
     });
 }
@@ -241,11 +261,14 @@ impl Groups {
         let old = self.layout.replace(layout.clone());
         let Some(old) = old.filter(|old| !Arc::ptr_eq(old, layout) && old != layout) else { return };
         let carry = |words: &[u32], spec: &npcc_core::program::ColumnSpec| {
-            let Some(column) = old.columns.iter().position(|other| other.name == spec.name) else { return Some(spec.default) };
+            let Some(column) = old.columns.iter().position(|other| other.name == spec.name) else {
+                return Some(spec.default);
+            };
             match (&old.columns[column].kind, &spec.kind) {
-                (Kind::Named(before), Kind::Named(now)) => {
-                    now.iter().position(|name| Some(name) == before.get(words[column] as usize)).map(|index| index as u32)
-                }
+                (Kind::Named(before), Kind::Named(now)) => now
+                    .iter()
+                    .position(|name| Some(name) == before.get(words[column] as usize))
+                    .map(|index| index as u32),
                 _ => Some(words[column]),
             }
         };

@@ -13,9 +13,17 @@ use crate::tick::Work;
 /// Entities are references, since this lasts less than a tick.
 #[derive(Clone, Copy)]
 pub(crate) enum Happening {
-    Damaged { by: u32, amount: f32 },
-    Talked { by: u32 },
-    Witnessed { who: u32, pos: Point },
+    Damaged {
+        by: u32,
+        amount: f32,
+    },
+    Talked {
+        by: u32,
+    },
+    Witnessed {
+        who: u32,
+        pos: Point,
+    },
     /// Something else that earns an extra think.
     Woken,
 }
@@ -65,7 +73,15 @@ impl MomentColumns {
     }
 
     pub fn fill(&self, work: &mut Work<'_>) {
-        let zeroed = [self.damaged, self.damage, self.damaged_by, self.talked, self.talked_by, self.witnessed, self.witnessed_who];
+        let zeroed = [
+            self.damaged,
+            self.damage,
+            self.damaged_by,
+            self.talked,
+            self.talked_by,
+            self.witnessed,
+            self.witnessed_who,
+        ];
         for column in zeroed.into_iter().flatten() {
             work.scratch.fill_column(column, work.lanes, 0);
         }
@@ -74,7 +90,8 @@ impl MomentColumns {
         }
         let moments = &work.common.moments.0;
         let [first, end] = [0, work.lanes].map(|lane| Place { ty: work.ty, row: work.first_row + lane });
-        let ours = moments[moments.partition_point(|moment| moment.0 < first)..].iter().take_while(|moment| moment.0 < end);
+        let ours =
+            moments[moments.partition_point(|moment| moment.0 < first)..].iter().take_while(|moment| moment.0 < end);
         for &(place, _, happening) in ours {
             let lane = place.row - work.first_row;
             if work.is_awake(lane) {

@@ -88,7 +88,9 @@ impl SharedFacts {
                 format!("their defaults are {} and {}", theirs.default, ours.default)
             };
             let (a, b, name) = (&other.name, &new.name, &ours.name);
-            return Err(Error::Conflict(format!("types {a} and {b} both declare the shared fact {name}, but {difference}")));
+            return Err(Error::Conflict(format!(
+                "types {a} and {b} both declare the shared fact {name}, but {difference}"
+            )));
         }
         Ok(())
     }
@@ -113,7 +115,8 @@ impl SharedFacts {
 
     pub fn find(&self, factions: &Factions, fact: &str, faction: Option<&str>) -> Result<Cell> {
         let names = self.facts.iter().map(|fact| &*fact.declaration.name);
-        let index = names.clone().position(|name| name == fact).ok_or_else(|| Error::unknown("shared fact", fact, names))?;
+        let index =
+            names.clone().position(|name| name == fact).ok_or_else(|| Error::unknown("shared fact", fact, names))?;
         match (faction, self.facts[index].declaration.per_faction) {
             (Some(faction), _) => Ok((index, factions.allegiance(faction)?)),
             (None, false) => Ok((index, 0)),

@@ -45,7 +45,15 @@ impl Addressees {
 }
 
 impl Signal {
-    pub fn new(common: &Common, ty: usize, state: &[Cells], lane: usize, signal: usize, pos: Point, radius: f32) -> Self {
+    pub fn new(
+        common: &Common,
+        ty: usize,
+        state: &[Cells],
+        lane: usize,
+        signal: usize,
+        pos: Point,
+        radius: f32,
+    ) -> Self {
         let entry = &common.types[ty];
         let to = Addressees::of(entry.blueprint.program().signals[signal].1, entry, ty, state, lane);
         Self { name: entry.blueprint.names.signals[signal].clone(), to, from: entity_in(state, lane), pos, radius }
@@ -71,7 +79,9 @@ impl SignalColumns {
     pub fn all(draft: &Draft<'_>) -> Vec<Self> {
         let inputs = draft.program.inputs.iter();
         let mut names: Vec<&String> = inputs
-            .filter_map(|(input, _)| if let Input::Signal(name) | Input::SignalPos(name) = input { Some(name) } else { None })
+            .filter_map(
+                |(input, _)| if let Input::Signal(name) | Input::SignalPos(name) = input { Some(name) } else { None },
+            )
             .collect();
         names.sort();
         names.dedup();
@@ -98,7 +108,9 @@ pub(crate) fn fill(work: &mut Work<'_>) {
         }
         let reach = signals.iter().map(|signal| signal.radius).fold(0.0, f32::max);
         for lane in 0..work.lanes {
-            let Some(signal) = work.is_awake(lane).then(|| nearest(work, lane, signals, reach)).flatten() else { continue };
+            let Some(signal) = work.is_awake(lane).then(|| nearest(work, lane, signals, reach)).flatten() else {
+                continue;
+            };
             work.wake(lane);
             if let Some(column) = columns.received {
                 work.scratch.set_word(column, lane, mask(true));

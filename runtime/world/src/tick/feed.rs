@@ -48,7 +48,8 @@ pub(super) fn prepare(common: &mut Common) {
         feed.shared.clear();
         feed.uniforms.clear();
         for uniform in &program.uniforms {
-            let shared = |fact: usize, allegiance| entry.shared[fact].map_or(0.0, |fact| state.shared.get((fact, allegiance)));
+            let shared =
+                |fact: usize, allegiance| entry.shared[fact].map_or(0.0, |fact| state.shared.get((fact, allegiance)));
             feed.uniforms.push(match *uniform {
                 Uniform::Tick => state.tick as u32,
                 Uniform::RandomKey => mix(&[state.seed, state.tick]) as u32,

@@ -77,7 +77,9 @@ impl World {
         }
         let Some(pool) = pool else {
             let local = workers.first();
-            for (ty, population) in self.populations.iter_mut().enumerate().filter(|(ty, _)| wanted(&common.types[*ty].blueprint)) {
+            for (ty, population) in
+                self.populations.iter_mut().enumerate().filter(|(ty, _)| wanted(&common.types[*ty].blueprint))
+            {
                 for (index, batch) in population.batches.iter_mut().enumerate() {
                     local.run(job, common, Rows { ty, first: index * BATCH, end: population.rows }, batch, profiling);
                 }

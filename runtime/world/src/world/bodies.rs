@@ -44,7 +44,8 @@ impl World {
     /// The pose of an NPC or a player.
     pub fn pose(&self, entity: Entity) -> Result<Pose> {
         if entity.is_player() {
-            let Player { pos, vel, heading, .. } = self.common.state.roster.players[self.common.directory.player_index(entity)?];
+            let Player { pos, vel, heading, .. } =
+                self.common.state.roster.players[self.common.directory.player_index(entity)?];
             return Ok(Pose { pos, vel, heading });
         }
         Ok(self.npc(entity)?.pose())
@@ -116,7 +117,12 @@ impl World {
         Ok(())
     }
 
-    fn edit_body(&mut self, entity: Entity, player: impl FnOnce(&mut Player), npc: impl FnOnce(&mut [Cells], usize)) -> Result<()> {
+    fn edit_body(
+        &mut self,
+        entity: Entity,
+        player: impl FnOnce(&mut Player),
+        npc: impl FnOnce(&mut [Cells], usize),
+    ) -> Result<()> {
         if entity.is_player() {
             player(&mut self.common.state.roster.players[self.common.directory.player_index(entity)?]);
         } else {

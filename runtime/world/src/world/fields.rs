@@ -123,7 +123,10 @@ impl World {
         let whole = |number: f32, range: std::ops::Range<f32>| {
             (number.fract() == 0.0 && range.contains(&number)).then_some(number + 0.0).ok_or_else(|| {
                 let (name, last) = (&label.name, range.end - 1.0);
-                Error::OutOfRange(format!("prop {name} takes a whole number from {} to {last}, not {number}", range.start))
+                Error::OutOfRange(format!(
+                    "prop {name} takes a whole number from {} to {last}, not {number}",
+                    range.start
+                ))
             })
         };
         match (binding, &value) {
@@ -135,7 +138,9 @@ impl World {
                         (number.to_bits(), number)
                     }
                     (FactKind::Bool(_), &Value::Bool(on)) => (mask(on), f32::from(on)),
-                    (FactKind::Enum { members, .. }, Value::Enum(name)) => member(members, name).map(|index| (index, index as f32))?,
+                    (FactKind::Enum { members, .. }, Value::Enum(name)) => {
+                        member(members, name).map(|index| (index, index as f32))?
+                    }
                     (FactKind::Entity, &Value::Entity(entity)) => {
                         if entity.is_some_and(|entity| !common.directory.contains(entity)) {
                             return Err(Error::StaleEntity);
@@ -151,12 +156,16 @@ impl World {
                 };
                 match (program.facts[id], entry.shared[id]) {
                     (Some(column), _) => state.set_word(column, lane, word),
-                    (None, Some(fact)) => common.state.shared.merge((fact, entry.allegiance(state, lane)), Merge::Set, number),
+                    (None, Some(fact)) => {
+                        common.state.shared.merge((fact, entry.allegiance(state, lane)), Merge::Set, number)
+                    }
                     (None, None) => {}
                 }
             }
             (Binding::Prop(id), _) => match (&model.props[id].kind, &value, program.props[id]) {
-                (PropKind::Number(_), &Value::Number(number), column) => state.set_number(column, lane, finite(&label.name, number)?),
+                (PropKind::Number(_), &Value::Number(number), column) => {
+                    state.set_number(column, lane, finite(&label.name, number)?)
+                }
                 (PropKind::Place(_), &Value::Point(point), column) => state.set_point(column, lane, position(point)?),
                 (PropKind::Route(_), Value::Route(points), column) => {
                     let points = points.iter().map(|&point| position(point)).collect::<Result<Vec<_>>>()?;
@@ -167,7 +176,9 @@ impl World {
                 (PropKind::Place(_), ..) => return Err(expected("a point")),
                 (PropKind::Route(_), ..) => return Err(expected("a route")),
             },
-            (Binding::Faction(column), Value::Enum(name)) => state.set_word(column, lane, member(faction_names(entry), name)?),
+            (Binding::Faction(column), Value::Enum(name)) => {
+                state.set_word(column, lane, member(faction_names(entry), name)?)
+            }
             (Binding::Faction(column), &Value::Number(index)) => {
                 state.set_word(column, lane, whole(index, 0.0..faction_names(entry).len() as f32)? as u32);
             }
@@ -189,7 +200,8 @@ pub(super) fn read(common: &Common, ty: usize, state: &[Cells], lane: usize, fie
         Binding::Fact(id) => match (&model.facts[id].kind, program.facts[id]) {
             (kind, Some(column)) => Value::read(kind, state, column, lane, &common.directory),
             (kind, None) => {
-                let number = entry.shared[id].map_or(0.0, |fact| common.state.shared.get((fact, entry.allegiance(state, lane))));
+                let number =
+                    entry.shared[id].map_or(0.0, |fact| common.state.shared.get((fact, entry.allegiance(state, lane))));
                 let word = if matches!(kind, FactKind::Number { .. }) { number.to_bits() } else { number as u32 };
                 Value::decode(kind, |_| word, &common.directory)
             }

@@ -2,7 +2,7 @@
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::Slot;
-use npcc_core::program::{body, decision};
+use npcc_core::program::body;
 
 use super::bodies::Pose;
 use super::fields::{self, Field, Storage};
@@ -35,7 +35,9 @@ impl World {
     /// Every NPC: by type, and then in spawn order.
     pub fn npcs(&self) -> impl Iterator<Item = Npc<'_>> {
         let populations = self.populations.iter().enumerate();
-        populations.flat_map(move |(ty, population)| population.rows_with(flags::LIVE).map(move |row| self.npc_at(Place { ty, row })))
+        populations.flat_map(move |(ty, population)| {
+            population.rows_with(flags::LIVE).map(move |row| self.npc_at(Place { ty, row }))
+        })
     }
 
     /// Every player, in spawn order.
@@ -105,12 +107,10 @@ impl<'w> Npc<'w> {
 
     /// The move slot's rule, and then the labels of its task down to the running leaf.
     pub fn path(&self) -> Vec<&'w str> {
-        let program = self.blueprint().program();
-        let path = program.path.and_then(|column| program.paths.get(self.state.word(column, self.lane) as usize));
-        match path.filter(|path| !path.is_empty()) {
-            Some(path) => path.iter().map(String::as_str).collect(),
-            None => self.rule(Slot::Move).into_iter().collect(),
-        }
+        let blueprint = self.blueprint();
+        let labels =
+            blueprint.program().path.map_or(&[][..], |column| blueprint.labels(self.state.word(column, self.lane)));
+        self.rule(Slot::Move).into_iter().chain(labels.iter().map(String::as_str)).collect()
     }
 
     /// The animator state that it should be in, if it has picked one.
@@ -129,16 +129,6 @@ impl<'w> Npc<'w> {
 
     fn blueprint(&self) -> &'w Blueprint {
         &self.common.types[self.ty].blueprint
-    }
-}
-
-impl Blueprint {
-    pub(crate) fn rule_name(&self, slot: Slot, decided: u32) -> Option<&str> {
-        match decided {
-            decision::NONE => None,
-            decision::FALLBACK => (slot == Slot::Move).then_some("otherwise"),
-            rule => self.model().rules.get((rule - decision::FIRST_RULE) as usize).map(|rule| &*rule.name),
-        }
     }
 }
 
