@@ -24,7 +24,7 @@ function misuse(place: number): void {
 }
 
 const hooks = {
-  /** Passes on the key of a property read, or a value that is being thrown. */
+  /** Passes on the key of a property read, a loop's condition, or a value that is being thrown. */
   at(place: number, value: unknown): unknown {
     cursor.place = place
     cursor.argumentCount = 0

@@ -68,7 +68,11 @@ function apiFor(definition: { facts?: unknown; props?: unknown }, owner: object)
     rule,
     otherwise,
     boss,
-    merge: openObject((name) => (...args: unknown[]) => call("merge", name, args)),
+    merge: openObject(
+      (name) =>
+        (...args: unknown[]) =>
+          call("merge", name, args),
+    ),
     random: (...args: unknown[]) => call("call", "random", args, owner),
     get none() {
       return none()

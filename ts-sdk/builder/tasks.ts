@@ -11,7 +11,11 @@ export const act = openObject((name) => {
 export function maker(op: "act" | "task", name: string): (...args: unknown[]) => object {
   return (...args) => {
     const site = currentSite()
-    const fields = fieldsOf({ op: { value: op }, name: { value: name, key: site.name }, args: allArguments(args, site) })
+    const fields = fieldsOf({
+      op: { value: op },
+      name: { value: name, key: site.name },
+      args: allArguments(args, site),
+    })
     return modifiable(new Part("task", fields, site.whole))
   }
 }

@@ -41,7 +41,7 @@ impl Trail {
 
 pub enum Failure {
     Threw(Thrown),
-    OutOfSteps { stack: String },
+    OutOfSteps,
     OutOfMemory,
     NeverSettles,
 }
@@ -67,7 +67,7 @@ impl Failure {
             other => Thrown { message: other.to_string(), ..Thrown::default() },
         };
         if out_of_steps {
-            Self::OutOfSteps { stack: thrown.stack }
+            Self::OutOfSteps
         } else if thrown.message == "out of memory" {
             Self::OutOfMemory
         } else {
@@ -85,9 +85,9 @@ impl Failure {
         };
         let thrown = match self {
             Self::Threw(thrown) => thrown,
-            Self::OutOfSteps { stack } => {
+            Self::OutOfSteps => {
                 let message = format!("the module did not finish in {} million steps", limits::STEPS / 1_000_000);
-                return endless(frames(graph, stack).next().or(last), message).label("it was stopped here");
+                return endless(last, message).label("it was stopped here");
             }
             Self::OutOfMemory => {
                 return endless(last, format!("the module used more than {} MB", limits::MEMORY >> 20));

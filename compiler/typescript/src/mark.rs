@@ -65,12 +65,13 @@ impl VisitMut for Marker<'_> {
                 branch.alt.visit_mut_with(self);
             }
             Stmt::While(WhileStmt { test, body, .. }) | Stmt::DoWhile(DoWhileStmt { test, body, .. }) => {
-                self.condition("while", test);
+                self.loop_condition("while", test);
                 body.visit_mut_with(self);
             }
-            Stmt::For(ForStmt { init, test: Some(test), update, body, .. }) => {
+            Stmt::For(ForStmt { span, init, test, update, body }) => {
+                let always = Bool { span: span.with_hi(body.span_lo()), value: true };
                 init.visit_mut_with(self);
-                self.condition("for", test);
+                self.loop_condition("for", test.get_or_insert_with(|| always.into()));
                 update.visit_mut_with(self);
                 body.visit_mut_with(self);
             }
@@ -259,6 +260,13 @@ impl<'a> Marker<'a> {
 
     fn condition(&mut self, symbol: &'static str, test: &mut Expr) {
         self.guard("test", symbol, test.span(), test, None);
+    }
+
+    /// Notes each turn, so that a loop that never ends is blamed even if it reads and calls nothing.
+    fn loop_condition(&mut self, symbol: &'static str, test: &mut Expr) {
+        let place = self.place([test.span()]);
+        self.condition(symbol, test);
+        *test = hook("at", [place, test.take()]);
     }
 
     /// Marks `operand` and passes it through a hook that refuses expressions.

@@ -1,0 +1,176 @@
+// Actions, and the rules that choose them.
+
+import type { Sets, Values } from "./declarations.js"
+import type { BoolLike, Entity, IntFact, NumLike, PointFact, PointLike, Query, Route, Target } from "./expressions.js"
+import type { NoiseKind } from "./reads.js"
+
+declare const part: unique symbol
+declare const slots: unique symbol
+
+/** What an NPC does at the same time: its legs, its heading, its upper body and its voice. */
+export type Slot = "move" | "aim" | "upper" | "voice"
+/** An action as `me.doing` names it. */
+export type ActionName = keyof Act<never>
+
+/** Something to do, which on each think is running, has succeeded or has failed. Every action is one. */
+export interface Task<S extends Slot = "move"> {
+  readonly [part]: "task"
+  /** The slots that take it. */
+  readonly [slots]: Record<S, true>
+  /** Labels it in the decision log, the debugger and the trace. */
+  named(label: string): this
+}
+
+/** An action that the slots `S` take. */
+export interface Action<S extends Slot = "move"> extends Task<S> {
+  /** Inside a task, claims this slot instead of its rule's. */
+  slot(slot: S): this
+  /** Succeeds after this many ticks, unless it has ended before. */
+  for(ticks: NumLike): this
+}
+
+/** `act.moveTo`. */
+export interface MoveAction extends Action {
+  /** Succeeds once within this many metres of the target. */
+  within(metres: NumLike): this
+}
+
+/** The last argument of an action that walks. */
+export interface MoveOptions {
+  /** Prefers dark routes. By default, `movement.stealth`. */
+  readonly stealth?: boolean
+}
+
+/** The actions. Speeds are in metres per second and are capped by `movement.speed`. */
+export interface Act<HostActions> {
+  /** Stands still. */
+  idle(): Action<Slot>
+  /** Walks to `target` round obstacles, and stops there. */
+  moveTo(target: Target, speed: NumLike, options?: MoveOptions): MoveAction
+  /** Turns to `target`. In the move slot it stands still too. */
+  face(target: Target): Action<"move" | "aim">
+  /** Stands still. In a rule, a literal `ticks` also holds the rule that long; in a task, it succeeds then. */
+  wait(ticks: NumLike): Action
+  /** Runs straight away from `target` until `distance` metres off. */
+  fleeFrom(
+    target: Target,
+    distance: NumLike,
+    speed: NumLike,
+    options?: MoveOptions & {
+      /** Follows a route to safety instead, so as not to run into a dead end. */
+      readonly route?: boolean
+    },
+  ): Action
+  /** Faces `entity`, and emits `npc.attack` every `cooldownTicks` while within `range` metres. It does not walk. */
+  attack(entity: Entity, range: NumLike, cooldownTicks: NumLike): Action<"move" | "upper">
+  /** Ways to pick a point and write it to a fact, standing still. */
+  readonly findPoint: {
+    /** A random point within `radius` metres of `center`, walkable or not. Three writes. */
+    randomAround(center: PointLike, radius: NumLike, into: PointFact): Action
+    /** Waypoint `index` of `route`; then advances `index`. Four writes. */
+    nextWaypoint(route: Route, index: IntFact, into: PointFact): Action
+    /** The answer to `query`, once there is one. Three writes. */
+    fromQuery(query: Query, into: PointFact): Action
+  }
+  /** Sets the animator's state: a name, or a number that counts from 1 into the type's `anims`. */
+  playAnim(state: string | NumLike): Action<"move" | "upper">
+  /** Walks `route` in a loop, keeping the next waypoint in `index`. One write. */
+  patrol(
+    route: Route,
+    index: IntFact,
+    speed: NumLike,
+    options?: MoveOptions & {
+      /** Ticks to stand at each waypoint. */
+      readonly pause?: NumLike
+    },
+  ): Action
+  /** Strolls between reachable points within `radius` metres of `center`. */
+  wander(center: PointLike, radius: NumLike, speed: NumLike, options?: MoveOptions): Action
+  /** Makes a noise once, on taking over, that carries `loudness` metres and is heard on the next tick. */
+  emitNoise(loudness: NumLike, kind?: NoiseKind): Action<"move" | "voice">
+  /** Sends a signal once, on taking over, which others read on the next tick as `event.signal(name)`. */
+  signal(
+    name: string,
+    options?: {
+      /** Who gets it; `"all"` by default. */
+      readonly to?: "group" | "faction" | "all"
+      /** How many metres it carries; any distance by default. */
+      readonly radius?: NumLike
+    },
+  ): Action<"move" | "voice">
+  /** Emits `npc.custom` on every tick. The slow path: a world delivers 64 of them a tick. */
+  custom(name: string, arg?: NumLike): Action<"move" | "upper" | "voice">
+  /** Lets `movement.controller` steer, at up to `speed`. */
+  drive(
+    speed: NumLike,
+    options?: {
+      /** The track, for follow-path. */
+      readonly route?: Route
+      /** Where follow-path keeps its segment. One write. */
+      readonly index?: IntFact
+      /** The goal, which a crowd needs and a flock may have. */
+      readonly to?: Target
+    },
+  ): Action
+  /** Asks the host to do one of the type's `hostActions`, and runs until it answers. */
+  host<Name extends keyof HostActions>(
+    name: Name,
+    ...args: [keyof HostActions[Name]] extends [never]
+      ? [args?: Record<string, never>]
+      : [args: Values<HostActions[Name]>]
+  ): Action<Slot>
+}
+
+/** A finished rule, whose action the slots `S` take. */
+export interface Rule<S extends Slot = "move"> {
+  readonly [part]: "rule"
+  /** Once it wins, keeps the decision and its arguments for this many ticks. */
+  hold(ticks: number): this
+  /** The slot that it competes for; `"move"` by default. */
+  slot(slot: S): this
+  /** Lets it interrupt a held rule of lower priority in its slot. A whole number; 0 by default. */
+  priority(priority: number): this
+  /** After taking over, it cannot take over again for this many ticks. */
+  cooldown(ticks: number): this
+  /** Asks these queries while it is current, without reading them. */
+  asks(...queries: readonly Query[]): this
+  /** Holds the rule until its task ends. */
+  untilDone(): this
+  /** Losing the slot suspends its task instead of aborting it. */
+  resumable(): this
+}
+
+/** A rule that has only its name. */
+export interface NamedRule<F> {
+  /** When the rule may win; `true` for always. */
+  when(condition: BoolLike): GuardedRule<F>
+}
+
+/** A rule that has its condition. */
+export interface GuardedRule<F> {
+  /** What the NPC does while the rule wins, and the facts that each win writes: at most 4 columns, or `maxWrites`. */
+  do<S extends Slot>(action: Task<S>, sets?: Sets<F>): Rule<S>
+}
+
+/** What `otherwise(action, sets)` gives. */
+export interface Otherwise {
+  readonly [part]: "otherwise"
+}
+
+/** A step of a boss's timeline, which writes facts as `Writes` allows. */
+// oxlint-disable-next-line no-unused-vars -- the parameter carries the type's facts from `boss` to `step`
+export interface Step<Writes> {
+  readonly [part]: "step"
+}
+
+/** A phase of a boss. */
+export interface Phase<F> {
+  /** One of the names given to `bossFacts`. */
+  readonly name: F extends { bossPhase: infer D } ? Extract<Values<{ phase: D }>["phase"], string> : never
+  /** The first phase whose condition holds is current. Only the last may leave it out. */
+  readonly when?: BoolLike
+  /** The steps, which run in order and loop. */
+  readonly timeline: readonly Step<Sets<F>>[]
+}
+
+export {}

@@ -1,0 +1,197 @@
+// The npcc SDK. All durations are ticks, of which there are 60 in a second.
+
+import type { Act, NamedRule, Otherwise, Phase, Rule, Step, Task } from "./actions.js"
+import type { EnumDecl, FactDecls, IntDecl, Nothing, Places, PropDecls, Reads, Sets, Types } from "./declarations.js"
+import type { Functions, Merges, Query } from "./expressions.js"
+import type { QueryDefinition, QueryParts } from "./queries.js"
+import type { Events, Group, GroupTotals, Me, Memory, Schedule, Sensed } from "./reads.js"
+import type { Factions, GroupDefinition, Movement, Senses, Timetable } from "./settings.js"
+import type { Tasks } from "./tasks.js"
+
+export type * from "./actions.js"
+export type * from "./declarations.js"
+export type * from "./expressions.js"
+export type * from "./queries.js"
+export type * from "./reads.js"
+export type * from "./settings.js"
+export type * from "./tasks.js"
+
+/** A type's `hostActions`: for each, the declarations of its arguments. */
+export type HostActionDecls = { readonly [name: string]: FactDecls }
+
+/** The other names that a type declares. A helper lists only those that it wants checked. */
+export interface Names {
+  /** Its queries. */
+  readonly query?: string
+  /** Its factions. */
+  readonly faction?: string
+  /** Its group's orders. */
+  readonly order?: string
+  /** Its schedule's states. */
+  readonly state?: string
+  /** Its host actions. */
+  readonly hostActions?: HostActionDecls
+}
+
+type Named<N, Key extends keyof Names, Default> = N extends Record<Key, infer Name> ? Name : Default
+
+/**
+ * What a callback is given, in a type with the facts `F` and the props `P`. A helper in another file lists those
+ * that it needs, and then takes the argument of any type that has them:
+ *
+ * ```ts
+ * export function retreat({ fact, me, act, rule }: Api<{ hp: NumDecl }>): Rule {
+ *   return rule("retreat").when(fact.hp.lt(20)).do(act.moveTo(me.home, 3))
+ * }
+ * ```
+ */
+export interface Api<F = Nothing, P = Nothing, N extends Names = Names> extends Functions {
+  /** The NPC's facts, as they stood before this think. */
+  readonly fact: Reads<F>
+  /** The NPC's props. */
+  readonly prop: Reads<P>
+  /** What it senses on this tick. */
+  readonly sensed: Sensed
+  /** What it remembers. Needs `senses.memory`. */
+  readonly memory: Memory
+  /** The NPC itself. */
+  readonly me: Me<Named<N, "faction", string> & string>
+  /** What has just happened to it. */
+  readonly event: Events
+  /** The answers to its `queries`. */
+  readonly query: { readonly [K in Named<N, "query", never> & string]: Query }
+  /** Its group. Needs `group`. */
+  readonly group: Group<Named<N, "order", string> & string>
+  /** Its timetable. Needs `schedule`. */
+  readonly schedule: Schedule<Named<N, "state", string> & string>
+  /** The actions. */
+  readonly act: Act<Named<N, "hostActions", Nothing>>
+  /** Trees, machines, utility and plans. */
+  readonly task: Tasks<F>
+  /** The ways to change a shared fact. */
+  readonly merge: Merges
+  /** Starts a rule: `rule(name).when(condition).do(action, sets)`. Names are unique within a type. */
+  rule(name: string): NamedRule<F>
+  /** An action with fact writes, for the type's `otherwise`. */
+  otherwise(action: Task, sets?: Sets<F>): Otherwise
+  /** The rules of a boss, to spread among the others. Needs `bossFacts`. */
+  boss(boss: { readonly phases: readonly Phase<F>[] }): Rule[]
+}
+
+/** What the `group` callback is given. Of the facts, it may read only the shared ones. */
+export interface GroupApi<F = Nothing> extends Functions {
+  /** The group as a whole. */
+  readonly group: GroupTotals
+  /** The shared facts, for the faction of the group's first member. */
+  readonly fact: Reads<F>
+}
+
+/**
+ * An NPC type. Write `queries` and `group` above the callbacks that read them: TypeScript works out their names
+ * from top to bottom.
+ */
+export interface Definition<
+  F,
+  P,
+  H extends HostActionDecls,
+  Q extends string,
+  Faction extends string,
+  Order extends string,
+  State extends string,
+  Updated,
+> {
+  /** What errors, traces and the debugger call it. */
+  readonly name: string
+  /** What each NPC knows, and its rules may change. */
+  readonly facts?: F
+  /** What a scene may tune for each NPC. */
+  readonly props?: P
+  /** What it perceives. Left out, it has sight and hearing. */
+  readonly senses?: Senses
+  /** Its body. */
+  readonly movement?: Movement
+  /** The animator states that a numeric `act.playAnim` counts into. */
+  readonly anims?: readonly string[]
+  /** The most fact columns that one rule may write; 4 by default. A point is 3. */
+  readonly maxWrites?: number
+  /** What it may ask the host to do, with the arguments of each. */
+  readonly hostActions?: H
+  /** The sides that it knows of. */
+  readonly factions?: Factions<Faction>
+  /** Its day. */
+  readonly schedule?: Timetable<State, NoInfer<Places<P>>>
+  /** Rules that give orders to its groups. */
+  readonly group?: (api: NoInfer<GroupApi<F>>) => GroupDefinition<Order>
+  /** Its questions about where to go. */
+  readonly queries?: (api: NoInfer<Api<F, P, { faction: Faction; state: State }>>) => {
+    readonly [K in Q]: QueryDefinition
+  }
+  /** The most queries answered in a tick, for the whole type; 32 by default. */
+  readonly queryBudget?: number
+  /** Facts written on every tick, before the rules think and whatever they decide. */
+  readonly update?: (
+    api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State }>>,
+  ) => Updated & NoInfer<{ readonly [K in Exclude<keyof Updated, keyof F>]: never }>
+  /** The rules, most urgent first. In each slot, the first whose condition holds wins. */
+  readonly rules: (
+    api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,
+  ) => readonly Rule[]
+  /** What the move slot does when no rule holds. */
+  readonly otherwise:
+    | Task
+    | ((
+        api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,
+      ) => Task | Otherwise)
+}
+
+/** What a behaviour's module exports by default. */
+export interface NpcType {
+  /** The IR: plain JSON that `npcc` accepts in place of the module. */
+  readonly __npcIr: { readonly npcIr: 1; readonly name: string; readonly [key: string]: unknown }
+  /** Does nothing: no code of a behaviour runs in the game. */
+  init(): void
+}
+
+/**
+ * Describes an NPC type. Its callbacks run once, while compiling.
+ *
+ * Under node this also runs `npcc check` (found through `NPCC`, else `PATH`), and throws one `Error` with every
+ * mistake, joined by `; `.
+ */
+export declare function npc<
+  F extends FactDecls = Nothing,
+  P extends PropDecls = Nothing,
+  H extends HostActionDecls = Nothing,
+  Q extends string = string,
+  const Faction extends string = string,
+  const Order extends string = string,
+  const State extends string = string,
+  Updated extends Sets<F> = Sets<F>,
+>(definition: Definition<F, P, H, Q, Faction, Order, State, Updated>): NpcType
+
+/** The types of facts and props. */
+export declare const t: Types
+
+/** The parts of a position query. */
+export declare const q: QueryParts
+
+/** A step of a boss's timeline, which lasts exactly `ticks` and writes `sets` on each of them. */
+export declare function step<Writes = Record<string, unknown>>(
+  name: string,
+  ticks: number,
+  action: Task,
+  sets?: NoInfer<Writes>,
+): Step<Writes>
+
+/** The two facts that a boss with these phases needs, to spread into `facts`. */
+export declare function bossFacts<const Name extends string>(
+  phases: readonly Name[],
+): {
+  /** The current phase. */
+  bossPhase: EnumDecl<Name>
+  /** Ticks into its timeline. */
+  bossClock: IntDecl
+}
+
+/** That many seconds as a whole number of ticks. */
+export declare function seconds(count: number): number
