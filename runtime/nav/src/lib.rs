@@ -21,6 +21,8 @@
 //! edits, on what was asked before, or on the platform.
 
 mod error;
+#[cfg(feature = "formats")]
+pub mod formats;
 mod graph;
 mod grid;
 mod level;
@@ -46,4 +48,10 @@ fn distance(a: Point, b: Point) -> f32 {
 fn flat_distance(a: [f32; 2], b: [f32; 2]) -> f32 {
     let (x, z) = (b[0] - a[0], b[1] - a[1]);
     (x * x + z * z).sqrt()
+}
+
+/// By its series, since the platform's differs from machine to machine.
+fn cosine(degrees: f64) -> f64 {
+    let angle = (degrees % 360.0) * (std::f64::consts::PI / 180.0);
+    (1..=20).rev().fold(1.0, |rest, n| 1.0 - rest * angle * angle / f64::from(2 * n * (2 * n - 1)))
 }

@@ -2,7 +2,7 @@
 
 use super::{Span, Stacks};
 use crate::grid::{Area, Grid};
-use crate::{LevelError, Mesh, Point, limits};
+use crate::{LevelError, Mesh, Point, cosine, limits};
 
 /// A triangle cut by up to four sides of a cell. X and z are in cells.
 #[derive(Clone, Copy, Default)]
@@ -29,7 +29,8 @@ pub(super) fn rasterise(mesh: &Mesh, grid: &Grid, step_height: f32, max_slope: f
         }
     }
 
-    let least_upright = cosine(max_slope);
+    // Slightly low, so that a slope of exactly this angle is walkable.
+    let least_upright = cosine(f64::from(max_slope)) - 1.0e-6;
     let mut pieces = Vec::new();
     let mut clusters = Vec::with_capacity(by_cluster.len());
     for (cluster, triangles) in by_cluster.into_iter().enumerate() {
@@ -83,13 +84,6 @@ fn uprightness([a, b, c]: [Point; 3]) -> f64 {
     let normal = [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
     let length = normal.iter().map(|part| part * part).sum::<f64>().sqrt();
     if length > 0.0 { normal[1].abs() / length } else { 0.0 }
-}
-
-/// By its series, since the platform's differs from machine to machine. Slightly low, so that a slope of exactly
-/// this angle is walkable.
-fn cosine(degrees: f32) -> f64 {
-    let angle = f64::from(degrees) * (std::f64::consts::PI / 180.0);
-    (1..=10).rev().fold(1.0, |rest, n| 1.0 - rest * angle * angle / f64::from(2 * n * (2 * n - 1))) - 1.0e-6
 }
 
 impl Polygon {
