@@ -1,0 +1,31 @@
+//! One module for each subject.
+
+mod armies;
+mod checking;
+mod checkpoints;
+mod crowd;
+mod deciding;
+mod flock;
+mod routes;
+mod scaling;
+mod tick;
+mod trees;
+mod walled;
+
+use crate::report::Report;
+
+type Suite = (&'static str, fn(&mut Report));
+
+pub const SUITES: &[Suite] = &[
+    ("deciding", deciding::run),
+    ("tick", tick::run),
+    ("scaling", scaling::run),
+    ("trees", trees::run),
+    ("routes", routes::run),
+    ("walled", walled::run),
+    ("crowd", crowd::run),
+    ("flock", flock::run),
+    ("armies", armies::run),
+    ("checkpoints", checkpoints::run),
+    ("checking", checking::run),
+];

@@ -1,0 +1,5 @@
+//! Two armies that watch each other.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}

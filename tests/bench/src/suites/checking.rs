@@ -1,0 +1,5 @@
+//! Checking many behaviours.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}

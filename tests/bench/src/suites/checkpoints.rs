@@ -1,0 +1,5 @@
+//! Checkpoints for rollback.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}

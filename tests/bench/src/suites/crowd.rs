@@ -1,0 +1,5 @@
+//! Crowds.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}

@@ -1,0 +1,5 @@
+//! Flocks.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}

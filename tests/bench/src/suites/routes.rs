@@ -1,0 +1,5 @@
+//! Route searches.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}

@@ -1,0 +1,5 @@
+//! The whole tick, for guards on open ground.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}

@@ -1,0 +1,5 @@
+//! Behaviour trees.
+
+use crate::report::Report;
+
+pub fn run(_: &mut Report) {}
