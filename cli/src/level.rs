@@ -24,18 +24,18 @@ const KEYS: &[&str] = &[
     "stealthCost",
 ];
 
-/// Builds the level that `json` describes, with its file relative to `folder`. If there is none, `reader` has been
+/// Builds the level that `json` describes, with its file relative to the file `scene`. If there is none, `reader` has been
 /// told why.
-pub fn read(reader: &mut Reader, json: &Json, folder: &Path) -> Option<Level> {
-    let spec = read_spec(reader, json, folder)?;
+pub fn read(reader: &mut Reader, json: &Json, scene: &Path) -> Option<Level> {
+    let spec = read_spec(reader, json, scene)?;
     Level::new(spec).map_err(|error| report(reader, json, &error)).ok()
 }
 
 /// As [`read`], but stops at the description.
-pub fn read_spec(reader: &mut Reader, json: &Json, folder: &Path) -> Option<LevelSpec> {
+pub fn read_spec(reader: &mut Reader, json: &Json, scene: &Path) -> Option<LevelSpec> {
     let earlier = reader.diagnostics.len();
     let level = reader.object(json, "level", KEYS)?;
-    let mut spec = read_file(reader, &level, folder).unwrap_or_default();
+    let mut spec = read_file(reader, &level, scene).unwrap_or_default();
     spec.bounds = reader.optional(&level, "bounds", Reader::numbers);
     spec.ground = reader.optional(&level, "ground", Reader::boolean).unwrap_or(spec.ground);
     spec.ambient = reader.optional(&level, "ambient", Reader::number);
@@ -48,11 +48,11 @@ pub fn read_spec(reader: &mut Reader, json: &Json, folder: &Path) -> Option<Leve
     ] {
         *setting = reader.optional(&level, key, Reader::number).unwrap_or(*setting);
     }
-    spec.boxes = list(reader, &level, "boxes", read_box).unwrap_or_default();
-    spec.links = list(reader, &level, "links", read_link).unwrap_or_default();
+    spec.boxes = list(reader, &level, "boxes", solid).unwrap_or_default();
+    spec.links = list(reader, &level, "links", link).unwrap_or_default();
     let mut names = std::collections::BTreeSet::new();
     let named_light = |reader: &mut Reader, json: &Json, field: &str| {
-        let light = read_light(reader, json, field)?;
+        let light = light(reader, json, field)?;
         if let Some(name) = light.name.as_ref().filter(|&name| !names.insert(name.clone())) {
             reader.error(Code::DuplicateName, json.get("id")?, field, format!("two lights have the id {name}"));
         }
@@ -62,20 +62,20 @@ pub fn read_spec(reader: &mut Reader, json: &Json, folder: &Path) -> Option<Leve
     (!has_errors(&reader.diagnostics[earlier..])).then_some(spec)
 }
 
-pub fn read_box(reader: &mut Reader, json: &Json, field: &str) -> Option<Solid> {
-    let object = reader.object(json, field, &["min", "max"])?;
+pub fn solid(reader: &mut Reader, json: &Json, field: &str) -> Option<Solid> {
+    let object = reader.object(json, field, &["id", "min", "max"])?;
     let [min, max] = ["min", "max"].map(|key| reader.required(&object, key, Reader::numbers));
     Some(Solid { min: min?, max: max? })
 }
 
-pub fn read_link(reader: &mut Reader, json: &Json, field: &str) -> Option<Link> {
-    let object = reader.object(json, field, &["from", "to", "bothWays"])?;
+pub fn link(reader: &mut Reader, json: &Json, field: &str) -> Option<Link> {
+    let object = reader.object(json, field, &["id", "from", "to", "bothWays"])?;
     let [from, to] = ["from", "to"].map(|key| reader.required(&object, key, Reader::numbers));
     let both_ways = reader.optional(&object, "bothWays", Reader::boolean).unwrap_or(true);
     Some(Link { from: from?, to: to?, both_ways })
 }
 
-pub fn read_light(reader: &mut Reader, json: &Json, field: &str) -> Option<Light> {
+pub fn light(reader: &mut Reader, json: &Json, field: &str) -> Option<Light> {
     let object = reader.object(json, field, &["id", "pos", "radius", "intensity", "color", "lit"])?;
     let position = reader.required(&object, "pos", Reader::numbers);
     let radius = reader.required(&object, "radius", Reader::number);
@@ -87,14 +87,16 @@ pub fn read_light(reader: &mut Reader, json: &Json, field: &str) -> Option<Light
     position.and(radius).map(|_| light)
 }
 
-fn read_file(reader: &mut Reader, level: &Object, folder: &Path) -> Option<LevelSpec> {
+fn read_file(reader: &mut Reader, level: &Object, scene: &Path) -> Option<LevelSpec> {
     let mut blocking = Blocking::default();
     blocking.layers =
         list(reader, level, "blockedLayers", |reader, json, field| reader.string(json, field).map(str::to_owned));
     blocking.tiles = list(reader, level, "blockedTiles", |reader, json, field| {
         reader.whole(json, field, 1..=i64::from(u32::MAX)).map(|id| id as u32)
     });
-    let file = reader.optional(level, "file", Reader::string).map(|name| folder.join(name.replace('\\', "/")));
+    let file = reader
+        .optional(level, "file", Reader::string)
+        .map(|name| scene.with_file_name("").join(name.replace('\\', "/")));
     let is_tiled =
         file.as_ref().is_some_and(|file| ![".map", ".obj"].iter().any(|end| crate::files::has_suffix(file, end)));
     for key in ["blockedLayers", "blockedTiles"].into_iter().filter(|_| !is_tiled) {

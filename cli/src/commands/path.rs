@@ -123,7 +123,7 @@ fn load<T>(
     if files::has_suffix(path, ".json") || files::has_suffix(path, ".jsonc") {
         let (name, text) = (files::display_name(path), files::read_text(path)?);
         let mut sources = Sources::default();
-        sources.add(&*name, &*text);
+        sources.insert(&*name, &*text);
         let scene = match json::parse(&name, &text) {
             Ok(scene) => scene,
             Err(error) => return report::show(&[*error], &sources).and(Err(Failure::Reported)),
@@ -132,8 +132,7 @@ fn load<T>(
         if scene.get("layers").is_none() {
             let missing = || Failure::Input(format!("{name}: the scene has no level"));
             let mut reader = Reader::new(&*name);
-            let folder = path.parent().unwrap_or(Path::new(""));
-            let loaded = from_scene(&mut reader, scene.get("level").ok_or_else(missing)?, folder);
+            let loaded = from_scene(&mut reader, scene.get("level").ok_or_else(missing)?, path);
             report::show(&reader.diagnostics, &sources)?;
             return loaded.ok_or(Failure::Reported);
         }
