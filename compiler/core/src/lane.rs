@@ -2,9 +2,9 @@
 //!
 //! A [`Kernel`] is a straight list of operations on 32-bit lanes, one NPC to a lane, and is run over
 //! a batch [`WIDTH`] lanes at a time. It calls nothing, and reaches memory only through the columns,
-//! uniforms and tables of its [`Call`]. The one form of control flow is a block that is skipped when
-//! no lane needs it. Skipping is only ever an optimisation: whoever writes a block masks every
-//! effect inside it, so that no lane's result depends on its neighbours.
+//! uniforms and tables of its [`Call`]. Control flow is a block that is skipped when no lane needs
+//! it, or repeated while any does. Whoever writes a block masks every effect inside it, so that no
+//! lane's result depends on its neighbours.
 
 pub mod abi;
 mod hash;
@@ -95,6 +95,11 @@ pub enum Op {
     /// Opens a block that is skipped when the mask is clear in every lane of the vector.
     If(Value),
     End,
+    /// Opens a block that runs, and runs again for as long as its `Again` asks. The count is the most
+    /// times that it runs for one vector, in total; past that it is skipped, so every kernel ends.
+    Loop(u32),
+    /// Closes a `Loop`, and repeats it if the mask is set in any lane.
+    Again(Value),
     /// Reports `payload` to the runtime for each lane in `mask`; see [`Record`].
     Emit {
         site: u32,
@@ -107,8 +112,11 @@ impl Op {
     /// The values that it reads, in order.
     pub fn operands(&self) -> impl Iterator<Item = Value> + '_ {
         let (fixed, payload): ([Option<Value>; 3], &[Value]) = match *self {
-            Op::Const(..) | Op::Uniform(..) | Op::Load(..) | Op::Get(_) | Op::End => ([None; 3], &[]),
-            Op::Store(_, _, a) | Op::Set(_, a) | Op::Unary(_, a) | Op::If(a) => ([Some(a), None, None], &[]),
+            Op::Const(..) | Op::Uniform(..) | Op::Load(..) | Op::Get(_) => ([None; 3], &[]),
+            Op::End | Op::Loop(_) => ([None; 3], &[]),
+            Op::Store(_, _, a) | Op::Set(_, a) | Op::Unary(_, a) | Op::If(a) | Op::Again(a) => {
+                ([Some(a), None, None], &[])
+            }
             Op::Lookup(_, _, index) | Op::LookupRow(_, _, index, _) => ([Some(index), None, None], &[]),
             Op::Binary(_, a, b) => ([Some(a), Some(b), None], &[]),
             Op::Select(mask, a, b) => ([Some(mask), Some(a), Some(b)], &[]),

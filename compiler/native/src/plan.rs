@@ -27,7 +27,7 @@ pub struct Plan<'a> {
     /// The first op of each piece, then the number of ops.
     cuts: Vec<usize>,
     homes: Vec<Home>,
-    /// The carried vector of each variable that more than one piece uses.
+    /// The carried vector of each variable that must outlive a piece.
     var_slots: Vec<Option<u32>>,
     pub carried: u32,
     pub carried_vars: u32,
@@ -38,6 +38,9 @@ impl<'a> Plan<'a> {
         let last_uses = last_uses(kernel);
         let (homes, var_slots) = (Vec::new(), vec![None; kernel.kernel().vars.len()]);
         let mut plan = Self { kernel, cuts: cuts(kernel), homes, var_slots, carried: 0, carried_vars: 0 };
+        if plan.pieces() > 1 {
+            plan.carried = kernel.loops().len() as u32;
+        }
         plan.place_vars(&last_uses);
         plan.place_values(&last_uses);
         plan
@@ -64,12 +67,23 @@ impl<'a> Plan<'a> {
         self.var_slots[var.0 as usize]
     }
 
+    /// The carried vector that counts the runs of the loop at this op, in a kernel of several pieces.
+    pub fn counter_slot(&self, op: usize) -> Option<u32> {
+        (self.pieces() > 1).then(|| self.kernel.loops().partition_point(|&other| other < op) as u32)
+    }
+
     fn place_vars(&mut self, last_uses: &[Option<usize>]) {
         let mut first_pieces = vec![None; self.var_slots.len()];
+        // Up to this op, a loop may leave a piece and come back to it.
+        let mut revisited = 0;
         for (index, op) in self.kernel.kernel().ops.iter().enumerate() {
+            if matches!(op, Op::Loop(_)) && self.piece_of(self.kernel.partner(index)) != self.piece_of(index) {
+                revisited = revisited.max(self.kernel.partner(index));
+            }
             if let (Op::Get(var) | Op::Set(var, _), Some(_)) = (op, last_uses[index]) {
                 let (var, piece) = (var.0 as usize, self.piece_of(index));
-                if *first_pieces[var].get_or_insert(piece) != piece && self.var_slots[var].is_none() {
+                let outlives_piece = *first_pieces[var].get_or_insert(piece) != piece || index < revisited;
+                if outlives_piece && self.var_slots[var].is_none() {
                     self.var_slots[var] = Some(self.carry());
                 }
             }
@@ -103,51 +117,57 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// For each op that is needed, the last op that needs it, which for an effect is itself.
-fn last_uses(kernel: &Verified) -> Vec<Option<usize>> {
-    let kernel = kernel.kernel();
+/// For each op that is needed, the last op that needs it, which for an effect is itself. A value that
+/// a loop uses from outside is needed until that loop's end.
+fn last_uses(verified: &Verified) -> Vec<Option<usize>> {
+    let kernel = verified.kernel();
     let mut last_uses = vec![None; kernel.ops.len()];
     let mut is_read_later = vec![false; kernel.vars.len()];
+    let mut loops: Vec<Range<usize>> = Vec::new();
     for (index, op) in kernel.ops.iter().enumerate().rev() {
         match *op {
-            Op::Store(..) | Op::Emit { .. } | Op::If(_) | Op::End => last_uses[index] = Some(index),
-            Op::Set(var, _) if is_read_later[var.0 as usize] => last_uses[index] = Some(index),
+            Op::Again(_) => loops.push(verified.partner(index)..index),
+            Op::Loop(_) => drop(loops.pop()),
             Op::Get(var) if last_uses[index].is_some() => is_read_later[var.0 as usize] = true,
             _ => {}
         }
+        let is_effect = match *op {
+            Op::Store(..) | Op::Emit { .. } | Op::If(_) | Op::End | Op::Loop(_) | Op::Again(_) => true,
+            Op::Set(var, _) => is_read_later[var.0 as usize] || !loops.is_empty(),
+            _ => false,
+        };
+        if is_effect {
+            last_uses[index] = Some(index);
+        }
         if last_uses[index].is_some() {
-            for operand in op.operands() {
-                last_uses[operand.0 as usize].get_or_insert(index);
+            for operand in op.operands().map(|operand| operand.0 as usize) {
+                let outermost = loops.get(loops.partition_point(|body| body.start < operand));
+                last_uses[operand].get_or_insert(outermost.map_or(index, |body| body.end));
             }
         }
     }
     last_uses
 }
 
-/// A block that spans a cut is skipped by naming the piece to go on with, so one starts after its end.
+/// A block that spans a cut is left by naming the piece to go on with, so one starts after its end, and
+/// if it is a loop, at its start.
 fn cuts(kernel: &Verified) -> Vec<usize> {
     let ops = &kernel.kernel().ops;
-    let (mut cuts, mut open, mut weight, mut must_cut) = (vec![0], Vec::new(), 0, false);
+    let (mut cuts, mut weight, mut must_cut, mut whole_until) = (vec![0], 0, false, 0);
     for (index, op) in ops.iter().enumerate() {
-        let start = cuts[cuts.len() - 1];
-        // A run of such ends shares one cut.
-        let ends_far_block = *op == Op::End && open.last().is_some_and(|&opened| opened < start);
-        if !ends_far_block && (must_cut || weight >= PIECE_OPS) {
+        let spans_cut = |cuts: &[usize]| kernel.partner(index) < cuts[cuts.len() - 1];
+        let length = if let Op::Loop(_) = op { kernel.partner(index) - index } else { 0 };
+        let is_full = index > whole_until && weight + length >= PIECE_OPS;
+        // A run of ends shares one cut.
+        if (must_cut || is_full) && !(*op == Op::End && spans_cut(&cuts)) {
             cuts.push(index);
             (weight, must_cut) = (0, false);
         }
-        weight += match op {
-            Op::If(_) => {
-                open.push(index);
-                1
-            }
-            Op::End => {
-                must_cut |= open.pop().is_some_and(|opened| opened < cuts[cuts.len() - 1]);
-                0
-            }
-            Op::Emit { payload, .. } => 4 + payload.len(),
-            _ => 1,
-        };
+        if length > 0 && weight + length < PIECE_OPS {
+            whole_until = whole_until.max(index + length);
+        }
+        must_cut |= matches!(op, Op::End | Op::Again(_)) && spans_cut(&cuts);
+        weight += op.operands().count().max(1).div_ceil(3);
     }
     cuts.push(ops.len());
     cuts

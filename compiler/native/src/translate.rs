@@ -1,6 +1,8 @@
-//! One piece of a kernel as a Cranelift function: its loop, blocks, variables and records.
+//! One piece of a kernel as a Cranelift function: its loop over the batch, and where values are kept.
 
 mod arithmetic;
+mod blocks;
+mod records;
 mod tables;
 
 use std::collections::HashMap;
@@ -13,16 +15,13 @@ use cranelift_codegen::ir::{self, AbiParam, Block, Endianness, InstBuilder, MemF
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use npcc_core::lane::abi::{Frame, Isa, Vector};
-use npcc_core::lane::{Cells, Column, Op, Records, Region, Table, Ty, Value, Var, WIDTH};
+use npcc_core::lane::{Cells, Column, Op, Region, Table, Ty, Value, Var, WIDTH};
 
 use crate::plan::{Home, Plan};
 
 const VECTOR_BYTES: usize = size_of::<Vector>();
 const ALIGNED: MemFlagsData = MemFlagsData::trusted();
 const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
-
-/// The longest payload that costs less to write every time than to branch around and sometimes mispredict.
-const BRANCHLESS_PAYLOAD: usize = 1;
 
 /// The distinct constants of a kernel.
 #[derive(Default)]
@@ -84,6 +83,7 @@ pub fn piece<'a>(
         values: vec![None; ops.len()],
         ops,
         vars: HashMap::new(),
+        counters: HashMap::new(),
         open: Vec::new(),
         rows: Vec::new(),
     };
@@ -118,10 +118,20 @@ struct Translator<'a, 'b> {
     /// By op of this piece.
     values: Vec<Option<ir::Value>>,
     vars: HashMap<Var, Variable>,
-    /// For each open block that ends in this piece, where it rejoins and the length of `rows` before it.
-    open: Vec<(Block, usize)>,
+    /// By op, the runs of each loop, unless they are carried.
+    counters: HashMap<usize, Variable>,
+    /// The open blocks that end in this piece.
+    open: Vec<OpenBlock>,
     /// The fields of the rows that have been looked up and are still in scope.
     rows: Vec<((Table, Value), [ir::Value; 4])>,
+}
+
+struct OpenBlock {
+    /// Where a loop repeats from.
+    top: Option<Block>,
+    after: Block,
+    /// The length of `rows` before it.
+    rows: usize,
 }
 
 impl Translator<'_, '_> {
@@ -153,6 +163,13 @@ impl Translator<'_, '_> {
                 self.vars.insert(var, variable);
             }
         }
+        if self.plan.pieces() == 1 {
+            for &index in self.plan.kernel.loops() {
+                let (counter, zero) = (self.builder.declare_var(I32), self.builder.ins().iconst(I32, 0));
+                self.builder.def_var(counter, zero);
+                self.counters.insert(index, counter);
+            }
+        }
         for index in self.ops.clone() {
             let home = self.plan.home(Value(index as u32));
             if !matches!(home, Home::Nowhere | Home::Source) {
@@ -179,8 +196,13 @@ impl Translator<'_, '_> {
                 self.store(value, self.column(region, column));
             }
             Op::Set(var, value) => self.set(var, value),
-            Op::If(mask) => self.open_block(mask, self.plan.kernel.end_of(index)),
+            Op::If(mask) => {
+                let any = self.any(mask);
+                self.open_block(index, any, None);
+            }
             Op::End => self.close_block(),
+            Op::Loop(most) => self.open_loop(index, most),
+            Op::Again(mask) => self.close_loop(index, mask),
             Op::Emit { site, mask, ref payload } => self.emit(site, mask, payload),
         }
         None
@@ -244,76 +266,6 @@ impl Translator<'_, '_> {
         match self.plan.var_slot(var) {
             Some(slot) => self.store(value, self.carried(slot)),
             None => self.builder.def_var(self.vars[&var], value),
-        }
-    }
-
-    fn open_block(&mut self, mask: Value, end: usize) {
-        let any = self.any(mask);
-        let (inside, skipped) = (self.builder.create_block(), self.builder.create_block());
-        self.builder.ins().brif(any, inside, [], skipped, []);
-        if self.ops.contains(&end) {
-            self.open.push((skipped, self.rows.len()));
-        } else {
-            self.enter(skipped);
-            self.leave(self.plan.piece_of(end) + 1);
-        }
-        self.enter(inside);
-    }
-
-    /// A block that an earlier piece opened ends with this piece, and needs nothing.
-    fn close_block(&mut self) {
-        if let Some((after, rows)) = self.open.pop() {
-            self.builder.ins().jump(after, []);
-            self.enter(after);
-            self.rows.truncate(rows);
-        }
-    }
-
-    fn emit(&mut self, site: u32, mask: Value, payload: &[Value]) {
-        let bytes = (Records::HEAD + payload.len() * WIDTH) * 4;
-        // Only x86 gathers a mask's bits in one instruction.
-        if payload.len() <= BRANCHLESS_PAYLOAD && self.isa != Isa::Aarch64 {
-            let (start, lanes) = self.write_record(site, mask, payload);
-            let end = self.builder.ins().iadd_imm_u(start, bytes as i64);
-            let next = self.builder.ins().select(lanes, end, start);
-            self.builder.def_var(self.registers.records, next);
-        } else {
-            let any = self.any(mask);
-            let (write, after) = (self.builder.create_block(), self.builder.create_block());
-            self.builder.set_cold_block(write);
-            self.builder.ins().brif(any, write, [], after, []);
-            self.enter(write);
-            self.write_record(site, mask, payload);
-            self.advance(self.registers.records, bytes);
-            self.builder.ins().jump(after, []);
-            self.enter(after);
-        }
-    }
-
-    /// Returns where the record starts, and its lane bits.
-    fn write_record(&mut self, site: u32, mask: Value, payload: &[Value]) -> (ir::Value, ir::Value) {
-        let (start, mask) = (self.builder.use_var(self.registers.records), self.value(mask));
-        let head = [
-            self.builder.ins().iconst(I32, i64::from(site)),
-            self.builder.ins().iconst(I32, payload.len() as i64),
-            self.builder.use_var(self.registers.lane),
-            self.builder.ins().vhigh_bits(I32, mask),
-        ];
-        for (index, word) in head.into_iter().enumerate() {
-            self.builder.ins().store(ALIGNED, word, start, index as i32 * 4);
-        }
-        for (index, &value) in payload.iter().enumerate() {
-            let value = self.value(value);
-            self.builder.ins().store(UNALIGNED, value, start, (Records::HEAD * 4 + index * VECTOR_BYTES) as i32);
-        }
-        (start, head[3])
-    }
-
-    fn any(&mut self, mask: Value) -> ir::Value {
-        let mask = self.value(mask);
-        match self.isa {
-            Isa::Aarch64 => self.builder.ins().vany_true(mask),
-            Isa::X86Sse41 | Isa::X86Avx => self.builder.ins().vhigh_bits(I32, mask),
         }
     }
 

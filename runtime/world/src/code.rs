@@ -149,7 +149,6 @@ impl Code {
         assert!(aligned == [true; 2], "columns are not aligned");
         call.records.len = 0;
         match &self.0.machine {
-            _ if call.lanes == 0 => {}
             // SAFETY: the code was found by this kernel's hash, and the call has just been checked.
             Some(machine) => unsafe { machine.run(&self.0.kernel, call) },
             None => interpreter::run(&self.0.kernel, call),

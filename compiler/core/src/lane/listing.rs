@@ -13,11 +13,11 @@ impl Kernel {
         fmt::from_fn(move |f| {
             let mut depth = 0_usize;
             for (index, op) in self.ops.iter().enumerate() {
-                depth = depth.saturating_sub(usize::from(*op == Op::End));
+                depth = depth.saturating_sub(usize::from(matches!(op, Op::End | Op::Again(_))));
                 write!(f, "{:1$}", "", 2 * depth.min(MAX_INDENT))?;
                 write_op(f, Value(index as u32), op, &name)?;
                 writeln!(f)?;
-                depth += usize::from(matches!(op, Op::If(_)));
+                depth += usize::from(matches!(op, Op::If(_) | Op::Loop(_)));
             }
             Ok(())
         })
@@ -54,6 +54,8 @@ fn write_op(f: &mut Formatter<'_>, result: Value, op: &Op, name: impl Fn(Region,
         Op::Lookup(ty, table, index) => write!(f, "{result} = {} {}[{index}]", lower(ty), lower(table)),
         Op::LookupRow(ty, table, row, field) => write!(f, "{result} = {} {}[{row}].{field}", lower(ty), lower(table)),
         Op::If(mask) => write!(f, "if any {mask} {{"),
+        Op::Loop(most) => write!(f, "at most {most} times {{"),
+        Op::Again(mask) => write!(f, "}} while any {mask}"),
         Op::End => write!(f, "}}"),
         Op::Emit { site, mask, ref payload } => {
             let payload: Vec<_> = payload.iter().map(Value::to_string).collect();

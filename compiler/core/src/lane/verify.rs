@@ -8,12 +8,16 @@ const MAX_COUNT: u32 = 1 << 20;
 /// The most ops in a kernel, for the same reason.
 const MAX_OPS: usize = 1 << 26;
 
+/// The most words of records that one vector may be able to write.
+const MAX_RECORD_WORDS: u64 = 1 << 28;
+
 /// A kernel that is known to be well formed, and what was learned in finding that out.
 #[derive(Clone, Debug)]
 pub struct Verified {
     kernel: Kernel,
     types: Vec<Option<Ty>>,
-    ends: Vec<u32>,
+    partners: Vec<u32>,
+    loops: Vec<usize>,
     record_words: usize,
 }
 
@@ -33,14 +37,27 @@ impl Verified {
             return Err(Invalid { op: 0, problem: "the kernel is too large" });
         }
         let mut scope = Scope { kernel, visible: Vec::new(), defined: Vec::new(), open: Vec::new() };
-        let (mut types, mut ends, mut record_words) = (Vec::new(), vec![0; kernel.ops.len()], 0);
+        let (mut types, mut partners, mut record_words) = (Vec::new(), vec![0; kernel.ops.len()], 0);
+        let (mut loops, mut loop_counts) = (Vec::new(), Vec::new());
         for (index, op) in kernel.ops.iter().enumerate() {
             let invalid = |problem| Invalid { op: index, problem };
             let ty = scope.type_of(op).map_err(invalid)?;
             match op {
                 Op::If(_) => scope.open.push((index, scope.defined.len())),
-                Op::End => ends[scope.close().map_err(invalid)?] = index as u32,
-                Op::Emit { payload, .. } => record_words += Records::HEAD + payload.len() * WIDTH,
+                Op::Loop(most) => {
+                    scope.open.push((index, scope.defined.len()));
+                    loops.push(index);
+                    loop_counts.push(u64::from(*most));
+                }
+                Op::End | Op::Again(_) => {
+                    let start = scope.close(op).map_err(invalid)?;
+                    (partners[start], partners[index]) = (index as u32, start as u32);
+                    loop_counts.pop_if(|_| *op != Op::End);
+                }
+                Op::Emit { payload, .. } => {
+                    record_words += (Records::HEAD + payload.len() * WIDTH) as u64 * loop_counts.last().unwrap_or(&1);
+                    require(record_words <= MAX_RECORD_WORDS, "the kernel could emit too much").map_err(invalid)?;
+                }
                 _ => {}
             }
             types.push(ty);
@@ -49,7 +66,7 @@ impl Verified {
         }
         match scope.open.last() {
             Some(&(op, _)) => Err(Invalid { op, problem: "the block has no end" }),
-            None => Ok(Self { kernel: kernel.clone(), types, ends, record_words }),
+            None => Ok(Self { kernel: kernel.clone(), types, partners, loops, record_words: record_words as usize }),
         }
     }
 
@@ -62,9 +79,14 @@ impl Verified {
         self.types[value.0 as usize].expect("an operand has a type")
     }
 
-    /// The index of the `End` that closes the `If` at this index.
-    pub fn end_of(&self, op: usize) -> usize {
-        self.ends[op] as usize
+    /// Given the index of an op that opens or closes a block, that of the block's other end.
+    pub fn partner(&self, op: usize) -> usize {
+        self.partners[op] as usize
+    }
+
+    /// The index of each `Loop`, in order.
+    pub fn loops(&self) -> &[usize] {
+        &self.loops
     }
 
     /// The most words of [`Records`] that one vector can write.
@@ -79,7 +101,7 @@ struct Scope<'a> {
     visible: Vec<Option<Ty>>,
     /// The ops of the blocks that are open.
     defined: Vec<usize>,
-    /// Each open `If`, and where its ops start in `defined`.
+    /// Each open block, and where its ops start in `defined`.
     open: Vec<(usize, usize)>,
 }
 
@@ -100,8 +122,8 @@ impl Scope<'_> {
             }
             Op::Store(region, column, a) => return self.column(region, column).and(self.value(a)).map(|_| None),
             Op::Set(var, a) => return self.expect(a, self.var(var)?).map(|()| None),
-            Op::If(mask) => return self.expect(mask, Ty::Mask).map(|()| None),
-            Op::End => return Ok(None),
+            Op::If(mask) | Op::Again(mask) => return self.expect(mask, Ty::Mask).map(|()| None),
+            Op::End | Op::Loop(_) => return Ok(None),
             Op::Emit { mask, ref payload, .. } => {
                 require(payload.len() <= MAX_COUNT as usize, "the payload is too long")?;
                 payload.iter().try_for_each(|&value| self.value(value).map(drop))?;
@@ -111,9 +133,10 @@ impl Scope<'_> {
         Ok(Some(ty))
     }
 
-    /// Ends the innermost block and returns its `If`.
-    fn close(&mut self) -> Checked<usize> {
+    /// Ends the innermost block and returns where it starts.
+    fn close(&mut self, closer: &Op) -> Checked<usize> {
         let (start, first) = self.open.pop().ok_or("no block is open")?;
+        require(matches!(self.kernel.ops[start], Op::If(_)) == (*closer == Op::End), "the block has the wrong end")?;
         for op in self.defined.drain(first..) {
             self.visible[op] = None;
         }
@@ -193,7 +216,7 @@ mod tests {
     fn whatever_could_stray_is_refused() {
         let [number, integer, mask] = [0, 1, 2].map(Value);
         let out_of_scope = "an operand is not a value in scope";
-        let cases: [(&[Op], &str); 13] = [
+        let cases: [(&[Op], &str); 14] = [
             (&[Op::Load(Ty::F32, Region::State, 2)], "no such column"),
             (&[Op::Store(Region::Scratch, 1, number)], "no such column"),
             (&[Op::Uniform(Ty::F32, 1)], "no such uniform"),
@@ -206,6 +229,7 @@ mod tests {
             (&[Op::Unary(Unary::Neg, Value(3))], out_of_scope),
             (&[Op::If(mask), Op::Get(Var(0)), Op::End, Op::Set(Var(0), Value(4))], out_of_scope),
             (&[Op::If(mask)], "the block has no end"),
+            (&[Op::Loop(1), Op::End], "the block has the wrong end"),
             (&[Op::End], "no block is open"),
         ];
         for (ops, expected) in cases {

@@ -20,6 +20,7 @@ pub(super) fn run(verified: &Verified, mut call: Call<'_>) {
         let (vars, values) = registers.split_at_mut(kernel.vars.len());
         for first_lane in (0..call.lanes).step_by(WIDTH) {
             vars.fill([0; WIDTH]);
+            verified.loops().iter().for_each(|&index| values[index] = [0; WIDTH]);
             run_vector(verified, &mut call, first_lane, vars, values);
         }
     });
@@ -48,8 +49,15 @@ fn run_vector(verified: &Verified, call: &mut Call<'_>, first_lane: usize, vars:
             }
             Op::Lookup(_, table, index) => result = look_up(call.tables[table as usize], value(index), 1, 0),
             Op::LookupRow(_, table, row, field) => result = look_up(call.tables[table as usize], value(row), 4, field),
-            Op::If(mask) if lane_bits(value(mask)) == 0 => next = verified.end_of(next),
-            Op::If(_) | Op::End => {}
+            Op::If(mask) if lane_bits(value(mask)) == 0 => next = verified.partner(next),
+            // A loop keeps its count of runs in the place of a result.
+            Op::Loop(most) if values[next][0] < most => result[0] = values[next][0] + 1,
+            Op::Loop(_) => next = verified.partner(next),
+            Op::Again(mask) if lane_bits(value(mask)) != 0 => {
+                next = verified.partner(next);
+                continue;
+            }
+            Op::If(_) | Op::End | Op::Again(_) => {}
             Op::Emit { site, mask, ref payload } if lane_bits(value(mask)) != 0 => {
                 let head = [site, payload.len() as u32, first_lane as u32, lane_bits(value(mask))];
                 for words in std::iter::once(head).chain(payload.iter().copied().map(value)) {

@@ -6,6 +6,9 @@ use std::io;
 use npcc_core::lane::abi::{Address, Frame, Image, Isa, MAX_TABLE_WORDS, Manifest, Piece, Vector};
 use npcc_core::lane::{Call, Verified, WIDTH};
 
+/// A kernel that could emit more words than this over a batch is run on part of it at a time.
+const RECORD_ROOM: usize = 1 << 16;
+
 thread_local! {
     /// What passes between the pieces of a huge kernel.
     static CARRIED: RefCell<Vec<Vector>> = const { RefCell::new(Vec::new()) };
@@ -68,8 +71,7 @@ impl MachineCode {
 
     /// # Safety
     ///
-    /// This must be the code of `kernel`, and the call must have passed the checks of `Code::run` and
-    /// have at least one lane.
+    /// This must be the code of `kernel`, and the call must have passed the checks of `Code::run`.
     pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>) {
         let last = |row_words: usize| {
             call.tables.map(|table| Vector([(table.len().min(MAX_TABLE_WORDS) / row_words - 1) as u32; WIDTH]))
@@ -85,31 +87,28 @@ impl MachineCode {
             carried: 0,
             records: 0,
             first_lane: 0,
-            end_lane: call.lanes as u32,
+            end_lane: 0,
         };
-        let mut run_vectors = |frame: &mut Frame, vectors: usize| {
-            super::reserve(call.records, vectors * kernel.record_words());
-            let start = address(call.records.words[call.records.len..].as_mut_ptr());
-            frame.records = start;
-            let mut next = 0;
-            while let Some(piece) = self.pieces.get(next) {
-                // SAFETY: the frame has all that a verified kernel can reach, and room for its records.
-                next = unsafe { piece(frame) } as usize;
-            }
-            call.records.len += (frame.records - start) as usize / size_of::<u32>();
-        };
-        if self.pieces.len() == 1 {
-            return run_vectors(&mut frame, call.lanes.div_ceil(WIDTH));
-        }
+        let most_vectors = if self.pieces.len() == 1 { (RECORD_ROOM / kernel.record_words().max(1)).max(1) } else { 1 };
         CARRIED.with_borrow_mut(|carried| {
             carried.resize(carried.len().max(self.carried), Vector::default());
-            while frame.first_lane < frame.end_lane {
+            while (frame.first_lane as usize) < call.lanes {
+                let vectors = (call.lanes - frame.first_lane as usize).div_ceil(WIDTH).min(most_vectors);
                 carried[..self.carried_vars].fill(Vector::default());
+                super::reserve(call.records, vectors * kernel.record_words());
+                let first_record = address(call.records.words[call.records.len..].as_mut_ptr());
+                frame.records = first_record;
                 frame.carried = address(carried.as_mut_ptr());
-                run_vectors(&mut frame, 1);
-                frame.first_lane += WIDTH as u32;
-                frame.state += size_of::<Vector>() as Address;
-                frame.scratch += size_of::<Vector>() as Address;
+                frame.end_lane = frame.first_lane + (vectors * WIDTH) as u32;
+                let mut next = 0;
+                while let Some(piece) = self.pieces.get(next) {
+                    // SAFETY: the frame has all that a verified kernel can reach, and room for its records.
+                    next = unsafe { piece(&mut frame) } as usize;
+                }
+                call.records.len += (frame.records - first_record) as usize / size_of::<u32>();
+                frame.first_lane = frame.end_lane;
+                frame.state += (vectors * size_of::<Vector>()) as Address;
+                frame.scratch += (vectors * size_of::<Vector>()) as Address;
             }
         });
     }

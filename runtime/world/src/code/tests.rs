@@ -30,7 +30,8 @@ struct Generator {
     ops: Vec<Op>,
     /// By type, the values in scope.
     values: [Vec<Value>; 3],
-    open: Vec<[usize; 3]>,
+    /// For each open block, whether it is a loop and the lengths of `values` before it.
+    open: Vec<(bool, [usize; 3])>,
 }
 
 impl Generator {
@@ -39,10 +40,18 @@ impl Generator {
         let mut this =
             Self { rng: Rng::with_seed(seed), ops: Vec::new(), values: Default::default(), open: Vec::new() };
         TYPES.into_iter().for_each(|ty| this.push(ty, Op::Load(ty, Region::State, ty as u32)));
+        let is_one_loop = seed % 2 == 1;
+        if is_one_loop {
+            this.ops.push(Op::Loop(3));
+        }
         while this.ops.len() < size {
             match this.rng.u8(..20) {
+                0 if this.rng.u8(..4) == 0 => {
+                    this.open.push((true, this.values.each_ref().map(Vec::len)));
+                    this.ops.push(Op::Loop(this.rng.u32(..6) + u32::from(size > 1000)));
+                }
                 0 => {
-                    this.open.push(this.values.each_ref().map(Vec::len));
+                    this.open.push((false, this.values.each_ref().map(Vec::len)));
                     let (a, b) = (this.pick(Ty::Mask), this.pick(Ty::Mask));
                     this.ops.push(Op::Binary(Binary::Or, a, b));
                     this.ops.push(Op::If(Value(this.ops.len() as u32 - 1)));
@@ -56,14 +65,19 @@ impl Generator {
             this.close();
             this.effect();
         }
+        if is_one_loop {
+            let again = this.pick(Ty::Mask);
+            this.ops.push(Op::Again(again));
+        }
         let vars = TYPES.into_iter().cycle().take(COUNT as usize).collect();
         Kernel { ops: this.ops, vars, state_columns: COUNT, scratch_columns: COUNT, uniforms: COUNT }
     }
 
     fn close(&mut self) {
-        if let Some(lengths) = self.open.pop() {
+        if let Some((is_loop, lengths)) = self.open.pop() {
+            let end = if is_loop { Op::Again(self.pick(Ty::Mask)) } else { Op::End };
             self.values.iter_mut().zip(lengths).for_each(|(values, length)| values.truncate(length));
-            self.ops.push(Op::End);
+            self.ops.push(end);
         }
     }
 

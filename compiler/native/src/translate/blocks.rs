@@ -1,0 +1,83 @@
+//! Blocks that are skipped or repeated, within a piece or across pieces.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::{self, Block, InstBuilder};
+use npcc_core::lane::Value;
+use npcc_core::lane::abi::Isa;
+
+use super::{OpenBlock, Translator};
+
+impl Translator<'_, '_> {
+    /// Opens the block at op `index`, which is skipped when `runs` is zero.
+    pub(super) fn open_block(&mut self, index: usize, runs: ir::Value, top: Option<Block>) {
+        let end = self.plan.kernel.partner(index);
+        if self.ops.contains(&end) {
+            let (inside, after) = (self.builder.create_block(), self.builder.create_block());
+            self.builder.ins().brif(runs, inside, [], after, []);
+            self.open.push(OpenBlock { top, after, rows: self.rows.len() });
+            self.enter(inside);
+        } else {
+            top.into_iter().for_each(|top| self.builder.seal_block(top));
+            let (inside, skipped) = (self.builder.create_block(), self.builder.create_block());
+            self.builder.ins().brif(runs, inside, [], skipped, []);
+            self.enter(skipped);
+            self.leave(self.plan.piece_of(end) + 1);
+            self.enter(inside);
+        }
+    }
+
+    /// A block that an earlier piece opened ends with this piece, and needs nothing.
+    pub(super) fn close_block(&mut self) {
+        if let Some(block) = self.open.pop() {
+            self.builder.ins().jump(block.after, []);
+            self.rejoin(block);
+        }
+    }
+
+    pub(super) fn open_loop(&mut self, index: usize, most: u32) {
+        let top = self.builder.create_block();
+        self.builder.ins().jump(top, []);
+        self.builder.switch_to_block(top);
+        let place = self.plan.counter_slot(index).map(|slot| self.carried(slot));
+        let runs = match place {
+            Some(place) => self.load(I32, place),
+            None => self.builder.use_var(self.counters[&index]),
+        };
+        let may_run = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, runs, i64::from(most));
+        self.open_block(index, may_run, Some(top));
+        let runs = self.builder.ins().iadd_imm_u(runs, 1);
+        match place {
+            Some(place) => self.store(runs, place),
+            None => self.builder.def_var(self.counters[&index], runs),
+        }
+    }
+
+    pub(super) fn close_loop(&mut self, index: usize, mask: Value) {
+        let again = self.any(mask);
+        if let Some(block @ OpenBlock { top: Some(top), .. }) = self.open.pop() {
+            self.builder.ins().brif(again, top, [], block.after, []);
+            self.builder.seal_block(top);
+            self.rejoin(block);
+        } else {
+            let (repeat, after) = (self.builder.create_block(), self.builder.create_block());
+            self.builder.ins().brif(again, repeat, [], after, []);
+            self.enter(repeat);
+            self.leave(self.plan.piece_of(self.plan.kernel.partner(index)));
+            self.enter(after);
+        }
+    }
+
+    fn rejoin(&mut self, block: OpenBlock) {
+        self.enter(block.after);
+        self.rows.truncate(block.rows);
+    }
+
+    pub(super) fn any(&mut self, mask: Value) -> ir::Value {
+        let mask = self.value(mask);
+        match self.isa {
+            Isa::Aarch64 => self.builder.ins().vany_true(mask),
+            Isa::X86Sse41 | Isa::X86Avx => self.builder.ins().vhigh_bits(I32, mask),
+        }
+    }
+}
