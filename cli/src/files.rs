@@ -56,21 +56,20 @@ impl Staged {
         Self::open(path).map_err(|error| Failure::io("write", path, error))
     }
 
-    /// A staged file with all its contents already on the disk, so that a full disk has shown by now.
-    pub fn with(path: &Path, contents: &[u8]) -> Outcome<Self> {
+    /// A file with all its contents on the disk, so that a full disk has shown by now, but not yet under its name.
+    pub fn with(path: &Path, contents: &[u8]) -> Outcome<Finished> {
         let mut staged = Self::create(path)?;
-        staged.write_all(contents).and_then(|()| staged.flush()).map_err(|error| Failure::io("write", path, error))?;
-        Ok(staged)
+        staged.write_all(contents).map_err(|error| Failure::io("write", path, error))?;
+        staged.finish()
     }
 
-    pub fn commit(mut self) -> Outcome {
-        let unwritable = |error| Failure::io("write", &self.path, error);
-        self.output.flush().map_err(unwritable)?;
-        drop(self.output);
-        match self.rename {
-            Some((unfinished, target)) => unfinished.persist(target).map_err(|failed| unwritable(failed.error)),
-            None => Ok(()),
-        }
+    pub fn commit(self) -> Outcome {
+        self.finish()?.commit()
+    }
+
+    fn finish(mut self) -> Outcome<Finished> {
+        self.output.flush().map_err(|error| Failure::io("write", &self.path, error))?;
+        Ok(Finished { path: self.path, rename: self.rename })
     }
 
     fn open(path: &Path) -> io::Result<Self> {
@@ -87,6 +86,19 @@ impl Staged {
             tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |path| File::create_new(path))?;
         let (file, unfinished) = unfinished.into_parts();
         Ok(staged(file, Some((unfinished, target))))
+    }
+}
+
+/// A [`Staged`] file that is written and closed.
+pub struct Finished {
+    path: PathBuf,
+    rename: Option<(tempfile::TempPath, PathBuf)>,
+}
+
+impl Finished {
+    pub fn commit(self) -> Outcome {
+        let Some((unfinished, target)) = self.rename else { return Ok(()) };
+        unfinished.persist(target).map_err(|failed| Failure::io("write", &self.path, failed.error))
     }
 }
 
@@ -110,5 +122,6 @@ pub fn has_suffix(path: &Path, suffix: &str) -> bool {
 pub fn display_name(path: &Path) -> String {
     let inside = std::env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok());
     let path = inside.unwrap_or(path);
-    path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if name.is_empty() { ".".into() } else { name }
 }

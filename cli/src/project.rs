@@ -1,1 +1,190 @@
 //! Finding behaviours and compiling them.
+
+mod finding;
+mod silencing;
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use npcc_core::check::{self, Options};
+use npcc_core::diagnostic::{self, Code, Diagnostic, Sources, Span};
+use npcc_core::json::{self, Json};
+use npcc_core::model::Behavior;
+use npcc_core::text;
+use npcc_typescript::Outcome as Evaluated;
+use rayon::prelude::*;
+
+pub use finding::{Found, find, is_passed_over};
+
+use crate::exit::Outcome;
+use crate::{files, report};
+
+/// What came of compiling one file.
+#[derive(Default)]
+pub struct Compiled {
+    pub path: PathBuf,
+    /// The IR as a build writes it, with no source positions.
+    pub ir: String,
+    /// Absent if there are errors, or if the file is only a helper.
+    pub behavior: Option<Behavior>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was read.
+    pub sources: Sources,
+}
+
+/// A behaviour with no errors.
+pub struct Module {
+    pub path: PathBuf,
+    pub ir: String,
+    pub behavior: Behavior,
+    pub sources: Sources,
+}
+
+/// Compiles behaviours in parallel, shows their diagnostics, and fails if any is an error.
+pub fn load(paths: &[PathBuf]) -> Outcome<Vec<Module>> {
+    let compiled = compile_all(paths)?;
+    let (diagnostics, sources) = gather(&compiled);
+    report::show(&diagnostics, &sources)?;
+    let module = |Compiled { path, ir, behavior, sources, .. }| Some(Module { path, ir, behavior: behavior?, sources });
+    Ok(compiled.into_iter().filter_map(module).collect())
+}
+
+pub fn compile_all(paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
+    in_order(paths.par_iter().map(|path| compile(path)))
+}
+
+/// Compiles a `.ts` or IR file that must hold an NPC type.
+pub fn compile(path: &Path) -> Outcome<Compiled> {
+    let mut compiled = compile_file(path, true)?;
+    if compiled.behavior.is_none() && compiled.diagnostics.is_empty() {
+        compiled.diagnostics.push(no_type_in(path));
+    }
+    Ok(compiled)
+}
+
+/// Compiles what [`find`] found under `paths`, in its order. Finding no NPC type at all is an error.
+pub fn compile_found(found: &[Found], paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
+    let mut compiled = in_order(found.par_iter().map(|found| compile_file(&found.path, found.is_named)))?;
+    if compiled.iter().all(|file| file.behavior.is_none() && file.diagnostics.is_empty()) {
+        compiled
+            .push(Compiled { diagnostics: paths.iter().map(|path| no_type_in(path)).collect(), ..Compiled::default() });
+    }
+    Ok(compiled)
+}
+
+/// The diagnostics of many files, with a broken helper reported once however many import it, and their texts.
+pub fn gather(compiled: &[Compiled]) -> (Vec<Diagnostic>, Sources) {
+    let (mut seen, mut sources) = (HashSet::new(), Sources::default());
+    for file in compiled.iter().filter(|file| !file.diagnostics.is_empty()) {
+        sources.extend(&file.sources);
+    }
+    let all = compiled.iter().flat_map(|file| &file.diagnostics);
+    (all.filter(|one| seen.insert((&one.primary.span, &one.message, &one.npc_type))).cloned().collect(), sources)
+}
+
+/// Collects in order, so that the failure reported is the first and not the quickest.
+fn in_order(results: impl ParallelIterator<Item = Outcome<Compiled>>) -> Outcome<Vec<Compiled>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
+
+fn no_type_in(path: &Path) -> Diagnostic {
+    let name = files::display_name(path);
+    Diagnostic::new(Code::NoNpcType, Span::start_of(name.as_str()), format!("found no NPC type in {name}"))
+        .help("a behaviour is a .ts file that ends with `export default npc({ ... })`")
+}
+
+/// `is_named` tells a file that the user named from one met in a folder, where JSON need not be IR.
+fn compile_file(path: &Path, is_named: bool) -> Outcome<Compiled> {
+    let name = files::display_name(path);
+    let mut compiled = if !files::has_suffix(path, ".json") {
+        // Evaluating would report a missing file as a mistake in it.
+        std::fs::File::open(path).map_err(|error| crate::exit::Failure::io("read", path, error))?;
+        compile_typescript(Path::new(&name))
+    } else if is_named || files::has_suffix(path, ".npc.json") || finding::looks_like_ir(path) {
+        compile_ir(&name, &files::read_text_bytes(path)?)
+    } else {
+        Compiled::default()
+    };
+    compiled.path = path.to_owned();
+    Ok(compiled)
+}
+
+/// Compiles IR, which is called `name` in diagnostics.
+pub fn compile_ir(name: &str, bytes: &[u8]) -> Compiled {
+    let mut compiled = Compiled::default();
+    match text::decode(bytes) {
+        Ok(text) => {
+            compiled.sources.insert(name, text.as_str());
+            check_ir(&mut compiled, name, &text, &[]);
+        }
+        Err(error) => {
+            compiled.diagnostics.push(error.diagnostic(name));
+            compiled.sources.insert(name, error.lossy);
+        }
+    }
+    compiled
+}
+
+fn compile_typescript(path: &Path) -> Compiled {
+    let evaluation = npcc_typescript::evaluate(path);
+    let name = path.to_string_lossy();
+    for line in &evaluation.printed {
+        let _ = writeln!(io::stderr(), "{name}: {}", report::printable(line));
+    }
+    let mut compiled = Compiled::default();
+    let files: Vec<String> = evaluation.sources.iter().map(|source| source.path.to_string_lossy().into()).collect();
+    for (file, source) in files.iter().zip(&evaluation.sources) {
+        compiled.sources.insert(file.as_str(), source.text.clone());
+    }
+    match evaluation.outcome {
+        Evaluated::Helper => {}
+        Evaluated::Type(ir) => check_ir(&mut compiled, &name, &ir, &files),
+        Evaluated::Failed(mut errors) => {
+            if let Some(ir) = evaluation.salvaged {
+                errors.extend(
+                    check::check_with(&name, &ir, &Options { warnings: false, source_files: &files }).diagnostics,
+                );
+                diagnostic::sort(&mut errors);
+            }
+            compiled.diagnostics = errors;
+        }
+    }
+    compiled
+}
+
+fn check_ir(compiled: &mut Compiled, name: &str, text: &str, source_files: &[String]) {
+    let ir = match json::parse(name, text) {
+        Ok(ir) => ir,
+        Err(mut error) => {
+            if !source_files.is_empty() {
+                error.primary.span = Span::start_of(name);
+                error.message.insert_str(0, "in the IR of this behaviour, ");
+            }
+            return compiled.diagnostics.push(*error);
+        }
+    };
+    let mut checked = check::check_json(name, &ir, &Options { warnings: true, source_files });
+    silencing::silence(&mut checked, &compiled.sources);
+    if checked.behavior.is_some() {
+        compiled.ir = layout(&ir, text);
+    }
+    (compiled.behavior, compiled.diagnostics) = (checked.behavior, checked.diagnostics);
+}
+
+/// The IR less its `source`, with a line for each rule and table entry so that it reads and diffs well.
+fn layout(ir: &Json, text: &str) -> String {
+    let written = |range: json::Range| &text[range.start as usize..range.end as usize];
+    let members = ir.as_object().unwrap_or_default().iter().filter(|member| &*member.key != "source");
+    let lines = members.map(|member| {
+        let key = written(member.key_range);
+        match member.value.as_array().filter(|items| items.iter().any(|item| item.as_object().is_some())) {
+            Some(items) => {
+                let items: Vec<&str> = items.iter().map(|item| written(item.range)).collect();
+                format!("  {key}: [\n    {}\n  ]", items.join(",\n    "))
+            }
+            None => format!("  {key}: {}", written(member.value.range)),
+        }
+    });
+    format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n"))
+}

@@ -3,14 +3,12 @@
 use super::checker::{Checker, all};
 use super::names::Names;
 use super::tasks::Setting;
-use crate::diagnostic::Code;
-use crate::json::{Json, Object, Range};
+use crate::diagnostic::{Code, list};
+use crate::json::{Json, Object};
+use crate::lower::planning::{self, MAX_BEARING_NAMES, Unsolvable};
 use crate::model::{
     Binary, Choice, Commitment, Conditions, Expr, Goal, NodeId, Plan, PlanAction, TaskId, TaskKind, Type,
 };
-
-/// The most state names that may bear on one goal, whose table has an entry for each of their combinations.
-const MAX_GOAL_STATE: usize = 16;
 
 const COMMITMENT: Commitment = Commitment { momentum: 0.0, commit: 0, retry: 60 };
 
@@ -82,18 +80,29 @@ impl<'j> Checker<'j> {
     fn attainable(&mut self, plan: &Plan, goal: &Goal, wants: &'j Json, field: &str) -> Option<()> {
         self.spend_on_tasks(plan.actions.len(), wants)?;
         let name = &goal.name;
-        let is_given = |wanted: &&(usize, bool)| plan.actions.iter().any(|action| action.gives.contains(wanted));
-        if let Some(&(state, value)) = goal.wants.iter().find(|wanted| !is_given(wanted)) {
-            let state = &plan.state[state].0;
-            let at: Range = wants.member(state).map_or(wants.range, |member| member.key_range);
-            let error = self
-                .at_range(Code::UnreachableGoal, at, format!("goal {name} wants {state} to be {value}, which no action gives"))
-                .label("no action gives this")
-                .help(format!("add an action with `gives: {{ {state}: {value} }}`; if it is only a condition, move it to an action's `needs`"));
-            return self.fail(error, field);
-        }
-        let _ = MAX_GOAL_STATE;
-        Some(())
+        let error = match planning::solve(plan, goal) {
+            Ok(policy) => return self.spend_on_tasks(policy.next.len() * plan.actions.len().div_ceil(8), wants),
+            Err(Unsolvable::NeverGiven(state, value)) => {
+                let state = &plan.state[state].0;
+                let at = wants.member(state).map_or(wants.range, |member| member.key_range);
+                self.at_range(Code::UnreachableGoal, at, format!("goal {name} wants {state} to be {value}, which no action gives"))
+                    .label("no action gives this")
+                    .help(format!("add an action with `gives: {{ {state}: {value} }}`; if it is only a condition, move it to an action's `needs`"))
+            }
+            Err(Unsolvable::Unreachable) => self
+                .at(Code::UnreachableGoal, wants, format!("no plan can ever reach goal {name}"))
+                .label("never met unless it already is")
+                .help("look for actions that need what they give, or that undo what another gives"),
+            Err(Unsolvable::TooManyNames(bearing)) => {
+                let names = list(bearing.iter().map(|&state| plan.state[state].0.as_str()));
+                let message = format!(
+                    "at most {MAX_BEARING_NAMES} state names can bear on a goal, and {} bear on {name} ({names})",
+                    bearing.len()
+                );
+                self.at(Code::TooLarge, wants, message).help("make one action's `do` a plan of its own")
+            }
+        };
+        self.fail(error, field)
     }
 
     fn commitment(&mut self, options: &Object<'j>) -> Commitment {
