@@ -137,6 +137,8 @@ struct Listing {
 const VACANT: Listing = Listing { id: 0, ty: u32::MAX, row: 0 };
 
 impl Directory {
+    pub const BYTES_PER_ENTITY: usize = size_of::<Listing>();
+
     fn listing(&self, reference: i32) -> Option<&Listing> {
         let listings = if reference < 0 { &self.players } else { &self.npcs };
         listings.get(reference.unsigned_abs() as usize).filter(|listing| listing.ty != VACANT.ty)

@@ -2,6 +2,7 @@
 //! and then what the batches left in their outboxes, in order.
 
 mod batch;
+mod deciding_alone;
 mod deliver;
 pub(crate) mod feed;
 mod float_mode;

@@ -9,7 +9,7 @@ pub(crate) mod views;
 
 use std::sync::Arc;
 
-use npcc_core::lane::Cells;
+use npcc_core::lane::{BATCH, Cells};
 use npcc_nav::Level;
 
 use crate::behavior::Behavior;
@@ -174,6 +174,12 @@ impl World {
     /// Where the code that a type runs came from, or why it is interpreted.
     pub fn code_origin(&self, ty: NpcType) -> Result<&CodeOrigin> {
         Ok(self.entry(ty)?.blueprint.compiled.origin())
+    }
+
+    /// The memory that each NPC of a type takes, its routes and its decision log aside.
+    pub fn bytes_per_npc(&self, ty: NpcType) -> Result<usize> {
+        let columns = self.entry(ty)?.blueprint.log.first_column() as usize;
+        Ok((columns * size_of::<Cells>()).div_ceil(BATCH) + Directory::BYTES_PER_ENTITY)
     }
 
     /// Makes a type's NPCs think only on every `ticks`-th tick, in turns, unless something wakes them.

@@ -1,6 +1,7 @@
 //! npcc beside its peers. Contenders take turns within one run, so ratios hold on a noisy machine.
 
 mod behaviors;
+mod guard;
 mod measure;
 mod report;
 mod suites;

@@ -30,7 +30,11 @@ impl Samples {
 
 /// Gives each contender `run` calls in a row, `rounds` times over. A contender returns the time of the
 /// part that counts. Runs let each work from its own warm cache, as it would in a game.
-pub fn in_turns<const N: usize>(rounds: usize, run: usize, mut contenders: [&mut dyn FnMut() -> Duration; N]) -> [Samples; N] {
+pub fn in_turns<const N: usize>(
+    rounds: usize,
+    run: usize,
+    mut contenders: [&mut dyn FnMut() -> Duration; N],
+) -> [Samples; N] {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (contender, times) in contenders.iter_mut().zip(&mut times) {

@@ -33,7 +33,7 @@ pub(crate) struct Workers {
 #[repr(align(128))]
 pub(super) struct Local {
     scratch: Columns,
-    buffers: Buffers,
+    pub buffers: Buffers,
     pub tally: Tally,
 }
 
