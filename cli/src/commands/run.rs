@@ -1,10 +1,215 @@
 //! `npcc run`.
 
+mod summary;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressStyle};
+use npcc_runtime::{Backend, CodeOrigin};
+
 use crate::exit::{Failure, Outcome};
+use crate::files::{self, Staged};
+use crate::scene::{MAX_WHOLE, Play, Scene, trace};
+use summary::Summary;
+
+/// A run that is over sooner shows no progress bar.
+const LONG_RUN: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The scene file
+    scene: PathBuf,
+    /// How many ticks to run, at 60 a second [default: the scene's "ticks", or 600]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_WHOLE as u64))]
+    ticks: Option<u64>,
+    /// Write the state after each tick as a line of JSON; - is stdout
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Trace only the ticks that are multiples of N
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    trace_every: u64,
+    /// Write a snapshot after the last tick
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Start from a snapshot; ticks and the timeline go on from there
+    #[arg(long, value_name = "FILE")]
+    restore: Option<PathBuf>,
+    /// Show the time spent in each phase of the tick, by type
+    #[arg(long)]
+    profile: bool,
+    #[command(flatten)]
+    engine: Engine,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub fn run(_: Args) -> Outcome {
-    Err(Failure::Unable("`npcc run` is not built yet".into()))
+/// How a scene is run. Neither setting changes a result.
+#[derive(clap::Args)]
+pub struct Engine {
+    /// How many threads a tick may use; 0 is one for each core
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1024))]
+    threads: u16,
+    /// What runs the behaviours
+    #[arg(long, value_enum, default_value_t)]
+    backend: BackendName,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum BackendName {
+    #[default]
+    Native,
+    Interpreter,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+impl Engine {
+    pub fn backend(&self) -> Backend {
+        if self.backend == BackendName::Native { Backend::Native } else { Backend::Interpreter }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads.into()
+    }
+
+    /// Starts a scene, and warns of each type that was meant to run as native code and does not.
+    pub fn start(&self, scene: &std::sync::Arc<Scene>) -> Outcome<Play> {
+        let play = Play::start(scene, self.threads()).map_err(|error| scene.file.fail(error))?;
+        for (npc_type, scene_type) in play.world.types().zip(&scene.modules.types) {
+            if let (BackendName::Native, Ok(CodeOrigin::Interpreted(reason))) =
+                (self.backend, play.world.code_origin(npc_type))
+            {
+                warn(format!(
+                    "{} runs in the interpreter, which is many times slower: {reason}",
+                    scene_type.behavior.name()
+                ));
+            }
+        }
+        Ok(play)
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let traces_to_stdout = args.trace.as_deref() == Some(Path::new("-"));
+    if traces_to_stdout && args.format == Format::Json {
+        return Err(Failure::Unable("--trace - and --format json both need stdout; send the trace to a file".into()));
+    }
+    let trace_path = args.trace.as_deref().filter(|_| !traces_to_stdout);
+    refuse_overwriting(&args.scene, &[trace_path, args.save.as_deref()])?;
+    let scene = Scene::open(&args.scene, args.engine.backend())?;
+    let mut play = args.engine.start(&scene)?;
+    if let Some(path) = &args.restore {
+        let restored = play.restore(files::read_bytes(path)?);
+        let losses = restored.map_err(|error| Failure::Input(format!("cannot restore {}: {error}", path.display())))?;
+        losses.into_iter().for_each(|loss| warn(format!("{}: {loss}", path.display())));
+    }
+    // Outputs are opened first and named last, so that a bad path wastes no run and a failed run leaves no file.
+    let mut trace_file = trace_path.map(Staged::create).transpose()?;
+    let save_file = args.save.as_deref().map(Staged::create).transpose()?;
+    let mut stdout = traces_to_stdout.then(|| BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+
+    let mut summary = Summary::new(&play);
+    let ticks = args.ticks.unwrap_or(scene.length());
+    let mut progress = Progress::new(ticks);
+    play.world.set_profiling(args.profile);
+    for _ in 0..ticks {
+        let tick = play.world.next_tick();
+        play.prepare(&[]).map_err(|error| scene.file.fail(error))?;
+        summary.time(&mut play);
+        if tick % args.trace_every == 0 {
+            if let (Some(file), Some(path)) = (&mut trace_file, trace_path) {
+                trace::write_line(&play, file).map_err(|error| Failure::io("write", path, error))?;
+            }
+            stdout.as_mut().map(|out| trace::write_line(&play, out)).transpose()?;
+        }
+        progress.advance();
+    }
+    drop(progress);
+    stdout.map(|mut out| out.flush()).transpose()?;
+
+    let mut finished: Vec<Staged> = trace_file.into_iter().collect();
+    if let (Some(mut file), Some(path)) = (save_file, &args.save) {
+        file.write_all(&play.snapshot())
+            .and_then(|()| file.flush())
+            .map_err(|error| Failure::io("write", path, error))?;
+        finished.push(file);
+    }
+    finished.into_iter().try_for_each(Staged::commit)?;
+    show_ignored(&play)?;
+    match args.format {
+        Format::Json => crate::report::print_json(&summary.json(&play, args.profile)),
+        Format::Human if traces_to_stdout => Ok(summary.write(&play, args.profile, &mut io::stderr().lock())?),
+        Format::Human => Ok(summary.write(&play, args.profile, &mut io::stdout().lock())?),
+    }
+}
+
+/// Warns of the timeline's entries that had no effect.
+pub fn show_ignored(play: &Play) -> Outcome {
+    play.scene.file.show(play.warnings.clone())?;
+    if play.ignored > play.warnings.len() as u64 {
+        warn(format!("{} entries of the timeline were ignored in all", play.ignored));
+    }
+    Ok(())
+}
+
+pub fn warn(message: String) {
+    crate::report::say(format!("warning: {message}"));
+}
+
+/// Refuses outputs that would replace the input, or one another.
+pub fn refuse_overwriting(input: &Path, outputs: &[Option<&Path>]) -> Outcome {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken = vec![real(input)];
+    for &path in outputs.iter().flatten().filter(|path| path.is_file() || !path.exists()) {
+        if taken.contains(&real(path)) {
+            return Err(Failure::Unable(format!(
+                "{} is named twice, and one would overwrite the other",
+                path.display()
+            )));
+        }
+        taken.push(real(path));
+    }
+    Ok(())
+}
+
+/// A bar on stderr, if that is a terminal, once a run has turned out to be long.
+struct Progress {
+    started: Instant,
+    done: u64,
+    ticks: u64,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    fn new(ticks: u64) -> Self {
+        Self { started: Instant::now(), done: 0, ticks, bar: None }
+    }
+
+    fn advance(&mut self) {
+        self.done += 1;
+        if let Some(bar) = &self.bar {
+            bar.set_position(self.done);
+        } else if self.started.elapsed() > LONG_RUN {
+            let style = ProgressStyle::with_template("{bar:40} tick {human_pos} of {human_len}, {eta} left");
+            let bar =
+                ProgressBar::new(self.ticks).with_position(self.done).with_style(style.expect("the template is valid"));
+            bar.reset_eta();
+            self.bar = Some(bar);
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
 }

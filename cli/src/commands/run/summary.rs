@@ -1,0 +1,148 @@
+//! What a run came to, for a person or a script.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::HumanCount;
+use npcc_runtime::{NpcType, Slot};
+use serde_json::json;
+
+use crate::scene::{Play, trace};
+
+/// How many of a type's rules are named, those with the most NPCs first.
+const MOST_RULES: usize = 6;
+
+pub struct Summary {
+    first_tick: u64,
+    ticks: u64,
+    /// In ticks alone, without the timeline or the trace.
+    time: Duration,
+    slowest: Duration,
+    /// The NPCs present, summed over the ticks.
+    npc_ticks: u64,
+    events: BTreeMap<&'static str, u64>,
+}
+
+impl Summary {
+    pub fn new(play: &Play) -> Self {
+        let (time, slowest) = Default::default();
+        Self { first_tick: play.world.next_tick(), ticks: 0, time, slowest, npc_ticks: 0, events: BTreeMap::new() }
+    }
+
+    /// Runs the tick that has been prepared, and counts it.
+    pub fn time(&mut self, play: &mut Play) {
+        let started = Instant::now();
+        play.tick();
+        let time = started.elapsed();
+        self.time += time;
+        self.slowest = self.slowest.max(time);
+        self.ticks += 1;
+        self.npc_ticks += play.world.len() as u64;
+        for alike in play.world.events().chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
+            *self.events.entry(alike[0].name()).or_default() += alike.len() as u64;
+        }
+    }
+
+    pub fn json(&self, play: &Play, profile: bool) -> serde_json::Value {
+        let mut result = json!({
+            "ticks": self.ticks,
+            "npcs": play.world.len(),
+            "hash": trace::hash(play),
+            "backend": backend(play),
+            "msPerTick": self.per_tick(self.time),
+            "events": self.events,
+            "ignored": play.ignored,
+        });
+        if profile {
+            let timings = play.world.profile().into_iter().map(|timing| {
+                let npc_type = timing.npc_type.map(|npc_type| type_name(play, npc_type));
+                json!({ "phase": timing.phase.name(), "type": npc_type, "msPerTick": self.per_tick(timing.time) })
+            });
+            result["profile"] = timings.collect();
+        }
+        result
+    }
+
+    pub fn write(&self, play: &Play, profile: bool, out: &mut dyn Write) -> io::Result<()> {
+        let from = if self.first_tick == 0 { String::new() } else { format!(", from tick {}", self.first_tick) };
+        let (npcs, ticks) = (counted(play.world.len() as u64, "NPC"), counted(self.ticks, "tick"));
+        writeln!(
+            out,
+            "{}: {npcs} for {ticks} ({:.1} s of play){from}\n",
+            play.scene.file.name,
+            self.ticks as f64 / 60.0
+        )?;
+        let mut rows = populations(play);
+        let events = self.events.iter().map(|(name, &count)| format!("{name} {}", HumanCount(count)));
+        rows.extend((!self.events.is_empty()).then(|| ("events".into(), events.collect::<Vec<_>>().join(", "))));
+        rows.extend(
+            (play.ignored > 0).then(|| ("ignored".into(), format!("{} of the timeline's entries", play.ignored))),
+        );
+        if self.npc_ticks > 0 {
+            let (mean, slowest) = (self.per_tick(self.time), self.slowest.as_secs_f64() * 1e3);
+            let each = self.time.as_nanos() as f64 / self.npc_ticks as f64;
+            let speed = format!("{mean:.3} ms a tick (slowest {slowest:.3}), {each:.1} ns an NPC, {}", backend(play));
+            rows.push(("speed".into(), speed));
+        }
+        rows.push(("hash".into(), trace::hash(play)));
+        let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+        rows.iter().try_for_each(|(label, text)| writeln!(out, "  {label:width$}  {text}"))?;
+        if profile { self.write_profile(play, out) } else { Ok(()) }
+    }
+
+    fn write_profile(&self, play: &Play, out: &mut dyn Write) -> io::Result<()> {
+        let timings = play.world.profile();
+        let total: Duration = timings.iter().map(|timing| timing.time).sum();
+        let names = timings.iter().map(|timing| timing.npc_type.map_or("", |npc_type| type_name(play, npc_type)));
+        let width = names.clone().map(|name| name.chars().count()).fold("type".len(), usize::max);
+        writeln!(out, "\n  {:8} {:width$} {:>10} {:>6}", "phase", "type", "ms a tick", "share")?;
+        for (timing, name) in timings.iter().zip(names) {
+            let share = 100.0 * timing.time.div_duration_f64(total);
+            writeln!(
+                out,
+                "  {:8} {name:width$} {:>10.4} {share:>5.1}%",
+                timing.phase.name(),
+                self.per_tick(timing.time)
+            )?;
+        }
+        writeln!(out, "  {:8} {:width$} {:>10.4}  summed over threads", "all", "", self.per_tick(total))
+    }
+
+    /// In milliseconds.
+    fn per_tick(&self, time: Duration) -> f64 {
+        time.as_secs_f64() * 1e3 / self.ticks.max(1) as f64
+    }
+}
+
+/// For each type, how many NPCs it has and the move rules that they ended in.
+fn populations(play: &Play) -> Vec<(String, String)> {
+    let mut tallies = vec![BTreeMap::<&str, u64>::new(); play.world.types().len()];
+    for npc in play.world.npcs() {
+        *tallies[npc.npc_type().index()].entry(npc.rule(Slot::Move).unwrap_or("yet to think")).or_default() += 1;
+    }
+    let row = |(npc_type, tally): (NpcType, BTreeMap<&str, u64>)| {
+        let mut rules: Vec<_> = tally.into_iter().collect();
+        rules.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let mut shown: Vec<_> =
+            rules.iter().take(MOST_RULES).map(|&(rule, count)| format!("{rule} {}", HumanCount(count))).collect();
+        shown.extend((rules.len() > MOST_RULES).then(|| "...".to_owned()));
+        let label = format!("{} {}", HumanCount(rules.iter().map(|(_, count)| count).sum()), type_name(play, npc_type));
+        (label, if shown.is_empty() { "none present".into() } else { format!("ending in {}", shown.join(", ")) })
+    };
+    play.world.types().zip(tallies).map(row).collect()
+}
+
+fn type_name(play: &Play, npc_type: NpcType) -> &str {
+    play.world.behavior(npc_type).map_or("", |behavior| behavior.name())
+}
+
+/// `native` only if every type is.
+fn backend(play: &Play) -> &'static str {
+    let is_native = |npc_type| play.world.code_origin(npc_type).is_ok_and(|origin| origin.is_native());
+    if play.world.types().all(is_native) { "native" } else { "interpreter" }
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,137 @@
+//! Finding and compiling the behaviours that a scene names.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use npcc_core::diagnostic::{Code, Diagnostic, Sources, Span, did_you_mean};
+use npcc_core::json::{Json, Reader};
+use npcc_runtime::{Backend, Behavior, Loader};
+use rayon::prelude::*;
+
+use super::{SceneFile, entity_trees};
+use crate::exit::Outcome;
+use crate::{files, project};
+
+const SUFFIXES: [&str; 2] = [".ts", ".npc.json"];
+
+/// The NPC types of a scene.
+pub struct Modules {
+    /// In order of first appearance.
+    pub types: Vec<SceneType>,
+    /// By each way that the scene spells a module. One that was not found has been reported, and has none.
+    spellings: HashMap<Box<str>, Option<usize>>,
+}
+
+#[derive(Clone)]
+pub struct SceneType {
+    pub path: PathBuf,
+    pub behavior: Behavior,
+    pub sources: Sources,
+    pub think_every: u32,
+}
+
+impl Modules {
+    pub(super) fn load(reader: &mut Reader, file: &SceneFile, backend: Backend) -> Outcome<Self> {
+        let mut finder = Finder { scene: &file.path, paths: Vec::new(), real_paths: Vec::new() };
+        let mut spellings = HashMap::new();
+        for json in entity_trees(&file.json).filter_map(module_of) {
+            let Some(module) = json.as_str().filter(|&module| !spellings.contains_key(module)) else { continue };
+            spellings.insert(module.into(), finder.index(reader, module, reader.span(json), "module"));
+        }
+        let used = finder.paths.len();
+        let mut think_every = vec![1; used];
+        let settings = file.json.get("types").filter(|json| !json.is_null());
+        for member in settings.and_then(|json| reader.members(json, "types")).unwrap_or_default() {
+            let (field, span) = (format!("types.{}", member.key), reader.key_span(member));
+            let Some(object) = reader.object(&member.value, &field, &["thinkEvery"]) else { continue };
+            let ticks =
+                reader.optional(&object, "thinkEvery", |reader, json, field| reader.whole(json, field, 1..=1 << 30));
+            match finder.index(reader, &member.key, span.clone(), "types") {
+                Some(index) if index < used => think_every[index] = ticks.unwrap_or(1) as u32,
+                Some(_) => {
+                    reader.report(Diagnostic::new(Code::IgnoredData, span, "no entity has this module").field(field))
+                }
+                None => {}
+            }
+        }
+        let loader = Loader::default().backend(backend);
+        let compiled = if used == 0 { Vec::new() } else { project::load(&finder.paths[..used])? };
+        let types = compiled.into_par_iter().zip(think_every).map(|(module, think_every)| SceneType {
+            path: module.path,
+            behavior: Behavior::from_model(module.behavior, &loader),
+            sources: module.sources,
+            think_every,
+        });
+        Ok(Self { types: types.collect(), spellings })
+    }
+
+    /// The index of the type that a script component's `module` names.
+    pub(super) fn index(&self, module: &str) -> Option<usize> {
+        *self.spellings.get(module)?
+    }
+}
+
+/// The `module` of an entity's script component.
+pub(super) fn module_of(entity: &Json) -> Option<&Json> {
+    entity.get("components")?.as_array()?.iter().find_map(|component| component.get("module"))
+}
+
+struct Finder<'a> {
+    scene: &'a Path,
+    paths: Vec<PathBuf>,
+    /// So that two spellings of one file are one type.
+    real_paths: Vec<PathBuf>,
+}
+
+impl Finder<'_> {
+    fn index(&mut self, reader: &mut Reader, module: &str, span: Span, field: &str) -> Option<usize> {
+        let wanted = module.replace('\\', "/");
+        let stem = stem(&wanted).unwrap_or(&wanted);
+        let Some(path) = self.folders().find_map(|folder| existing(&folder.join(stem))) else {
+            let message = format!("there is no {stem}.ts or {stem}.npc.json in the scene's folder or any above it");
+            let error = Diagnostic::new(Code::InvalidScene, span, message).field(field).label("no such module");
+            reader.report(error.maybe_help(self.suggest(stem)));
+            return None;
+        };
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        Some(self.real_paths.iter().position(|known| *known == real).unwrap_or_else(|| {
+            self.real_paths.push(real);
+            self.paths.push(files::display_name(&path).into());
+            self.paths.len() - 1
+        }))
+    }
+
+    /// The scene's folder and those above it, nearest first.
+    fn folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let folder = self.scene.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        std::iter::successors(Some(folder), |folder| folder.parent().map(Path::to_owned))
+    }
+
+    fn suggest(&self, module: &str) -> Option<String> {
+        let inner = module.rsplit_once('/').map_or("behaviors", |(folder, _)| folder);
+        let names = self.folders().map(|folder| names_in(&folder.join(inner))).find(|names| !names.is_empty())?;
+        let modules: Vec<String> = names.iter().filter_map(|name| Some(format!("{inner}/{}", stem(name)?))).collect();
+        did_you_mean(module, modules.iter().map(String::as_str))
+    }
+}
+
+/// The name less `.ts` or `.npc.json`, if it ends with one in any letter case.
+fn stem(name: &str) -> Option<&str> {
+    let suffix = SUFFIXES.into_iter().find(|suffix| files::has_suffix(Path::new(name), suffix))?;
+    name.get(..name.len() - suffix.len())
+}
+
+fn existing(module: &Path) -> Option<PathBuf> {
+    let name = module.file_name()?.to_str()?;
+    let exact = SUFFIXES.into_iter().map(|suffix| module.with_file_name(format!("{name}{suffix}")));
+    let any_case = || names_in(module.parent()?).into_iter().find(|file| stem(file) == Some(name));
+    exact.into_iter().find(|path| path.is_file()).or_else(|| Some(module.with_file_name(any_case()?)))
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}

@@ -1,0 +1,144 @@
+//! The trace: a line of JSON for the state after a tick.
+
+use std::io::{self, Write};
+
+use npcc_runtime::{Event, Npc, Point, Slot, Value};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::cast::Name;
+use super::{Cast, Play};
+
+/// Writes the line for the tick that has just run.
+pub fn write_line(play: &Play, out: &mut dyn Write) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Line<N, E> {
+        tick: u64,
+        hash: String,
+        npcs: N,
+        events: E,
+    }
+    let line = Line {
+        tick: play.world.next_tick() - 1,
+        hash: hash(play),
+        npcs: List(|| play.world.npcs().map(|npc| NpcLine::of(play, npc))),
+        events: List(|| play.world.events().iter().map(|event| EventLine::of(play.cast(), event))),
+    };
+    serde_json::to_writer(&mut *out, &line)?;
+    out.write_all(b"\n")
+}
+
+pub fn hash(play: &Play) -> String {
+    format!("{:016x}", play.world.hash())
+}
+
+#[derive(Serialize)]
+pub struct NpcLine<'a> {
+    id: Name<'a>,
+    #[serde(rename = "type")]
+    npc_type: &'a str,
+    pos: Point,
+    vel: Point,
+    yaw: f32,
+    rules: Entries<&'a str, Option<&'a str>>,
+    path: Vec<&'a str>,
+    anim: Option<&'a str>,
+    facts: Entries<&'a str, Shown<'a>>,
+}
+
+impl<'a> NpcLine<'a> {
+    pub fn of(play: &'a Play, npc: Npc<'a>) -> Self {
+        let (pose, cast) = (npc.pose(), play.cast());
+        let facts = play.world.facts(npc.npc_type()).into_iter().flatten();
+        Self {
+            id: cast.name(npc.entity()),
+            npc_type: npc.behavior().name(),
+            pos: pose.pos,
+            vel: pose.vel,
+            yaw: pose.yaw(),
+            rules: Entries(Slot::ALL.map(|slot| (slot.name(), npc.rule(slot))).into()),
+            path: npc.path(),
+            anim: npc.anim(),
+            facts: Entries(facts.filter_map(|(name, field)| Some((name, Shown(npc.get(field).ok()?, cast)))).collect()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct EventLine<'a> {
+    name: &'static str,
+    by: Option<Name<'a>>,
+    data: EventData<'a>,
+}
+
+impl<'a> EventLine<'a> {
+    pub fn of(cast: &'a Cast, event: &'a Event) -> Self {
+        Self { name: event.name(), by: event.by().map(|by| cast.name(by)), data: EventData(event, cast) }
+    }
+}
+
+pub struct EventData<'a>(pub &'a Event, pub &'a Cast);
+
+impl Serialize for EventData<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(event, cast) = *self;
+        let id = |entity: &Option<_>| entity.map(|entity| cast.name(entity));
+        let mut data = serializer.serialize_map(None)?;
+        macro_rules! entries {
+            ($($key:ident: $value:expr),*) => {{ $(data.serialize_entry(stringify!($key), &$value)?;)* }};
+        }
+        match event {
+            Event::Attack { target, .. } => entries!(target: id(target)),
+            Event::Noise { pos, loudness, kind, .. } => entries!(loudness: loudness, pos: pos, kind: kind.name()),
+            Event::Custom { by, name, arg, target, .. } => {
+                entries!(name: name, arg: arg, npc: cast.name(*by), target: id(target))
+            }
+            Event::ActionStart { name, token, args, .. } => {
+                let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), cast))).collect());
+                entries!(name: name, token: token, args: args)
+            }
+            Event::ActionCancel { name, token, .. } => entries!(name: name, token: token),
+            Event::Saw { target, pos, .. } | Event::Lost { target, pos, .. } => entries!(target: id(target), pos: pos),
+            Event::Forgot { pos, .. } => entries!(pos: pos),
+            Event::Heard { pos, kind, .. } => entries!(pos: pos, kind: kind.name()),
+            Event::SharedValue { fact, faction, value, .. } => entries!(fact: fact, faction: faction, value: value),
+            _ => {}
+        }
+        data.end()
+    }
+}
+
+/// A value as a scene writes it.
+pub struct Shown<'a>(pub Value, pub &'a Cast);
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Value::Number(number) => number.serialize(serializer),
+            Value::Bool(flag) => flag.serialize(serializer),
+            Value::Enum(name) => name.serialize(serializer),
+            Value::Entity(entity) => entity.map(|entity| self.1.name(entity)).serialize(serializer),
+            Value::Point(point) => point.serialize(serializer),
+            Value::Route(points) => points.serialize(serializer),
+            _ => serializer.serialize_none(),
+        }
+    }
+}
+
+/// An object that keeps its keys in order.
+struct Entries<K, V>(Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for Entries<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// A list that is written as it is made, since it may have a million items.
+struct List<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for List<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
