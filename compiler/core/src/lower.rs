@@ -1,10 +1,202 @@
 //! Lowering: a checked behaviour becomes columns and lane code.
+//!
+//! The kernel goes through a tick in this order:
+//!
+//! 1. Rates and `update` ([`facts`]).
+//! 2. Every slot picks its rule, before anything else is written ([`deciding`]).
+//! 3. Slot by slot, the current rules write facts and run their [`task`]s ([`rules`]), and their
+//!    [`actions`] fill in the slot's [`command`].
+//! 4. The commands become the body's intent, and ask their [`queries`].
 
+mod actions;
+mod arithmetic;
+mod builder;
+mod columns;
+mod command;
+mod deciding;
+pub mod explain;
+mod expression;
+mod facts;
+mod group;
 pub mod planning;
+mod queries;
+mod reads;
+mod rules;
+mod survey;
+mod task;
 
-use crate::model::Behavior;
-use crate::program::{Cadence, Program, body};
+pub use explain::Explainer;
+pub use task::is_too_intricate;
 
-pub fn lower(_behavior: &Behavior, _cadence: Cadence) -> Program {
-    Program { state: body::layout(), ..Program::default() }
+use std::collections::HashMap;
+
+use crate::lane::{Column, Kernel, Ty};
+use crate::model::{Behavior, Input, Slot};
+use crate::program::{Cadence, Kind, Program, Site, Uniform, body, intent};
+use builder::{Builder, Lane};
+use command::Command;
+use explain::Probe;
+use expression::Evaluator;
+use facts::FactViews;
+use survey::Survey;
+use task::Tasks;
+
+pub fn lower(behavior: &Behavior, cadence: Cadence) -> Program {
+    lower_with(behavior, cadence, None).0
+}
+
+/// With `probes`, the kernel also reports how it decides, and the list says what each report means.
+fn lower_with(behavior: &Behavior, cadence: Cadence, probes: Option<Vec<Probe>>) -> (Program, Vec<Probe>) {
+    let (builder, survey) = (Builder::default(), Survey::new(behavior));
+    let mut lowering = Lowering::new(behavior, &survey, &builder);
+    (lowering.cadence, lowering.probes) = (cadence, probes);
+    lowering.declare_columns();
+    lowering.tick_of_npc();
+    let kernel = lowering.finish_kernel();
+    let mut program = Program { kernel, ..lowering.program };
+    program.group = behavior.group.as_ref().map(|group| group::lower(behavior, &survey, group, &mut program.uniforms));
+    program.kernel.uniforms = program.uniforms.len() as u32;
+    (program, lowering.probes.unwrap_or_default())
+}
+
+/// One kernel in the making. Each module of lowering adds its own methods.
+struct Lowering<'b> {
+    behavior: &'b Behavior,
+    survey: &'b Survey,
+    cadence: Cadence,
+    code: &'b Builder,
+    program: Program,
+    columns: HashMap<String, Column>,
+    customs: HashMap<String, u32>,
+    scratch_columns: Column,
+    evaluator: Evaluator<'b>,
+    facts: FactViews<'b>,
+    /// By slot: what its own rules ask for, and what the tasks of other slots' rules do.
+    commands: Vec<Command<'b>>,
+    guests: Vec<Command<'b>>,
+    tasks: Tasks<'b>,
+    probes: Option<Vec<Probe>>,
+    /// The lanes that take part in this tick, and those of them that think on it.
+    awake: Lane<'b>,
+    thinking: Lane<'b>,
+    /// The move slot's last takeover before this tick.
+    last_takeover: Option<Lane<'b>>,
+}
+
+impl<'b> Lowering<'b> {
+    fn new(behavior: &'b Behavior, survey: &'b Survey, code: &'b Builder) -> Self {
+        Lowering {
+            behavior,
+            survey,
+            cadence: Cadence::EveryTick,
+            code,
+            program: Program::default(),
+            columns: HashMap::new(),
+            customs: HashMap::new(),
+            scratch_columns: 0,
+            evaluator: Evaluator::new(behavior),
+            facts: FactViews::default(),
+            commands: Vec::new(),
+            guests: Vec::new(),
+            tasks: Tasks::default(),
+            probes: None,
+            awake: code.lane(true),
+            thinking: code.lane(true),
+            last_takeover: None,
+        }
+    }
+
+    fn tick_of_npc(&mut self) {
+        self.scratch_columns = intent::COLUMNS;
+        self.awake = self.state(Ty::I32, body::FLAGS).get().sign_bit();
+        self.thinking = match self.cadence {
+            Cadence::EveryTick => self.awake,
+            Cadence::Staggered => self.awake & (self.input(&Input::Think)[0] | self.lacks_commands()),
+        };
+        if self.survey.reads_ticks_since {
+            self.last_takeover = Some(self.takeover_tick(Slot::Move).get());
+        }
+        self.apply_rates_and_update();
+
+        let slots: Vec<Slot> = Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)).collect();
+        let decisions: Vec<_> = slots.iter().map(|&slot| self.decide(slot)).collect();
+        self.probe_rules();
+
+        self.snapshot_facts();
+        self.open_commands();
+        self.prepare_tasks();
+        for decision in &decisions {
+            self.run_rules(decision);
+            self.carry_command(decision);
+            self.emit_actions(decision.slot);
+        }
+        self.finish_tasks();
+        self.admit_guests();
+        self.write_intent();
+        self.ask_queries();
+        self.remember_commands();
+        self.name_commands();
+    }
+
+    /// Lowers `body` for the lanes that think. Between think turns, whole vectors rest together.
+    fn while_thinking(&mut self, body: impl FnOnce(&mut Self)) {
+        let always = self.code.lane(true);
+        self.code.begin_coherent(if self.cadence == Cadence::Staggered { self.thinking } else { always });
+        body(self);
+        self.code.end();
+    }
+
+    /// Lowers `body` in a block for the lanes of `mask`, guessed to be `fraction` of those that get this far.
+    fn when(&mut self, mask: Lane<'b>, fraction: f32, body: impl FnOnce(&mut Self)) {
+        let code = self.code;
+        code.when(mask, fraction, || body(self));
+    }
+
+    fn emit(&mut self, site: Site, mask: Lane<'b>, payload: &[Lane<'b>]) {
+        let sites = &mut self.program.sites;
+        let is_new = matches!(site, Site::Probe(_) | Site::HostStart(_) | Site::HostCancel(_));
+        let index = if is_new { None } else { sites.iter().position(|known| *known == site) };
+        let index = index.unwrap_or_else(|| {
+            sites.push(site);
+            sites.len() - 1
+        });
+        self.code.emit(index as u32, mask, payload);
+    }
+
+    fn uniform(&mut self, ty: Ty, uniform: Uniform) -> Lane<'b> {
+        let index = index_in(&mut self.program.uniforms, uniform);
+        self.code.pure(crate::lane::Op::Uniform(ty, index))
+    }
+
+    fn tick(&mut self) -> Lane<'b> {
+        self.uniform(Ty::I32, Uniform::Tick)
+    }
+
+    fn finish_kernel(&self) -> Kernel {
+        Kernel {
+            state_columns: self.program.state.len() as u32,
+            scratch_columns: self.scratch_columns,
+            uniforms: self.program.uniforms.len() as u32,
+            ..self.code.finish()
+        }
+    }
+}
+
+/// Adds the item if it is not there yet.
+fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> u32 {
+    let index = list.iter().position(|known| *known == item).unwrap_or(list.len());
+    if index == list.len() {
+        list.push(item);
+    }
+    index as u32
+}
+
+/// The kind of a column that is 0 for nothing, and otherwise counts `names` from 1.
+fn named_from_one(names: impl IntoIterator<Item = String>) -> Kind {
+    Kind::Named(std::iter::once("(none)".to_owned()).chain(names).collect())
+}
+
+/// A short, stable stand-in for a description, to go in a name.
+fn fingerprint(description: &str) -> String {
+    format!("{:012x}", xxhash_rust::xxh3::xxh3_64(description.as_bytes()) >> 16)
 }

@@ -1,0 +1,130 @@
+//! Lays out the state. Facts and props come first; every other column is added on first use, so
+//! that a type has only those it needs.
+
+use super::Lowering;
+use super::arithmetic::Vector;
+use super::builder::{Cell, Lane};
+use crate::lane::{Column, Region, Ty};
+use crate::model::{FactKind, PropKind, Scope, Slot};
+use crate::program::{Kind, QueryColumns, body};
+
+impl<'b> Lowering<'b> {
+    pub(super) fn declare_columns(&mut self) {
+        let (behavior, mut layout) = (self.behavior, body::layout());
+        for fact in &behavior.facts {
+            let name = format!("fact.{}", fact.name);
+            self.program.facts.push((fact.scope == Scope::Own).then(|| match &fact.kind {
+                FactKind::Number { default, .. } => layout.add(name, Kind::Number, (default + 0.0).to_bits()),
+                FactKind::Bool(default) => layout.add(name, Kind::Mask, if *default { u32::MAX } else { 0 }),
+                FactKind::Enum { members, default } => layout.add(name, Kind::Named(members[..].into()), *default),
+                FactKind::Entity => layout.add(name, Kind::Entity, 0),
+                FactKind::Point(default) => layout.add_point(&name, default.map(|axis| axis + 0.0)),
+            }));
+        }
+        for prop in &behavior.props {
+            let name = format!("prop.{}", prop.name);
+            self.program.props.push(match &prop.kind {
+                PropKind::Number(default) => layout.add(name, Kind::Number, default.to_bits()),
+                PropKind::Place(default) => layout.add_point(&name, *default),
+                PropKind::Route(default) => {
+                    let first = layout.add(&name, Kind::Route, 0);
+                    let length = layout.add(format!("{name}.len"), Kind::Number, (default.len() as f32).to_bits());
+                    layout.columns[length as usize].depends_on = Some(first);
+                    first
+                }
+            });
+        }
+        if let Some(factions) = &behavior.factions {
+            let names = Kind::Named(factions.names[..].into());
+            self.program.faction = Some(layout.add("faction", names, factions.default as u32));
+        }
+        self.program.role = behavior.group.as_ref().map(|_| layout.add("role", Kind::Number, 0));
+        for query in &behavior.queries {
+            let name = |field: &str| format!("query.{}.{field}", query.name);
+            self.program.queries.push(QueryColumns {
+                pending: layout.add(name("pending"), Kind::Mask, 0),
+                found: layout.add(name("found"), Kind::Mask, 0),
+                served: layout.add(name("served"), Kind::Mask, 0),
+                point: layout.add_point(&name("point"), [0.0; 3]),
+                served_at: layout.add(name("servedAt"), Kind::Word, 0),
+            });
+        }
+        self.program.state = layout;
+        self.program.anims = behavior.anims.clone();
+        for slot in Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)) {
+            let names = self.decision_names(slot, |rule| rule.name.clone(), "(otherwise)".to_owned());
+            self.program.decisions[slot as usize] = Some(self.column(format!("{}.rule", slot.name()), names, None));
+        }
+    }
+
+    /// The state column of this name, which starts as 0.
+    pub(super) fn column(&mut self, name: String, kind: Kind, depends_on: Option<Column>) -> Column {
+        *self.columns.entry(name).or_insert_with_key(|name| {
+            let column = self.program.state.add(name, kind, 0);
+            self.program.state.columns[column as usize].depends_on = depends_on;
+            column
+        })
+    }
+
+    pub(super) fn cell(&mut self, name: String, kind: Kind, depends_on: Option<Column>) -> Cell<'b> {
+        let ty = match kind {
+            Kind::Number => Ty::F32,
+            Kind::Mask => Ty::Mask,
+            _ => Ty::I32,
+        };
+        let column = self.column(name, kind, depends_on);
+        self.state(ty, column)
+    }
+
+    /// A column that belongs to the slot's current rule, whichever that is.
+    pub(super) fn slot_cell(&mut self, slot: Slot, name: &str, kind: Kind) -> Cell<'b> {
+        self.cell(format!("{}.{name}", slot.name()), kind, self.program.decisions[slot as usize])
+    }
+
+    pub(super) fn state(&self, ty: Ty, column: Column) -> Cell<'b> {
+        self.code.column(ty, Region::State, column)
+    }
+
+    pub(super) fn state_number(&self, column: Column) -> Lane<'b> {
+        self.state(Ty::F32, column).get().known_finite()
+    }
+
+    pub(super) fn state_point(&self, first: Column) -> Vector<'b> {
+        [0, 1, 2].map(|axis| self.state_number(first + axis))
+    }
+
+    pub(super) fn scratch(&self, ty: Ty, column: Column) -> Cell<'b> {
+        self.code.column(ty, Region::Scratch, column)
+    }
+
+    pub(super) fn add_scratch(&mut self, count: u32) -> Column {
+        self.scratch_columns += count;
+        self.scratch_columns - count
+    }
+
+    pub(super) fn move_status(&mut self) -> Lane<'b> {
+        let column = self.column("move.status".to_owned(), Kind::Word, None);
+        self.program.move_status = Some(column);
+        self.state(Ty::I32, column).get()
+    }
+}
+
+/// A span on the world's clock that outlives whatever started it.
+///
+/// Testing whether the end lies within the span's length of now stays right when the tick wraps,
+/// however long the timer has gone unused.
+#[derive(Clone, Copy)]
+pub struct Cooldown<'b> {
+    pub ends: Cell<'b>,
+    pub length: Lane<'b>,
+}
+
+impl<'b> Cooldown<'b> {
+    pub fn is_cooling(self, tick: Lane<'b>) -> Lane<'b> {
+        (self.ends.get() - (tick + 1)).below_unsigned(self.length)
+    }
+
+    pub fn start(self, mask: Lane<'b>, tick: Lane<'b>) {
+        self.ends.assign(mask, tick + self.length);
+    }
+}

@@ -1,0 +1,188 @@
+//! Picks each slot's rule: first match, holds, priority and cooldowns.
+//!
+//! The pick is a number, made by one `select` per rule from the last to the first. Nothing that an
+//! expression can read is written here, so every condition sees the tick as it began.
+
+use std::cmp::Reverse;
+
+use super::Lowering;
+use super::builder::{Cell, Lane};
+use super::columns::Cooldown;
+use super::explain::Probe;
+use crate::lane::Ty;
+use crate::model::{NodeId, Rule, Slot};
+use crate::program::decision::{FALLBACK, FIRST_RULE};
+use crate::program::{Kind, Site};
+
+/// How many rules are tested between looks at whether every lane has decided.
+const RULES_PER_LOOK: usize = 16;
+
+/// What a slot decided on this tick.
+pub struct Decision<'b> {
+    pub slot: Slot,
+    pub before: Lane<'b>,
+    pub after: Lane<'b>,
+    /// The lanes that think, but keep their rule without its winning.
+    pub held: Lane<'b>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub decision: u32,
+    pub when: NodeId,
+    /// The rule, if it has a cooldown.
+    pub cools: Option<usize>,
+}
+
+impl<'b> Decision<'b> {
+    pub fn takeover(&self) -> Lane<'b> {
+        self.after.ne(self.before)
+    }
+}
+
+impl<'b> Lowering<'b> {
+    pub(super) fn decide(&mut self, slot: Slot) -> Decision<'b> {
+        let cell = self.decision(slot);
+        let (before, held) = (cell.get(), self.code.var(false));
+        self.while_thinking(|this| {
+            let candidates = this.candidates(this.survey.rules[slot as usize].iter().copied());
+            let holding = this.thinking & this.is_holding(slot);
+            let first = this.first_true(&candidates, this.thinking & !holding, before);
+            let (interrupted, interrupter) = this.interruptions(slot, holding, before);
+            held.include(holding & !interrupted);
+
+            let won = this.thinking & !held.get();
+            cell.assign(won, interrupted.select(interrupter, first));
+            let (takeover, tick) = (cell.get().ne(before), this.tick());
+            this.emit(Site::Takeover(slot), takeover, &[cell.get()]);
+            if slot == Slot::Move && this.survey.reads_ticks_since || this.survey.attacks(slot) {
+                this.takeover_tick(slot).assign(takeover, tick);
+            }
+            if let Some(hold) = this.hold_end(slot) {
+                hold.assign(won, tick);
+            }
+        });
+        let decision = Decision { slot, before, after: cell.get(), held: held.get() };
+        if self.probes.is_some() {
+            let hold_left = self.hold_end(slot).map_or(self.code.lane(0), |hold| hold.get() - self.tick());
+            let payload = [self.thinking, decision.held, before, decision.after, hold_left];
+            self.probe(Probe::Slot(slot), self.awake, &payload);
+        }
+        decision
+    }
+
+    /// The decision of the first true candidate, or else the fallback. It is right in the lanes of `open`.
+    pub(super) fn first_true(&mut self, candidates: &[Candidate], mut open: Lane<'b>, current: Lane<'b>) -> Lane<'b> {
+        let chosen = self.code.var(FALLBACK);
+        // The blocks nest, so that one test leaves the whole list and each sees the values made before it.
+        let mut blocks = 0;
+        for (index, run) in candidates.chunks(RULES_PER_LOOK).enumerate() {
+            if index > 0 {
+                self.code.begin_coherent(open);
+                blocks += 1;
+            }
+            let mut pick = self.code.lane(FALLBACK);
+            for candidate in run.iter().rev() {
+                pick = self.is_eligible(candidate, current).select(candidate.decision, pick);
+            }
+            if index == 0 {
+                chosen.set(pick)
+            } else {
+                chosen.assign(open, pick)
+            }
+            open = open & pick.eq(FALLBACK);
+        }
+        (0..blocks).for_each(|_| self.code.end());
+        chosen.get()
+    }
+
+    fn candidates(&self, rules: impl Iterator<Item = usize>) -> Vec<Candidate> {
+        let candidate = |index: usize| {
+            let Rule { when, cooldown, .. } = self.behavior.rules[index];
+            Candidate { decision: FIRST_RULE + index as u32, when, cools: (cooldown > 1).then_some(index) }
+        };
+        rules.map(candidate).collect()
+    }
+
+    fn is_eligible(&mut self, candidate: &Candidate, current: Lane<'b>) -> Lane<'b> {
+        let is_true = self.value(candidate.when);
+        match candidate.cools.and_then(|rule| self.rule_cooldown(rule)) {
+            Some(cooldown) => is_true & !(cooldown.is_cooling(self.tick()) & current.ne(candidate.decision)),
+            None => is_true,
+        }
+    }
+
+    fn is_holding(&mut self, slot: Slot) -> Lane<'b> {
+        let by_time = self.hold_end(slot).map_or(self.code.lane(false), |hold| (hold.get() - self.tick()).gt(0));
+        self.awaits_task(slot).map_or(by_time, |awaits| by_time | awaits.get())
+    }
+
+    /// The lanes of `holding` in which a rule of higher priority is true, and the rule that wins there.
+    fn interruptions(&mut self, slot: Slot, holding: Lane<'b>, current: Lane<'b>) -> (Lane<'b>, Lane<'b>) {
+        let (rules, of_slot) = (&self.behavior.rules, &self.survey.rules[slot as usize]);
+        let holders: Vec<usize> = of_slot.iter().copied().filter(|&rule| can_hold(&rules[rule])).collect();
+        let lowest = holders.iter().map(|&rule| rules[rule].priority).min().unwrap_or(i32::MAX);
+        let mut urgent: Vec<usize> = of_slot.iter().copied().filter(|&rule| rules[rule].priority > lowest).collect();
+        if urgent.is_empty() {
+            return (self.code.lane(false), current);
+        }
+        urgent.sort_by_key(|&rule| Reverse(rules[rule].priority));
+
+        let (interrupted, interrupter) = (self.code.var(false), self.code.var(FALLBACK));
+        self.when(holding, holders.len() as f32 / (of_slot.len() + 1) as f32, |this| {
+            let pick = this.first_true(&this.candidates(urgent.iter().copied()), holding, current);
+            let priority_of = |decision: Lane<'b>, among: &[usize]| {
+                let raised = among.iter().filter(|&&rule| rules[rule].priority != lowest);
+                raised.fold(this.code.lane(lowest as u32), |other, &rule| {
+                    decision.eq(FIRST_RULE + rule as u32).select(rules[rule].priority as u32, other)
+                })
+            };
+            interrupted.include(holding & priority_of(pick, &urgent).gt(priority_of(current, &holders)));
+            interrupter.assign(holding, pick);
+        });
+        (interrupted.get(), interrupter.get())
+    }
+
+    pub(super) fn decision(&self, slot: Slot) -> Cell<'b> {
+        self.state(Ty::I32, self.program.decisions[slot as usize].expect("the slot decides"))
+    }
+
+    pub(super) fn takeover_tick(&mut self, slot: Slot) -> Cell<'b> {
+        self.slot_cell(slot, "since", Kind::Since)
+    }
+
+    /// The first tick on which the slot chooses freely, if any of its rules holds for a time.
+    pub(super) fn hold_end(&mut self, slot: Slot) -> Option<Cell<'b>> {
+        self.rules_of(slot).any(|rule| rule.hold > 1).then(|| self.slot_cell(slot, "holdEnd", Kind::Since))
+    }
+
+    /// Whether the current rule is held until its task ends, if any rule of the slot can be.
+    pub(super) fn awaits_task(&mut self, slot: Slot) -> Option<Cell<'b>> {
+        self.rules_of(slot).any(|rule| rule.until_done).then(|| self.slot_cell(slot, "untilDone", Kind::Mask))
+    }
+
+    /// A cooldown of one tick is over before the rule could take over again.
+    pub(super) fn rule_cooldown(&mut self, rule: usize) -> Option<Cooldown<'b>> {
+        let Rule { name, cooldown, .. } = &self.behavior.rules[rule];
+        (*cooldown > 1).then(|| Cooldown {
+            ends: self.cell(format!("rule {name:?}.cooldownEnd"), Kind::Since, None),
+            length: self.code.lane(*cooldown),
+        })
+    }
+
+    pub(super) fn rules_of(&self, slot: Slot) -> impl Iterator<Item = &'b Rule> + use<'b> {
+        let rules = &self.behavior.rules;
+        self.survey.rules[slot as usize].iter().map(move |&rule| &rules[rule])
+    }
+
+    /// Names for a slot's decisions. Other slots' rules are blank, so that one moved there counts as gone.
+    pub(super) fn decision_names(&self, slot: Slot, name: impl Fn(&Rule) -> String, fallback: String) -> Kind {
+        let rules = self.behavior.rules.iter();
+        let names = rules.map(|rule| if rule.slot == slot { name(rule) } else { String::new() });
+        super::named_from_one([fallback].into_iter().chain(names))
+    }
+}
+
+pub fn can_hold(rule: &Rule) -> bool {
+    rule.hold > 1 || rule.until_done
+}

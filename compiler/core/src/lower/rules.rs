@@ -1,0 +1,149 @@
+//! What a slot's current rule does: its action or task, its sets, and its timers.
+
+use super::Lowering;
+use super::actions::{Pause, has_lasting_arguments};
+use super::builder::{Cell, Lane};
+use super::command::Field;
+use super::deciding::{Decision, can_hold};
+use super::survey::arguments;
+use crate::model::{Action, Body, Deed, Expr, Rule, Slot};
+use crate::program::decision::{FALLBACK, FIRST_RULE};
+use crate::program::{Cadence, Kind};
+
+/// A long list is searched in this many ranges at each level.
+const FAN_OUT: usize = 8;
+
+/// What all the rules of a slot share while they are lowered.
+struct Turn<'a, 'b> {
+    decision: &'a Decision<'b>,
+    /// The decision in the lanes that think, and no rule's number in the others.
+    current: Lane<'b>,
+    hold_end: Option<Cell<'b>>,
+    /// The lanes whose rule is held until a task that is still running ends.
+    still_busy: Cell<'b>,
+    awaits_task: Option<Cell<'b>>,
+    share_of_rule: f32,
+}
+
+impl<'b> Lowering<'b> {
+    pub(super) fn run_rules(&mut self, decision: &Decision<'b>) {
+        let (slot, rules) = (decision.slot, &self.survey.rules[decision.slot as usize]);
+        self.begin_command(decision);
+        self.while_thinking(|this| {
+            let has_catch_all = this.rules_of(slot).any(|rule| this.behavior.nodes[rule.when].expr == Expr::Bool(true));
+            let turn = Turn {
+                decision,
+                current: this.thinking.select(decision.after, 0),
+                hold_end: this.hold_end(slot),
+                still_busy: this.code.var(false),
+                awaits_task: this.awaits_task(slot),
+                share_of_rule: 1.0 / (rules.len() + usize::from(!has_catch_all)) as f32,
+            };
+            this.begin_tasks_of(decision);
+            this.run_range(&turn, rules);
+            if slot == Slot::Move {
+                this.run_body(&turn, None);
+            }
+            turn.awaits_task.inspect(|awaits| awaits.assign(this.thinking, turn.still_busy.get()));
+        });
+    }
+
+    fn run_range(&mut self, turn: &Turn<'_, 'b>, rules: &[usize]) {
+        if rules.len() <= 2 * FAN_OUT {
+            return rules.iter().for_each(|&rule| self.run_body(turn, Some(rule)));
+        }
+        for range in rules.chunks(rules.len().div_ceil(FAN_OUT).max(FAN_OUT)) {
+            let [first, last] = [range[0], range[range.len() - 1]].map(|rule| FIRST_RULE + rule as u32);
+            let is_inside = turn.current.gt(first - 1) & !turn.current.gt(last);
+            self.code.begin(is_inside, turn.share_of_rule * range.len() as f32);
+            self.run_range(turn, range);
+            self.code.end();
+        }
+    }
+
+    /// A rule's, or with none, that of `otherwise`.
+    fn run_body(&mut self, turn: &Turn<'_, 'b>, index: Option<usize>) {
+        let (slot, rule) = (turn.decision.slot, index.map(|index| &self.behavior.rules[index]));
+        let body = rule.map_or(&self.behavior.otherwise, |rule| &rule.body);
+        let current = turn.current.eq(index.map_or(FALLBACK, |index| FIRST_RULE + index as u32));
+        self.code.begin(current, turn.share_of_rule);
+        let won = if rule.is_some_and(can_hold) { current & !turn.decision.held } else { current };
+        let takeover = current & turn.decision.takeover();
+        let sets = self.work_out(&body.sets);
+
+        let keeps = self.keeps_command(rule, body);
+        let runs_when_held = rule.is_some_and(can_hold) && (!keeps || matches!(body.deed, Deed::Task(_)));
+        let issuing = self.issue_for(slot, current, keeps, runs_when_held);
+        self.ask(slot, issuing, self.queries_asked(body));
+        match &body.deed {
+            Deed::Action(action) => self.run_action(slot, action, [issuing, won, takeover], owner_name(rule)),
+            Deed::Task(task) => {
+                let running = self.run_task_of(slot, index, *task, current);
+                if let Some(awaits) = turn.awaits_task.filter(|_| rule.is_some_and(|rule| rule.until_done)) {
+                    turn.still_busy.include(running & (won | awaits.get()));
+                }
+            }
+        }
+        self.apply(sets, won);
+
+        let tick = self.tick();
+        if let Some((hold_end, rule)) = turn.hold_end.zip(rule).filter(|(_, rule)| rule.hold > 1) {
+            hold_end.assign(won, tick + rule.hold);
+        }
+        if let Some(cooldown) = index.and_then(|index| self.rule_cooldown(index)) {
+            cooldown.start(takeover, tick);
+        }
+        self.code.end();
+    }
+
+    fn run_action(&mut self, slot: Slot, action: &Action, masks: [Lane<'b>; 3], owner: String) {
+        let [issuing, won, takeover] = masks;
+        let pause = matches!(action, Action::Patrol { pause: Some(_), .. }).then(|| Pause {
+            ends: self.slot_cell(slot, "pauseEnd", Kind::Since),
+            now: self.tick(),
+            fresh: takeover,
+        });
+        let mut order = self.order(action, won, pause);
+        match *action {
+            Action::EmitNoise { .. } | Action::Signal { .. } => self.perform(action, takeover),
+            Action::RandomAround { .. } | Action::NextWaypoint { .. } | Action::FromQuery { .. } => {
+                self.perform(action, won);
+            }
+            Action::Custom { ref name, arg } => {
+                order.push((Field::Custom, self.code.lane(self.custom_source(name, owner) + 1)));
+                order.extend(arg.map(|arg| (Field::Argument, self.value(arg).storable())));
+            }
+            Action::Attack { entity, range, cooldown } => {
+                order.push((Field::Victim, self.value(entity)));
+                order.push((Field::Range, self.value(range).magnitude()));
+                if self.survey.fixed_period(slot).is_none() {
+                    order.push((Field::Period, self.value(cooldown).ticks()));
+                }
+            }
+            _ => {}
+        }
+        self.commands[slot as usize].write(issuing, &order);
+    }
+
+    /// Whether the body's command must be saved, for ticks on which it is not worked out again.
+    pub(super) fn keeps_command(&self, rule: Option<&Rule>, body: &Body) -> bool {
+        let holds = rule.is_some_and(|rule| rule.hold > 1);
+        self.cadence == Cadence::Staggered
+            || matches!(&body.deed, Deed::Action(action) if holds && has_lasting_arguments(action))
+    }
+
+    fn queries_asked(&self, body: &Body) -> Vec<usize> {
+        let action = match &body.deed {
+            Deed::Action(action) => Some(action),
+            Deed::Task(_) => None,
+        };
+        let mut nodes = action.map(arguments).unwrap_or_default();
+        nodes.extend(body.sets.iter().map(|write| write.value));
+        self.survey.queries(self.behavior, &nodes, action).into_iter().chain(body.asks.iter().copied()).collect()
+    }
+}
+
+/// How the names of columns and custom sources refer to a rule, or to `otherwise`.
+pub fn owner_name(rule: Option<&Rule>) -> String {
+    rule.map_or("otherwise".to_owned(), |rule| format!("rule {:?}", rule.name))
+}

@@ -1,0 +1,227 @@
+//! What lowering must know about a behaviour before it writes any code.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::model::*;
+
+pub struct Survey {
+    /// By slot, its rules in list order.
+    pub rules: [Vec<usize>; 4],
+    pub reads_ticks_since: bool,
+    /// By slot, the ticks between strikes, if a rule there attacks.
+    attack_periods: [Option<Period>; 4],
+    /// By node, whether it or a node under it is a `random()`, or a query's point.
+    draws: Vec<bool>,
+    reads_a_query: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Period {
+    Fixed(u32),
+    Varying,
+}
+
+/// The expressions and own facts that some rules or tasks touch.
+#[derive(Default)]
+pub struct Uses {
+    pub nodes: Vec<NodeId>,
+    /// Those that actions read by name, not through an expression.
+    pub read: BTreeSet<FactId>,
+    pub written: BTreeSet<FactId>,
+}
+
+impl Survey {
+    pub fn new(behavior: &Behavior) -> Survey {
+        let mut survey = Survey {
+            rules: Default::default(),
+            reads_ticks_since: false,
+            attack_periods: [None; 4],
+            draws: Vec::new(),
+            reads_a_query: Vec::new(),
+        };
+        for (index, rule) in behavior.rules.iter().enumerate() {
+            survey.rules[rule.slot as usize].push(index);
+        }
+        for Node { expr, .. } in &behavior.nodes {
+            let draws = matches!(expr, Expr::Random(_)) || operands(expr).any(|node| survey.draws[node]);
+            let reads_a_query = matches!(expr, Expr::Query(_, QueryField::Point))
+                || operands(expr).any(|node| survey.reads_a_query[node]);
+            survey.draws.push(draws);
+            survey.reads_a_query.push(reads_a_query);
+            survey.reads_ticks_since |= *expr == Expr::Read(Read::TicksSince);
+        }
+        survey.attack_periods = Slot::ALL.map(|slot| {
+            let periods = survey.bodies(behavior, slot).filter_map(|body| match body.deed {
+                Deed::Action(Action::Attack { cooldown, .. }) => Some(match behavior.nodes[cooldown].expr {
+                    Expr::Number(ticks) => Period::Fixed((ticks as u32).clamp(1, MAX_TICKS)),
+                    _ => Period::Varying,
+                }),
+                _ => None,
+            });
+            periods.reduce(|a, b| if a == b { a } else { Period::Varying })
+        });
+        survey
+    }
+
+    pub fn attacks(&self, slot: Slot) -> bool {
+        self.attack_periods[slot as usize].is_some()
+    }
+
+    pub fn fixed_period(&self, slot: Slot) -> Option<u32> {
+        match self.attack_periods[slot as usize]? {
+            Period::Fixed(ticks) => Some(ticks),
+            Period::Varying => None,
+        }
+    }
+
+    pub fn decides(&self, slot: Slot) -> bool {
+        slot == Slot::Move || !self.rules[slot as usize].is_empty()
+    }
+
+    /// What the slot's rules do, and in the move slot what `otherwise` does too.
+    pub fn bodies<'a>(&'a self, behavior: &'a Behavior, slot: Slot) -> impl Iterator<Item = &'a Body> {
+        let rules = self.rules[slot as usize].iter().map(|&rule| &behavior.rules[rule].body);
+        rules.chain((slot == Slot::Move).then_some(&behavior.otherwise))
+    }
+
+    pub fn draws(&self, nodes: &[NodeId]) -> bool {
+        nodes.iter().any(|&node| self.draws[node])
+    }
+
+    /// The queries that reading `nodes` and doing `action` would ask.
+    pub fn queries(&self, behavior: &Behavior, nodes: &[NodeId], action: Option<&Action>) -> BTreeSet<QueryId> {
+        let under = reachable(behavior, nodes, |node| self.reads_a_query[node]);
+        let read = under.into_iter().filter_map(|node| match behavior.nodes[node].expr {
+            Expr::Query(query, QueryField::Point) => Some(query),
+            _ => None,
+        });
+        let named = match action {
+            Some(&Action::FromQuery { query, .. }) => Some(query),
+            _ => None,
+        };
+        read.chain(named).collect()
+    }
+}
+
+impl Uses {
+    pub fn add_body(&mut self, behavior: &Behavior, body: &Body) {
+        self.add_writes(&body.sets);
+        match &body.deed {
+            Deed::Action(action) => self.add_action(action),
+            Deed::Task(task) => self.add_task(behavior, *task),
+        }
+    }
+
+    pub fn add_writes(&mut self, writes: &[Write]) {
+        self.nodes.extend(writes.iter().map(|write| write.value));
+        self.written.extend(writes.iter().map(|write| write.fact));
+    }
+
+    pub fn add_task(&mut self, behavior: &Behavior, task: TaskId) {
+        let kind = &behavior.tasks[task].kind;
+        match kind {
+            TaskKind::Leaf(leaf) => {
+                self.add_action(&leaf.action);
+                self.nodes.extend(leaf.duration.into_iter().chain(leaf.within));
+            }
+            TaskKind::Set(writes) => self.add_writes(writes),
+            TaskKind::Check { condition: node, .. }
+            | TaskKind::Repeat { times: node, .. }
+            | TaskKind::Cooldown { ticks: node, .. }
+            | TaskKind::Timeout { ticks: node, .. } => self.nodes.push(*node),
+            TaskKind::Machine(machine) => {
+                self.nodes.extend(machine.states.iter().flat_map(|state| &state.transitions).filter_map(|to| to.when));
+            }
+            TaskKind::Utility { choices, .. } => self.nodes.extend(choices.iter().map(|choice| choice.score)),
+            TaskKind::Plan(plan) => {
+                self.nodes.extend(plan.state.iter().map(|&(_, node)| node));
+                self.nodes.extend(plan.goals.iter().map(|goal| goal.score));
+            }
+            _ => {}
+        }
+        children(kind).into_iter().for_each(|child| self.add_task(behavior, child));
+    }
+
+    pub fn add_action(&mut self, action: &Action) {
+        self.nodes.extend(arguments(action));
+        let (index, into) = match *action {
+            Action::RandomAround { into, .. } | Action::FromQuery { into, .. } => (None, Some(into)),
+            Action::NextWaypoint { index, into, .. } => (Some(index), Some(into)),
+            Action::Patrol { index, .. } => (Some(index), None),
+            _ => (None, None),
+        };
+        self.read.extend(index);
+        self.written.extend(index.into_iter().chain(into));
+    }
+
+    pub fn facts_read(&self, behavior: &Behavior) -> BTreeSet<FactId> {
+        let nodes = reachable(behavior, &self.nodes, |_| true).into_iter();
+        let facts = nodes.filter_map(|node| match behavior.nodes[node].expr {
+            Expr::Fact(fact) => Some(fact),
+            _ => None,
+        });
+        facts.chain(self.read.iter().copied()).collect()
+    }
+}
+
+/// The nodes at or under `roots`, going only through those that are `wanted`.
+fn reachable(behavior: &Behavior, roots: &[NodeId], wanted: impl Fn(NodeId) -> bool) -> HashSet<NodeId> {
+    let (mut found, mut pending) = (HashSet::new(), roots.to_vec());
+    while let Some(node) = pending.pop() {
+        if wanted(node) && found.insert(node) {
+            pending.extend(operands(&behavior.nodes[node].expr));
+        }
+    }
+    found
+}
+
+pub fn operands(expr: &Expr) -> impl DoubleEndedIterator<Item = NodeId> {
+    let operands = match *expr {
+        Expr::RouteAt(_, a) | Expr::SeenAt(a, _) | Expr::Unary(_, a) => [Some(a), None, None],
+        Expr::Binary(_, a, b) => [Some(a), Some(b), None],
+        Expr::Ternary(_, a, b, c) => [Some(a), Some(b), Some(c)],
+        _ => [None; 3],
+    };
+    operands.into_iter().flatten()
+}
+
+pub fn arguments(action: &Action) -> Vec<NodeId> {
+    match *action {
+        Action::Idle | Action::NextWaypoint { .. } | Action::FromQuery { .. } | Action::PlayAnim(Anim::Named(_)) => {
+            Vec::new()
+        }
+        Action::Face { target: a }
+        | Action::Wait { ticks: a }
+        | Action::PlayAnim(Anim::Numbered(a))
+        | Action::EmitNoise { loudness: a, .. } => vec![a],
+        Action::MoveTo { target: a, speed: b, .. } | Action::RandomAround { center: a, radius: b, .. } => vec![a, b],
+        Action::FleeFrom { target: a, distance: b, speed: c, .. }
+        | Action::Attack { entity: a, range: b, cooldown: c }
+        | Action::Wander { center: a, radius: b, speed: c, .. } => vec![a, b, c],
+        Action::Patrol { speed, pause: optional, .. } | Action::Drive { speed, to: optional, .. } => {
+            [speed].into_iter().chain(optional).collect()
+        }
+        Action::Custom { arg: optional, .. } | Action::Signal { radius: optional, .. } => Vec::from_iter(optional),
+        Action::Host { ref args, .. } => args.clone(),
+    }
+}
+
+/// A machine's include its hooks.
+pub fn children(kind: &TaskKind) -> Vec<TaskId> {
+    match kind {
+        TaskKind::Leaf(_) | TaskKind::Check { .. } | TaskKind::Set(_) | TaskKind::Forget => Vec::new(),
+        TaskKind::Selector(children) | TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, .. } => {
+            children.clone()
+        }
+        TaskKind::Invert(child)
+        | TaskKind::Succeed(child)
+        | TaskKind::Repeat { child, .. }
+        | TaskKind::Cooldown { child, .. }
+        | TaskKind::Timeout { child, .. } => vec![*child],
+        TaskKind::Machine(machine) => {
+            machine.states.iter().flat_map(|state| [state.enter, state.task, state.exit]).flatten().collect()
+        }
+        TaskKind::Utility { choices, .. } => choices.iter().map(|choice| choice.task).collect(),
+        TaskKind::Plan(plan) => plan.actions.iter().map(|action| action.task).collect(),
+    }
+}
