@@ -10,10 +10,10 @@ use crate::model::{AWARENESS_STATES, FactId, NOISE_KINDS, NodeId};
 
 /// The names of one kind, such as a type's facts or a machine's states.
 pub(super) struct Names<'j> {
-    what: &'static str,
+    pub what: &'static str,
     code: Code,
     /// The key under which they are declared.
-    block: &'static str,
+    pub block: &'static str,
     pub declared: Vec<Declared<'j>>,
     index: HashMap<&'j str, usize>,
     /// The declarations could not be read, so any name may be among them.

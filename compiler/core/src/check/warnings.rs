@@ -1,8 +1,120 @@
-//! Warnings that need the whole type.
+//! Warnings that need the whole type. They run only on a type without errors, and stay quiet when unsure.
 
+mod guards;
+mod order;
+
+use super::actions::arguments_of;
 use super::checker::Checker;
-use crate::model::Behavior;
+use super::nodes::operands;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Action, Behavior, Body, Deed, Expr, FactKind, NodeId, QueryField, Scope, TaskId, TaskKind};
 
 impl Checker<'_> {
-    pub fn warn(&mut self, _: &Behavior) {}
+    pub fn warn(&mut self, behavior: &Behavior) {
+        self.warn_of_order(behavior);
+        self.warn_of_unguarded_reads(behavior);
+        self.warn_of_unused(behavior);
+        self.warn_of_unasked_queries(behavior);
+    }
+
+    fn warn_in_rule(&mut self, rule: &str, warning: Diagnostic, field: &str) {
+        self.in_rule(Some(rule), |checker| checker.report(warning, field));
+    }
+
+    fn warn_of_unused(&mut self, behavior: &Behavior) {
+        // A shared fact, or one that changes by itself, does something for the host even if no rule touches it.
+        for (fact, declared) in behavior.facts.iter().zip(&mut self.fact_names.declared) {
+            let has_rate = matches!(fact.kind, FactKind::Number { per_second, .. } if per_second != 0.0);
+            declared.used |= has_rate || fact.scope != Scope::Own;
+        }
+        let mut warnings = Vec::new();
+        for names in [&self.fact_names, &self.prop_names, &self.query_names, &self.host_names] {
+            for unused in names.declared.iter().filter(|declared| !declared.used) {
+                let warning =
+                    self.at_range(Code::Unused, unused.at, format!("the {} {} is never used", names.what, unused.name));
+                let help = "remove it, or keep it with the comment `// npcc-allow unused`";
+                warnings
+                    .push(warning.label("declared here").help(help).field(format!("{}.{}", names.block, unused.name)));
+            }
+        }
+        self.reader.diagnostics.extend(warnings);
+    }
+
+    fn warn_of_unasked_queries(&mut self, behavior: &Behavior) {
+        let mut asked = vec![false; behavior.queries.len()];
+        let mut asking = vec![false; behavior.nodes.len()];
+        let bodies = || behavior.rules.iter().map(|rule| &rule.body).chain([&behavior.otherwise]);
+        let direct =
+            bodies().filter_map(|body| if let Deed::Action(action) = &body.deed { Some(action) } else { None });
+        let leaves = behavior
+            .tasks
+            .iter()
+            .filter_map(|task| if let TaskKind::Leaf(leaf) = &task.kind { Some(&leaf.action) } else { None });
+        for action in direct.chain(leaves) {
+            if let Action::FromQuery { query, .. } = *action {
+                asked[query] = true;
+            }
+        }
+        bodies().flat_map(|body| &body.asks).for_each(|&query| asked[query] = true);
+        let acting = behavior.tasks.iter().filter(|task| matches!(task.kind, TaskKind::Leaf(_) | TaskKind::Set(_)));
+        for node in bodies().flat_map(expressions_of).chain(acting.flat_map(|task| parts_of(&task.kind).0)) {
+            asking[node] = true;
+        }
+        for (index, node) in behavior.nodes.iter().enumerate().rev() {
+            match node.expr {
+                _ if !asking[index] => {}
+                Expr::Query(query, QueryField::Point) => asked[query] = true,
+                _ => operands(&node.expr).for_each(|operand| asking[operand] = true),
+            }
+        }
+        for (index, query) in behavior.queries.iter().enumerate() {
+            let declared = &self.query_names.declared[index];
+            if declared.used && !asked[index] {
+                let name = &query.name;
+                let warning = self
+                    .at_range(Code::NeverAsked, declared.at, format!("the query {name} is read but never asked, so it never has an answer"))
+                    .help(format!("a condition does not ask: use `query.{name}` in an action, or add `.asks(query.{name})` to a rule that wins first"));
+                self.report(warning, &format!("queries.{name}"));
+            }
+        }
+    }
+}
+
+/// What a rule computes when it wins, its task aside.
+fn expressions_of(body: &Body) -> impl Iterator<Item = NodeId> {
+    let arguments = if let Deed::Action(action) = &body.deed { arguments_of(action) } else { Vec::new() };
+    arguments.into_iter().chain(body.sets.iter().map(|write| write.value))
+}
+
+/// A task's own expressions, and its children.
+fn parts_of(kind: &TaskKind) -> (Vec<NodeId>, Vec<TaskId>) {
+    match kind {
+        TaskKind::Leaf(leaf) => {
+            (arguments_of(&leaf.action).into_iter().chain(leaf.duration).chain(leaf.within).collect(), vec![])
+        }
+        TaskKind::Check { condition, .. } => (vec![*condition], vec![]),
+        TaskKind::Set(writes) => (writes.iter().map(|write| write.value).collect(), vec![]),
+        TaskKind::Forget => (vec![], vec![]),
+        TaskKind::Selector(children) | TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, .. } => {
+            (vec![], children.clone())
+        }
+        TaskKind::Invert(child) | TaskKind::Succeed(child) => (vec![], vec![*child]),
+        TaskKind::Repeat { times: amount, child }
+        | TaskKind::Cooldown { ticks: amount, child }
+        | TaskKind::Timeout { ticks: amount, child } => (vec![*amount], vec![*child]),
+        TaskKind::Machine(machine) => (
+            machine
+                .states
+                .iter()
+                .flat_map(|state| &state.transitions)
+                .filter_map(|transition| transition.when)
+                .collect(),
+            machine.states.iter().flat_map(|state| [state.task, state.enter, state.exit]).flatten().collect(),
+        ),
+        TaskKind::Utility { choices, .. } => choices.iter().map(|choice| (choice.score, choice.task)).unzip(),
+        TaskKind::Plan(plan) => (
+            plan.state.iter().map(|&(_, value)| value).chain(plan.goals.iter().map(|goal| goal.score)).collect(),
+            plan.actions.iter().map(|action| action.task).collect(),
+        ),
+    }
 }
