@@ -25,10 +25,46 @@ pub(super) struct Stance {
 }
 
 impl Walkable<'_> {
-    /// A quick test for a short move over level floor. If it is true, the body can go from `from` to `to` (x and
-    /// z) and stays at its height; if not, ask [`Self::slide`].
+    /// A quick test of `N` short moves over level floor, laid out so that the compiler can use vectors. Where the
+    /// answer is not 0, the body can go from `from` (x, y and z) to `to` (x and z) and stays at its height. For the
+    /// rest, ask [`Self::slide`].
+    #[inline(always)]
+    pub fn are_open<const N: usize>(&self, from: [[f32; N]; 3], to: [[f32; N]; 2]) -> [u32; N] {
+        // Adding this rounds a small number to a whole one and leaves it in the low bits, with no conversion.
+        const ROUNDER: f32 = 12_582_912.0;
+        let graph = &*self.graph;
+        let size = graph.grid.size;
+        // A little wider than the body, to cover any rounding that differs from a sweep's.
+        let reach = (self.margins.touch + 2 + size[0].max(size[1]) / 2048) as f32 / TILE as f32;
+        let per_metre = graph.units_per_metre / TILE as f32;
+        let span = |axis: usize, a: f32, b: f32| {
+            let tile = |at: f32, edge: f32| {
+                let rounded = (at - graph.origin[axis]) * per_metre + (edge - 0.5) + ROUNDER;
+                rounded.to_bits().wrapping_sub(ROUNDER.to_bits())
+            };
+            let (low, high) = if a < b { (a, b) } else { (b, a) };
+            (tile(low, -reach), tile(high, reach).wrapping_sub(tile(low, -reach)))
+        };
+        let (mut places, mut stances) = ([0; N], [0; N]);
+        for i in 0..N {
+            let ((x, extra_x), (z, extra_z)) = (span(0, from[0][i], to[0][i]), span(1, from[2][i], to[1][i]));
+            let is_short = (x < size[0] as u32) & (z < size[1] as u32) & ((extra_x | extra_z) <= 1);
+            places[i] = if is_short { z * size[0] as u32 + x } else { 0 };
+            stances[i] = if is_short { (1 + extra_x) * (1 + 3 * extra_z) } else { 0 };
+        }
+        let mut open = [0; N];
+        for i in 0..N {
+            open[i] = graph.summaries[places[i] as usize];
+        }
+        for i in 0..N {
+            open[i] &= if open[i] ^ from[1][i].to_bits() <= Node::STANCE_BITS { stances[i] } else { 0 };
+        }
+        open
+    }
+
+    /// One of [`Self::are_open`], exactly.
     #[inline]
-    pub fn is_open(&self, from: Point, to: [f32; 2]) -> bool {
+    pub(super) fn is_open(&self, from: Point, to: [f32; 2]) -> bool {
         let graph = &*self.graph;
         let (a, b) = (graph.in_units([from[0], from[2]]), graph.in_units(to));
         let low = [0, 1].map(|axis| (a[axis].min(b[axis]) - self.margins.touch) >> UNIT_BITS);

@@ -1,0 +1,312 @@
+//! Turns each NPC's goal into the next point to walk to.
+//!
+//! Most NPCs are partway along a leg toward an unchanged goal, and eight at a time just get their aim back. The
+//! rest are looked at one by one.
+
+use npcc_core::lane::{BATCH, Cells, Column};
+use npcc_core::math::TICKS_PER_SECOND;
+use npcc_core::model::Point;
+use npcc_core::program::body;
+use npcc_core::program::intent::{self, ARRIVAL, Mode};
+use npcc_nav::{Level, Walkable};
+
+use super::plan::{CORNER, DOUBTED, ON_LINK, PURPOSE, Plan, QUEUED, ROUTED, SHORT, WANTS_ROUTE};
+use super::service::Ticket;
+use super::stops::Stop;
+use super::{Navigation, ground_distance, is_mode, with_mode};
+use crate::columns::Lanes;
+use crate::motion::{has_mode, offset_to};
+use crate::population::flags;
+use crate::simd::*;
+use crate::tick::Work;
+use crate::world::views::entity_in;
+
+/// A straight line of more cells than this is tested within the budget, like a search.
+const NEAR_CELLS: f32 = 64.0;
+/// A plan outlasts its goal's moving by this share of the way that is left.
+const TOLERANCE: f32 = 0.1;
+/// While it waits for a new route, an NPC keeps to the old one if the goal has moved less than this share.
+const PATIENCE: f32 = 0.5;
+/// An NPC that may have lost its way checks once in this many ticks, a power of two.
+const CHECK_EVERY: u32 = 8;
+/// From this near a corner, in metres, it looks round it on every tick.
+const CORNER_REACH: f32 = 0.25;
+
+pub(super) fn along_routes(navigation: &Navigation, plan: &Plan, level: &Level, beyond: Column, work: &mut Work<'_>) {
+    let (mut lanes, mut count) = ([0u16; BATCH], 0);
+    let screen = Screen {
+        navigation,
+        plan,
+        beyond,
+        tick: work.common.state.tick as u32,
+        level_changed: !work.common.state.navigation.changes.is_empty(),
+    };
+    let (state, scratch, used) = (&mut *work.state, &mut *work.scratch, work.lanes);
+    dispatch!(work.common.simd, simd => for vector in vectors(simd, used) {
+        for lane in vector.lanes(screen.pass(vector, state, scratch)) {
+            lanes[count] = lane as u16;
+            count += 1;
+        }
+    });
+
+    let mut walkables: [Option<Walkable<'_>>; 2] = [None, None];
+    for lane in lanes[..count].iter().map(|&lane| usize::from(lane)) {
+        let stealth = navigation.body.stealth || work.scratch.word(intent::MODE, lane) & intent::STEALTH != 0;
+        let walkable = walkables[usize::from(stealth)]
+            .get_or_insert_with(|| level.walkable(navigation.body.with_stealth(stealth)));
+        let mut pos = work.state.point(body::POS, lane);
+        if work.state.word(body::FLAGS, lane) & (flags::HOST_MOVED | flags::FRESH) != 0 {
+            pos = walkable.snap(pos).unwrap_or(pos);
+        }
+        let near = NEAR_CELLS * level.cell_size();
+        Walker { screen, walkable, work, lane, pos, stealth, near }.steer();
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Screen<'a> {
+    navigation: &'a Navigation,
+    plan: &'a Plan,
+    beyond: Column,
+    tick: u32,
+    level_changed: bool,
+}
+
+impl Screen<'_> {
+    /// Steers the lanes for which nothing has changed, and returns those that need a closer look.
+    #[inline(always)]
+    fn pass<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &mut [Cells]) -> mask32x8<S> {
+        let (navigation, plan, awake) = (self.navigation, self.plan, v.awake(state));
+        let flags = v.words(state, plan.flags);
+        let has = |bits: u32| (flags & bits).simd_ne(0);
+        let mut routed = has_mode(v, scratch, Mode::Go);
+        let mut doubtful = has(DOUBTED);
+        if navigation.horizon.is_finite() {
+            let [dx, dz] = offset_to(v, state, scratch, intent::TARGET, intent::TARGET + 2);
+            routed &= (dx * dx + dz * dz).sqrt().simd_le(navigation.horizon);
+        }
+        if navigation.drives_by_route {
+            // In a crowd few get to touch a corner, so each looks for a way past it from wherever it is.
+            let driving = has_mode(v, scratch, Mode::DriveTo);
+            routed |= driving;
+            doubtful |= driving & has(CORNER);
+        }
+        let fleeing = has_mode(v, scratch, Mode::FleeRouted);
+        let busy = routed | fleeing | has(ON_LINK);
+        let stopped = awake & !busy & has(!QUEUED);
+        if stopped.any_true() {
+            v.set_words(state, plan.flags, stopped.select(flags & QUEUED, flags));
+        }
+
+        let (aim_x, aim_z) = (v.numbers(state, plan.aim), v.numbers(state, plan.aim + 1));
+        let (dx, dz) = (aim_x - v.numbers(state, body::POS), aim_z - v.numbers(state, body::POS + 2));
+        let reach = self.corner_reach();
+        let turning = has(CORNER) & (dx * dx + dz * dz).simd_le(reach * reach);
+        let checking = doubtful & ((v.words(state, body::ID) + self.tick) & (CHECK_EVERY - 1)).simd_eq(0);
+        let mut differences = (flags ^ v.words(scratch, intent::MODE)) & PURPOSE | flags & ON_LINK;
+        for axis in 0..3 {
+            differences |= v.words(state, plan.goal + axis) ^ v.words(scratch, intent::TARGET + axis);
+        }
+        let quiet = routed & (differences | u32::from(self.level_changed)).simd_eq(0) & !turning & !checking;
+        v.set_numbers(scratch, intent::TARGET, quiet.select(aim_x, v.numbers(scratch, intent::TARGET)));
+        v.set_numbers(scratch, intent::TARGET + 2, quiet.select(aim_z, v.numbers(scratch, intent::TARGET + 2)));
+        v.set_numbers(scratch, self.beyond, quiet.select(v.numbers(state, plan.beyond), v.splat(0.0)));
+        awake & busy & !quiet
+    }
+
+    /// Wide enough that no step can jump it.
+    #[inline(always)]
+    fn corner_reach(&self) -> f32 {
+        CORNER_REACH.max(2.0 * self.navigation.motion.top_speed / TICKS_PER_SECOND)
+    }
+}
+
+/// One NPC that needs a closer look.
+struct Walker<'a, 'w> {
+    screen: Screen<'a>,
+    walkable: &'a Walkable<'a>,
+    work: &'a mut Work<'w>,
+    lane: usize,
+    pos: Point,
+    stealth: bool,
+    near: f32,
+}
+
+impl<'w> Walker<'_, 'w> {
+    fn steer(&mut self) {
+        let mode = self.work.scratch.word(intent::MODE, self.lane);
+        let target = self.work.scratch.point(intent::TARGET, self.lane);
+        if self.has(ON_LINK) && self.stop().is_some() {
+            if !self.work.common.state.navigation.changes.is_empty() {
+                self.set(DOUBTED, true);
+            }
+        } else if self.has(ON_LINK) {
+            return self.set(!QUEUED, false);
+        } else if is_mode(mode, Mode::FleeRouted) {
+            if let Some(instead) = self.flee(mode, target) {
+                return self.work.scratch.set_word(intent::MODE, self.lane, with_mode(mode, instead));
+            }
+        } else {
+            self.go(mode, target);
+        }
+
+        let (plan, lane, scratch) = (self.screen.plan, self.lane, &mut *self.work.scratch);
+        let aim = plan.aim(self.work.state, lane);
+        if is_mode(mode, Mode::FleeRouted) || self.work.state.word(plan.flags, lane) & ON_LINK != 0 {
+            scratch.set_word(intent::MODE, lane, with_mode(mode, Mode::Go));
+        }
+        // An action that does not walk has no speed to finish a link at.
+        if ![Mode::Go, Mode::FleeRouted, Mode::DriveTo].into_iter().any(|walks| is_mode(mode, walks)) {
+            scratch.set_number(intent::SPEED, lane, self.screen.navigation.motion.top_speed);
+        }
+        scratch.set_number(intent::TARGET, lane, aim[0]);
+        scratch.set_number(intent::TARGET + 2, lane, aim[2]);
+        scratch.set_number(self.screen.beyond, lane, self.work.state.number(plan.beyond, lane));
+    }
+
+    fn go(&mut self, mode: u32, target: Point) {
+        let goal = self.work.state.point(self.screen.plan.goal, self.lane);
+        let (moved, left) = (super::distance(goal, target), self.way_left());
+        if !self.is_for(mode) || moved > PATIENCE * left + 1.0 {
+            return self.plan_anew(mode, target, false);
+        }
+        if moved > TOLERANCE * left || self.is_upset(goal, left) || !self.is_on_course(goal) {
+            return self.plan_anew(mode, target, true);
+        }
+        self.pass_corner(mode);
+        if !self.has(CORNER | ON_LINK | SHORT) && moved > 0.0 {
+            self.screen.plan.aim_at(self.work.state, self.lane, target, 0.0);
+        }
+    }
+
+    /// Returns the mode to use instead when there is no route to follow.
+    fn flee(&mut self, mode: u32, danger: Point) -> Option<Mode> {
+        let (plan, lane) = (self.screen.plan, self.lane);
+        let (gap, range) = (ground_distance(self.pos, danger), self.work.scratch.number(intent::RANGE, lane));
+        if gap >= range {
+            self.set(!QUEUED, false);
+            return Some(Mode::Stand);
+        }
+        let (known, left) = (self.work.state.point(plan.goal, lane), self.way_left());
+        let stops = &self.work.common.state.navigation.stops;
+        let end = self.stop().filter(|_| self.screen.level_changed).and_then(|stop| stops.onward(stop).last());
+        let is_new = !self.is_for(mode);
+        if is_new {
+            self.set(!QUEUED, false);
+        }
+        if is_new
+            || ground_distance(known, danger) > (0.25 * gap).max(0.5)
+            || (left <= 2.0 * ARRIVAL && !self.has(SHORT))
+            || end.is_some_and(|end| self.is_upset(end.position, left))
+            || (self.has(ROUTED) && !self.is_on_course(known))
+        {
+            self.set(mode & PURPOSE, true);
+            self.work.state.set_point(plan.goal, lane, danger);
+            plan.range.inspect(|&column| self.work.state.set_number(column, lane, range));
+            self.ask(danger);
+        }
+        if self.stop().is_none() {
+            return Some(Mode::Flee);
+        }
+        self.pass_corner(mode);
+        None
+    }
+
+    /// Goes straight if that is plainly possible, and otherwise asks for a route.
+    fn plan_anew(&mut self, mode: u32, target: Point, keep_route: bool) {
+        let is_straight = ground_distance(self.pos, target) <= self.near && self.walkable.is_straight(self.pos, target);
+        self.work.state.set_point(self.screen.plan.goal, self.lane, target);
+        if is_straight || !keep_route || self.stop().is_none() {
+            self.set(!QUEUED, false);
+            self.set(mode & PURPOSE, true);
+            self.screen.plan.aim_at(self.work.state, self.lane, target, 0.0);
+        } else {
+            self.pass_corner(mode);
+        }
+        if !is_straight {
+            self.ask(target);
+        }
+    }
+
+    fn ask(&mut self, goal: Point) {
+        if !self.has(QUEUED) {
+            self.work.outbox.navigation.tickets.push(Ticket::new(entity_in(self.work.state, self.lane), goal));
+        }
+        self.set(QUEUED | WANTS_ROUTE, true);
+    }
+
+    /// Moves on to the next stop as soon as the way there is clear.
+    fn pass_corner(&mut self, mode: u32) {
+        let stops = &self.work.common.state.navigation.stops;
+        let Some((stop, index)) = self.stop().and_then(|stop| Some((stop, stop.next?))) else { return };
+        let Some(next) = stops.onward(stop).nth(1) else { return };
+        let (gap, in_crowd) = (ground_distance(self.pos, stop.position), is_mode(mode, Mode::DriveTo));
+        let body = self.screen.navigation.body;
+        let velocity =
+            [self.work.state.number(body::VEL_X, self.lane), 0.0, self.work.state.number(body::VEL_Z, self.lane)];
+        let step = (ground_distance([0.0; 3], velocity) / TICKS_PER_SECOND).max(0.02);
+        let is_level = (self.pos[1] - stop.position[1]).abs() < body.height.max(1.0);
+        let is_past = if next.by_link {
+            let is_host_moved = self.work.state.word(body::FLAGS, self.lane) & flags::HOST_MOVED != 0;
+            is_level && gap <= if in_crowd || is_host_moved { 3.0 * body.radius } else { 0.0 }.max(step).max(ARRIVAL)
+        } else {
+            let may_cut = gap <= self.screen.corner_reach() || (in_crowd && !self.stealth);
+            (is_level && gap <= 0.5 * step) || (may_cut && self.walkable.is_clear(self.pos, next.position))
+        };
+        if is_past {
+            self.screen.plan.head_for(self.work.state, self.lane, index, next);
+        }
+    }
+
+    /// Whether an edit of the level could have blocked the route or opened a better one.
+    fn is_upset(&self, end: Point, left: f32) -> bool {
+        let radius = self.screen.navigation.body.radius;
+        self.work.common.state.navigation.changes.iter().any(|change| match change.is_light {
+            true => self.stealth,
+            // Any way through the changed place is at least as long as the way to it and on from it.
+            false => {
+                let detour = change.distance(self.pos, radius) + change.distance(end, radius);
+                self.stealth || self.has(SHORT) || detour <= left
+            }
+        })
+    }
+
+    /// False if a doubt about the way ahead, checked when its turn comes, proves right.
+    fn is_on_course(&mut self, goal: Point) -> bool {
+        let id = self.work.state.word(body::ID, self.lane);
+        if self.has(ROUTED) && self.stop().is_none() {
+            return false;
+        }
+        if !self.has(DOUBTED) || self.has(WANTS_ROUTE) || !id.wrapping_add(self.screen.tick).is_multiple_of(CHECK_EVERY)
+        {
+            return true;
+        }
+        self.set(DOUBTED, false);
+        match self.stop() {
+            Some(stop) => self.walkable.is_clear(self.pos, stop.position),
+            None => ground_distance(self.pos, goal) <= self.near && self.walkable.is_straight(self.pos, goal),
+        }
+    }
+
+    fn way_left(&self) -> f32 {
+        let to_aim = ground_distance(self.pos, self.screen.plan.aim(self.work.state, self.lane));
+        to_aim + self.stop().map_or(0.0, |stop| stop.rest)
+    }
+
+    fn stop(&self) -> Option<&'w Stop> {
+        self.screen.plan.stop(self.work.state, self.lane, &self.work.common.state.navigation.stops)
+    }
+
+    fn is_for(&self, mode: u32) -> bool {
+        (self.work.state.word(self.screen.plan.flags, self.lane) ^ mode) & PURPOSE == 0
+    }
+
+    fn has(&self, flags: u32) -> bool {
+        self.work.state.word(self.screen.plan.flags, self.lane) & flags != 0
+    }
+
+    fn set(&mut self, flags: u32, on: bool) {
+        let word = &mut self.work.state.words_mut(self.screen.plan.flags)[self.lane];
+        *word = if on { *word | flags } else { *word & !flags };
+    }
+}
