@@ -1,1 +1,54 @@
-//! Authoring.
+//! Starting a project, the starter packs, and the examples as a user runs them.
+
+use std::fs;
+
+use crate::support::{Project, repository};
+
+#[test]
+fn a_new_project_checks_builds_and_passes_its_test() {
+    let project = Project::new(&[]);
+    project.npcc(&["init", "my game"]).succeeds().says("wrote my game/behaviors/guard.ts");
+    project.npcc(&["check", "my game", "--deny-warnings"]).succeeds();
+    project.npcc(&["build", "my game"]).succeeds();
+    project.npcc(&["test", "my game"]).succeeds();
+}
+
+#[test]
+fn init_keeps_the_authors_files_and_renews_the_types() {
+    let project =
+        Project::new(&[("behaviors/guard.ts", "mine"), ("tsconfig.json", "{}"), ("types/npcc/index.d.ts", "stale")]);
+    project.npcc(&["init"]).succeeds().says("kept  behaviors/guard.ts").says(r#""paths""#);
+    assert_eq!([project.read("behaviors/guard.ts"), project.read("tsconfig.json")], ["mine", "{}"]);
+    for file in fs::read_dir(repository("ts-sdk/types")).unwrap().flatten() {
+        let written = project.read(&format!("types/npcc/{}", file.file_name().display()));
+        assert_eq!(written, fs::read_to_string(file.path()).unwrap());
+    }
+}
+
+#[test]
+fn init_writes_no_file_unless_it_can_write_them_all() {
+    let project = Project::new(&[("types", "in the way")]);
+    project.npcc(&["init"]).exits(2).says("cannot write");
+    assert!(!project.path("behaviors/guard.ts").exists() && !project.path("tsconfig.json").exists());
+}
+
+#[test]
+fn every_pack_can_be_copied_once_and_has_no_warnings() {
+    let project = Project::new(&[]);
+    for file in fs::read_dir(repository("ts-sdk/packs")).unwrap().flatten() {
+        project.npcc(&["new", file.path().file_stem().unwrap().to_str().unwrap()]).succeeds();
+    }
+    project.npcc(&["check", "behaviors", "--deny-warnings"]).succeeds();
+
+    project.write("behaviors/racer.ts", "mine");
+    project.npcc(&["new", "racer"]).exits(2).says("already exists");
+    assert_eq!(project.read("behaviors/racer.ts"), "mine");
+    project.npcc(&["new", "raser"]).exits(2).says("racer");
+}
+
+#[test]
+fn the_examples_have_no_warnings_and_meet_their_expectations() {
+    let project = Project::new(&[]);
+    project.npcc(&["check", repository("examples/behaviors").to_str().unwrap(), "--deny-warnings"]).succeeds();
+    project.npcc(&["test", repository("examples/scenes").to_str().unwrap()]).succeeds();
+}

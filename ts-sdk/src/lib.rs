@@ -18,3 +18,21 @@ macro_rules! files {
 /// The modules of the builder, in TypeScript. Authors import `index`, and the compiler drives `hooks`.
 pub const BUILDER: &[File] = files!("builder", ".ts":
     "declarations" "emit" "expressions" "graphs" "hooks" "index" "npc" "places" "rules" "tasks" "written");
+
+/// The declaration files that give an editor the SDK's types. The entry is `index`.
+pub const TYPES: &[File] = files!("types", ".d.ts":
+    "actions" "declarations" "expressions" "graphs" "index" "queries" "reads" "settings" "tasks");
+
+/// Ready-made behaviours, each a module that imports nothing but the SDK.
+pub const PACKS: &[File] = files!("packs", ".ts":
+    "flock" "patrol-guard" "platformer-enemy" "racer" "schedule-villager" "squad-soldier" "stealth-guard" "tactician");
+
+/// The files of a new project, as paths and texts. It expects [`TYPES`] in [`TEMPLATE_TYPES_FOLDER`].
+pub const TEMPLATE: &[(&str, &str)] = &[
+    ("behaviors/guard.ts", include_str!("../template/behaviors/guard.ts")),
+    ("scenes/gate.json", include_str!("../template/scenes/gate.json")),
+    ("tsconfig.json", include_str!("../template/tsconfig.template.json")),
+    (".gitignore", ".npcc/\n"),
+];
+
+pub const TEMPLATE_TYPES_FOLDER: &str = "types/npcc";

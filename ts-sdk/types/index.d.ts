@@ -1,4 +1,6 @@
 // The npcc SDK. All durations are ticks, of which there are 60 in a second.
+// oxlint-disable-next-line typescript/triple-slash-reference -- an import cannot bring in ambient modules
+/// <reference path="./graphs.d.ts" />
 
 import type { Act, NamedRule, Otherwise, Phase, Rule, Step, Task } from "./actions.js"
 import type { EnumDecl, FactDecls, IntDecl, Nothing, Places, PropDecls, Reads, Sets, Types } from "./declarations.js"
@@ -98,7 +100,7 @@ export interface Definition<
   Faction extends string,
   Order extends string,
   State extends string,
-  Updated,
+  Updated extends string,
 > {
   /** What errors, traces and the debugger call it. */
   readonly name: string
@@ -131,7 +133,7 @@ export interface Definition<
   /** Facts written on every tick, before the rules think and whatever they decide. */
   readonly update?: (
     api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State }>>,
-  ) => Updated & NoInfer<{ readonly [K in Exclude<keyof Updated, keyof F>]: never }>
+  ) => Sets<F> & { readonly [K in Updated]: K extends keyof F ? unknown : never }
   /** The rules, most urgent first. In each slot, the first whose condition holds wins. */
   readonly rules: (
     api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,
@@ -166,7 +168,7 @@ export declare function npc<
   const Faction extends string = string,
   const Order extends string = string,
   const State extends string = string,
-  Updated extends Sets<F> = Sets<F>,
+  Updated extends string = never,
 >(definition: Definition<F, P, H, Q, Faction, Order, State, Updated>): NpcType
 
 /** The types of facts and props. */

@@ -1,10 +1,42 @@
-//! `npcc init`.
+//! `npcc init`: a project that checks, runs and has editor types, with nothing to download.
 
-use crate::exit::{Failure, Outcome};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use npcc_sdk::{TEMPLATE, TEMPLATE_TYPES_FOLDER, TYPES};
+
+use crate::exit::Outcome;
+use crate::files::{self, Staged};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The project's folder. Files of yours that are there are kept, and the editor types are brought up to date
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
 
-pub fn run(_: Args) -> Outcome {
-    Err(Failure::Unable("`npcc init` is not built yet".into()))
+pub fn run(Args { folder }: Args) -> Outcome {
+    let (kept, missing): (Vec<_>, Vec<_>) =
+        TEMPLATE.iter().partition(|(path, _)| folder.join(path).symlink_metadata().is_ok());
+    let types_folder = folder.join(TEMPLATE_TYPES_FOLDER);
+    let types = TYPES.iter().map(|file| (types_folder.join(format!("{}.d.ts", file.name)), file.text));
+    let contents = missing.iter().map(|&&(path, text)| (folder.join(path), text)).chain(types);
+    // Nothing appears unless all of it could be written.
+    let staged: Vec<Staged> =
+        contents.map(|(path, text)| Staged::with(&path, text.as_bytes())).collect::<Outcome<_>>()?;
+    staged.into_iter().try_for_each(Staged::commit)?;
+
+    let mut out = io::stderr().lock();
+    for (verb, list) in [("wrote", missing), ("kept ", kept)] {
+        for (path, _) in list {
+            writeln!(out, "{verb} {}", files::display_name(&folder.join(path)))?;
+        }
+    }
+    writeln!(out, "wrote {}/", files::display_name(&types_folder))?;
+    if !files::read_text(&folder.join("tsconfig.json")).is_ok_and(|config| config.contains("@npcc/sdk")) {
+        writeln!(out, "\nFor editor types, add this to the compilerOptions of your tsconfig.json:")?;
+        writeln!(out, r#"  "paths": {{ "@npcc/sdk": ["./{TEMPLATE_TYPES_FOLDER}/index.d.ts"] }}"#)?;
+    }
+    writeln!(out, "\nIn that folder, try:\n  npcc check behaviors\n  npcc test scenes\n  npcc debug scenes/gate.json")?;
+    Ok(())
 }
