@@ -100,7 +100,7 @@ export interface Definition<
   Faction extends string,
   Order extends string,
   State extends string,
-  Updated extends string,
+  Updated,
 > {
   /** What errors, traces and the debugger call it. */
   readonly name: string
@@ -133,7 +133,7 @@ export interface Definition<
   /** Facts written on every tick, before the rules think and whatever they decide. */
   readonly update?: (
     api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State }>>,
-  ) => Sets<F> & { readonly [K in Updated]: K extends keyof F ? unknown : never }
+  ) => Updated & NoInfer<{ readonly [K in Exclude<keyof Updated, keyof F>]: never }>
   /** The rules, most urgent first. In each slot, the first whose condition holds wins. */
   readonly rules: (
     api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,
@@ -168,7 +168,7 @@ export declare function npc<
   const Faction extends string = string,
   const Order extends string = string,
   const State extends string = string,
-  Updated extends string = never,
+  const Updated extends Sets<F> = Sets<F>,
 >(definition: Definition<F, P, H, Q, Faction, Order, State, Updated>): NpcType
 
 /** The types of facts and props. */
