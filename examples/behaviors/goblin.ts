@@ -11,7 +11,6 @@ export default npc({
   senses: { sight: { range: 7, fov: 220, closeRange: 3 }, memory: { forget: seconds(1.5) } },
   movement: { speed: 5, accel: 20, radius: 0.3, height: 1.2, stealth: true },
   group: () => ({ orders: ["prowl"], rules: [] }),
-  rules: () => [],
   otherwise: ({ fact, prop, sensed, memory, event, me, act, task, point, random, select }) => {
     const foe = sensed.target
     const toFoe = foe.pos.sub(me.pos)

@@ -11,7 +11,6 @@ export default npc({
   },
   props: { workshop: t.place(), walk: t.num(1.5) },
   senses: {},
-  rules: () => [],
   otherwise: ({ fact, prop, me, act, task, select, smoothstep }) =>
     task.plan({
       state: {

@@ -1,4 +1,6 @@
-//! Starting a project, the starter packs, and the examples as a user runs them.
+//! Starting a project, and copying starter packs into it.
+
+mod examples;
 
 use std::fs;
 
@@ -44,11 +46,4 @@ fn every_pack_can_be_copied_once_and_has_no_warnings() {
     project.npcc(&["new", "racer"]).exits(2).says("already exists");
     assert_eq!(project.read("behaviors/racer.ts"), "mine");
     project.npcc(&["new", "raser"]).exits(2).says("racer");
-}
-
-#[test]
-fn the_examples_have_no_warnings_and_meet_their_expectations() {
-    let project = Project::new(&[]);
-    project.npcc(&["check", repository("examples/behaviors").to_str().unwrap(), "--deny-warnings"]).succeeds();
-    project.npcc(&["test", repository("examples/scenes").to_str().unwrap()]).succeeds();
 }

@@ -19,12 +19,12 @@ export interface Task<S extends Slot = "move"> {
   readonly [slots]: Record<S, true>
   /** Labels it in the decision log, the debugger and the trace. */
   named(label: string): this
+  /** Makes it, or the leaves in it, claim this slot instead of the rule's. */
+  slot(slot: S): this
 }
 
 /** An action that the slots `S` take. */
 export interface Action<S extends Slot = "move"> extends Task<S> {
-  /** Inside a task, claims this slot instead of its rule's. */
-  slot(slot: S): this
   /** Succeeds after this many ticks, unless it has ended before. */
   for(ticks: NumLike): this
 }

@@ -135,11 +135,11 @@ export interface Definition<
     api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State }>>,
   ) => Updated & NoInfer<{ readonly [K in Exclude<keyof Updated, keyof F>]: never }>
   /** The rules, most urgent first. In each slot, the first whose condition holds wins. */
-  readonly rules: (
+  readonly rules?: (
     api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,
   ) => readonly Rule[]
-  /** What the move slot does when no rule holds. */
-  readonly otherwise:
+  /** What the move slot does when no rule holds; nothing by default. */
+  readonly otherwise?:
     | Task
     | ((
         api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,

@@ -5,7 +5,6 @@ export function hunter(name: string, graph: unknown): NpcType {
   return npc({
     name,
     senses: { sight: { range: 15, fov: 360 } },
-    rules: () => [],
     otherwise: ({ sensed, me, act, task }) => {
       const inReach = sensed.seen.and(me.pos.distXZ(sensed.targetPos).le(1.5))
       return task.load(graph, {

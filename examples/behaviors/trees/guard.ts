@@ -7,7 +7,6 @@ export default npc({
   props: { route: t.route() },
   senses: { sight: { range: 25, fov: 110, closeRange: 1.5 }, hearing: {}, memory: { forget: seconds(8) } },
   movement: { speed: 4 },
-  rules: () => [],
   otherwise: ({ fact, prop, sensed, memory, me, act, task }) => {
     const isClose = sensed.seen.and(me.pos.distXZ(sensed.targetPos).le(2))
     // Even a place that it cannot reach is forgotten, or it would never go back on patrol.

@@ -4,7 +4,6 @@ import { npc, seconds } from "@npcc/sdk"
 export default npc({
   name: "sentry",
   senses: { sight: { range: 40, fov: 90 } },
-  rules: () => [],
   otherwise: ({ sensed, act, task }) =>
     task.selector([
       task.sequence([task.check(sensed.seen), task.cooldown(seconds(5), act.custom("alarm"))]),
