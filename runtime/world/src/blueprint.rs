@@ -99,6 +99,14 @@ impl Draft<'_> {
     }
 }
 
+impl Behavior {
+    /// Every column that an NPC of this type has, for the npcc tools.
+    #[doc(hidden)]
+    pub fn layout(&self, think_every: u32, has_level: bool) -> Layout {
+        Blueprint::new(self, think_every, has_level).layout
+    }
+}
+
 impl Blueprint {
     pub fn new(behavior: &Behavior, think_every: u32, has_level: bool) -> Self {
         let model = behavior.model();

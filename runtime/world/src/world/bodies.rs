@@ -9,6 +9,7 @@ use super::World;
 use crate::columns::Lanes;
 use crate::entities::{Entity, Player};
 use crate::error::Result;
+use crate::navigation;
 use crate::population::flags;
 use crate::state::{sparse_get, sparse_set};
 use crate::value::{at_least_zero, finite, position};
@@ -54,7 +55,11 @@ impl World {
     /// Moves a player, or teleports an NPC.
     pub fn set_position(&mut self, entity: Entity, pos: Point) -> Result<()> {
         let pos = position(pos)?;
-        self.edit_body(entity, |player| player.pos = pos, |state, lane| state.set_point(body::POS, lane, pos))
+        self.edit_body(entity, |player| player.pos = pos, |state, lane| state.set_point(body::POS, lane, pos))?;
+        if !entity.is_player() {
+            navigation::displaced(self, self.common.directory.place(entity)?);
+        }
+        Ok(())
     }
 
     /// Turns a player or an NPC, in radians.
