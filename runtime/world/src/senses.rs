@@ -1,14 +1,41 @@
 //! Sight, hearing, awareness, memory and the probe for walls.
+//!
+//! A batch's inputs are first filled as if nothing were sensed, which is the truth for most NPCs on
+//! most ticks. Each sense then overwrites the lanes that it has news for.
 
-use npcc_core::model::Point;
+mod awareness;
+mod cone;
+mod explain;
+mod hearing;
+mod memory;
+mod noises;
+mod sight;
+mod targets;
+mod tracking;
+mod walls;
+
+use npcc_core::lane::{Cells, Column};
+use npcc_core::model::{FAR, Input, NO_MEMBER, Point, SeenField, Type};
+use npcc_core::program::body;
 use serde::{Deserialize, Serialize};
 
 use crate::blueprint::Draft;
+use crate::columns::Lanes;
 use crate::entities::Entity;
 use crate::event::NoiseKind;
 use crate::motion::Motion;
+use crate::simd::*;
+use crate::spatial::Nearest;
 use crate::tick::Work;
 use crate::world::World;
+use awareness::Awareness;
+pub use explain::{SightReport, SightVerdict, Sighting};
+use hearing::Hearing;
+use memory::Memory;
+use noises::Noises;
+use sight::Sight;
+use targets::Targets;
+use walls::WallProbe;
 
 /// A line of sight for the host to test. See [`World::tick_with_rays`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,32 +61,189 @@ pub(crate) struct Noise {
 
 /// Built anew before each tick, for all workers to read.
 #[derive(Default)]
-pub(crate) struct SenseCache {}
+pub(crate) struct SenseCache {
+    targets: Targets,
+    noises: Noises,
+}
 
 #[derive(Default)]
-pub(crate) struct SenseBuffers {}
+pub(crate) struct SenseBuffers {
+    nearest: Nearest,
+}
 
-/// One type's settings and columns.
-pub(crate) struct Senses {}
+/// One type's settings and columns. A sense that nothing would notice is left out.
+pub(crate) struct Senses {
+    /// What inputs read with nothing sensed: these words, and in these points the NPC's own position.
+    blanks: Vec<(Column, u32)>,
+    blank_points: Vec<Column>,
+    sight: Option<Sight>,
+    hearing: Option<Hearing>,
+    awareness: Option<Awareness>,
+    memory: Memory,
+    walls: Option<WallProbe>,
+}
 
 /// Serial, before any batch runs, so all poses are those from before this tick.
-pub(crate) fn prepare(_world: &mut World) {}
+pub(crate) fn prepare(world: &mut World) {
+    let common = &mut world.common;
+    let SenseCache { targets, noises } = &mut common.senses;
+    targets.rebuild(&common.types, &world.populations, &common.state, common.level.as_ref());
+    let ears = common.types.iter().filter_map(|ty| ty.blueprint.senses.hearing.as_ref());
+    noises.rebuild(&common.state.noises, ears.map(Hearing::keenest).fold(0.0, f32::max));
+}
 
 impl Senses {
-    pub fn new(_draft: &mut Draft<'_>, _motion: &Motion) -> Self {
-        Self {}
+    pub fn new(draft: &mut Draft<'_>, motion: &Motion) -> Self {
+        // These two come first, because they require inputs of sight and hearing.
+        let awareness = Awareness::new(draft);
+        let memory = Memory::new(draft);
+        let mut senses = Self {
+            blanks: Vec::new(),
+            blank_points: Vec::new(),
+            sight: Sight::new(draft, awareness.as_ref().and_then(Awareness::visibility)),
+            hearing: Hearing::new(draft),
+            walls: WallProbe::new(draft, motion),
+            awareness,
+            memory,
+        };
+        for (input, word) in blank_inputs() {
+            match (input.ty(), draft.input(input)) {
+                (_, None) => {}
+                (Type::Point, Some(column)) => senses.blank_points.push(column),
+                (_, Some(column)) => senses.blanks.push((column, word)),
+            }
+        }
+        senses
     }
 
     /// Pushes to `outbox.rays` the rays that `perceive` will want, and changes no state.
-    pub fn collect_rays(&self, _work: &mut Work<'_>) {}
+    pub fn collect_rays(&self, work: &mut Work<'_>) {
+        if let Some(sight) = &self.sight {
+            sight.collect_rays(work);
+        }
+    }
 
     /// Fills every `sensed.*` and `memory.*` input that the draft had, wakes those who hear, and pushes
     /// sense events. With `common.host_rays`, answers are in `common.clear_rays` from `outbox.first_ray`.
-    pub fn perceive(&self, _work: &mut Work<'_>) {}
+    pub fn perceive(&self, work: &mut Work<'_>) {
+        self.fill_blanks(work);
+        if let Some(sight) = &self.sight {
+            sight.look(work);
+        }
+        if let Some(hearing) = &self.hearing {
+            hearing.listen(work);
+        }
+        if let Some(awareness) = &self.awareness {
+            awareness.update(work);
+        }
+        self.memory.update(work);
+        if let Some(walls) = &self.walls {
+            walls.probe(work);
+        }
+    }
 
     /// `task.forget()`.
-    pub fn forget(&self, _work: &mut Work<'_>, _lane: usize) {}
+    pub fn forget(&self, work: &mut Work<'_>, lane: usize) {
+        self.memory.forget(work, lane);
+    }
 
     /// After movement: keeps the wanted direction, for the next tick's `sensed.blocked`.
-    pub fn note_movement(&self, _work: &mut Work<'_>) {}
+    pub fn note_movement(&self, work: &mut Work<'_>) {
+        if let Some(walls) = &self.walls {
+            walls.note_movement(work);
+        }
+    }
+
+    fn fill_blanks(&self, work: &mut Work<'_>) {
+        let (state, scratch, lanes) = (&*work.state, &mut *work.scratch, work.lanes.next_multiple_of(WIDE));
+        dispatch!(work.common.simd, _ => for &(column, word) in &self.blanks {
+            scratch.fill_column(column, lanes, word);
+        });
+        for &column in &self.blank_points {
+            scratch.copy_points(column, lanes, state, body::POS);
+        }
+    }
+}
+
+/// The inputs of the senses, each with the word that it reads when nothing is sensed.
+fn blank_inputs() -> impl Iterator<Item = (Input, u32)> {
+    use Input::*;
+    let entries = |field| (0..tracking::MOST_TRACKED as u8).map(move |entry| SeenEntry(entry, field));
+    let points = [TargetPos, NoisePos, LastSeenPos, LastNoisePos];
+    let zero = [Seen, Target, Heard, HeardCount, Blocked, SeenCount, Nearest, MostAware, MostAwareLevel, MemoryHas];
+    let zero = zero.into_iter().chain(points).chain(entries(SeenField::Entity)).chain(entries(SeenField::Awareness));
+    let far =
+        [TargetDist, NoiseDist, NearestDist, LastSeenAgo, LastNoiseAgo].into_iter().chain(entries(SeenField::Dist));
+    let no_kind = [HeardKind, LastNoiseKind].map(|input| (input, NO_MEMBER));
+    zero.map(|input| (input, 0)).chain(far.map(|input| (input, FAR.to_bits()))).chain(no_kind)
+}
+
+/// A column that the type may have no use for, in which case writing it does nothing.
+#[derive(Clone, Copy)]
+struct Output(Option<Column>);
+
+impl Output {
+    fn of(draft: &Draft<'_>, input: Input) -> Self {
+        Self(draft.input(input))
+    }
+
+    fn is_used(self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline(always)]
+    fn set_word(self, columns: &mut [Cells], lane: usize, word: u32) {
+        if let Some(column) = self.0 {
+            columns.set_word(column, lane, word);
+        }
+    }
+
+    #[inline(always)]
+    fn set_number(self, columns: &mut [Cells], lane: usize, number: f32) {
+        self.set_word(columns, lane, number.to_bits());
+    }
+
+    #[inline(always)]
+    fn set_point(self, columns: &mut [Cells], lane: usize, point: Point) {
+        if let Some(column) = self.0 {
+            columns.set_point(column, lane, point);
+        }
+    }
+
+    /// Writes the lanes of `mask` and keeps the rest.
+    #[inline(always)]
+    fn blend_words<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: mask32x8<S>, words: u32x8<S>) {
+        if let Some(column) = self.0 {
+            v.set_words(columns, column, mask.select(words, v.words(columns, column)));
+        }
+    }
+
+    #[inline(always)]
+    fn blend_numbers<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: mask32x8<S>, numbers: f32x8<S>) {
+        self.blend_words(v, columns, mask, numbers.bitcast());
+    }
+
+    #[inline(always)]
+    fn blend_points<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: mask32x8<S>, points: [f32x8<S>; 3]) {
+        if let Some(first) = self.0 {
+            for (column, numbers) in (first..).zip(points) {
+                Self(Some(column)).blend_numbers(v, columns, mask, numbers);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn points<S: Simd>(v: Vector<S>, columns: &[Cells], first: Column) -> [f32x8<S>; 3] {
+    [v.numbers(columns, first), v.numbers(columns, first + 1), v.numbers(columns, first + 2)]
+}
+
+/// `point` in the lanes of `mask`, and `others` in the rest.
+#[inline(always)]
+fn select_point<S: Simd>(v: Vector<S>, mask: mask32x8<S>, point: Point, others: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+    [
+        mask.select(v.splat(point[0]), others[0]),
+        mask.select(v.splat(point[1]), others[1]),
+        mask.select(v.splat(point[2]), others[2]),
+    ]
 }

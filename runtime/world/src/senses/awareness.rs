@@ -1,0 +1,119 @@
+//! The meter that sight and noise fill and quiet drains, and the two states on top of it.
+
+use npcc_core::lane::{Cells, Column};
+use npcc_core::model::{self, Input};
+use npcc_core::program::Kind;
+
+use super::Output;
+use super::cone::Cone;
+use crate::blueprint::Draft;
+use crate::columns::Lanes;
+use crate::simd::*;
+use crate::tick::Work;
+
+/// Indexes of `AWARENESS_STATES`.
+const SUSPICIOUS: u32 = 1;
+const ALERTED: u32 = 2;
+
+pub(super) struct Awareness {
+    settings: model::Awareness,
+    meter: Column,
+    /// The state column of last tick's state, if leaving one takes less than entering it.
+    last_state: Option<Column>,
+    sight: Option<Seeing>,
+    heard: Option<Column>,
+    level: Output,
+    suspicious: Output,
+    alerted: Output,
+    state: Output,
+}
+
+/// The scratch columns that sight leaves about `sensed.target`.
+struct Seeing {
+    cone: Cone,
+    seen: Column,
+    pos: Column,
+    visibility: Column,
+}
+
+impl Awareness {
+    /// None if nothing reads it.
+    pub fn new(draft: &mut Draft<'_>) -> Option<Self> {
+        let inputs = [Input::Awareness, Input::Suspicious, Input::Alerted, Input::AwarenessState];
+        let outputs @ [level, suspicious, alerted, state] = inputs.map(|input| Output::of(draft, input));
+        if !outputs.into_iter().any(Output::is_used) {
+            return None;
+        }
+        let senses = &draft.model.senses;
+        let settings = senses.awareness;
+        let lingers = settings.suspicious_exit < settings.suspicious_at || settings.alerted_exit < settings.alerted_at;
+        Some(Self {
+            settings,
+            meter: draft.state.add("awareness", Kind::Number, 0),
+            last_state: lingers.then(|| draft.state.add("awareness.state", Kind::Word, 0)),
+            sight: senses.sight.map(|sight| Seeing {
+                cone: Cone::new(sight),
+                seen: draft.require(Input::Seen),
+                pos: draft.require(Input::TargetPos),
+                visibility: draft.scratch(1),
+            }),
+            heard: senses.hearing.map(|_| draft.require(Input::Heard)),
+            level,
+            suspicious,
+            alerted,
+            state,
+        })
+    }
+
+    /// The scratch column in which it wants the visibility of `sensed.target`.
+    pub fn visibility(&self) -> Option<Column> {
+        self.sight.as_ref().map(|sight| sight.visibility)
+    }
+
+    pub fn update(&self, work: &mut Work<'_>) {
+        let (state, scratch, lanes) = (&mut *work.state, &mut *work.scratch, work.lanes);
+        dispatch!(work.common.simd, simd => for v in vectors(simd, lanes) {
+            self.update_vector(v, state, scratch);
+        });
+    }
+
+    #[inline(always)]
+    fn update_vector<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &mut [Cells]) {
+        let (settings, awake, all) = (&self.settings, v.awake(state), mask32x8::splat(v.simd, true));
+        let (mut level, mut quiet) = (v.numbers(state, self.meter), all);
+        if let Some(sight) = &self.sight {
+            let seen = v.any_of(scratch, sight.seen, u32::MAX);
+            if seen.any_true() {
+                let mut gains = [0.0; WIDE];
+                for lane in v.lanes(seen) {
+                    let (pos, visibility) = (scratch.point(sight.pos, lane), scratch.number(sight.visibility, lane));
+                    gains[lane % WIDE] =
+                        sight.cone.bearing(&sight.cone.eye(state, lane), pos, visibility).gain(settings);
+                }
+                level += f32x8::from_slice(v.simd, &gains);
+                quiet = !seen;
+            }
+        }
+        if let Some(heard) = self.heard {
+            let heard = v.any_of(scratch, heard, u32::MAX);
+            level = heard.select(level + settings.hear_bump, level);
+            quiet &= !heard;
+        }
+        let level = quiet.select(level - settings.decay, level);
+        let level = level.simd_gt(0.0).select(level.min(1.0), v.splat(0.0));
+        Output(Some(self.meter)).blend_numbers(v, state, awake, level);
+
+        let (mut suspicious, mut alerted) = (level.simd_ge(settings.suspicious_at), level.simd_ge(settings.alerted_at));
+        if let Some(column) = self.last_state {
+            let last = v.words(state, column);
+            alerted |= last.simd_eq(ALERTED) & level.simd_ge(settings.alerted_exit);
+            suspicious |= alerted | last.simd_ne(0) & level.simd_ge(settings.suspicious_exit);
+        }
+        let now = alerted.select(v.splat_word(ALERTED), suspicious.select(v.splat_word(SUSPICIOUS), v.splat_word(0)));
+        Output(self.last_state).blend_words(v, state, awake, now);
+        self.level.blend_numbers(v, scratch, all, level);
+        self.suspicious.blend_words(v, scratch, all, suspicious.to_vector().bitcast());
+        self.alerted.blend_words(v, scratch, all, alerted.to_vector().bitcast());
+        self.state.blend_words(v, scratch, all, now);
+    }
+}

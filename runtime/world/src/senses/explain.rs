@@ -1,0 +1,217 @@
+//! Why an NPC does or does not see each target, for `npcc why` and the debugger.
+
+use npcc_core::math::atan2;
+use npcc_core::model::{self, Point};
+use serde::Serialize;
+
+use super::Senses;
+use super::cone::Cone;
+use super::sight::Sight;
+use super::targets::Target;
+use super::tracking::chest;
+use crate::entities::Entity;
+use crate::society::factions::PLAYER_ALLEGIANCE;
+use crate::tick::Work;
+use crate::world::views::entity_in;
+
+/// How many NPCs a report lists, besides any others that are seen.
+const NEAREST_NPCS: usize = 5;
+
+/// What one NPC's sight makes of every player, and of the nearest NPCs that its `targets` takes in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SightReport {
+    /// Nearest first.
+    pub targets: Vec<Sighting>,
+}
+
+/// One target of a [`SightReport`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Sighting {
+    /// Who.
+    pub entity: Entity,
+    /// Where it stood before the tick.
+    pub pos: Point,
+    /// In metres, from eye to chest.
+    pub distance: f32,
+    /// How far off the heading it is, from 0 to 180 degrees.
+    pub angle: f32,
+    /// Whether it is seen, and why.
+    #[serde(flatten)]
+    pub verdict: SightVerdict,
+}
+
+/// The first test of sight that a target fails, or how it passes them all.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "verdict", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's comment covers its fields")]
+pub enum SightVerdict {
+    /// A ray reaches it on this tick.
+    Seen,
+    /// It gets no ray on this tick, and was seen on the last.
+    StillSeen,
+    /// The type has no sight, or a `maxRays` of 0.
+    SightOff,
+    /// The type has sight, but nothing reads it.
+    SightUnused,
+    /// `senses.only` passes over this relation.
+    Filtered { relation: f32 },
+    /// Farther than the range, which has been scaled by the target's visibility.
+    OutOfRange { range: f32, visibility: f32 },
+    /// More degrees off the heading than half the field of view.
+    OutsideCone { half_fov: f32 },
+    /// In less light than `minLight`.
+    TooDark { light: f32, min_light: f32 },
+    /// Sixteen other candidates are nearer.
+    Outnumbered,
+    /// The level is in the way.
+    Hidden,
+    /// The rays go to other candidates on this tick, and it was not seen on the last.
+    AwaitingRay { candidates: usize, max_rays: usize },
+}
+
+impl Sighting {
+    /// Whether it counts as seen. Without a seen list, the nearest that does is `sensed.target`.
+    pub fn is_seen(&self) -> bool {
+        matches!(self.verdict, SightVerdict::Seen | SightVerdict::StillSeen)
+    }
+}
+
+/// The verdict as a phrase, such as `not seen: 21.3 m away, and the range is 18 m`.
+impl std::fmt::Display for Sighting {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { distance, angle, .. } = self;
+        f.write_str(if self.is_seen() { "seen: " } else { "not seen: " })?;
+        match self.verdict {
+            SightVerdict::Seen => write!(f, "{distance:.1} m away, {angle:.0} degrees off its heading"),
+            SightVerdict::StillSeen => write!(f, "{distance:.1} m away, and still in view from an earlier ray"),
+            SightVerdict::SightOff => write!(f, "sight is off"),
+            SightVerdict::SightUnused => write!(f, "nothing in the type reads sight"),
+            SightVerdict::Filtered { relation } => write!(f, "senses.only passes over a relation of {relation}"),
+            SightVerdict::OutOfRange { range, visibility: 1.0 } => {
+                write!(f, "{distance:.2} m away, and the range is {range} m")
+            }
+            SightVerdict::OutOfRange { range, visibility } => {
+                write!(f, "{distance:.2} m away, and the range is {range} m at a visibility of {visibility}")
+            }
+            SightVerdict::OutsideCone { half_fov } => {
+                write!(f, "{angle:.1} degrees off its heading, and the cone reaches {half_fov}")
+            }
+            SightVerdict::TooDark { light, min_light } => {
+                write!(f, "in a light of {light:.2}, and minLight is {min_light}")
+            }
+            SightVerdict::Outnumbered => write!(f, "16 other candidates are nearer"),
+            SightVerdict::Hidden => write!(f, "{distance:.1} m away, but the level is in the way"),
+            SightVerdict::AwaitingRay { candidates, max_rays } => {
+                write!(f, "waiting for a ray, with {candidates} candidates and a maxRays of {max_rays}")
+            }
+        }
+    }
+}
+
+impl Senses {
+    /// What `perceive` is about to make of a lane's targets, with the level answering rays. It changes no state.
+    pub(crate) fn explain(&self, work: &mut Work<'_>, lane: usize) -> SightReport {
+        let (common, settings) = (work.common, &work.blueprint.model().senses);
+        let blind =
+            model::Sight { range: 0.0, fov: 360.0, eye_height: super::cone::CHEST, close_range: 0.0, min_light: 0.0 };
+        let cone = Cone::new(settings.sight.unwrap_or(blind));
+        let (eye, own) = (cone.eye(work.state, lane), entity_in(work.state, lane));
+        let distance = |target: &Target| cone.bearing(&eye, target.pos, 1.0).distance;
+
+        let light = |pos| common.level.as_ref().map_or(1.0, |level| level.light_at(pos));
+        let players = common.state.roster.players.iter().map(|player| {
+            let target = Target {
+                entity: player.entity,
+                pos: player.pos,
+                visibility: player.visibility,
+                light: light(player.pos),
+            };
+            (target, PLAYER_ALLEGIANCE)
+        });
+        let watched = |ty| self.sight.as_ref().is_some_and(|sight| sight.watches(work.ty, ty));
+        let layers = common.senses.targets.layers.iter().skip(1).filter(|layer| watched(layer.ty));
+        let npcs = layers.flat_map(|layer| (0..layer.grid.len()).map(|index| (layer.get(index), layer.allegiance)));
+        let mut all: Vec<_> = players.chain(npcs).filter(|(target, _)| target.entity != own).collect();
+        all.sort_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)).then(a.entity.cmp(&b.entity)));
+
+        let candidates: Vec<Entity> = self.sight.as_ref().map_or(Vec::new(), |sight| {
+            let found = sight.search(work, lane);
+            found.indexes[..found.len].iter().map(|&index| common.senses.targets.get(index).entity).collect()
+        });
+        let (mut report, mut npcs) = (SightReport::default(), 0);
+        for (target, allegiance) in all {
+            npcs += usize::from(!target.entity.is_player());
+            let listed = target.entity.is_player() || npcs <= NEAREST_NPCS;
+            if !listed && !candidates.contains(&target.entity) {
+                continue;
+            }
+            let ([x, z], dx, dz) = (eye.heading, target.pos[0] - eye.pos[0], target.pos[2] - eye.pos[2]);
+            let angle =
+                if [dx, dz] == [0.0; 2] { 0.0 } else { atan2(dx * z - dz * x, dx * x + dz * z).abs().to_degrees() };
+            let off = settings.sight.is_none() || settings.max_rays == 0;
+            let verdict = if off { SightVerdict::SightOff } else { SightVerdict::SightUnused };
+            let mut sighting =
+                Sighting { entity: target.entity, pos: target.pos, distance: distance(&target), angle, verdict };
+            if let Some(sight) = &self.sight {
+                sighting.verdict = match candidates.iter().position(|&candidate| candidate == target.entity) {
+                    Some(rank) => judge_candidate(sight, work, lane, &target, rank, candidates.len()),
+                    None => judge_other(sight, work, lane, &target, allegiance, &sighting),
+                };
+            }
+            if listed || sighting.is_seen() {
+                report.targets.push(sighting);
+            }
+        }
+        report
+    }
+}
+
+fn judge_candidate(
+    sight: &Sight,
+    work: &Work<'_>,
+    lane: usize,
+    target: &Target,
+    rank: usize,
+    candidates: usize,
+) -> SightVerdict {
+    let (tracking, from) = (&sight.tracking, sight.cone.eye(work.state, lane).pos);
+    if tracking.turn(work.state, lane, candidates).ray(rank).is_some() {
+        let clear = work.common.level.as_ref().is_none_or(|level| level.line_of_sight(from, chest(target.pos)));
+        if clear { SightVerdict::Seen } else { SightVerdict::Hidden }
+    } else if tracking.last_seen(work.state, lane).any(|seen| seen == target.entity.reference as u32) {
+        SightVerdict::StillSeen
+    } else {
+        SightVerdict::AwaitingRay { candidates, max_rays: tracking.max_rays }
+    }
+}
+
+fn judge_other(
+    sight: &Sight,
+    work: &Work<'_>,
+    lane: usize,
+    target: &Target,
+    allegiance: u32,
+    sighting: &Sighting,
+) -> SightVerdict {
+    let (settings, faction) = (&sight.cone.settings, work.entry.faction(work.state, lane));
+    let Target { visibility, light, .. } = *target;
+    let range = settings.range * visibility;
+    if !sight.minds(work.entry, faction, allegiance) {
+        SightVerdict::Filtered { relation: work.entry.feed.relation(faction, allegiance) }
+    } else if sighting.distance < settings.close_range * visibility {
+        SightVerdict::Outnumbered
+    } else if sighting.distance > range || visibility == 0.0 {
+        SightVerdict::OutOfRange { range, visibility }
+    } else if sighting.angle > settings.fov / 2.0 {
+        SightVerdict::OutsideCone { half_fov: settings.fov / 2.0 }
+    } else if light < settings.min_light {
+        SightVerdict::TooDark { light, min_light: settings.min_light }
+    } else {
+        SightVerdict::Outnumbered
+    }
+}

@@ -1,0 +1,89 @@
+//! This tick's noises, arranged so that an NPC meets only those that might reach it.
+
+use super::Noise;
+use crate::spatial::{Area, Grid};
+
+/// The further words of a noise in a grid, whose id is its index in the order of making.
+pub(super) const Y: usize = 3;
+pub(super) const LOUDNESS: usize = 4;
+
+/// With up to this many noises, every NPC tests them all.
+const FEW: usize = 8;
+/// With up to this many, NPCs within earshot of any test them all.
+const SOME: usize = 96;
+/// Each band takes noises up to four times as loud as the last, and the last takes the rest.
+const BANDS: usize = 8;
+const SIDE: usize = u64::BITS as usize;
+
+#[derive(Default)]
+pub(super) struct Noises {
+    pub earshot: Option<Earshot>,
+    /// Whether there are so many that they have been sorted into `bands`.
+    pub banded: bool,
+    /// By loudness, so that one explosion does not widen the search for every footstep.
+    pub bands: [Band; BANDS],
+}
+
+#[derive(Default)]
+pub(super) struct Band {
+    pub grid: Grid<5>,
+    pub loudest: f32,
+}
+
+/// A coarse picture of where anything can be heard.
+pub(super) struct Earshot {
+    area: Area,
+    cells_per_metre: [f32; 2],
+    rows: [u64; SIDE],
+}
+
+impl Noises {
+    /// `keenest` is the most that any type multiplies a loudness by.
+    pub fn rebuild(&mut self, noises: &[Noise], keenest: f32) {
+        self.earshot = (noises.len() > FEW && keenest > 0.0).then(|| Earshot::new(noises, keenest));
+        self.banded = noises.len() > SOME && keenest > 0.0;
+        if !self.banded {
+            return;
+        }
+        for band in &mut self.bands {
+            band.grid.clear();
+            band.loudest = 0.0;
+        }
+        for (index, noise) in (0..).zip(noises) {
+            let band = &mut self.bands[((noise.loudness as u32).max(1).ilog(4) as usize).min(BANDS - 1)];
+            let [x, y, z] = noise.pos.map(f32::to_bits);
+            band.grid.push([x, z, index, y, noise.loudness.to_bits()]);
+            band.loudest = band.loudest.max(noise.loudness);
+        }
+        self.bands.iter_mut().for_each(|band| band.grid.sort());
+    }
+}
+
+impl Earshot {
+    fn new(noises: &[Noise], keenest: f32) -> Self {
+        let reach = |noise: &Noise| Area::around([noise.pos[0], noise.pos[2]], (noise.loudness * keenest).min(1e30));
+        let area = noises.iter().map(reach).fold(Area::EMPTY, Area::union);
+        let cells_per_metre = [0, 1].map(|axis| SIDE as f32 / (area.max[axis] - area.min[axis] + 1.0));
+        let mut earshot = Self { area, cells_per_metre, rows: [0; SIDE] };
+        for Area { min, max } in noises.iter().map(reach) {
+            let ([left, top], [right, bottom]) = (earshot.cell(min), earshot.cell(max));
+            let columns = (u64::MAX << left) & (u64::MAX >> (SIDE - 1 - right));
+            earshot.rows[top..=bottom].iter_mut().for_each(|row| *row |= columns);
+        }
+        earshot
+    }
+
+    #[inline(always)]
+    fn cell(&self, place: [f32; 2]) -> [usize; 2] {
+        [0, 1].map(|axis| {
+            (((place[axis] - self.area.min[axis]) * self.cells_per_metre[axis]) as u32).min(SIDE as u32 - 1) as usize
+        })
+    }
+
+    #[inline(always)]
+    pub fn covers(&self, place: [f32; 2]) -> bool {
+        let [column, row] = self.cell(place);
+        let inside = |axis: usize| (self.area.min[axis] <= place[axis]) & (place[axis] <= self.area.max[axis]);
+        inside(0) & inside(1) & (self.rows[row] >> column & 1 != 0)
+    }
+}

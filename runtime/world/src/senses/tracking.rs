@@ -1,0 +1,364 @@
+//! From one NPC's candidates to what it sees: rays in rotation, the seen list, and sight's events.
+
+use npcc_core::lane::{Cells, Column};
+use npcc_core::model::{self, Input, Point, SeenField};
+use npcc_core::program::Kind;
+use npcc_nav::Level;
+
+use super::Output;
+use super::cone::{CHEST, Cone};
+use super::sight::MOST_CANDIDATES;
+use super::targets::Target;
+use crate::blueprint::Draft;
+use crate::columns::{Lanes, mask};
+use crate::event::Event;
+use crate::outbox::Effect;
+use crate::simd::*;
+use crate::tick::Work;
+use crate::world::views::entity_in;
+
+pub(super) const MOST_TRACKED: usize = 8;
+
+pub(super) struct Tracking {
+    cone: Cone,
+    awareness: model::Awareness,
+    pub max_rays: usize,
+    /// The state column of the rank that gets the next ray.
+    pub turn: Column,
+    /// The first of `capacity` state columns: who is tracked, those in view first.
+    pub entities: Column,
+    capacity: usize,
+    /// With a list or events, the state column of how many were in view. It outlasts their removal.
+    in_view: Option<Column>,
+    /// With events, where each entry was last seen.
+    positions: Option<Column>,
+    pub target: TargetOutputs,
+    list: Option<List>,
+}
+
+pub(super) struct TargetOutputs {
+    pub seen: Output,
+    pub entity: Output,
+    pub pos: Output,
+    pub distance: Output,
+    pub visibility: Output,
+}
+
+struct List {
+    /// State columns for each entry: its awareness, and if any is read, its distance when last seen.
+    levels: Column,
+    distances: Option<Column>,
+    count: Output,
+    nearest: [Output; 2],
+    most_aware: [Output; 2],
+    /// Entity, awareness and distance.
+    entries: [[Output; 3]; MOST_TRACKED],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    reference: u32,
+    id: u32,
+    in_view: bool,
+    /// What the list is sorted by: salience in view, and awareness out of it.
+    weight: f32,
+    level: f32,
+    distance: f32,
+    pos: Point,
+    visibility: f32,
+}
+
+/// What answers a batch's rays.
+pub(super) enum Rays<'a> {
+    Open,
+    Level(&'a Level),
+    /// The answers not yet used.
+    Host(&'a [bool]),
+}
+
+/// Which of an NPC's candidates get a ray on this tick.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    first: usize,
+    rays: usize,
+    candidates: usize,
+}
+
+#[inline(always)]
+pub(super) fn chest([x, y, z]: Point) -> Point {
+    [x, y + CHEST, z]
+}
+
+impl Tracking {
+    /// None if nothing would ever know what the type sees.
+    pub fn new(draft: &mut Draft<'_>, cone: Cone, visibility: Output) -> Option<Self> {
+        let senses = &draft.model.senses;
+        let target = TargetOutputs {
+            seen: Output::of(draft, Input::Seen),
+            entity: Output::of(draft, Input::Target),
+            pos: Output::of(draft, Input::TargetPos),
+            distance: Output::of(draft, Input::TargetDist),
+            visibility,
+        };
+        let is_read = [target.seen, target.entity, target.pos, target.distance].into_iter().any(Output::is_used);
+        if !is_read && !senses.events && senses.seen_max.is_none() {
+            return None;
+        }
+        let capacity = senses.seen_max.map_or(1, |most| most as usize);
+        let list = senses.seen_max.map(|_| List::new(draft, capacity));
+        Some(Self {
+            cone,
+            awareness: senses.awareness,
+            max_rays: (senses.max_rays as usize).min(MOST_CANDIDATES),
+            turn: draft.state.add("sight.turn", Kind::Word, 0),
+            entities: add_columns(draft, capacity, &["entity"], Kind::Entity),
+            capacity,
+            in_view: (senses.events || list.is_some()).then(|| draft.state.add("sight.inView", Kind::Word, 0)),
+            positions: senses.events.then(|| add_columns(draft, capacity, &["pos.x", "pos.y", "pos.z"], Kind::Number)),
+            target,
+            list,
+        })
+    }
+
+    /// Whether it keeps one target and reports nothing, which is simple enough for vectors.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.in_view.is_none()
+    }
+
+    /// The lanes that have something to update even with no candidate.
+    #[inline(always)]
+    pub fn is_busy<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> mask32x8<S> {
+        let mut words = v.words(state, self.turn) | v.words(state, self.entities);
+        if let Some(in_view) = self.in_view {
+            words |= v.words(state, in_view);
+            for entry in 1..self.capacity {
+                words |= v.words(state, self.entities + entry as Column);
+            }
+        }
+        words.simd_ne(0)
+    }
+
+    #[inline(always)]
+    pub fn turn(&self, state: &[Cells], lane: usize, candidates: usize) -> Turn {
+        let first = state.word(self.turn, lane) as usize;
+        Turn { first: if first < candidates { first } else { 0 }, rays: self.max_rays.min(candidates), candidates }
+    }
+
+    /// The references that were in view on the last tick, with 0 for any since removed.
+    #[inline(always)]
+    pub fn last_seen<'a>(&self, state: &'a [Cells], lane: usize) -> impl Iterator<Item = u32> + use<'a> {
+        let count = self.in_view.map_or(1, |column| state.word(column, lane).min(self.capacity as u32));
+        (self.entities..self.entities + count).map(move |column| state.word(column, lane))
+    }
+
+    /// Decides what a lane sees, given its `count` candidates by rank.
+    #[inline(always)]
+    pub fn track(
+        &self,
+        work: &mut Work<'_>,
+        lane: usize,
+        count: usize,
+        candidate: impl Fn(usize) -> Target,
+        rays: &mut Rays<'_>,
+    ) {
+        let (state, turn) = (&*work.state, self.turn(work.state, lane, count));
+        let eye = self.cone.eye(state, lane);
+        // Lazy, so that a type that keeps one target casts no ray past the first that it sees.
+        let mut seen = (0..count).filter_map(|rank| {
+            let (target, ray) = (candidate(rank), turn.ray(rank));
+            let reference = target.entity.reference as u32;
+            let is_seen = match ray {
+                Some(ray) => rays.is_clear(ray, eye.pos, chest(target.pos)),
+                None => self.last_seen(state, lane).any(|seen| seen == reference),
+            };
+            is_seen.then(|| {
+                let bearing = self.cone.bearing(&eye, target.pos, target.visibility);
+                Entry {
+                    reference,
+                    id: target.entity.id,
+                    in_view: true,
+                    weight: bearing.salience(),
+                    level: bearing.gain(&self.awareness),
+                    distance: bearing.distance,
+                    pos: target.pos,
+                    visibility: target.visibility,
+                }
+            })
+        });
+        if let Some(list) = &self.list {
+            let mut entries = [Entry::default(); MOST_CANDIDATES + MOST_TRACKED];
+            let in_view = entries.iter_mut().zip(seen).map(|(slot, entry)| *slot = entry).count();
+            let len = self.merge(list, work, lane, &mut entries, in_view);
+            self.keep(work, lane, &entries[..len]);
+            list.keep(work, lane, &entries[..len]);
+        } else {
+            let nearest = seen.next();
+            self.keep(work, lane, nearest.as_slice());
+        }
+        work.state.set_word(self.turn, lane, turn.next() as u32);
+        rays.pass(turn.rays);
+    }
+
+    /// Adds last tick's list to the `len` entries in view, sorts them, and returns how many are kept.
+    fn merge(&self, list: &List, work: &Work<'_>, lane: usize, entries: &mut [Entry], mut len: usize) -> usize {
+        let (state, in_view) = (&*work.state, len);
+        for entry in 0..self.capacity as Column {
+            let (reference, level) = (state.word(self.entities + entry, lane), state.number(list.levels + entry, lane));
+            if let Some(again) = entries[..in_view].iter_mut().find(|seen| seen.reference == reference) {
+                again.level += level;
+            } else if let Some(entity) = work.common.directory.entity(reference)
+                && level > self.awareness.decay
+            {
+                let level = level - self.awareness.decay;
+                let distance = list.distances.map_or(0.0, |first| state.number(first + entry, lane));
+                entries[len] = Entry { reference, id: entity.id, weight: level, level, distance, ..Entry::default() };
+                len += 1;
+            }
+        }
+        entries[..len].iter_mut().for_each(|entry| entry.level = entry.level.clamp(0.0, 1.0));
+        entries[..len].sort_unstable_by(|a, b| {
+            b.in_view.cmp(&a.in_view).then(b.weight.total_cmp(&a.weight)).then(a.id.cmp(&b.id))
+        });
+        len.min(self.capacity)
+    }
+
+    #[inline(always)]
+    fn keep(&self, work: &mut Work<'_>, lane: usize, entries: &[Entry]) {
+        if let Some(in_view) = self.in_view {
+            let entries = &entries[..entries.partition_point(|entry| entry.in_view)];
+            if let Some(positions) = self.positions {
+                self.report(work, lane, entries, positions);
+            }
+            work.state.set_word(in_view, lane, entries.len() as u32);
+        }
+        for index in 0..self.capacity {
+            work.state.set_word(
+                self.entities + index as Column,
+                lane,
+                entries.get(index).map_or(0, |entry| entry.reference),
+            );
+        }
+        if let Some(target) = entries.first().filter(|entry| entry.in_view) {
+            self.target.seen.set_word(work.scratch, lane, mask(true));
+            self.target.entity.set_word(work.scratch, lane, target.reference);
+            self.target.pos.set_point(work.scratch, lane, target.pos);
+            self.target.distance.set_number(work.scratch, lane, target.distance);
+            self.target.visibility.set_number(work.scratch, lane, target.visibility);
+        }
+    }
+
+    /// Emits an event for each target that has left view, and then for each that has come into it.
+    fn report(&self, work: &mut Work<'_>, lane: usize, in_view: &[Entry], positions: Column) {
+        let (by, directory) = (entity_in(work.state, lane), &work.common.directory);
+        for (entry, reference) in (0..).zip(self.last_seen(work.state, lane)) {
+            if in_view.iter().all(|seen| seen.reference != reference) {
+                let pos = work.state.point(positions + 3 * entry, lane);
+                work.outbox.push(lane, Effect::Event(Event::Lost { by, target: directory.entity(reference), pos }));
+            }
+        }
+        for (entry, &Entry { reference, pos, .. }) in (0..).zip(in_view) {
+            if self.last_seen(work.state, lane).all(|seen| seen != reference) {
+                work.outbox.push(lane, Effect::Event(Event::Saw { by, target: directory.entity(reference), pos }));
+            }
+            work.state.set_point(positions + 3 * entry, lane, pos);
+        }
+    }
+}
+
+impl List {
+    fn new(draft: &mut Draft<'_>, capacity: usize) -> Self {
+        let fields = [SeenField::Entity, SeenField::Awareness, SeenField::Dist];
+        let entries =
+            std::array::from_fn(|entry| fields.map(|field| Output::of(draft, Input::SeenEntry(entry as u8, field))));
+        let reads_distances = entries.iter().any(|[_, _, distance]: &[Output; 3]| distance.is_used());
+        Self {
+            levels: add_columns(draft, capacity, &["awareness"], Kind::Number),
+            distances: reads_distances.then(|| add_columns(draft, capacity, &["dist"], Kind::Number)),
+            count: Output::of(draft, Input::SeenCount),
+            nearest: [Input::Nearest, Input::NearestDist].map(|input| Output::of(draft, input)),
+            most_aware: [Input::MostAware, Input::MostAwareLevel].map(|input| Output::of(draft, input)),
+            entries,
+        }
+    }
+
+    fn keep(&self, work: &mut Work<'_>, lane: usize, entries: &[Entry]) {
+        for ((index, entry), [entity, level, distance]) in (0..).zip(entries).zip(self.entries) {
+            work.state.set_number(self.levels + index, lane, entry.level);
+            Output(self.distances.map(|first| first + index)).set_number(work.state, lane, entry.distance);
+            entity.set_word(work.scratch, lane, entry.reference);
+            level.set_number(work.scratch, lane, entry.level);
+            distance.set_number(work.scratch, lane, entry.distance);
+        }
+        let in_view = entries.iter().filter(|entry| entry.in_view);
+        self.count.set_number(work.scratch, lane, in_view.clone().count() as f32);
+        if let Some(nearest) = in_view.min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id))) {
+            self.nearest[0].set_word(work.scratch, lane, nearest.reference);
+            self.nearest[1].set_number(work.scratch, lane, nearest.distance);
+        }
+        if let Some(most) = entries.iter().min_by(|a, b| b.level.total_cmp(&a.level).then(a.id.cmp(&b.id))) {
+            self.most_aware[0].set_word(work.scratch, lane, most.reference);
+            self.most_aware[1].set_number(work.scratch, lane, most.level);
+        }
+    }
+}
+
+/// Adds state columns for each entry in turn, and returns the first.
+fn add_columns(draft: &mut Draft<'_>, entries: usize, names: &[&str], kind: Kind) -> Column {
+    let first = draft.state.len() as Column;
+    for entry in 0..entries {
+        for name in names {
+            draft.state.add(format!("sight.{entry}.{name}"), kind.clone(), 0);
+        }
+    }
+    first
+}
+
+impl<'a> Rays<'a> {
+    pub fn of(work: &Work<'a>) -> Self {
+        if work.common.host_rays {
+            return Self::Host(work.common.clear_rays.get(work.outbox.first_ray..).unwrap_or_default());
+        }
+        work.common.level.as_ref().map_or(Self::Open, Self::Level)
+    }
+
+    /// The answer to an NPC's `ray`-th ray.
+    #[inline(always)]
+    fn is_clear(&self, ray: usize, from: Point, to: Point) -> bool {
+        match self {
+            Self::Open => true,
+            Self::Level(level) => level.line_of_sight(from, to),
+            Self::Host(answers) => answers.get(ray) == Some(&true),
+        }
+    }
+
+    /// Moves on to the next NPC's.
+    #[inline(always)]
+    fn pass(&mut self, rays: usize) {
+        if let Self::Host(answers) = self {
+            *answers = answers.get(rays..).unwrap_or_default();
+        }
+    }
+}
+
+impl Turn {
+    pub fn ranks(self) -> impl Iterator<Item = usize> {
+        (self.first..self.first + self.rays).map(move |rank| rank % self.candidates)
+    }
+
+    /// Which of this tick's rays a rank gets, if any.
+    #[inline(always)]
+    pub fn ray(self, rank: usize) -> Option<usize> {
+        let ray = if rank >= self.first { rank - self.first } else { rank + self.candidates - self.first };
+        (ray < self.rays).then_some(ray)
+    }
+
+    #[inline(always)]
+    fn next(self) -> usize {
+        match self.first + self.rays {
+            _ if self.rays == self.candidates => 0,
+            end if end >= self.candidates => end - self.candidates,
+            end => end,
+        }
+    }
+}
