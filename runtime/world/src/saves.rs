@@ -1,18 +1,25 @@
 //! Snapshots, checkpoints, and migration by name.
+//!
+//! Whenever NPCs move to another layout (a restore, a reload, a change of type, a journey between
+//! worlds) they are first copied into a `Cohort`, which describes its own columns, and `migration`
+//! then admits them. Only a checkpoint goes round that, since it must be as fast as a plain copy.
 
-use std::sync::Arc;
+mod checkpoint;
+mod cohort;
+mod container;
+mod difference;
+mod loss;
+mod migration;
+mod refit;
+mod restore;
+mod shape;
+mod snapshot;
+mod traveller;
+mod validation;
 
-use crate::behavior::Behavior;
-use crate::blueprint::Blueprint;
-use crate::world::World;
-
-impl World {
-    /// Gives a type a new blueprint for `behavior`, its `think_every` and the presence of a level, and
-    /// migrates its NPCs to it by name.
-    pub(crate) fn refit(&mut self, ty: usize, behavior: &Behavior) {
-        assert_eq!(self.populations[ty].rows, 0, "migration is not built yet");
-        let think_every = self.common.state.types[ty].think_every;
-        self.common.types[ty].blueprint = Arc::new(Blueprint::new(behavior, think_every, self.common.level.is_some()));
-        self.bind(ty);
-    }
-}
+pub use checkpoint::Checkpoint;
+pub use difference::Difference;
+pub use loss::Loss;
+pub use restore::Restored;
+pub use snapshot::Snapshot;
+pub use traveller::Traveller;

@@ -1,0 +1,278 @@
+//! Admitting a cohort to a type, column by column and by name.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use npcc_core::lane::Column;
+use npcc_core::model::{FactKind, MAX_INT, PropKind};
+use npcc_core::program::{Kind, body};
+
+use super::cohort::Cohort;
+use super::loss::Loss;
+use super::shape::{Declared, Holds, Shape};
+use crate::blueprint::Blueprint;
+use crate::columns::Lanes;
+use crate::entities::Place;
+use crate::population::flags;
+use crate::route_props::RouteProps;
+use crate::value::bounded;
+use crate::world::World;
+
+/// How much of an NPC comes along.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keep {
+    Everything,
+    /// Its body, facts and props. Rules of one name in two types have nothing to do with each other.
+    Belongings,
+    /// Its body and props.
+    Props,
+}
+
+/// A column's value for each NPC, and whether each was carried over.
+type Carried = Vec<(u32, bool)>;
+
+impl World {
+    /// Appends a cohort, whose entities are already enrolled, to a type.
+    pub(super) fn admit(&mut self, ty: usize, cohort: &Cohort, keep: Keep) -> Vec<Loss> {
+        if cohort.len == 0 {
+            return Vec::new();
+        }
+        let (blueprint, tick) = (&*self.common.types[ty].blueprint, self.common.state.tick);
+        let population = &mut self.populations[ty];
+        let first_row = population.rows;
+        for npc in cohort.entities() {
+            let row = population.push(&blueprint.layout, tick);
+            self.common.directory.list(npc, Place { ty, row });
+        }
+        let shape = Shape::of(blueprint);
+        let mut migration = Migration::new(cohort, blueprint, &shape, keep);
+        let parents: HashSet<Column> = blueprint.layout.columns.iter().filter_map(|spec| spec.depends_on).collect();
+        let mut kept: HashMap<Column, Carried> = HashMap::new();
+        for (column, spec) in (0..).zip(&blueprint.layout.columns) {
+            let parent = spec.depends_on.map(|parent| kept.get(&parent));
+            // With no source, or a parent that had none, the column keeps the defaults that `push` gave it.
+            if matches!(parent, Some(None)) {
+                continue;
+            }
+            let Some(mut values) = migration.carry(column, &mut self.common.routes) else { continue };
+            for (npc, (word, is_kept)) in values.iter_mut().enumerate() {
+                *is_kept &= parent.flatten().is_none_or(|parent| parent[npc].1);
+                if *is_kept {
+                    let (state, lane) = population.row_mut(first_row + npc);
+                    state.set_word(column, lane, *word);
+                }
+            }
+            if parents.contains(&column) {
+                kept.insert(column, values);
+            }
+        }
+        migration.report_tasks();
+        let is_exact = keep == Keep::Everything && cohort.shape.columns == shape.columns;
+        for row in first_row..population.rows {
+            let (state, lane) = population.row_mut(row);
+            for (prop, &column) in blueprint.model().props.iter().zip(&blueprint.program().props) {
+                if matches!(prop.kind, PropKind::Route(_)) {
+                    state.set_number(column + 1, lane, self.common.routes.points(state.word(column, lane)).len() as f32);
+                }
+            }
+            // What it last decided may need arguments that the old layout did not hold, so it thinks at once.
+            let afresh = if is_exact { 0 } else { flags::FRESH };
+            state.set_word(body::FLAGS, lane, state.word(body::FLAGS, lane) | flags::LIVE | afresh);
+        }
+        migration.losses
+    }
+}
+
+struct Migration<'a> {
+    cohort: &'a Cohort,
+    blueprint: &'a Blueprint,
+    shape: &'a Shape,
+    keep: Keep,
+    /// By name, the cohort's columns that may be carried over.
+    sources: HashMap<&'a str, usize>,
+    /// By column, the NPCs whose prop was at a default that has since changed, and so follows it.
+    following: HashMap<String, Vec<bool>>,
+    /// By the first column of each, the facts and props of the new type.
+    facts: HashMap<Column, &'a FactKind>,
+    props: HashMap<Column, &'a PropKind>,
+    losses: Vec<Loss>,
+}
+
+impl<'a> Migration<'a> {
+    fn new(cohort: &'a Cohort, blueprint: &'a Blueprint, shape: &'a Shape, keep: Keep) -> Self {
+        let (model, program) = (blueprint.model(), blueprint.program());
+        let facts = program.facts.iter().zip(&model.facts).filter_map(|(&column, fact)| Some((column?, &fact.kind)));
+        let mut migration = Self {
+            cohort,
+            blueprint,
+            shape,
+            keep,
+            sources: cohort.shape.columns.iter().map(|column| &*column.name).zip(0..).collect(),
+            following: HashMap::new(),
+            facts: facts.collect(),
+            props: program.props.iter().copied().zip(model.props.iter().map(|prop| &prop.kind)).collect(),
+            losses: Vec::new(),
+        };
+        let fields: HashMap<&str, &Declared> = shape.fields.iter().map(|field| (&*field.name, field)).collect();
+        for old in &cohort.shape.fields {
+            migration.compare(old, fields.get(&*old.name).copied());
+        }
+        migration
+    }
+
+    fn lose(&mut self, message: String, npcs: usize) {
+        if npcs > 0 {
+            self.losses.push(Loss::of_type(&self.shape.name, message, npcs));
+        }
+    }
+
+    fn compare(&mut self, old: &Declared, new: Option<&Declared>) {
+        let label = old.label();
+        match new {
+            Some(new) if new.form == old.form => {
+                if new.default != old.default {
+                    let at_default = self.at_default(old);
+                    self.following.extend(old.columns().into_iter().map(|column| (column, at_default.clone())));
+                }
+            }
+            Some(new) => {
+                for column in new.columns() {
+                    self.sources.remove(&*column);
+                }
+                self.lose(format!("{label} changed from {} to {}, so it takes its default", old.form, new.form), self.cohort.len);
+            }
+            None => self.lose(format!("{label} is gone"), self.cohort.len),
+        }
+    }
+
+    fn at_default(&self, prop: &Declared) -> Vec<bool> {
+        let cohort = self.cohort;
+        let mut at_default = vec![true; cohort.len];
+        for (axis, name) in prop.columns().iter().enumerate() {
+            let Some(&column) = self.sources.get(&**name) else { continue };
+            for (same, &word) in at_default.iter_mut().zip(cohort.column(column)) {
+                *same &= match cohort.shape.columns[column].holds {
+                    Holds::Route => cohort.routes[word as usize] == prop.default_route(),
+                    _ => prop.default.get(axis) == Some(&f32::from_bits(word)),
+                };
+            }
+        }
+        at_default
+    }
+
+    fn is_wanted(&self, column: Column) -> bool {
+        let (program, name) = (self.blueprint.program(), &self.shape.columns[column as usize].name);
+        let is_body = column < body::HOME + 3 || name.starts_with("anim.missing.");
+        let is_prop = name.starts_with("prop.") || [program.faction, program.role].contains(&Some(column));
+        match self.keep {
+            Keep::Everything => true,
+            Keep::Belongings => is_body || is_prop || name.starts_with("fact."),
+            Keep::Props => is_body || is_prop,
+        }
+    }
+
+    /// None where the whole column takes its default.
+    fn carry(&mut self, column: Column, routes: &mut RouteProps) -> Option<Carried> {
+        let (cohort, described) = (self.cohort, &self.shape.columns[column as usize]);
+        let source = self.sources.get(&*described.name).copied().filter(|_| self.is_wanted(column));
+        let mut values = source.and_then(|source| {
+            let words = cohort.column(source);
+            match (cohort.shape.columns[source].holds, &self.blueprint.layout[column].kind) {
+                (Holds::Named(list), Kind::Named(names)) => Some(self.rename(column, words, &cohort.shape.names[list], names)),
+                (holds, _) if holds != described.holds => None,
+                (Holds::Number, _) => Some(self.bound(column, words)),
+                (Holds::Route, _) => {
+                    let mut starts = vec![None; cohort.routes.len()];
+                    let mut start = |index: usize| *starts[index].get_or_insert_with(|| routes.intern(&cohort.routes[index]));
+                    Some(words.iter().map(|&index| (start(index as usize), true)).collect())
+                }
+                _ => Some(words.iter().map(|&word| (word, true)).collect()),
+            }
+        });
+        if let (Some(values), Some(following)) = (&mut values, self.following.get(&described.name)) {
+            values.iter_mut().zip(following).for_each(|(value, follows)| value.1 &= !follows);
+        }
+        // A route's default is not a constant word, so it is written here like a value that was kept.
+        if let Some(PropKind::Route(points)) = self.props.get(&column) {
+            for value in values.get_or_insert_with(|| vec![(0, false); cohort.len]).iter_mut().filter(|value| !value.1) {
+                *value = (routes.intern(points), true);
+            }
+        }
+        values
+    }
+
+    /// Keeps a number fact whole and within its bounds.
+    fn bound(&mut self, column: Column, words: &[u32]) -> Carried {
+        let Some(&&FactKind::Number { whole, min, max, .. }) = self.facts.get(&column) else {
+            return words.iter().map(|&word| (word, true)).collect();
+        };
+        let values: Carried = words.iter().map(|&word| (bounded(f32::from_bits(word), whole, min, max).to_bits(), true)).collect();
+        let changed = values.iter().zip(words).filter(|(value, word)| value.0 != **word).count();
+        let limits = match (min > f32::MIN, max < if whole { MAX_INT } else { f32::MAX }) {
+            (true, true) => format!(" from {min} to {max}"),
+            (true, false) => format!(" of at least {min}"),
+            (false, true) => format!(" of at most {max}"),
+            (false, false) => String::new(),
+        };
+        let (label, noun) = (self.label(column), if whole { "whole number" } else { "number" });
+        self.lose(format!("{label} is now a {noun}{limits}, so it was changed to fit"), changed);
+        values
+    }
+
+    fn rename(&mut self, column: Column, words: &[u32], old: &[String], new: &[String]) -> Carried {
+        let (program, is_fact) = (self.blueprint.program(), self.facts.contains_key(&column));
+        let is_closed = is_fact || program.faction == Some(column);
+        let mut indexes = None;
+        let mut gone: BTreeMap<&str, usize> = BTreeMap::new();
+        let renamed = words.iter().map(|&word| match old.get(word as usize) {
+            None => (word, !is_closed && word as usize >= new.len()),
+            Some(name) if new.get(word as usize) == Some(name) => (word, true),
+            Some(name) => {
+                let indexes: &HashMap<_, _> = indexes.get_or_insert_with(|| new.iter().zip(0..new.len() as u32).rev().collect());
+                indexes.get(name).map(|&index| (index, true)).unwrap_or_else(|| {
+                    *gone.entry(name).or_default() += 1;
+                    (0, false)
+                })
+            }
+        });
+        let values = renamed.collect();
+        for (name, npcs) in gone {
+            if is_fact {
+                self.lose(format!("{} no longer has the value {name}, so it takes its default", self.label(column)), npcs);
+            } else if is_closed {
+                self.lose(format!("faction {name} is gone, so its members join the default one"), npcs);
+            } else if program.decisions.contains(&Some(column)) {
+                let name = name.strip_prefix("rule ").unwrap_or(name);
+                self.lose(format!("rule {name} is gone from its slot, which decides afresh"), npcs);
+            }
+        }
+        values
+    }
+
+    /// A task's columns are named after its rule and its shape, so a changed task finds none of its own.
+    fn report_tasks(&mut self) {
+        if self.keep != Keep::Everything {
+            return;
+        }
+        let cohort = self.cohort;
+        let present: HashSet<&str> = self.shape.columns.iter().map(|column| &*column.name).collect();
+        let rules: HashSet<&str> = self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
+        let mut begun: BTreeMap<&str, Vec<bool>> = BTreeMap::new();
+        for (index, column) in cohort.shape.columns.iter().enumerate() {
+            let rule = column.name.strip_prefix("task ").and_then(|rest| rest.rsplit_once('#')).map(|(rule, _)| rule);
+            let Some(rule) = rule.filter(|rule| rules.contains(rule) && !present.contains(&*column.name)) else { continue };
+            // Progress is in cursors and flags. Arguments and ticks differ between cadences and outlast a task.
+            if matches!(column.holds, Holds::Word | Holds::Mask | Holds::Named(_)) {
+                let begun = begun.entry(rule).or_insert_with(|| vec![false; cohort.len]);
+                begun.iter_mut().zip(cohort.column(index)).for_each(|(begun, &word)| *begun |= word != 0);
+            }
+        }
+        for (rule, begun) in begun {
+            let npcs = begun.iter().filter(|&&begun| begun).count();
+            self.lose(format!("the task of rule {rule} has changed, so it starts afresh"), npcs);
+        }
+    }
+
+    fn label(&self, column: Column) -> String {
+        self.shape.columns[column as usize].name.replacen('.', " ", 1)
+    }
+}
