@@ -2,6 +2,9 @@
 //!
 //! The hash, snapshots and checkpoints take this struct whole, so a new field is in all three. Nothing
 //! here may hold a row, which compaction changes, or a bare reference; hold an `Entity`.
+//!
+//! Snapshots save the names of fields, here and in all that these hold. So never rename one, and give a
+//! new one a `#[serde(default)]`.
 
 use std::sync::Arc;
 
@@ -12,7 +15,6 @@ use crate::entities::{Entity, Roster};
 use crate::host_actions::HostActionState;
 use crate::message::Message;
 use crate::navigation::NavigationState;
-use crate::queries::QueryState;
 use crate::reuse::clone_in_place;
 use crate::senses::Noise;
 use crate::society::clock::Clock;
@@ -22,6 +24,7 @@ use crate::society::shared::SharedFacts;
 use crate::society::signals::Signal;
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct State {
     pub seed: u64,
     /// The number of the tick that runs next, or is running.
@@ -42,7 +45,6 @@ pub(crate) struct State {
     /// For the few NPCs that have one, in order of entity.
     pub visibility: Vec<(Entity, f32)>,
     pub anim_overrides: Vec<(Entity, Arc<str>)>,
-    pub queries: QueryState,
     pub navigation: NavigationState,
 }
 clone_in_place!(State {
@@ -61,7 +63,6 @@ clone_in_place!(State {
     awake_limit,
     visibility,
     anim_overrides,
-    queries,
     navigation,
 });
 

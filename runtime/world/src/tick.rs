@@ -65,6 +65,7 @@ impl World {
         feed::prepare(&mut self.common);
         senses::prepare(self);
         controllers::prepare(self);
+        queries::prepare(self);
     }
 
     /// Group rules read what all members sensed, so types with groups sense in a pass of their own.

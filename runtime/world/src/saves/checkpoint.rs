@@ -70,7 +70,12 @@ impl World {
         checkpoint.types.truncate(self.populations.len());
         for (ty, (entry, population)) in self.common.types.iter().zip(&self.populations).enumerate() {
             if ty == checkpoint.types.len() {
-                checkpoint.types.push(Copied { blueprint: entry.blueprint.clone(), rows: 0, live: 0, batches: Vec::new() });
+                checkpoint.types.push(Copied {
+                    blueprint: entry.blueprint.clone(),
+                    rows: 0,
+                    live: 0,
+                    batches: Vec::new(),
+                });
             }
             let copied = &mut checkpoint.types[ty];
             (copied.blueprint, copied.rows, copied.live) = (entry.blueprint.clone(), population.rows, population.live);

@@ -81,7 +81,8 @@ impl Cohort {
 
     /// The cohorts in verified bytes, or what is wrong with one.
     pub fn read_all(bytes: &[u8]) -> Result<Vec<Self>, String> {
-        let [shapes, routes, words] = [SHAPE, ROUTES, WORDS].map(|tag| container::tagged(bytes, tag).collect::<Vec<_>>());
+        let [shapes, routes, words] =
+            [SHAPE, ROUTES, WORDS].map(|tag| container::tagged(bytes, tag).collect::<Vec<_>>());
         if routes.len() != shapes.len() || words.len() != shapes.len() {
             return Err("a type has no NPC section or no route section".into());
         }

@@ -54,7 +54,9 @@ impl Format {
             format!("it has {length} bytes, and should have {expected}")
         } else if xxh3_64(&bytes[HEADER..]) != checksum {
             "its checksum does not match".to_owned()
-        } else if sections(bytes).map(|(_, payload)| SECTION_HEADER + payload.len()).sum::<usize>() != bytes.len() - HEADER {
+        } else if sections(bytes).map(|(_, payload)| SECTION_HEADER + payload.len()).sum::<usize>()
+            != bytes.len() - HEADER
+        {
             "a section runs past its end".to_owned()
         } else {
             return Ok(());

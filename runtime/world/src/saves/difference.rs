@@ -40,7 +40,9 @@ impl Snapshot {
         let (ours, theirs) = match (self.contents()?, other.contents()?) {
             (Some(ours), Some(theirs)) => (ours, theirs),
             (None, None) => return Ok(None),
-            (ours, theirs) => return Ok(Some(Difference::in_world("NPC section", [ours, theirs].map(|it| presence(it.is_some()))))),
+            (ours, theirs) => {
+                return Ok(Some(Difference::in_world("NPC section", [ours, theirs].map(|it| presence(it.is_some())))));
+            }
         };
         let both = [&ours, &theirs];
         let ticks = both.map(|contents| contents.state.tick);
@@ -72,23 +74,36 @@ fn presence(is_present: bool) -> &'static str {
 /// The id behind each reference.
 fn entities(contents: &Contents) -> HashMap<i32, u32> {
     let players = contents.state.roster.players.iter().map(|player| player.entity);
-    contents.cohorts.iter().flat_map(Cohort::entities).chain(players).map(|entity| (entity.reference, entity.id)).collect()
+    contents
+        .cohorts
+        .iter()
+        .flat_map(Cohort::entities)
+        .chain(players)
+        .map(|entity| (entity.reference, entity.id))
+        .collect()
 }
 
 fn among_npcs(cohorts: [&Cohort; 2], entities: &[HashMap<i32, u32>; 2]) -> Option<Difference> {
     let [a, b] = cohorts;
     let npcs = cohorts.map(|cohort| cohort.entities().collect::<Vec<_>>());
-    let difference = |npc: Entity, field: &str, values| Difference { npc: Some((npc, a.shape.name.clone())), field: field.into(), values };
+    let difference = |npc: Entity, field: &str, values| Difference {
+        npc: Some((npc, a.shape.name.clone())),
+        field: field.into(),
+        values,
+    };
     let shared = npcs[0].iter().zip(&npcs[1]).take_while(|(a, b)| a.id == b.id).count();
     let only_in_b = b.shape.columns.iter().filter(|column| a.shape.column(&column.name).is_none());
     let mut first: Option<(usize, Difference)> = None;
     // The log is left out, as it is from the hash. Facts go first, since they are what a designer knows.
-    let mut columns: Vec<_> = a.shape.columns.iter().chain(only_in_b).filter(|column| !column.name.starts_with("log.")).collect();
+    let mut columns: Vec<_> =
+        a.shape.columns.iter().chain(only_in_b).filter(|column| !column.name.starts_with("log.")).collect();
     columns.sort_by_key(|column| !column.name.starts_with("fact."));
     let is_plain = a.shape.names == b.shape.names && a.routes == b.routes;
     for column in columns {
         let sides = cohorts.map(|cohort| cohort.shape.column(&column.name));
-        let text = |side: usize, row| sides[side].map_or(ABSENT.into(), |index| describe(cohorts[side], index, row, &entities[side]));
+        let text = |side: usize, row| {
+            sides[side].map_or(ABSENT.into(), |index| describe(cohorts[side], index, row, &entities[side]))
+        };
         let same_bits = |row| is_plain && matches!(sides, [Some(i), Some(j)] if a.column(i)[row] == b.column(j)[row]);
         let mut rows = 0..first.as_ref().map_or(shared, |first| first.0);
         if let Some(row) = rows.find(|&row| !same_bits(row) && text(0, row) != text(1, row)) {
@@ -109,7 +124,9 @@ fn describe(cohort: &Cohort, column: usize, row: usize, entities: &HashMap<i32, 
         Holds::Word | Holds::Since => word.to_string(),
         Holds::Entity => entities.get(&(word as i32)).map_or("none".into(), |id| format!("entity {id}")),
         Holds::Route => format!("{:?}", cohort.routes[word as usize]),
-        Holds::Named(list) => cohort.shape.names[list].get(word as usize).map_or(word.to_string(), |name| format!("{name:?}")),
+        Holds::Named(list) => {
+            cohort.shape.names[list].get(word as usize).map_or(word.to_string(), |name| format!("{name:?}"))
+        }
     }
 }
 
@@ -139,7 +156,9 @@ fn leaf(tree: Option<&Tree>) -> String {
         Some(&Tree::Float(number)) if f64::from(number as f32) == number => (number as f32).to_string(),
         Some(Tree::Float(number)) => number.to_string(),
         Some(Tree::Text(text)) => format!("{text:?}"),
-        Some(Tree::Array(items)) => format!("[{}]", items.iter().map(|item| leaf(Some(item))).collect::<Vec<_>>().join(", ")),
+        Some(Tree::Array(items)) => {
+            format!("[{}]", items.iter().map(|item| leaf(Some(item))).collect::<Vec<_>>().join(", "))
+        }
         Some(Tree::Map(entries)) => {
             let entries = entries.iter().map(|(key, value)| format!("{}: {}", leaf(Some(key)), leaf(Some(value))));
             format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))

@@ -71,7 +71,11 @@ impl World {
             let (state, lane) = population.row_mut(row);
             for (prop, &column) in blueprint.model().props.iter().zip(&blueprint.program().props) {
                 if matches!(prop.kind, PropKind::Route(_)) {
-                    state.set_number(column + 1, lane, self.common.routes.points(state.word(column, lane)).len() as f32);
+                    state.set_number(
+                        column + 1,
+                        lane,
+                        self.common.routes.points(state.word(column, lane)).len() as f32,
+                    );
                 }
             }
             // What it last decided may need arguments that the old layout did not hold, so it thinks at once.
@@ -138,7 +142,10 @@ impl<'a> Migration<'a> {
                 for column in new.columns() {
                     self.sources.remove(&*column);
                 }
-                self.lose(format!("{label} changed from {} to {}, so it takes its default", old.form, new.form), self.cohort.len);
+                self.lose(
+                    format!("{label} changed from {} to {}, so it takes its default", old.form, new.form),
+                    self.cohort.len,
+                );
             }
             None => self.lose(format!("{label} is gone"), self.cohort.len),
         }
@@ -177,12 +184,15 @@ impl<'a> Migration<'a> {
         let mut values = source.and_then(|source| {
             let words = cohort.column(source);
             match (cohort.shape.columns[source].holds, &self.blueprint.layout[column].kind) {
-                (Holds::Named(list), Kind::Named(names)) => Some(self.rename(column, words, &cohort.shape.names[list], names)),
+                (Holds::Named(list), Kind::Named(names)) => {
+                    Some(self.rename(column, words, &cohort.shape.names[list], names))
+                }
                 (holds, _) if holds != described.holds => None,
                 (Holds::Number, _) => Some(self.bound(column, words)),
                 (Holds::Route, _) => {
                     let mut starts = vec![None; cohort.routes.len()];
-                    let mut start = |index: usize| *starts[index].get_or_insert_with(|| routes.intern(&cohort.routes[index]));
+                    let mut start =
+                        |index: usize| *starts[index].get_or_insert_with(|| routes.intern(&cohort.routes[index]));
                     Some(words.iter().map(|&index| (start(index as usize), true)).collect())
                 }
                 _ => Some(words.iter().map(|&word| (word, true)).collect()),
@@ -193,7 +203,8 @@ impl<'a> Migration<'a> {
         }
         // A route's default is not a constant word, so it is written here like a value that was kept.
         if let Some(PropKind::Route(points)) = self.props.get(&column) {
-            for value in values.get_or_insert_with(|| vec![(0, false); cohort.len]).iter_mut().filter(|value| !value.1) {
+            for value in values.get_or_insert_with(|| vec![(0, false); cohort.len]).iter_mut().filter(|value| !value.1)
+            {
                 *value = (routes.intern(points), true);
             }
         }
@@ -205,7 +216,8 @@ impl<'a> Migration<'a> {
         let Some(&&FactKind::Number { whole, min, max, .. }) = self.facts.get(&column) else {
             return words.iter().map(|&word| (word, true)).collect();
         };
-        let values: Carried = words.iter().map(|&word| (bounded(f32::from_bits(word), whole, min, max).to_bits(), true)).collect();
+        let values: Carried =
+            words.iter().map(|&word| (bounded(f32::from_bits(word), whole, min, max).to_bits(), true)).collect();
         let changed = values.iter().zip(words).filter(|(value, word)| value.0 != **word).count();
         let limits = match (min > f32::MIN, max < if whole { MAX_INT } else { f32::MAX }) {
             (true, true) => format!(" from {min} to {max}"),
@@ -227,7 +239,8 @@ impl<'a> Migration<'a> {
             None => (word, !is_closed && word as usize >= new.len()),
             Some(name) if new.get(word as usize) == Some(name) => (word, true),
             Some(name) => {
-                let indexes: &HashMap<_, _> = indexes.get_or_insert_with(|| new.iter().zip(0..new.len() as u32).rev().collect());
+                let indexes: &HashMap<_, _> =
+                    indexes.get_or_insert_with(|| new.iter().zip(0..new.len() as u32).rev().collect());
                 indexes.get(name).map(|&index| (index, true)).unwrap_or_else(|| {
                     *gone.entry(name).or_default() += 1;
                     (0, false)
@@ -237,7 +250,10 @@ impl<'a> Migration<'a> {
         let values = renamed.collect();
         for (name, npcs) in gone {
             if is_fact {
-                self.lose(format!("{} no longer has the value {name}, so it takes its default", self.label(column)), npcs);
+                self.lose(
+                    format!("{} no longer has the value {name}, so it takes its default", self.label(column)),
+                    npcs,
+                );
             } else if is_closed {
                 self.lose(format!("faction {name} is gone, so its members join the default one"), npcs);
             } else if program.decisions.contains(&Some(column)) {
@@ -255,11 +271,14 @@ impl<'a> Migration<'a> {
         }
         let cohort = self.cohort;
         let present: HashSet<&str> = self.shape.columns.iter().map(|column| &*column.name).collect();
-        let rules: HashSet<&str> = self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
+        let rules: HashSet<&str> =
+            self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
         let mut begun: BTreeMap<&str, Vec<bool>> = BTreeMap::new();
         for (index, column) in cohort.shape.columns.iter().enumerate() {
             let rule = column.name.strip_prefix("task ").and_then(|rest| rest.rsplit_once('#')).map(|(rule, _)| rule);
-            let Some(rule) = rule.filter(|rule| rules.contains(rule) && !present.contains(&*column.name)) else { continue };
+            let Some(rule) = rule.filter(|rule| rules.contains(rule) && !present.contains(&*column.name)) else {
+                continue;
+            };
             // Progress is in cursors and flags. Arguments and ticks differ between cadences and outlast a task.
             if matches!(column.holds, Holds::Word | Holds::Mask | Holds::Named(_)) {
                 let begun = begun.entry(rule).or_insert_with(|| vec![false; cohort.len]);

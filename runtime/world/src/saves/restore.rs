@@ -90,7 +90,8 @@ impl World {
 
     /// By saved type, the type here of the same name. Namesakes are paired in order.
     fn match_types(&self, cohorts: &[Cohort]) -> Vec<Option<usize>> {
-        let mut unmatched: Vec<_> = self.common.types.iter().map(|entry| Some(entry.blueprint.behavior.name())).collect();
+        let mut unmatched: Vec<_> =
+            self.common.types.iter().map(|entry| Some(entry.blueprint.behavior.name())).collect();
         let target = |cohort: &Cohort| {
             let ty = unmatched.iter().position(|&name| name == Some(&cohort.shape.name))?;
             unmatched[ty] = None;
@@ -121,7 +122,8 @@ impl World {
             sparse_set(&mut state.visibility, npc, None);
             sparse_set(&mut state.anim_overrides, npc, None);
         }
-        (cohort.len > 0).then(|| Loss::of_type(&cohort.shape.name, "the type is gone, so its NPCs were removed".into(), cohort.len))
+        (cohort.len > 0)
+            .then(|| Loss::of_type(&cohort.shape.name, "the type is gone, so its NPCs were removed".into(), cohort.len))
     }
 
     /// Keeps who is here and their props, and starts all else as it was at first.

@@ -82,10 +82,12 @@ impl Shape {
                 Kind::Since => Holds::Since,
                 Kind::Entity => Holds::Entity,
                 Kind::Route => Holds::Route,
-                Kind::Named(list) => Holds::Named(names.iter().rposition(|known| Arc::ptr_eq(known, list)).unwrap_or_else(|| {
-                    names.push(list.clone());
-                    names.len() - 1
-                })),
+                Kind::Named(list) => {
+                    Holds::Named(names.iter().rposition(|known| Arc::ptr_eq(known, list)).unwrap_or_else(|| {
+                        names.push(list.clone());
+                        names.len() - 1
+                    }))
+                }
             };
             Described { name: spec.name.clone(), holds }
         });

@@ -81,7 +81,8 @@ impl Snapshot {
     /// If they are damaged, cut short or from a newer release.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
         FORMAT.verify(&bytes)?;
-        let summary = container::tagged(&bytes, SUMMARY).next().map(|payload| container::decode("its summary", payload));
+        let summary =
+            container::tagged(&bytes, SUMMARY).next().map(|payload| container::decode("its summary", payload));
         let summary = summary.transpose().map_err(|cause| FORMAT.damaged(&cause))?.unwrap_or_default();
         Ok(Self { bytes, summary })
     }
@@ -137,7 +138,10 @@ impl Snapshot {
             let contents = Contents {
                 state: container::decode("the state of the world", state)?,
                 cohorts: Cohort::read_all(&self.bytes)?,
-                open: open.map(|open| container::decode("the list of host actions", open)).transpose()?.unwrap_or_default(),
+                open: open
+                    .map(|open| container::decode("the list of host actions", open))
+                    .transpose()?
+                    .unwrap_or_default(),
             };
             validation::check(&contents).map(|()| Some(contents))
         };
@@ -160,7 +164,8 @@ fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // `File::create_new` gives the usual permissions, where a temporary file would be private.
-    let mut unfinished = tempfile::Builder::new().prefix(".npcc-unfinished-").make_in(folder, |path| File::create_new(path))?;
+    let mut unfinished =
+        tempfile::Builder::new().prefix(".npcc-unfinished-").make_in(folder, |path| File::create_new(path))?;
     unfinished.write_all(bytes)?;
     unfinished.as_file().sync_all()?;
     unfinished.persist(&target).map(drop).map_err(|failed| failed.error)

@@ -79,11 +79,16 @@ impl World {
         for column in entity_columns(&cohort) {
             let reference = std::mem::take(&mut cohort.column_mut(column)[0]);
             if let Some(fact) = cohort.shape.columns[column].name.strip_prefix("fact.").filter(|_| reference != 0) {
-                losses.push(Loss::of_type(&type_name, format!("fact {fact} held an entity that stayed behind, so it holds none"), 1));
+                losses.push(Loss::of_type(
+                    &type_name,
+                    format!("fact {fact} held an entity that stayed behind, so it holds none"),
+                    1,
+                ));
             }
         }
         let host_moved = cohort.column(cohort.body_column("flags"))[0] & flags::HOST_MOVED;
-        for (name, word) in [("id", npc.id), ("reference", npc.reference as u32), ("flags", host_moved | flags::AWAKE)] {
+        for (name, word) in [("id", npc.id), ("reference", npc.reference as u32), ("flags", host_moved | flags::AWAKE)]
+        {
             cohort.column_mut(cohort.body_column(name))[0] = word;
         }
         losses.extend(self.admit(ty.index(), &cohort, Keep::Belongings));

@@ -59,7 +59,8 @@ fn held(references: &References, in_use: impl ExactSizeIterator<Item = i64>) -> 
     }
     let mut held = vec![None; count + 1];
     held[0] = Some(false);
-    let taken = in_use.chain(references.retiring.iter().map(|&reference| reference.into())).map(|reference| (reference, true));
+    let taken =
+        in_use.chain(references.retiring.iter().map(|&reference| reference.into())).map(|reference| (reference, true));
     for (reference, is_held) in taken.chain(references.free.iter().map(|&reference| (reference.into(), false))) {
         if held.get_mut(usize::try_from(reference).ok()?)?.replace(is_held).is_some() {
             return None;
@@ -70,7 +71,8 @@ fn held(references: &References, in_use: impl ExactSizeIterator<Item = i64>) -> 
 
 fn check_numbers(state: &State) -> Result<(), String> {
     let players = state.roster.players.iter();
-    let players = players.flat_map(|player| player.pos.into_iter().chain(player.vel).chain(player.heading).chain([player.visibility]));
+    let players = players
+        .flat_map(|player| player.pos.into_iter().chain(player.vel).chain(player.heading).chain([player.visibility]));
     let noises = state.noises.iter().flat_map(|noise| noise.pos.into_iter().chain([noise.loudness]));
     let mut numbers = players.chain(noises).chain(state.visibility.iter().map(|entry| entry.1));
     require(numbers.all(f32::is_finite), "a number is not finite")

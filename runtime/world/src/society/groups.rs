@@ -256,6 +256,12 @@ impl Tally {
 }
 
 impl Groups {
+    /// Whether a snapshot's groups are ones that a world could have held.
+    pub fn is_sound(&self) -> bool {
+        let width = self.layout.as_ref().map_or(0, |layout| layout.len());
+        self.ids.is_sorted_by(|a, b| a < b) && self.words.len() == self.ids.len() * width
+    }
+
     /// Moves the words to a new layout. A group whose rule is gone starts afresh.
     fn follow(&mut self, layout: &Arc<Layout>) {
         let old = self.layout.replace(layout.clone());

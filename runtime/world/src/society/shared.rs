@@ -76,6 +76,14 @@ impl Declaration {
 }
 
 impl SharedFacts {
+    /// Whether a snapshot's facts are ones that a world could have held.
+    pub fn is_sound(&self) -> bool {
+        self.facts.iter().all(|SharedFact { declaration, values }| {
+            let has_bounds = !matches!(declaration.form, Form::Number { min, max, .. } if (min..=max).is_empty());
+            has_bounds && values.iter().chain([&declaration.default]).all(|&value| declaration.store(value) == value)
+        })
+    }
+
     pub fn check_agreement(new: &Behavior, other: &Behavior) -> Result<()> {
         for ours in new.facts.iter().filter_map(Declaration::of) {
             let theirs = other.facts.iter().find(|fact| fact.name == ours.name).and_then(Declaration::of);

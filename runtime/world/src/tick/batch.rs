@@ -124,6 +124,7 @@ impl Work<'_> {
     /// Turns the kernel's intent into movement.
     fn act(&mut self) {
         let blueprint = self.blueprint;
+        blueprint.queries.survey(self);
         blueprint.navigation.steer(self);
         blueprint.motion.want(self);
         if let Some(controller) = &blueprint.controller {
