@@ -4,7 +4,6 @@ mod cast;
 mod entities;
 mod messages;
 mod modules;
-mod pending;
 mod play;
 mod scatter;
 mod timeline;

@@ -7,11 +7,10 @@ use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::{Json, Range, Reader};
 use npcc_core::model::Point;
 use npcc_nav::{BoxId, LightId, LinkId};
-use npcc_runtime::{Entity, NpcType, Value, World};
+use npcc_runtime::{Entity, NpcType, Snapshot, Value, World};
 use serde::{Deserialize, Serialize};
 
 use super::entities::{Given, Setting, Spawn};
-use super::pending::{Pending, Snapshot};
 use super::timeline::{Cue, Deed, Fixture, FixtureKind};
 use super::{Cast, Scene, messages, scatter};
 
