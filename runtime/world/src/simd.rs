@@ -6,11 +6,36 @@
 //! different signs. Lanes that are not awake hold leftovers, so mask every write to state.
 
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use fearless_simd::{Level as SimdLevel, dispatch, f32x8, i32x8, mask32x8, u32x8};
+pub(crate) use fearless_simd::{Level as SimdLevel, f32x8, i32x8, mask32x8, u32x8};
 use npcc_core::lane::{BATCH, Cells, Column};
 use npcc_core::program::body;
 
 use crate::columns::Lanes;
+
+/// Runs `$body` with `$simd` bound to the best instruction set that `$level` allows. On x86-64 that is
+/// AVX2 or else SSE2: the sets in between and above would double the code for little gain, and these
+/// two can be compared on any recent machine.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    (@with $token:ident, $simd:pat => $body:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $body)
+    }};
+    ($level:expr, $simd:pat => $body:expr) => {
+        match $level.as_avx2() {
+            Some(avx2) => $crate::simd::dispatch!(@with avx2, $simd => $body),
+            None => {
+                let sse2 = $crate::simd::SimdLevel::baseline().as_sse2().expect("x86-64 always has SSE2");
+                $crate::simd::dispatch!(@with sse2, $simd => $body)
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use dispatch;
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use fearless_simd::dispatch;
 
 pub(crate) const WIDE: usize = 8;
 
