@@ -130,7 +130,7 @@ impl<'b> Lowering<'b> {
             self.carry_command(decision);
             self.emit_actions(decision.slot);
         }
-        self.finish_tasks();
+        self.finish_tasks(&decisions[0]);
         self.admit_guests();
         self.write_intent();
         self.ask_queries();

@@ -5,7 +5,7 @@ use super::Lowering;
 use super::arithmetic::Vector;
 use super::builder::{Cell, Lane};
 use crate::lane::{Column, Region, Ty};
-use crate::model::{FactKind, PropKind, Scope, Slot};
+use crate::model::{FactKind, NodeId, PropKind, Scope, Slot};
 use crate::program::{Kind, QueryColumns, body};
 
 impl<'b> Lowering<'b> {
@@ -102,6 +102,18 @@ impl<'b> Lowering<'b> {
         self.scratch_columns - count
     }
 
+    pub(super) fn fixed_cooldown(&mut self, name: String, ticks: u32) -> Cooldown<'b> {
+        Cooldown { ends: self.cell(name, Kind::Since, None), length: Length::Fixed(ticks) }
+    }
+
+    pub(super) fn task_cooldown(&mut self, key: &str, ticks: NodeId) -> Cooldown<'b> {
+        let length = match self.value(ticks).ticks().known() {
+            Some(ticks) => Length::Fixed(ticks),
+            None => Length::Kept(self.cell(format!("{key}.cooldown"), Kind::Word, None)),
+        };
+        Cooldown { ends: self.cell(format!("{key}.cooldownEnd"), Kind::Since, None), length }
+    }
+
     pub(super) fn move_status(&mut self) -> Lane<'b> {
         let column = self.column("move.status".to_owned(), Kind::Word, None);
         self.program.move_status = Some(column);
@@ -116,15 +128,35 @@ impl<'b> Lowering<'b> {
 #[derive(Clone, Copy)]
 pub struct Cooldown<'b> {
     pub ends: Cell<'b>,
-    pub length: Lane<'b>,
+    length: Length<'b>,
+}
+
+#[derive(Clone, Copy)]
+enum Length<'b> {
+    Fixed(u32),
+    Kept(Cell<'b>),
 }
 
 impl<'b> Cooldown<'b> {
     pub fn is_cooling(self, tick: Lane<'b>) -> Lane<'b> {
-        (self.ends.get() - (tick + 1)).below_unsigned(self.length)
+        (self.ends.get() - (tick + 1)).below_unsigned(self.length(tick))
     }
 
     pub fn start(self, mask: Lane<'b>, tick: Lane<'b>) {
-        self.ends.assign(mask, tick + self.length);
+        self.ends.assign(mask, tick + self.length(tick));
+    }
+
+    /// For the next start. It does nothing where the length is a constant.
+    pub fn set_length(self, mask: Lane<'b>, ticks: Lane<'b>) {
+        if let Length::Kept(cell) = self.length {
+            cell.assign(mask, ticks);
+        }
+    }
+
+    fn length(self, tick: Lane<'b>) -> Lane<'b> {
+        match self.length {
+            Length::Fixed(ticks) => tick.builder().lane(ticks),
+            Length::Kept(cell) => cell.get(),
+        }
     }
 }

@@ -67,6 +67,7 @@ pub type Order<'b> = Vec<(Field, Lane<'b>)>;
 pub struct Command<'b> {
     name: String,
     cells: BTreeMap<Field, Cell<'b>>,
+    is_guest: bool,
     is_written: bool,
     /// Whether what is being written now must be saved, and the fields for which that has been so.
     keeps: bool,
@@ -82,7 +83,16 @@ impl<'b> Command<'b> {
         let words = words.chain((0..queries.div_ceil(32)).map(Field::Asks)).map(|field| (field, code.var(0)));
         let cells = words.chain(Field::ARGUMENTS.map(|field| (field, code.var(0.0)))).collect();
         let (carried, saving) = (code.var(false), code.var(false));
-        Command { name, cells, is_written: false, keeps: false, kept: BTreeSet::new(), carried, saving }
+        Command {
+            name,
+            cells,
+            is_guest: false,
+            is_written: false,
+            keeps: false,
+            kept: BTreeSet::new(),
+            carried,
+            saving,
+        }
     }
 
     pub fn cell(&self, field: Field) -> Cell<'b> {
@@ -99,7 +109,8 @@ impl<'b> Command<'b> {
         for &(field, value) in order.iter().filter(|&&(field, value)| field >= Field::Entity || !value.is_zero()) {
             self.cell(field).assign(mask, value);
             let is_found_again = tracks_entity && Field::TARGET.contains(&field);
-            if !is_found_again && !matches!(field, Field::Doing | Field::Owner) {
+            let is_for_this_think = field == Field::Claimed && !self.is_guest;
+            if !is_found_again && !is_for_this_think && !matches!(field, Field::Doing | Field::Owner) {
                 self.note(field);
             }
         }
@@ -124,7 +135,7 @@ impl<'b> Lowering<'b> {
         for slot in Slot::ALL.map(Slot::name) {
             let command = |role| Command::new(self.code, format!("{slot}.{role}"), self.behavior.queries.len());
             self.commands.push(command("command"));
-            self.guests.push(Command { keeps: self.cadence == Cadence::Staggered, ..command("guest") });
+            self.guests.push(Command { is_guest: true, keeps: self.cadence == Cadence::Staggered, ..command("guest") });
         }
     }
 

@@ -164,10 +164,7 @@ impl<'b> Lowering<'b> {
     /// A cooldown of one tick is over before the rule could take over again.
     pub(super) fn rule_cooldown(&mut self, rule: usize) -> Option<Cooldown<'b>> {
         let Rule { name, cooldown, .. } = &self.behavior.rules[rule];
-        (*cooldown > 1).then(|| Cooldown {
-            ends: self.cell(format!("rule {name:?}.cooldownEnd"), Kind::Since, None),
-            length: self.code.lane(*cooldown),
-        })
+        (*cooldown > 1).then(|| self.fixed_cooldown(format!("rule {name:?}.cooldownEnd"), *cooldown))
     }
 
     pub(super) fn rules_of(&self, slot: Slot) -> impl Iterator<Item = &'b Rule> + use<'b> {

@@ -1,0 +1,167 @@
+//! What can be told about a task from its form alone.
+
+use super::super::fingerprint;
+use super::super::survey::{Survey, arguments, children};
+use crate::model::{Action, Behavior, Destination, Expr, NodeId, QueryId, Task, TaskId, TaskKind};
+
+/// The most times that one think may come back to a task, and the most ways in which the goals of
+/// nested plans may combine.
+const MAX_PASSES: u32 = 1024;
+const MAX_GOAL_COMBINATIONS: usize = 4096;
+
+pub struct Outline {
+    /// The places in its thread at which it can be running. With none, it always ends at once.
+    pub positions: u32,
+    pub can_fail: bool,
+    /// Whether a sequence tests it again on every think.
+    pub is_condition: bool,
+    /// For a leaf: whether it keeps a random draw, and the queries that it waits for.
+    pub draws: bool,
+    pub queries: Vec<QueryId>,
+    /// Stands for all that gives its progress a meaning. Numbers and conditions are no part of that,
+    /// so tuning them restarts nothing, and neither are a machine's states, which are matched by name.
+    pub shape: String,
+}
+
+pub fn of_every_task(behavior: &Behavior, survey: &Survey) -> Vec<Outline> {
+    let mut outlines: Vec<Outline> = Vec::with_capacity(behavior.tasks.len());
+    for Task { kind, .. } in &behavior.tasks {
+        let inner: Vec<&Outline> = children(kind).into_iter().map(|child| &outlines[child]).collect();
+        let (nodes, action): (Vec<NodeId>, _) = match kind {
+            TaskKind::Leaf(leaf) => {
+                let nodes = arguments(&leaf.action).into_iter().chain(leaf.duration).chain(leaf.within);
+                (nodes.collect(), Some(&leaf.action))
+            }
+            TaskKind::Set(writes) => (writes.iter().map(|write| write.value).collect(), None),
+            _ => (Vec::new(), None),
+        };
+        let queries: Vec<QueryId> = survey.queries(behavior, &nodes, action).into_iter().collect();
+        let sum: u32 = inner.iter().map(|child| child.positions).sum();
+        let positions = match kind {
+            TaskKind::Leaf(leaf) if leaf.duration.is_some() || !is_instant(&leaf.action) => 1,
+            TaskKind::Leaf(_) | TaskKind::Set(_) => u32::from(!queries.is_empty()),
+            TaskKind::Parallel { .. } => sum.min(1),
+            TaskKind::Machine(_) => 1,
+            TaskKind::Repeat { .. } | TaskKind::Plan(_) => 1 + sum,
+            _ => sum,
+        };
+        let can_fail = match kind {
+            TaskKind::Leaf(leaf) => !queries.is_empty() || can_fail(&leaf.action),
+            TaskKind::Set(_) => !queries.is_empty(),
+            TaskKind::Forget | TaskKind::Succeed(_) => false,
+            TaskKind::Selector(_) => inner.iter().all(|child| child.can_fail),
+            TaskKind::Sequence { .. } | TaskKind::Parallel { .. } | TaskKind::Repeat { .. } => {
+                inner.iter().any(|child| child.can_fail)
+            }
+            _ => true,
+        };
+        let is_condition = match kind {
+            TaskKind::Check { once, .. } => !once,
+            TaskKind::Selector(_)
+            | TaskKind::Sequence { .. }
+            | TaskKind::Parallel { .. }
+            | TaskKind::Invert(_)
+            | TaskKind::Succeed(_) => inner.iter().all(|child| child.is_condition),
+            _ => false,
+        };
+        let draws = positions > 0 && survey.draws(&nodes);
+        let shapes = inner.iter().map(|child| child.shape.as_str()).filter(|_| !matches!(kind, TaskKind::Machine(_)));
+        let shape = fingerprint(&format!("{} {positions} {draws} {:?}", form(behavior, kind), Vec::from_iter(shapes)));
+        outlines.push(Outline { positions, can_fail, is_condition, draws, queries, shape });
+    }
+    outlines
+}
+
+pub fn is_instant(action: &Action) -> bool {
+    use Action::*;
+    matches!(
+        action,
+        EmitNoise { .. } | Signal { .. } | Custom { .. } | RandomAround { .. } | NextWaypoint { .. } | FromQuery { .. }
+    )
+}
+
+fn can_fail(action: &Action) -> bool {
+    use Action::*;
+    matches!(action, MoveTo { .. } | FleeFrom { .. } | Face { .. } | Attack { .. } | Host { .. })
+}
+
+/// A task's own part of its shape. Saved games depend on these words.
+fn form(behavior: &Behavior, kind: &TaskKind) -> String {
+    match kind {
+        TaskKind::Leaf(leaf) => {
+            let detail = match leaf.action {
+                Action::Host { action, .. } => &behavior.host_actions[action].name,
+                Action::Patrol { pause: Some(_), .. } => "pause",
+                _ => "",
+            };
+            format!("{:?} {detail} {} {}", leaf.action.kind(), leaf.slot.name(), leaf.duration.is_some())
+        }
+        TaskKind::Check { .. } => "check".to_owned(),
+        TaskKind::Set(_) => "set".to_owned(),
+        TaskKind::Forget => "forget".to_owned(),
+        TaskKind::Selector(_) => "selector".to_owned(),
+        TaskKind::Sequence { restart, .. } => format!("sequence {restart}"),
+        TaskKind::Parallel { any, .. } => format!("parallel {any}"),
+        TaskKind::Invert(_) => "invert".to_owned(),
+        TaskKind::Succeed(_) => "succeed".to_owned(),
+        TaskKind::Repeat { times, .. } => match behavior.nodes[*times].expr {
+            Expr::Number(..1.0) => "forever".to_owned(),
+            _ => "repeat".to_owned(),
+        },
+        TaskKind::Cooldown { .. } => "cooldown".to_owned(),
+        TaskKind::Timeout { .. } => "timeout".to_owned(),
+        TaskKind::Machine(_) => "machine".to_owned(),
+        TaskKind::Utility { choices, commitment } => {
+            format!("utility {} {:?}", commitment.commit > 0, Vec::from_iter(choices.iter().map(|it| &it.name)))
+        }
+        TaskKind::Plan(plan) => {
+            let names = plan.goals.iter().map(|it| &it.name).chain(plan.actions.iter().map(|it| &it.name));
+            format!("plan {} {:?}", plan.commitment.commit > 0, Vec::from_iter(names))
+        }
+    }
+}
+
+/// The most times that one think runs a task's code, and how many of those can resume it.
+#[derive(Clone, Copy)]
+pub struct Passes {
+    pub all: u32,
+    resuming: u32,
+}
+
+impl Passes {
+    pub const ONE: Passes = Passes { all: 1, resuming: 1 };
+
+    /// Those of the children of a task of this kind.
+    pub fn inside(self, kind: &TaskKind) -> Passes {
+        match kind {
+            // Only a child that was resumed can start again.
+            TaskKind::Repeat { .. } => Passes { all: self.all.saturating_add(self.resuming), ..self },
+            // The resumed action, each action started once, and a last look at the goal.
+            TaskKind::Plan(plan) => Passes { all: self.all.saturating_mul(plan.actions.len() as u32 + 2), ..self },
+            TaskKind::Machine(machine) => {
+                let when_done =
+                    || machine.states.iter().flat_map(|state| &state.transitions).filter(|it| it.done.is_some());
+                let doubled = |count: u32, is_doubled: bool| count.saturating_mul(1 + u32::from(is_doubled));
+                Passes {
+                    all: doubled(self.all, when_done().next().is_some()),
+                    resuming: doubled(self.resuming, when_done().any(|it| it.to == Destination::Pop)),
+                }
+            }
+            _ => self,
+        }
+    }
+}
+
+/// Whether plans, and machines with `done` transitions, nest so deeply under `root` that the work
+/// of one think has no reasonable bound. Lowering must not be given such a task.
+pub fn is_too_intricate(tasks: &[Task], root: TaskId) -> bool {
+    fn exceeds(tasks: &[Task], task: TaskId, passes: Passes, combinations: usize) -> bool {
+        let kind = &tasks[task].kind;
+        let passes = passes.inside(kind);
+        let combinations = combinations * if let TaskKind::Plan(plan) = kind { plan.goals.len() } else { 1 };
+        passes.all > MAX_PASSES
+            || combinations > MAX_GOAL_COMBINATIONS
+            || children(kind).into_iter().any(|child| exceeds(tasks, child, passes, combinations))
+    }
+    exceeds(tasks, root, Passes::ONE, 1)
+}
