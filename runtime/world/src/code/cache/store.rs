@@ -53,7 +53,9 @@ fn encode(image: &Image) -> Vec<u8> {
 fn publish(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Opened by hand so that it gets ordinary permissions, and not a temporary file's private ones.
     let create = |path: &Path| std::fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
+    // `npcc build` knows the leavings of a killed build by this prefix, and sweeps them.
+    let mut file =
+        tempfile::Builder::new().prefix(".npcc-unfinished-").make_in(path.parent().unwrap_or(path), create)?;
     file.write_all(bytes)?;
     file.persist(path).map(drop).map_err(|error| error.error)
 }
