@@ -4,18 +4,17 @@
 //! A [`Reader`] takes typed values out of the tree and collects a diagnostic for each that is wrong.
 
 mod reader;
-
-use std::collections::HashMap;
-
-use jsonc_parser::errors::{ParseError, ParseErrorKind};
-use jsonc_parser::{CollectOptions, ParseOptions, ast};
+mod tree;
 
 pub use reader::{Object, Reader, StandIn};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 
-/// The longest JSON text, in bytes. Its tree takes about ten times as much memory.
-pub const MAX_BYTES: usize = 64 << 20;
+/// The longest JSON text, in bytes.
+pub const MAX_BYTES: usize = 128 << 20;
+/// The most values in one text. Each takes from 32 to 100 bytes of memory.
+pub const MAX_VALUES: usize = 10_000_000;
+pub const MAX_DEPTH: usize = 256;
 
 /// A range of bytes in the text that was parsed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,98 +54,7 @@ pub fn parse(file: &str, text: &str) -> Result<Json, Box<Diagnostic>> {
         let message = format!("the file is larger than the limit of {} MiB for JSON", MAX_BYTES >> 20);
         return Err(Diagnostic::new(Code::TooLarge, Span::start_of(file), message).into());
     }
-    let body = text.trim_start_matches('\u{feff}');
-    let tree = Tree { file, shift: text.len() - body.len() };
-    let options = ParseOptions {
-        allow_missing_commas: false,
-        allow_hexadecimal_numbers: false,
-        allow_non_finite_numbers: false,
-        ..ParseOptions::default()
-    };
-    let parsed = jsonc_parser::parse_to_ast(body, &CollectOptions::default(), &options);
-    match parsed.map_err(|error| tree.syntax_error(&error))?.value {
-        Some(value) => tree.convert(value),
-        None => Err(Diagnostic::new(Code::Syntax, Span::start_of(file), "invalid JSON: the file is empty").into()),
-    }
-}
-
-struct Tree<'a> {
-    file: &'a str,
-    /// The length of the byte-order mark that the parser did not see.
-    shift: usize,
-}
-
-impl Tree<'_> {
-    fn convert(&self, value: ast::Value) -> Result<Json, Box<Diagnostic>> {
-        let (value, range) = match value {
-            ast::Value::NullKeyword(null) => (Value::Null, null.range),
-            ast::Value::BooleanLit(flag) => (Value::Bool(flag.value), flag.range),
-            ast::Value::StringLit(text) => (Value::String(text.value.into()), text.range),
-            ast::Value::NumberLit(number) => match number.value.parse() {
-                Ok(parsed) => (Value::Number(parsed), number.range),
-                Err(_) => {
-                    let span = self.range(number.range).in_file(self.file);
-                    return Err(Diagnostic::new(Code::Syntax, span, "invalid JSON: this is not a number").into());
-                }
-            },
-            ast::Value::Array(array) => {
-                let items = array.elements.into_iter().map(|item| self.convert(item));
-                (Value::Array(items.collect::<Result<_, _>>()?), array.range)
-            }
-            ast::Value::Object(object) => (Value::Object(self.members(object.properties)?), object.range),
-        };
-        Ok(Json { value, range: self.range(range) })
-    }
-
-    fn members(&self, properties: Vec<ast::ObjectProp>) -> Result<Box<[Member]>, Box<Diagnostic>> {
-        let mut members = Vec::with_capacity(properties.len());
-        for property in properties {
-            let (key, key_range) = match property.name {
-                ast::ObjectPropName::String(name) => (name.value.into(), name.range),
-                ast::ObjectPropName::Word(name) => (name.value.into(), name.range),
-            };
-            members.push(Member { key, key_range: self.range(key_range), value: self.convert(property.value)? });
-        }
-        match repeated_key(&members) {
-            None => Ok(members.into()),
-            Some((first, second)) => {
-                let message = format!("the key {} is written twice", second.key);
-                let error = Diagnostic::new(Code::DuplicateKey, second.key_range.in_file(self.file), message)
-                    .label("written again here")
-                    .related(first.key_range.in_file(self.file), "first written here")
-                    .help("remove one of the two");
-                Err(error.into())
-            }
-        }
-    }
-
-    fn syntax_error(&self, error: &ParseError) -> Box<Diagnostic> {
-        let span = self.range(error.range()).in_file(self.file);
-        Box::new(match error.kind() {
-            ParseErrorKind::NestingDepthExceeded => {
-                Diagnostic::new(Code::TooLarge, span, "the JSON is nested too deeply (the limit is 512 levels)")
-            }
-            kind => {
-                let mut cause = kind.to_string();
-                cause[..1].make_ascii_lowercase();
-                Diagnostic::new(Code::Syntax, span, format!("invalid JSON: {cause}"))
-            }
-        })
-    }
-
-    fn range(&self, range: jsonc_parser::common::Range) -> Range {
-        Range { start: (range.start + self.shift) as u32, end: (range.end + self.shift) as u32 }
-    }
-}
-
-fn repeated_key(members: &[Member]) -> Option<(&Member, &Member)> {
-    // Nearly all objects are small, and a table would cost them more than it saves.
-    if members.len() <= 16 {
-        let earlier = |at: usize| members[..at].iter().find(|first| first.key == members[at].key);
-        return (0..members.len()).find_map(|at| Some((earlier(at)?, &members[at])));
-    }
-    let mut seen = HashMap::new();
-    members.iter().find_map(|member| Some((seen.insert(&member.key, member)?, member)))
+    tree::build(file, text)
 }
 
 impl Range {
@@ -240,7 +148,8 @@ mod tests {
         let code = |text: &str| parse("f", text).unwrap_err().code;
         assert_eq!(code(r#"{ "a": 1, "a": 2 }"#), Code::DuplicateKey);
         assert_eq!(code(&"[".repeat(100_000)), Code::TooLarge);
-        assert_eq!(code("[1 2]"), Code::Syntax);
-        assert_eq!(code(" "), Code::Syntax);
+        for broken in ["[1 2]", " ", "[1,,]", "{ \"a\" 1 }", "{ \"a\": ", "[1", "[1}", "1 2", "[NaN]", "\"é"] {
+            assert_eq!(code(broken), Code::Syntax, "{broken}");
+        }
     }
 }

@@ -102,17 +102,9 @@ impl<'j> Checker<'j> {
     /// The type that `json` declares, if it is one of the `types` that `owner` may have.
     fn declared_type(&mut self, json: &'j Json, field: &str, owner: &str, types: &[&str]) -> Option<&'j str> {
         let Some(name) = json.get("type").and_then(Json::as_str) else {
-            let before = self.reader.diagnostics.len();
-            self.reader.expected::<()>(json, field, "a declaration");
-            let example = if json.as_bool().is_some() {
-                "bool"
-            } else if json.as_f64().is_some() {
-                "num"
-            } else {
-                return None;
-            };
-            self.reader.diagnostics[before].help = Some(format!("write `t.{example}({})`", json.describe()));
-            return None;
+            let example = json.as_bool().map(|_| "bool").or(json.as_f64().map(|_| "num"));
+            let help = example.map(|example| format!("write `t.{example}({})`", json.describe()));
+            return self.fail(self.reader.unexpected(json, "a declaration").maybe_help(help), field);
         };
         if types.contains(&name) {
             return Some(name);

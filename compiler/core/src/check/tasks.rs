@@ -83,12 +83,8 @@ impl<'j> Checker<'j> {
             } else {
                 json.as_array().map(|_| "run several tasks with `task.sequence([...])` or `task.parallel([...])`")
             };
-            self.reader.expected::<()>(json, field, "an action or a task");
-            if let (Some(error), Some(help)) = (self.reader.diagnostics.last_mut(), help) {
-                error.primary.text.clear();
-                error.help = Some(help.into());
-            }
-            return None;
+            let error = self.reader.unexpected(json, "an action or a task").label("not an action");
+            return self.fail(error.maybe_help(help.map(str::to_owned)), field);
         };
         self.table_index(reference, "tasks", self.tasks.reading.unwrap_or(self.tasks.entries.len()), field)
     }

@@ -15,6 +15,8 @@ pub struct Sources {
 struct File {
     text: Arc<str>,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each block, since generated JSON is one line too long to count along every time.
+    characters_before: OnceLock<Vec<usize>>,
 }
 
 /// A line and a column in characters, both from 1.
@@ -32,7 +34,10 @@ impl Sources {
     }
 
     pub fn insert(&mut self, name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) {
-        self.files.insert(name.into(), Arc::new(File { text: text.into(), line_starts: OnceLock::new() }));
+        self.files.insert(
+            name.into(),
+            Arc::new(File { text: text.into(), line_starts: OnceLock::new(), characters_before: OnceLock::new() }),
+        );
     }
 
     pub fn extend(&mut self, other: &Sources) {
@@ -59,7 +64,7 @@ impl Sources {
         };
         let offset = file.text.floor_char_boundary(offset as usize);
         let line = file.line_starts().partition_point(|&start| start <= offset);
-        Position { line, column: file.text[file.line_starts()[line - 1]..offset].chars().count() + 1 }
+        Position { line, column: file.characters(offset) - file.characters(file.line_starts()[line - 1]) + 1 }
     }
 
     /// The bytes of line `line`, counted from 1, without its ending.
@@ -72,6 +77,21 @@ impl Sources {
 }
 
 impl File {
+    /// The number of characters before byte `offset`.
+    fn characters(&self, offset: usize) -> usize {
+        const BLOCK: usize = 1024;
+        let bytes = self.text.as_bytes();
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        let before = self.characters_before.get_or_init(|| {
+            let running = bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(running).collect()
+        });
+        before[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset])
+    }
+
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();

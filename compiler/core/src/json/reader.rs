@@ -9,10 +9,16 @@ use std::sync::Arc;
 use super::{Json, Member, Range};
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean, list, nearest};
 
+/// The most errors kept for one file, and the most warnings. Nobody reads more, and they would fill the memory.
+const MOST_KEPT: usize = 10_000;
+const MOST_UNKNOWN_KEYS: usize = 64;
+
 pub struct Reader {
     file: Arc<str>,
     pub diagnostics: Vec<Diagnostic>,
     stand_in: StandIn,
+    /// How many errors, and how many warnings, have been reported.
+    reported: [usize; 2],
 }
 
 /// For formats in which some objects stand for other things: given a value, what was expected and the value's place,
@@ -34,7 +40,7 @@ impl Reader {
     }
 
     pub fn with_stand_ins(file: impl Into<Arc<str>>, stand_in: StandIn) -> Self {
-        Self { file: file.into(), diagnostics: Vec::new(), stand_in }
+        Self { file: file.into(), diagnostics: Vec::new(), stand_in, reported: [0; 2] }
     }
 
     pub fn span_of(&self, range: Range) -> Span {
@@ -50,7 +56,11 @@ impl Reader {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
+        let reported = &mut self.reported[diagnostic.severity() as usize];
+        *reported += 1;
+        if *reported <= MOST_KEPT {
+            self.diagnostics.push(diagnostic);
+        }
     }
 
     /// Reports an error at `json`.
@@ -60,11 +70,15 @@ impl Reader {
 
     /// Reports that `json` is not `what`, such as "a number".
     pub fn expected<T>(&mut self, json: &Json, field: &str, what: &str) -> Option<T> {
-        let error = (self.stand_in)(json, what, &|| self.span(json)).unwrap_or_else(|| {
-            Diagnostic::new(Code::WrongValue, self.span(json), format!("expected {what}, got {}", json.describe()))
-        });
-        self.report(error.field(field));
+        self.report(self.unexpected(json, what).field(field));
         None
+    }
+
+    /// The error that [`Reader::expected`] reports, for adding to.
+    pub fn unexpected(&self, json: &Json, what: &str) -> Diagnostic {
+        (self.stand_in)(json, what, &|| self.span(json)).unwrap_or_else(|| {
+            Diagnostic::new(Code::WrongValue, self.span(json), format!("expected {what}, got {}", json.describe()))
+        })
     }
 
     /// An object with no keys but the `known` ones. Each other key is reported with the nearest known key.
@@ -82,7 +96,8 @@ impl Reader {
     ) -> Option<Object<'j>> {
         let is_known = |key: &str| known.contains(&key) || unlisted.contains(&key);
         let mut object = Object { json, field: field.to_owned(), misspelt: Vec::new() };
-        for member in self.members(json, field)?.iter().filter(|member| !is_known(&member.key)) {
+        for member in self.members(json, field)?.iter().filter(|member| !is_known(&member.key)).take(MOST_UNKNOWN_KEYS)
+        {
             let known = known.iter().copied();
             let message = format!("unknown key {} (known: {})", member.key, list(known.clone()));
             object.misspelt.extend(nearest(&member.key, known.clone()).map(|meant| (meant.to_owned(), &member.value)));
