@@ -46,7 +46,8 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Outcome {
 /// A file that appears under its name only once it is complete. Dropping it uncommitted leaves nothing behind.
 pub struct Staged {
     path: PathBuf,
-    output: BufWriter<File>,
+    /// None once closed, which lets a build stage more files than a process may keep open.
+    output: Option<BufWriter<File>>,
     /// The unfinished file and where it goes. A device or a pipe has none: it is written to, never replaced.
     rename: Option<(tempfile::TempPath, PathBuf)>,
 }
@@ -57,23 +58,27 @@ impl Staged {
     }
 
     /// A file with all its contents on the disk, so that a full disk has shown by now, but not yet under its name.
-    pub fn with(path: &Path, contents: &[u8]) -> Outcome<Finished> {
+    pub fn with(path: &Path, contents: &[u8]) -> Outcome<Self> {
         let mut staged = Self::create(path)?;
         staged.write_all(contents).map_err(|error| Failure::io("write", path, error))?;
-        staged.finish()
+        staged.close()?;
+        Ok(staged)
     }
 
-    pub fn commit(self) -> Outcome {
-        self.finish()?.commit()
+    pub fn commit(mut self) -> Outcome {
+        self.close()?;
+        let Some((unfinished, target)) = self.rename else { return Ok(()) };
+        unfinished.persist(target).map_err(|failed| Failure::io("write", &self.path, failed.error))
     }
 
-    fn finish(mut self) -> Outcome<Finished> {
-        self.output.flush().map_err(|error| Failure::io("write", &self.path, error))?;
-        Ok(Finished { path: self.path, rename: self.rename })
+    fn close(&mut self) -> Outcome {
+        self.flush().map_err(|error| Failure::io("write", &self.path, error))?;
+        self.output = None;
+        Ok(())
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let staged = |file, rename| Self { path: path.to_owned(), output: BufWriter::new(file), rename };
+        let staged = |file, rename| Self { path: path.to_owned(), output: Some(BufWriter::new(file)), rename };
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return Ok(staged(File::options().write(true).open(path)?, None));
         }
@@ -89,26 +94,13 @@ impl Staged {
     }
 }
 
-/// A [`Staged`] file that is written and closed.
-pub struct Finished {
-    path: PathBuf,
-    rename: Option<(tempfile::TempPath, PathBuf)>,
-}
-
-impl Finished {
-    pub fn commit(self) -> Outcome {
-        let Some((unfinished, target)) = self.rename else { return Ok(()) };
-        unfinished.persist(target).map_err(|failed| Failure::io("write", &self.path, failed.error))
-    }
-}
-
 impl Write for Staged {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.output.write(bytes)
+        self.output.as_mut().ok_or_else(|| io::Error::other("the file is closed"))?.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.output.flush()
+        self.output.as_mut().map_or(Ok(()), Write::flush)
     }
 }
 

@@ -156,7 +156,7 @@ fn write(args: &Args, units: &[Unit]) -> Outcome<Built> {
         }
     }
 
-    staged.into_iter().try_for_each(files::Finished::commit)?;
+    staged.into_iter().try_for_each(Staged::commit)?;
     let removed = folder.record(&args.paths, units.iter().map(|unit| unit.found))?;
     let built = units.iter().zip(cached).map(|(unit, cached)| BuiltType {
         name: unit.behavior.name.clone(),
