@@ -26,7 +26,7 @@ mod survey;
 mod task;
 
 pub use explain::Explainer;
-pub use task::is_too_intricate;
+pub use task::{is_too_intricate, rule_with_progress};
 
 use std::collections::HashMap;
 
@@ -136,6 +136,7 @@ impl<'b> Lowering<'b> {
         self.ask_queries();
         self.remember_commands();
         self.name_commands();
+        self.probe_path();
     }
 
     /// Lowers `body` for the lanes that think. Between think turns, whole vectors rest together.

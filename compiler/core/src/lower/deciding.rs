@@ -43,12 +43,13 @@ impl<'b> Decision<'b> {
 impl<'b> Lowering<'b> {
     pub(super) fn decide(&mut self, slot: Slot) -> Decision<'b> {
         let cell = self.decision(slot);
-        let (before, held) = (cell.get(), self.code.var(false));
+        let (before, held, was_holding) = (cell.get(), self.code.var(false), self.code.var(false));
         self.while_thinking(|this| {
             let candidates = this.candidates(this.survey.rules[slot as usize].iter().copied());
             let holding = this.thinking & this.is_holding(slot);
             let first = this.first_true(&candidates, this.thinking & !holding, before);
             let (interrupted, interrupter) = this.interruptions(slot, holding, before);
+            was_holding.include(holding);
             held.include(holding & !interrupted);
 
             let won = this.thinking & !held.get();
@@ -65,7 +66,7 @@ impl<'b> Lowering<'b> {
         let decision = Decision { slot, before, after: cell.get(), held: held.get() };
         if self.probes.is_some() {
             let hold_left = self.hold_end(slot).map_or(self.code.lane(0), |hold| hold.get() - self.tick());
-            let payload = [self.thinking, decision.held, before, decision.after, hold_left];
+            let payload = [self.thinking, decision.held, was_holding.get(), before, decision.after, hold_left];
             self.probe(Probe::Slot(slot), self.awake, &payload);
         }
         decision

@@ -1,15 +1,184 @@
-use super::*;
-pub struct Explainer;
-pub(super) enum Probe {
-    Slot(Slot),
-    Task(usize),
-    Check(usize),
-    Machine(usize),
-    Bids(usize),
-    Transition(usize, usize, usize),
+//! Explains a think after the fact, at no cost to the kernel that games run.
+//!
+//! An [`Explainer`] is a second lowering of a behaviour, which decides exactly as the first does and
+//! also reports what it finds on the way. Run on a copy of a batch, its records for one lane become
+//! a [`Thinking`].
+
+mod clauses;
+mod probes;
+mod report;
+mod tasks;
+mod text;
+
+pub(super) use probes::Probe;
+pub use report::*;
+
+use std::collections::HashMap;
+
+use crate::lane::{Record, Records};
+use crate::model::{Behavior, Body, Deed, NodeId, Slot, TaskId};
+use crate::program::decision::{FALLBACK, FIRST_RULE};
+use crate::program::{Cadence, Program, Site};
+use clauses::Values;
+use tasks::Findings;
+
+#[doc(hidden)]
+pub struct Explainer {
+    program: Program,
+    probes: Vec<Probe>,
 }
-impl<'b> Lowering<'b> {
-    pub(super) fn probe_condition(&mut self, _: usize, _: Lane<'b>, _: Probe) {}
-    pub(super) fn probe_rules(&mut self) {}
-    pub(super) fn probe(&mut self, _: Probe, _: Lane<'b>, _: &[Lane<'b>]) {}
+
+impl Explainer {
+    pub fn new(behavior: &Behavior, cadence: Cadence) -> Explainer {
+        let (program, probes) = super::lower_with(behavior, cadence, Some(Vec::new()));
+        Explainer { program, probes }
+    }
+
+    /// It has the state, inputs, uniforms and constants of the plain program, and sites of its own.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Reads what a run of [`Self::program`] emitted for one lane. `name_entity` is never given 0, which is none.
+    pub fn explain(
+        &self,
+        behavior: &Behavior,
+        records: &Records,
+        lane: usize,
+        name_entity: &dyn Fn(i32) -> String,
+    ) -> Thinking {
+        let mut reading = Reading {
+            behavior,
+            values: Values { behavior, bits: HashMap::new(), name_entity },
+            slots: Vec::new(),
+            cooling: HashMap::new(),
+            conditions: HashMap::new(),
+            tasks: HashMap::new(),
+            path: 0,
+        };
+        records.for_each(|record| {
+            if let (true, Site::Probe(probe)) = (record.lane == lane, &self.program.sites[record.site as usize]) {
+                reading.read(self.probes[*probe as usize], record);
+            }
+        });
+        Thinking {
+            thought: reading.slots.iter().any(|slot| slot.thought),
+            slots: reading.slots.iter().map(|slot| reading.explain_slot(slot)).collect(),
+            path: self.program.paths.get(reading.path).cloned().unwrap_or_default(),
+        }
+    }
+}
+
+/// One lane's records, gathered.
+struct Reading<'a> {
+    behavior: &'a Behavior,
+    values: Values<'a>,
+    slots: Vec<SlotFindings>,
+    /// By rule: the ticks left of a cooldown, and the clauses that fail where it is false.
+    cooling: HashMap<usize, u32>,
+    conditions: HashMap<usize, Vec<Clause>>,
+    tasks: HashMap<TaskId, Findings>,
+    path: usize,
+}
+
+struct SlotFindings {
+    slot: Slot,
+    thought: bool,
+    held: bool,
+    was_holding: bool,
+    before: u32,
+    after: u32,
+    hold_left: i32,
+}
+
+impl Reading<'_> {
+    fn read(&mut self, probe: Probe, record: Record) {
+        let is_set = |index| record.word(index) != 0;
+        match probe {
+            Probe::Value(node) => _ = self.values.bits.insert(node, record.word(0)),
+            Probe::Path => self.path = record.word(0) as usize,
+            Probe::Cooling(rule) => _ = self.cooling.insert(rule, record.word(0)),
+            Probe::Rule(rule) if is_set(0) => _ = self.conditions.remove(&rule),
+            Probe::Rule(rule) => _ = self.conditions.insert(rule, self.failing(self.behavior.rules[rule].when)),
+            Probe::Slot(slot) => self.slots.push(SlotFindings {
+                slot,
+                thought: is_set(0),
+                held: is_set(1),
+                was_holding: is_set(2),
+                before: record.word(3),
+                after: record.word(4),
+                hold_left: record.word(5) as i32,
+            }),
+            _ => self.read_task(probe, record),
+        }
+    }
+
+    fn failing(&self, condition: NodeId) -> Vec<Clause> {
+        self.values.failing(condition)
+    }
+
+    fn explain_slot(&self, found: &SlotFindings) -> SlotThinking {
+        let rules = self.behavior.rules.iter().enumerate().filter(|(_, rule)| rule.slot == found.slot);
+        let mut rules: Vec<RuleThinking> = rules.map(|(index, _)| self.explain_rule(found, Some(index))).collect();
+        if found.slot == Slot::Move {
+            rules.push(self.explain_rule(found, None));
+        }
+        let current = self.rule_of(found.slot, found.after);
+        let task = current.and_then(|(_, body)| match body.deed {
+            Deed::Task(task) => Some(self.explain_task(task, true)),
+            Deed::Action(_) => None,
+        });
+        SlotThinking { slot: found.slot, current: current.map(|(name, _)| name.to_owned()), rules, task }
+    }
+
+    /// A rule, or with none, `otherwise`.
+    fn explain_rule(&self, found: &SlotFindings, index: Option<usize>) -> RuleThinking {
+        let rule = index.map(|index| &self.behavior.rules[index]);
+        let decision = index.map_or(FALLBACK, |index| FIRST_RULE + index as u32);
+        let current = self.rule_of(found.slot, found.after).map_or("no rule", |(name, _)| name);
+        let clauses = index.and_then(|index| self.conditions.get(&index));
+        let cooling = index.and_then(|index| self.cooling.get(&index)).filter(|_| found.before != decision);
+        let hold = match found.hold_left {
+            ..=0 => "until its task ends".to_owned(),
+            1 => "through this tick".to_owned(),
+            left => format!("for another {}", ticks(left as u32 - 1)),
+        };
+        let (verdict, summary) = match (found.after == decision, clauses, cooling) {
+            (true, ..) if !found.thought => (Verdict::Kept, "goes on, since this is not a think turn".to_owned()),
+            (true, ..) if found.held => (Verdict::Holding, format!("holds {hold}")),
+            (true, ..) if found.was_holding => (Verdict::Won, "won by priority, interrupting a hold".to_owned()),
+            (true, ..) if found.before == decision => (Verdict::Won, "won again".to_owned()),
+            (true, ..) => (Verdict::Won, "won, and took over".to_owned()),
+            (_, Some(clauses), _) => (Verdict::False, sentence(clauses)),
+            (.., Some(&left)) => (Verdict::CoolingDown, format!("true, but may next take over in {}", ticks(left))),
+            _ if !found.thought => (Verdict::HeldOff, "not looked at, since this is not a think turn".to_owned()),
+            _ if found.held && rule.is_none() => (Verdict::HeldOff, format!("{current} holds {hold}")),
+            _ if found.held => (Verdict::HeldOff, format!("true, but {current} holds {hold}")),
+            _ if rule.is_none() => (Verdict::Lost, format!("not needed, since {current} won")),
+            _ if found.was_holding => (Verdict::Lost, format!("true, but {current} interrupted the hold by priority")),
+            _ => (Verdict::Lost, format!("true, but {current} comes first")),
+        };
+        RuleThinking {
+            name: rule.map_or("otherwise", |rule| &rule.name).to_owned(),
+            verdict,
+            summary,
+            clauses: clauses.filter(|_| verdict == Verdict::False).cloned().unwrap_or_default(),
+            origin: rule.and_then(|rule| rule.origin),
+        }
+    }
+
+    fn rule_of(&self, slot: Slot, decision: u32) -> Option<(&str, &Body)> {
+        match decision.checked_sub(FIRST_RULE) {
+            Some(index) => self.behavior.rules.get(index as usize).map(|rule| (rule.name.as_str(), &rule.body)),
+            None => (slot == Slot::Move && decision == FALLBACK).then_some(("otherwise", &self.behavior.otherwise)),
+        }
+    }
+}
+
+fn ticks(count: u32) -> String {
+    if count == 1 { "1 tick".to_owned() } else { format!("{count} ticks") }
+}
+
+fn sentence(clauses: &[Clause]) -> String {
+    clauses.iter().map(|clause| clause.text.as_str()).collect::<Vec<_>>().join(", and ")
 }

@@ -145,5 +145,5 @@ impl<'b> Lowering<'b> {
 
 /// How the names of columns and custom sources refer to a rule, or to `otherwise`.
 pub fn owner_name(rule: Option<&Rule>) -> String {
-    rule.map_or("otherwise".to_owned(), |rule| format!("rule {:?}", rule.name))
+    rule.map_or("otherwise".to_owned(), |rule| format!("rule {}", serde_json::Value::from(rule.name.as_str())))
 }

@@ -315,6 +315,15 @@ impl<'b> Lowering<'b> {
     }
 }
 
+/// The rule whose task starts afresh when an NPC's `value` of the named `column` has no match after an edit.
+pub fn rule_with_progress(column: &str, value: &str) -> Option<String> {
+    let key = if column.ends_with(".task") { value } else { column.strip_suffix(".state")? };
+    match key.strip_prefix("rule ") {
+        Some(quoted) => serde_json::Deserializer::from_str(quoted).into_iter().next()?.ok(),
+        None => key.starts_with("otherwise #").then(|| "otherwise".to_owned()),
+    }
+}
+
 /// A clock holds how far it lags `now` while it runs, and its own time while it is stopped. One
 /// subtraction turns either into the other.
 fn pause_or_resume<'b>(clock: Cell<'b>, mask: Lane<'b>, now: Lane<'b>) {

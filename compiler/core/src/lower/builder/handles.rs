@@ -132,10 +132,6 @@ impl<'b> Lane<'b> {
         self.known() == Some(0)
     }
 
-    pub fn is(self, other: Lane) -> bool {
-        self.value == other.value
-    }
-
     pub fn is_in_scope(self) -> bool {
         self.builder.0.borrow().is_in_scope(self.value)
     }

@@ -1,0 +1,88 @@
+//! The reports that an explaining kernel makes. None of them changes the layout, since each reads
+//! only what deciding has read already.
+
+use std::collections::HashSet;
+
+use super::super::Lowering;
+use super::super::builder::Lane;
+use super::super::survey::operands;
+use super::clauses::is_made_of_clauses;
+use crate::lane::Ty;
+use crate::model::{NodeId, Slot, TaskId};
+use crate::program::Site;
+
+/// Each lists its payload.
+#[derive(Clone, Copy, Debug)]
+pub enum Probe {
+    /// The node's value, for the conditions that follow.
+    Value(NodeId),
+    /// The index of the active path.
+    Path,
+    /// Whether it thinks, is held, and was held before interruptions; the decision before and after;
+    /// and the ticks left of the hold, this one included.
+    Slot(Slot),
+    /// The ticks until the rule may take over.
+    Cooling(usize),
+    /// For these three, whether the condition is true. A transition is given by its state and its order there.
+    Rule(usize),
+    Check(TaskId),
+    Transition(TaskId, usize, usize),
+    /// Whether it succeeded, and whether it failed.
+    Task(TaskId),
+    /// The current state from 1, then each state's depth on the stack.
+    Machine(TaskId),
+    /// Each option's score and whether it is open, then the one picked from 1. A plan adds its next
+    /// action from 1, and its state.
+    Bids(TaskId),
+}
+
+impl<'b> Lowering<'b> {
+    pub(in super::super) fn probe(&mut self, probe: Probe, mask: Lane<'b>, payload: &[Lane<'b>]) {
+        if let Some(probes) = &mut self.probes {
+            probes.push(probe);
+            let site = Site::Probe(probes.len() as u32 - 1);
+            self.emit(site, mask, payload);
+        }
+    }
+
+    /// Every rule's condition, whether or not deciding got as far as it.
+    pub(in super::super) fn probe_rules(&mut self) {
+        let mut reported = HashSet::new();
+        for index in (0..self.behavior.rules.len()).take(if self.probes.is_some() { usize::MAX } else { 0 }) {
+            self.report(self.behavior.rules[index].when, self.awake, Probe::Rule(index), &mut reported);
+            if let Some(cooldown) = self.rule_cooldown(index) {
+                let tick = self.tick();
+                self.probe(
+                    Probe::Cooling(index),
+                    self.awake & cooldown.is_cooling(tick),
+                    &[cooldown.ends.get() - tick],
+                );
+            }
+        }
+    }
+
+    pub(in super::super) fn probe_condition(&mut self, condition: NodeId, mask: Lane<'b>, probe: Probe) {
+        if self.probes.is_some() {
+            self.report(condition, mask, probe, &mut HashSet::new());
+        }
+    }
+
+    pub(in super::super) fn probe_path(&mut self) {
+        if let Some(column) = self.program.path {
+            self.probe(Probe::Path, self.awake, &[self.state(Ty::I32, column).get()]);
+        }
+    }
+
+    fn report(&mut self, condition: NodeId, mask: Lane<'b>, probe: Probe, reported: &mut HashSet<NodeId>) {
+        let mut pending = vec![condition];
+        while let Some(node) = pending.pop() {
+            if reported.insert(node) {
+                let (value, expr) = (self.value(node), &self.behavior.nodes[node].expr);
+                self.probe(Probe::Value(node), mask, &[value]);
+                pending.extend(operands(expr).filter(|_| is_made_of_clauses(expr)));
+            }
+        }
+        let is_true = self.value(condition);
+        self.probe(probe, mask, &[is_true]);
+    }
+}
