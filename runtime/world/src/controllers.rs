@@ -1,28 +1,184 @@
 //! Continuous steering for `act.drive`: follow-path, flock and crowd.
 
+mod crowd;
+mod flock;
+mod follow_path;
+mod neighbours;
+
+use npcc_core::lane::{Cells, Column};
+use npcc_core::model;
+use npcc_core::program::intent::{self, Mode};
+
 use crate::blueprint::Draft;
-use crate::motion::Motion;
+use crate::motion::{Motion, has_mode};
+use crate::simd::*;
+use crate::spatial::Nearest;
 use crate::tick::Work;
 use crate::world::World;
+use crowd::Crowd;
+use flock::Flock;
+use follow_path::FollowPath;
+use neighbours::NeighbourGrid;
 
 /// Built anew before each tick, for all workers to read.
 #[derive(Default)]
-pub(crate) struct ControllerCache {}
+pub(crate) struct ControllerCache {
+    /// By type, and empty for one that minds no neighbours.
+    grids: Vec<NeighbourGrid>,
+}
 
 #[derive(Default)]
-pub(crate) struct ControllerBuffers {}
+pub(crate) struct ControllerBuffers {
+    nearest: Nearest,
+}
 
 /// One type's settings and columns.
-pub(crate) struct Controller {}
+pub(crate) struct Controller(Steering);
+
+enum Steering {
+    FollowPath(FollowPath),
+    Flock(Flock),
+    Crowd(Crowd),
+}
 
 /// Serial, before any batch runs, so all poses are those from before this tick.
-pub(crate) fn prepare(_world: &mut World) {}
+pub(crate) fn prepare(world: &mut World) {
+    let (types, grids) = (&world.common.types, &mut world.common.controllers.grids);
+    grids.resize_with(types.len(), NeighbourGrid::default);
+    for ((ty, population), grid) in types.iter().zip(&world.populations).zip(grids) {
+        match &ty.blueprint.controller {
+            Some(Controller(Steering::Flock(_))) => neighbours::rebuild(grid, population, Flock::SHOWS),
+            Some(Controller(Steering::Crowd(crowd))) => neighbours::rebuild(grid, population, crowd.shows()),
+            _ => {}
+        }
+    }
+}
 
 impl Controller {
-    pub fn new(draft: &mut Draft<'_>, _motion: &Motion) -> Option<Self> {
-        draft.model.movement.controller.map(|_| Self {})
+    /// None if the type has none, or never drives.
+    pub fn new(draft: &mut Draft<'_>, motion: &Motion) -> Option<Self> {
+        let drives = draft.program.modes.iter().any(|mode| matches!(mode, Mode::Drive | Mode::DriveTo));
+        Some(Self(match draft.model.movement.controller.filter(|_| drives)? {
+            model::Controller::FollowPath(settings) => Steering::FollowPath(FollowPath::new(draft, motion, settings)),
+            model::Controller::Flock(settings) => Steering::Flock(Flock::new(draft, motion, settings)),
+            model::Controller::Crowd(settings) => Steering::Crowd(Crowd::new(draft, motion, settings)),
+        }))
     }
 
     /// Writes `motion.want` in the lanes whose mode is `Drive` or `DriveTo`.
-    pub fn steer(&self, _work: &mut Work<'_>) {}
+    pub fn steer(&self, work: &mut Work<'_>) {
+        match &self.0 {
+            Steering::FollowPath(follow_path) => follow_path.steer(work),
+            Steering::Flock(flock) => flock.steer(work),
+            Steering::Crowd(crowd) => crowd.steer(work),
+        }
+    }
+}
+
+/// A vector on the ground for each of eight NPCs.
+#[derive(Clone, Copy)]
+struct Flat<S: Simd> {
+    x: f32x8<S>,
+    z: f32x8<S>,
+}
+
+impl<S: Simd> Flat<S> {
+    #[inline(always)]
+    fn zero(v: Vector<S>) -> Self {
+        Self { x: v.splat(0.0), z: v.splat(0.0) }
+    }
+
+    #[inline(always)]
+    fn read(v: Vector<S>, columns: &[Cells], x: Column, z: Column) -> Self {
+        Self { x: v.numbers(columns, x), z: v.numbers(columns, z) }
+    }
+
+    /// From the body to the intent's target.
+    #[inline(always)]
+    fn to_target(v: Vector<S>, work: &Work<'_>) -> Self {
+        let [x, z] = crate::motion::offset_to(v, work.state, work.scratch, intent::TARGET, intent::TARGET + 2);
+        Self { x, z }
+    }
+
+    /// Writes two columns in a row, in the lanes of `mask`.
+    #[inline(always)]
+    fn write(self, v: Vector<S>, columns: &mut [Cells], first: Column, mask: mask32x8<S>) {
+        let Self { x, z } = self.or(mask, Self::read(v, columns, first, first + 1));
+        v.set_numbers(columns, first, x);
+        v.set_numbers(columns, first + 1, z);
+    }
+
+    /// Itself in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    fn or(self, mask: mask32x8<S>, other: Self) -> Self {
+        Self { x: mask.select(self.x, other.x), z: mask.select(self.z, other.z) }
+    }
+
+    #[inline(always)]
+    fn dot(self, other: Self) -> f32x8<S> {
+        self.x * other.x + self.z * other.z
+    }
+
+    #[inline(always)]
+    fn length(self) -> f32x8<S> {
+        self.dot(self).sqrt()
+    }
+
+    /// Turned a quarter, toward greater yaw.
+    #[inline(always)]
+    fn across(self) -> Self {
+        Self { x: self.z, z: -self.x }
+    }
+}
+
+impl<S: Simd> std::ops::Add for Flat<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, z: self.z + other.z }
+    }
+}
+
+impl<S: Simd> std::ops::Sub for Flat<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, z: self.z - other.z }
+    }
+}
+
+impl<S: Simd> std::ops::Mul<f32x8<S>> for Flat<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, scale: f32x8<S>) -> Self {
+        Self { x: self.x * scale, z: self.z * scale }
+    }
+}
+
+/// Keeps a division by a length from giving NaN when the length is 0.
+const TINY: f32 = 1e-9;
+/// Weights, radii and spans of time are cut to this, so that sums of their squares stay finite.
+const GREATEST_SETTING: f32 = 1e6;
+
+/// The drive speed, slowed in step with the distance left inside `arrive`, and 0 on arrival.
+#[inline(always)]
+fn approach_speed<S: Simd>(
+    v: Vector<S>,
+    speed: f32x8<S>,
+    remaining: f32x8<S>,
+    arrive: f32,
+    motion: &Motion,
+) -> f32x8<S> {
+    let slowed = speed * (remaining / arrive.max(TINY)).min(1.0);
+    let can_stop = (remaining * (2.0 * motion.accel)).sqrt();
+    remaining.simd_gt(intent::ARRIVAL).select(slowed.min(can_stop), v.splat(0.0))
+}
+
+/// The awake lanes that drive toward a goal.
+#[inline(always)]
+fn seeking<S: Simd>(v: Vector<S>, work: &Work<'_>) -> mask32x8<S> {
+    v.awake(work.state) & has_mode(v, work.scratch, Mode::DriveTo)
 }

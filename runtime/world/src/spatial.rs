@@ -58,10 +58,11 @@ pub(crate) fn greater(a: f32, b: f32) -> f32 {
 }
 
 /// Entries of `N` words, sorted by cell and stored by word, so that a row of cells is a run of vectors.
+/// Each also has a `T`, kept whole, for what is read only of the few that a search finds.
 ///
 /// The table of cells wraps round, so two towns far apart, or one stray, cost no more than one town.
-pub(crate) struct Grid<const N: usize> {
-    staged: Vec<[u32; N]>,
+pub(crate) struct Grid<const N: usize, T = ()> {
+    staged: Vec<([u32; N], T)>,
     /// By staged entry, its cell.
     cells: Vec<u32>,
     order: Vec<u32>,
@@ -70,6 +71,7 @@ pub(crate) struct Grid<const N: usize> {
     /// Each word's column in turn, `stride` apart, which leaves room to read a vector at the last entry.
     words: Vec<u32>,
     stride: usize,
+    details: Vec<T>,
     bounds: Area,
     cells_per_metre: f32,
     /// The base 2 logarithms of the table's columns and rows.
@@ -78,7 +80,7 @@ pub(crate) struct Grid<const N: usize> {
     room: f32,
 }
 
-impl<const N: usize> Default for Grid<N> {
+impl<const N: usize, T> Default for Grid<N, T> {
     fn default() -> Self {
         Self {
             staged: Vec::new(),
@@ -87,6 +89,7 @@ impl<const N: usize> Default for Grid<N> {
             starts: Vec::new(),
             words: Vec::new(),
             stride: 0,
+            details: Vec::new(),
             bounds: Area::EMPTY,
             cells_per_metre: 0.0,
             bits: [0; 2],
@@ -95,7 +98,7 @@ impl<const N: usize> Default for Grid<N> {
     }
 }
 
-impl<const N: usize> Grid<N> {
+impl<const N: usize, T: Copy + Default> Grid<N, T> {
     pub fn clear(&mut self) {
         self.staged.clear();
         self.bounds = Area::EMPTY;
@@ -103,10 +106,10 @@ impl<const N: usize> Grid<N> {
 
     /// Entries can be found only after [`Grid::sort`].
     #[inline(always)]
-    pub fn push(&mut self, entry: [u32; N]) {
+    pub fn push(&mut self, entry: [u32; N], details: T) {
         let place = [f32::from_bits(entry[X]), f32::from_bits(entry[Z])];
         self.bounds = self.bounds.union(Area { min: place, max: place });
-        self.staged.push(entry);
+        self.staged.push((entry, details));
     }
 
     pub fn len(&self) -> usize {
@@ -129,8 +132,10 @@ impl<const N: usize> Grid<N> {
         self.words.resize(N * self.stride, 0);
         let mut columns = self.words.chunks_exact_mut(self.stride);
         let columns: [_; N] = std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..len]);
+        self.details.resize(len, T::default());
         for (slot, &index) in self.order[..len].iter().enumerate() {
-            let entry = self.staged[index as usize];
+            let (entry, details) = self.staged[index as usize];
+            self.details[slot] = details;
             (0..N).for_each(|word| columns[word][slot] = entry[word]);
         }
     }
@@ -174,7 +179,7 @@ impl<const N: usize> Grid<N> {
         self.starts.resize((1 << (self.bits[0] + self.bits[1])) + 1, 0);
         let mut cells = std::mem::take(&mut self.cells);
         cells.clear();
-        cells.extend(self.staged.iter().map(|entry| {
+        cells.extend(self.staged.iter().map(|(entry, _)| {
             let [column, row] = [X, Z].map(|axis| self.line(axis, f32::from_bits(entry[axis])) & self.last_line(axis));
             row << self.bits[0] | column
         }));
@@ -235,6 +240,11 @@ impl<const N: usize> Grid<N> {
             }
             columns = (0, columns.1 - table_width);
         }
+    }
+
+    #[inline(always)]
+    pub fn details(&self, index: usize) -> &T {
+        &self.details[index]
     }
 
     #[inline(always)]

@@ -122,7 +122,7 @@ impl Layer {
     #[inline(always)]
     fn push(&mut self, Target { entity, pos, visibility, light }: Target) {
         let [x, y, z] = pos.map(f32::to_bits);
-        self.grid.push([x, z, entity.id, y, entity.reference as u32, visibility.to_bits(), light.to_bits()]);
+        self.grid.push([x, z, entity.id, y, entity.reference as u32, visibility.to_bits(), light.to_bits()], ());
         self.visibility = crate::spatial::greater(self.visibility, visibility);
         self.all_plain &= visibility == 1.0;
     }

@@ -60,10 +60,10 @@ impl Nearest {
     /// entries at an index, `measure` gives squared distances, none below that on the ground, and which
     /// are wanted at all.
     #[inline(always)]
-    pub fn gather<S: Simd, const N: usize>(
+    pub fn gather<S: Simd, const N: usize, T: Copy + Default>(
         &mut self,
         simd: S,
-        grid: &Grid<N>,
+        grid: &Grid<N, T>,
         search: &Search,
         reach_squared: f32,
         measure: impl Fn(usize) -> (f32x8<S>, mask32x8<S>),
