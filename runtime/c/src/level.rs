@@ -1,0 +1,235 @@
+//! Building a level.
+
+use std::mem::MaybeUninit;
+use std::ptr::null;
+
+use npcc_nav::{Level, LevelError, LevelSpec, Light, Link, Mask, Mesh, Solid, Terrain};
+
+use crate::call::{Failure, NpccStatus, Outcome, Text, give, guard, initialised, required, slice};
+use crate::values::NpccVec3;
+
+/// Walls, floors, links and lights. It can be built on a loading thread, and given to any number of worlds.
+pub struct NpccLevel(pub(crate) Level);
+
+/// A box that blocks movement and sight, and whose top can be walked on.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct NpccBox {
+    pub min: NpccVec3,
+    pub max: NpccVec3,
+}
+
+/// A ladder, jump or drop between two floors.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct NpccLink {
+    pub from: NpccVec3,
+    pub to: NpccVec3,
+    pub both_ways: bool,
+}
+
+/// A light that fades to nothing at its radius.
+#[repr(C)]
+pub struct NpccLight {
+    /// It may be null.
+    pub name: Text,
+    pub position: NpccVec3,
+    pub radius: f32,
+    /// 1 is full light.
+    pub intensity: f32,
+    /// Red, green and blue from 0 to 1, whose mean scales the intensity.
+    pub color: NpccVec3,
+    pub lit: bool,
+}
+
+/// All that makes a level. Fill it with `npcc_level_options_init` first. It may have one terrain: a mask
+/// of tiles, a mesh, or a file.
+#[repr(C)]
+pub struct NpccLevelOptions {
+    /// Set by `npcc_level_options_init`.
+    pub size: u32,
+    /// The bounds. While all four are 0, the level is as large as its terrain, or with no terrain
+    /// reaches 50 m past the origin and all that is in it.
+    pub min_x: f32,
+    pub min_z: f32,
+    pub max_x: f32,
+    pub max_z: f32,
+    /// The side of a cell in metres. 0 means 1 with tiles, and otherwise 0.5.
+    pub cell_size: f32,
+    /// Leaves out the floor at y = 0 that a level with no terrain has.
+    pub no_ground: bool,
+    /// The tallest step that is walked, and the tallest ledge that is dropped from, in metres.
+    pub step_height: f32,
+    pub drop_height: f32,
+    /// The steepest walkable face of a mesh, in degrees from 0 to 89.
+    pub max_slope: f32,
+    /// The light that is everywhere. Negative means 1 while there are no lights, and otherwise 0.
+    pub ambient: f32,
+    /// A stealthy metre costs `1 + stealth_cost * light`.
+    pub stealth_cost: f32,
+    /// These get ids that count from 1.
+    pub boxes: *const NpccBox,
+    pub box_count: usize,
+    pub links: *const NpccLink,
+    pub link_count: usize,
+    pub lights: *const NpccLight,
+    pub light_count: usize,
+    /// A byte for each tile, row by row from the origin, which is not 0 for a wall.
+    pub tiles: *const u8,
+    pub tile_columns: usize,
+    pub tile_rows: usize,
+    pub vertices: *const NpccVec3,
+    pub vertex_count: usize,
+    /// Three indexes into `vertices` for each triangle.
+    pub indices: *const u32,
+    pub index_count: usize,
+    /// A Moving AI `.map`, a Tiled map or an `.obj` mesh.
+    pub file: Text,
+    /// What blocks in a Tiled map. With neither, its collision layers and solid tiles do.
+    pub blocked_layers: *const Text,
+    pub blocked_layer_count: usize,
+    pub blocked_tiles: *const u32,
+    pub blocked_tile_count: usize,
+}
+
+impl From<LevelError> for Failure {
+    fn from(error: LevelError) -> Self {
+        Self(NpccStatus::Level, error.to_string())
+    }
+}
+
+impl From<NpccBox> for Solid {
+    fn from(solid: NpccBox) -> Self {
+        Self { min: solid.min.into(), max: solid.max.into() }
+    }
+}
+
+impl From<NpccLink> for Link {
+    fn from(link: NpccLink) -> Self {
+        Self { from: link.from.into(), to: link.to.into(), both_ways: link.both_ways }
+    }
+}
+
+impl NpccLight {
+    pub(crate) fn read(&self) -> Outcome<Light> {
+        let mut light = Light::new(self.position.into(), self.radius);
+        light.name = self.name.optional("the light's name")?.map(String::from);
+        (light.intensity, light.color, light.lit) = (self.intensity, self.color.into(), self.lit);
+        Ok(light)
+    }
+}
+
+impl NpccLevelOptions {
+    fn list<T>(&self, items: *const T, count: usize, field: &str) -> Outcome<&[T]> {
+        // SAFETY: these are fields of `self`, and the header asks that a pointer with a count has that many items.
+        unsafe { slice(items, count, field) }
+    }
+
+    fn spec(&self) -> Outcome<LevelSpec> {
+        initialised::<Self>(self.size, "npcc_level_options_init")?;
+        let mut spec = self.terrain()?.map_or_else(LevelSpec::default, LevelSpec::from_terrain);
+        spec.bounds = Some([self.min_x, self.min_z, self.max_x, self.max_z]).filter(|&bounds| bounds != [0.0; 4]);
+        if self.cell_size != 0.0 {
+            spec.cell_size = self.cell_size;
+        }
+        spec.ground &= !self.no_ground;
+        (spec.step_height, spec.drop_height, spec.max_slope) = (self.step_height, self.drop_height, self.max_slope);
+        spec.ambient = if self.ambient < 0.0 { None } else { Some(self.ambient) };
+        spec.stealth_cost = self.stealth_cost;
+        spec.boxes = self.list(self.boxes, self.box_count, "boxes")?.iter().map(|&solid| solid.into()).collect();
+        spec.links = self.list(self.links, self.link_count, "links")?.iter().map(|&link| link.into()).collect();
+        let lights = self.list(self.lights, self.light_count, "lights")?;
+        spec.lights = lights.iter().map(NpccLight::read).collect::<Outcome<_>>()?;
+        Ok(spec)
+    }
+
+    fn terrain(&self) -> Outcome<Option<Terrain>> {
+        let tiles = self.list(self.tiles, self.tile_columns.saturating_mul(self.tile_rows), "tiles")?;
+        let indices = self.list(self.indices, self.index_count, "indices")?;
+        match (tiles, indices.as_chunks(), self.file.optional("file")?) {
+            (_, (_, [_, ..]), _) => Err(Failure::invalid("index_count is not a multiple of 3")),
+            ([], ([], _), None) => Ok(None),
+            ([], ([], _), Some(file)) => self.read_file(file).map(Some),
+            (_, ([], _), None) => {
+                let is_wall = |column, row| tiles[row * self.tile_columns + column] != 0;
+                Ok(Some(Terrain::Mask(Mask::from_fn(self.tile_columns, self.tile_rows, is_wall)?)))
+            }
+            ([], (triangles, _), None) => {
+                let vertices = self.list(self.vertices, self.vertex_count, "vertices")?;
+                let vertices = vertices.iter().map(|&vertex| vertex.into()).collect();
+                Ok(Some(Terrain::Mesh(Mesh { vertices, triangles: triangles.to_vec() })))
+            }
+            _ => Err(Failure::invalid("a level has only one of tiles, a mesh and a file")),
+        }
+    }
+
+    #[cfg(feature = "formats")]
+    fn read_file(&self, file: &str) -> Outcome<Terrain> {
+        let mut blocking = npcc_nav::formats::Blocking::default();
+        for layer in self.list(self.blocked_layers, self.blocked_layer_count, "blocked_layers")? {
+            blocking.layers.get_or_insert_default().push(layer.read("a blocked layer")?.into());
+        }
+        let tiles = self.list(self.blocked_tiles, self.blocked_tile_count, "blocked_tiles")?;
+        blocking.tiles = (!tiles.is_empty()).then(|| tiles.to_vec());
+        Ok(npcc_nav::formats::read_terrain(file.as_ref(), &blocking)?)
+    }
+
+    #[cfg(not(feature = "formats"))]
+    fn read_file(&self, file: &str) -> Outcome<Terrain> {
+        Err(Failure(NpccStatus::Level, format!("cannot read {file}: npcc was built without its `formats` feature")))
+    }
+}
+
+/// Fills options with their defaults, which make flat ground.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_level_options_init(out: Option<&mut MaybeUninit<NpccLevelOptions>>) -> NpccStatus {
+    let LevelSpec { step_height, drop_height, max_slope, stealth_cost, .. } = LevelSpec::default();
+    let options = NpccLevelOptions {
+        size: size_of::<NpccLevelOptions>() as u32,
+        min_x: 0.0,
+        min_z: 0.0,
+        max_x: 0.0,
+        max_z: 0.0,
+        cell_size: 0.0,
+        no_ground: false,
+        step_height,
+        drop_height,
+        max_slope,
+        ambient: -1.0,
+        stealth_cost,
+        boxes: null(),
+        box_count: 0,
+        links: null(),
+        link_count: 0,
+        lights: null(),
+        light_count: 0,
+        tiles: null(),
+        tile_columns: 0,
+        tile_rows: 0,
+        vertices: null(),
+        vertex_count: 0,
+        indices: null(),
+        index_count: 0,
+        file: Text::NULL,
+        blocked_layers: null(),
+        blocked_layer_count: 0,
+        blocked_tiles: null(),
+        blocked_tile_count: 0,
+    };
+    guard(|| give(out, || Ok(options)))
+}
+
+/// Builds a level.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_level_new(
+    options: Option<&NpccLevelOptions>,
+    out: Option<&mut MaybeUninit<Box<NpccLevel>>>,
+) -> NpccStatus {
+    guard(|| give(out, || Ok(Box::new(NpccLevel(Level::new(required(options, "options")?.spec()?)?)))))
+}
+
+/// Frees a level. Worlds that were given it keep their own copies.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_level_free(level: Option<Box<NpccLevel>>) {
+    drop(level);
+}

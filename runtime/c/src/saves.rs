@@ -1,0 +1,220 @@
+//! Snapshots, rollback, reloading, and NPCs that move between worlds.
+
+use std::mem::MaybeUninit;
+
+use npcc_runtime::{Checkpoint, Loss, Snapshot, Traveller};
+
+use crate::behavior::NpccBehavior;
+use crate::call::{NpccStatus, Text, give, guard, offer, required, slice};
+use crate::events::NpccOpenAction;
+use crate::loans::{Loan, give_list};
+use crate::values::{NpccEntity, NpccType, entity};
+use crate::world::{self, WorldPtr};
+
+/// A saved world, which later releases and edited behaviours can still restore.
+pub struct NpccSnapshot(Snapshot);
+
+/// A world's state in memory, for rolling back. Using one again reuses its memory.
+pub struct NpccCheckpoint(Checkpoint);
+
+/// What a snapshot holds. The bytes last as long as the snapshot.
+#[repr(C)]
+pub struct NpccSnapshotInfo {
+    /// The whole snapshot, for `npcc_snapshot_from_bytes`.
+    pub bytes: *const u8,
+    pub byte_count: usize,
+    /// What the game asked to have saved with it.
+    pub host_data: *const u8,
+    pub host_data_count: usize,
+    pub next_tick: u64,
+}
+
+/// Sentences for a designer, about what could not be kept after an edit.
+#[repr(C)]
+pub struct NpccLosses {
+    pub sentences: *const Text,
+    pub count: usize,
+}
+
+/// What a restore changed besides the NPCs.
+#[repr(C)]
+pub struct NpccRestored {
+    pub losses: NpccLosses,
+    /// The host actions that were open before. Drop them: they get no cancel event.
+    pub voided: *const NpccOpenAction,
+    pub voided_count: usize,
+    /// The host actions that now wait for an answer.
+    pub open: *const NpccOpenAction,
+    pub open_count: usize,
+}
+
+fn lend_losses(loan: &mut Loan<'_>, losses: Vec<Loss>) -> NpccLosses {
+    let (sentences, count) = loan.list(losses, |loan, loss| loan.text(loss));
+    NpccLosses { sentences, count }
+}
+
+/// Saves the world, with `count` bytes of the game's own, which may be none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn npcc_snapshot(
+    world: WorldPtr,
+    host_data: *const u8,
+    count: usize,
+    out: Option<&mut MaybeUninit<Box<NpccSnapshot>>>,
+) -> NpccStatus {
+    world.enter(|world, _| {
+        // SAFETY: the header asks that a pointer with a count has that many items.
+        let host_data = unsafe { slice(host_data, count, "host_data") }?;
+        give(out, || Ok(Box::new(NpccSnapshot(world.snapshot_with(host_data)))))
+    })
+}
+
+/// Checks and copies a snapshot's bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn npcc_snapshot_from_bytes(
+    bytes: *const u8,
+    count: usize,
+    out: Option<&mut MaybeUninit<Box<NpccSnapshot>>>,
+) -> NpccStatus {
+    guard(|| {
+        // SAFETY: the header asks that a pointer with a count has that many items.
+        let bytes = unsafe { slice(bytes, count, "bytes") }?;
+        give(out, || Ok(Box::new(NpccSnapshot(Snapshot::from_bytes(bytes.to_vec())?))))
+    })
+}
+
+/// Reads a snapshot from a file.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_snapshot_read(path: Text, out: Option<&mut MaybeUninit<Box<NpccSnapshot>>>) -> NpccStatus {
+    guard(|| give(out, || Ok(Box::new(NpccSnapshot(Snapshot::read(path.read("path")?)?)))))
+}
+
+/// Writes a snapshot to a file, whole or not at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_snapshot_write(snapshot: Option<&NpccSnapshot>, path: Text) -> NpccStatus {
+    guard(|| Ok(required(snapshot, "snapshot")?.0.write(path.read("path")?)?))
+}
+
+/// What a snapshot holds.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_snapshot_info(
+    snapshot: Option<&NpccSnapshot>,
+    out: Option<&mut MaybeUninit<NpccSnapshotInfo>>,
+) -> NpccStatus {
+    guard(|| {
+        let NpccSnapshot(snapshot) = required(snapshot, "snapshot")?;
+        let [(bytes, byte_count), (host_data, host_data_count)] =
+            [snapshot.as_bytes(), snapshot.host_data()].map(|bytes| (bytes.as_ptr(), bytes.len()));
+        let next_tick = snapshot.next_tick();
+        give(out, || Ok(NpccSnapshotInfo { bytes, byte_count, host_data, host_data_count, next_tick }))
+    })
+}
+
+/// Frees a snapshot.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_snapshot_free(snapshot: Option<Box<NpccSnapshot>>) {
+    drop(snapshot);
+}
+
+/// Makes the world what it was. Add the types, which match by name, and set the level first. Entities
+/// keep their handles. `out` is lent, and may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_restore(
+    world: WorldPtr,
+    snapshot: Option<&NpccSnapshot>,
+    out: Option<&mut MaybeUninit<NpccRestored>>,
+) -> NpccStatus {
+    world.enter(|world, loans| {
+        let restored = world.restore(&required(snapshot, "snapshot")?.0)?;
+        let loan = &mut loans.renew("restore");
+        let [(voided, voided_count), (open, open_count)] =
+            [restored.voided, restored.open].map(|actions| loan.list(actions, NpccOpenAction::lend));
+        offer(out, NpccRestored { losses: lend_losses(loan, restored.losses), voided, voided_count, open, open_count })
+    })
+}
+
+/// Gives a type an edited behaviour, keeping what still fits by name. `losses` is lent, and may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_reload(
+    world: WorldPtr,
+    npc_type: NpccType,
+    behavior: Option<&NpccBehavior>,
+    losses: Option<&mut MaybeUninit<NpccLosses>>,
+) -> NpccStatus {
+    world.enter(|world, loans| {
+        let lost = world.reload(world::npc_type(world, npc_type)?, &required(behavior, "behavior")?.behavior)?;
+        offer(losses, lend_losses(&mut loans.renew("reload"), lost))
+    })
+}
+
+/// Makes an NPC one of another type, keeping what fits by name. `losses` is lent, and may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_change_type(
+    world: WorldPtr,
+    npc: NpccEntity,
+    npc_type: NpccType,
+    losses: Option<&mut MaybeUninit<NpccLosses>>,
+) -> NpccStatus {
+    world.enter(|world, loans| {
+        let lost = world.change_type(entity(npc)?, world::npc_type(world, npc_type)?)?;
+        offer(losses, lend_losses(&mut loans.renew("change_type"), lost))
+    })
+}
+
+/// Removes an NPC, and lends it as bytes for `npcc_put_npc` in this or another world.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_take_npc(
+    world: WorldPtr,
+    npc: NpccEntity,
+    out: Option<&mut MaybeUninit<*const u8>>,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> NpccStatus {
+    world.enter(|world, loans| {
+        give_list(out, count, || {
+            let traveller = world.take_npc(entity(npc)?)?;
+            Ok(loans.renew("take_npc").list(traveller.as_bytes(), |_, &byte| byte))
+        })
+    })
+}
+
+/// Adds an NPC from the bytes of `npcc_take_npc`. `losses` is lent; it and `out` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn npcc_put_npc(
+    world: WorldPtr,
+    npc_type: NpccType,
+    bytes: *const u8,
+    count: usize,
+    out: Option<&mut MaybeUninit<NpccEntity>>,
+    losses: Option<&mut MaybeUninit<NpccLosses>>,
+) -> NpccStatus {
+    world.enter(|world, loans| {
+        // SAFETY: the header asks that a pointer with a count has that many items.
+        let traveller = Traveller::from_bytes(unsafe { slice(bytes, count, "bytes") }?.to_vec())?;
+        let (npc, lost) = world.put_npc(world::npc_type(world, npc_type)?, &traveller)?;
+        offer(out, npc.to_bits())?;
+        offer(losses, lend_losses(&mut loans.renew("put_npc"), lost))
+    })
+}
+
+/// Makes an empty checkpoint.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_checkpoint_new(out: Option<&mut MaybeUninit<Box<NpccCheckpoint>>>) -> NpccStatus {
+    guard(|| give(out, || Ok(Box::new(NpccCheckpoint(Checkpoint::default())))))
+}
+
+/// Copies the world's state into a checkpoint.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_checkpoint(world: WorldPtr, checkpoint: Option<&mut NpccCheckpoint>) -> NpccStatus {
+    world.enter(|world, _| required(checkpoint, "checkpoint").map(|checkpoint| world.checkpoint(&mut checkpoint.0)))
+}
+
+/// Makes the world what it was at a checkpoint.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_roll_back(world: WorldPtr, checkpoint: Option<&NpccCheckpoint>) -> NpccStatus {
+    world.enter(|world, _| Ok(world.roll_back(&required(checkpoint, "checkpoint")?.0)?))
+}
+
+/// Frees a checkpoint.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_checkpoint_free(checkpoint: Option<Box<NpccCheckpoint>>) {
+    drop(checkpoint);
+}

@@ -1,0 +1,169 @@
+/* The C interface from C: misuse gets a status and a message, and what is lent can be read.
+ * examples/hosts/check runs this under valgrind, given a build of its behaviours and the same with no cache. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <npcc.h>
+
+#define EXPECT(claim) expect(claim, #claim, __LINE__)
+#define OK(call) EXPECT((call) == NPCC_STATUS_OK)
+#define FAILS(call, status, words) EXPECT((call) == NPCC_STATUS_##status && strstr(npcc_last_error(), words))
+
+static void expect(bool holds, const char *claim, int line) {
+    if (!holds) {
+        fprintf(stderr, "api.c:%d: expected %s\nlast error: %s\n", line, claim, npcc_last_error());
+        exit(1);
+    }
+}
+
+static const NpccVec3 ORIGIN = {0, 0, 0};
+static NpccWorld *world;
+static NpccType sentry, worker;
+
+static NpccType add_type(const char *build, const char *name, NpccOrigin origin) {
+    NpccBehavior *behavior;
+    NpccBehaviorInfo info;
+    NpccType type;
+    OK(npcc_behavior_load(build, name, NULL, &behavior));
+    OK(npcc_behavior_info(behavior, &info));
+    EXPECT(!strcmp(info.name, name) && info.origin == origin);
+    OK(npcc_add_type(world, behavior, &type));
+    npcc_behavior_free(behavior);
+    return type;
+}
+
+static void bad_loads(const char *build) {
+    NpccBehavior *behavior = NULL;
+    NpccLoadOptions uninitialised = {0};
+    FAILS(npcc_behavior_load(build, "nobody", NULL, &behavior), IO, "nobody.npc.json");
+    FAILS(npcc_behavior_load(build, "\xff", NULL, &behavior), INVALID_ARGUMENT, "UTF-8");
+    FAILS(npcc_behavior_load(NULL, "worker", NULL, &behavior), INVALID_ARGUMENT, "build is null");
+    FAILS(npcc_behavior_load(build, "worker", &uninitialised, &behavior), INVALID_ARGUMENT, "npcc_load_options_init");
+    FAILS(npcc_behavior_from_ir("{", NULL, &behavior), IR, "");
+    EXPECT(behavior == NULL);
+    npcc_behavior_free(NULL);
+    OK(npcc_world_free(NULL));
+}
+
+static void refused_calls_change_nothing(void) {
+    NpccEntity npc, gone;
+    NpccField logs, leg;
+    NpccPose pose;
+    NpccSnapshot *snapshot;
+    uint64_t before, after;
+    float number;
+    OK(npcc_spawn(world, worker, ORIGIN, 0, &npc));
+    OK(npcc_spawn(world, worker, ORIGIN, 0, &gone));
+    OK(npcc_remove(world, gone));
+    OK(npcc_fact(world, worker, "logs", &logs));
+    OK(npcc_fact(world, sentry, "leg", &leg));
+    OK(npcc_hash(world, &before));
+
+    FAILS(npcc_tick(NULL), INVALID_ARGUMENT, "world is null");
+    FAILS(npcc_tick_with_rays(world, NULL, NULL), INVALID_ARGUMENT, "cast is null");
+    FAILS(npcc_pose(world, npc, NULL), INVALID_ARGUMENT, "out is null");
+    FAILS(npcc_take_npc(world, npc, NULL, NULL), INVALID_ARGUMENT, "out is null");
+    FAILS(npcc_poses(world, NULL, 1, &pose), INVALID_ARGUMENT, "entities is null");
+    FAILS(npcc_pose(world, gone, &pose), STALE_ENTITY, "removed");
+    FAILS(npcc_pose(world, 0, &pose), STALE_ENTITY, "");
+    FAILS(npcc_remove(world, UINT64_MAX), STALE_ENTITY, "");
+    FAILS(npcc_spawn(world, 0, ORIGIN, 0, NULL), UNKNOWN, "no type 0");
+    FAILS(npcc_spawn(world, 99, ORIGIN, 0, NULL), UNKNOWN, "no type 99");
+    FAILS(npcc_spawn(world, worker, ((NpccVec3){NAN, 0, 0}), 0, NULL), OUT_OF_RANGE, "NaN");
+    FAILS(npcc_fact(world, worker, "lgos", &logs), UNKNOWN, "lgos");
+    FAILS(npcc_set(world, npc, logs, &(NpccValue){.kind = NPCC_VALUE_KIND_BOOLEAN}), WRONG_TYPE, "logs");
+    FAILS(npcc_set(world, npc, logs, &(NpccValue){.kind = 77}), INVALID_ARGUMENT, "77");
+    FAILS(npcc_set_number(world, npc, leg, 1), WRONG_TYPE, "");
+    EXPECT(npcc_get_number(world, npc, 0, &number) != NPCC_STATUS_OK);
+    EXPECT(npcc_get_number(world, npc, UINT64_MAX, &number) != NPCC_STATUS_OK);
+    FAILS(npcc_send_stimulus(world, ORIGIN, 1, 5), INVALID_ARGUMENT, "NpccNoiseKind");
+    FAILS(npcc_floor_at(world, ORIGIN, &number), LEVEL, "no level");
+    FAILS(npcc_snapshot_from_bytes((const uint8_t *)"nonsense", 8, &snapshot), SNAPSHOT, "");
+    NpccEntity both[] = {npc, npc};
+    NpccVec3 positions[] = {{1, 0, 1}, {INFINITY, 0, 0}};
+    FAILS(npcc_set_positions(world, both, positions, 2), OUT_OF_RANGE, "position 1");
+
+    OK(npcc_hash(world, &after));
+    EXPECT(before == after);
+}
+
+static void reenter(void *calls, const NpccRay *rays, bool *clear, size_t count) {
+    EXPECT(count == 1 && npcc_entity_is_player(rays[0].target));
+    FAILS(npcc_remove(world, rays[0].npc), BUSY, "another call");
+    FAILS(npcc_world_free(world), BUSY, "another call");
+    clear[0] = true;
+    ++*(int *)calls;
+}
+
+static void a_callback_cannot_reenter(void) {
+    NpccEntity npc;
+    NpccNpcInfo info;
+    const NpccLogEntry *log;
+    size_t count;
+    int calls = 0;
+    OK(npcc_spawn(world, sentry, ORIGIN, 0, &npc));
+    OK(npcc_spawn_player(world, ((NpccVec3){0, 0, 5}), 0, NULL));
+    OK(npcc_tick_with_rays(world, reenter, &calls));
+    OK(npcc_npc_info(world, npc, &info));
+    OK(npcc_decision_log(world, npc, &log, &count));
+    EXPECT(calls == 1 && info.npc_type == sentry && info.aim_rule == NULL);
+
+    /* The name and the log outlive other calls. */
+    OK(npcc_remove(world, npc));
+    OK(npcc_tick(world));
+    EXPECT(!strcmp(info.move_rule, "chase") && count == 1 && !strcmp(log[0].rule, "chase"));
+}
+
+static void levels_from_tiles_and_meshes(void) {
+    NpccLevelOptions options;
+    NpccLevel *level;
+    NpccRoute route;
+    float floor;
+    const uint8_t tiles[] = {0, 1, 0, 0, 1, 0, 0, 0, 0};
+    OK(npcc_level_options_init(&options));
+    options.tiles = tiles;
+    options.tile_columns = options.tile_rows = 3;
+    OK(npcc_level_new(&options, &level));
+    OK(npcc_set_level(world, level));
+    npcc_level_free(level);
+    OK(npcc_find_route(world, &(NpccBody){0.3f, 1.8f, false}, ((NpccVec3){0.5f, 0, 0.5f}), ((NpccVec3){2.5f, 0, 0.5f}), &route));
+    EXPECT(route.found && route.length > 4 && route.waypoints[route.waypoint_count - 1].position.x == 2.5f);
+    FAILS(npcc_find_route(world, &(NpccBody){NAN, 1, false}, ORIGIN, ORIGIN, &route), OUT_OF_RANGE, "radius");
+    FAILS(npcc_floor_at(world, ((NpccVec3){NAN, 0, 0}), &floor), OUT_OF_RANGE, "finite");
+    FAILS(npcc_remove_box(world, 3), LEVEL, "");
+
+    const NpccVec3 vertices[] = {{0, 2, 0}, {9, 2, 0}, {0, 2, 9}};
+    uint32_t indices[] = {0, 1, 3};
+    options.vertices = vertices;
+    options.indices = indices;
+    options.vertex_count = options.index_count = 3;
+    FAILS(npcc_level_new(&options, &level), INVALID_ARGUMENT, "only one");
+    options.tile_rows = 0;
+    FAILS(npcc_level_new(&options, &level), LEVEL, "");
+    indices[2] = 2;
+    OK(npcc_level_new(&options, &level));
+    OK(npcc_set_level(world, level));
+    npcc_level_free(level);
+    OK(npcc_floor_at(world, ((NpccVec3){2, 5, 2}), &floor));
+    EXPECT(floor == 2);
+
+    options.index_count = 0;
+    options.file = "missing.map";
+    FAILS(npcc_level_new(&options, &level), LEVEL, "missing.map");
+}
+
+int main(int argc, char **argv) {
+    EXPECT(argc == 3 && !strcmp(npcc_version(), NPCC_VERSION));
+    OK(npcc_world_new(0, &world));
+    sentry = add_type(argv[1], "sentry", NPCC_ORIGIN_CACHED);
+    worker = add_type(argv[2], "worker", NPCC_ORIGIN_COMPILED);
+    bad_loads(argv[1]);
+    refused_calls_change_nothing();
+    a_callback_cannot_reenter();
+    levels_from_tiles_and_meshes();
+    OK(npcc_world_free(world));
+    puts("the C interface passes");
+    return 0;
+}

@@ -1,0 +1,41 @@
+//! The header and the C# declarations are checked in, so that using them needs no generator.
+//! `NPCC_UPDATE=1 cargo test -p npcc-c` writes them afresh.
+
+mod csharp;
+
+use std::path::{Path, PathBuf};
+
+use cbindgen::{Bindings, Builder, Config};
+
+fn in_crate(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn bindings() -> Bindings {
+    let mut config = Config::from_file(in_crate("cbindgen.toml")).unwrap();
+    config.after_includes = Some(format!("\n#define NPCC_VERSION {:?}", env!("CARGO_PKG_VERSION")));
+    Builder::new().with_config(config).with_src(in_crate("src/lib.rs")).generate().unwrap()
+}
+
+#[track_caller]
+fn assert_current(path: &str, generated: &str) {
+    if std::env::var_os("NPCC_UPDATE").is_some() {
+        std::fs::write(in_crate(path), generated).unwrap();
+    }
+    let checked_in = std::fs::read_to_string(in_crate(path)).unwrap();
+    assert!(checked_in.lines().eq(generated.lines()), "{path} is stale: run NPCC_UPDATE=1 cargo test -p npcc-c");
+}
+
+#[test]
+fn the_header_is_current() {
+    let mut header = Vec::new();
+    bindings().write(&mut header);
+    // Renaming a type to a pointer leaves a space after its star, and a `const` before it in the wrong place.
+    let header = String::from_utf8(header).unwrap().replace("const const char * *", "const char *const *");
+    assert_current("include/npcc.h", &header.replace("char * ", "char *").replace("NpccWorld * ", "NpccWorld *"));
+}
+
+#[test]
+fn the_csharp_declarations_are_current() {
+    assert_current("csharp/Native.g.cs", &csharp::declarations(&bindings()));
+}
