@@ -1,7 +1,7 @@
 // Declarations of facts and props, and the parts of a query.
 
 import { currentSite, type Site } from "./places.js"
-import { allArguments, argument, fieldsOf, handle, mistake, openObject, Part, partOf } from "./written.js"
+import { allArguments, argument, handle, isFields, mistake, openObject, Part, partOf, type Written } from "./written.js"
 
 export const t = openObject((type) => (...args: unknown[]) => {
   const site = currentSite()
@@ -10,14 +10,15 @@ export const t = openObject((type) => (...args: unknown[]) => {
 
 function declaration(type: string, args: unknown[], site: Site): object {
   const first = type === "enum" ? 1 : 0
-  const fields = fieldsOf({
+  const fields: Record<string, Written | undefined> = {
     type: { value: type, at: site.name },
     values: type === "enum" ? argument(args, 0, site) : undefined,
     default: argument(args, first, site),
-  })
+  }
   const options = argument(args, first + 1, site)
-  if (options?.value instanceof Map) {
-    for (const [key, written] of options.value) fields.set(fields.has(key) ? `options.${key}` : key, written)
+  if (options && isFields(options.value)) {
+    // An option that would pass for part of the declaration is recorded under another name.
+    for (const [key, written] of Object.entries(options.value)) fields[key in fields ? `options.${key}` : key] = written
   } else if (options) {
     const message = `t.${type} takes its options as an object`
     return misdeclared(message, "write them as in t.num(0, { min: 0, max: 1 })", site)
@@ -27,12 +28,12 @@ function declaration(type: string, args: unknown[], site: Site): object {
 
 function shared(scope: string, args: unknown[], site: Site): object {
   const inner = partOf(args[0])
-  if (inner?.fields.has("$mistake")) return handle(inner)
-  if (!inner?.fields.has("type") || inner.fields.has("scope")) {
+  if (inner?.fields.$mistake) return handle(inner)
+  if (!inner?.fields.type || inner.fields.scope) {
     const message = `t.${scope} takes the declaration of a fact that is not shared yet`
     return misdeclared(message, `write t.${scope}(t.num(0))`, site)
   }
-  return handle(new Part("data", new Map(inner.fields).set("scope", { value: scope, at: site.name }), site.whole))
+  return handle(new Part("data", { ...inner.fields, scope: { value: scope, at: site.name } }, site.whole))
 }
 
 function misdeclared(message: string, help: string, site: Site): object {
@@ -46,7 +47,10 @@ export function bossFacts(...args: unknown[]): object {
 
 export const q = openObject((name) => (...args: unknown[]) => {
   const site = currentSite()
-  const fields = fieldsOf({ q: { value: name, at: site.name }, args: allArguments(args, site) })
+  const fields: Record<string, Written | undefined> = {
+    q: { value: name, at: site.name },
+    args: allArguments(args, site),
+  }
   return handle(new Part("data", fields, site.whole))
 })
 

@@ -11,30 +11,32 @@ export interface Places {
   readonly keys: (string | number)[]
 }
 
+/** Past this many expressions and tasks a type is generated, and only whole entries and rules are placed. */
+const MOST_PARTS_PLACED_IN_DETAIL = 20_000
+
 export function emit(type: Written, owner: object): { ir: Record<string, Json>; places: Places } {
   const parts = reachable(type, owner)
   const exprs = parts.filter((part) => part.kind === "expression")
   const tasks = parts.filter((part) => part.kind === "task")
-  const emitter = new Emitter(owner, [exprs, tasks])
-  const ir = emitter.value(type, "") as Record<string, Json>
+  const emitter = new Emitter(owner, [exprs, tasks], parts.length <= MOST_PARTS_PLACED_IN_DETAIL ? Infinity : 2)
+  const ir = emitter.value(type, "", 0) as Record<string, Json>
   ir.exprs = emitter.table(exprs, "/exprs")
   ir.tasks = emitter.table(tasks, "/tasks")
   return { ir, places: emitter.places }
 }
 
-/** The parts that the type uses, in the order they were made. A chain may be far deeper than the stack. */
+/** The table entries that the type uses, in the order they were made. A chain may be far deeper than the stack. */
 function reachable(type: Written, owner: object): Part[] {
   const found = new Set<Part>()
-  const waiting = [type]
-  for (let next = waiting.pop(); next; next = waiting.pop()) {
-    let { value } = next
-    if (value instanceof Part) {
-      if (found.has(value) || isForeign(value, owner)) continue
-      found.add(value)
-      value = value.fields
-    }
-    if (typeof value === "object" && value !== null) for (const item of value.values()) waiting.push(item)
+  const visit = (written: Written | undefined): void => {
+    const value = written?.value
+    if (typeof value !== "object" || value === null) return
+    if (!(value instanceof Part)) Object.values(value).forEach(visit)
+    else if (!isForeign(value, owner)) found.add(value)
   }
+  visit(type)
+  // A set's iterator also visits what is added meanwhile.
+  for (const part of found) Object.values(part.fields).forEach(visit)
   return [...found].toSorted((a, b) => a.serial - b.serial)
 }
 
@@ -47,33 +49,43 @@ class Emitter {
   readonly #owner: object
   readonly #indices = new Map<Part, number>()
 
-  constructor(owner: object, tables: Part[][]) {
+  readonly #deepestPlaced: number
+
+  constructor(owner: object, tables: Part[][], deepestPlaced: number) {
     this.#owner = owner
+    this.#deepestPlaced = deepestPlaced
     for (const table of tables) table.forEach((part, index) => this.#indices.set(part, index))
   }
 
   table(parts: Part[], pointer: string): Json[] {
-    return parts.map((part, index) => this.value({ value: part.fields, at: part.at }, `${pointer}/${index}`))
+    return parts.map((part, index) => this.value({ value: part.fields, at: part.at }, `${pointer}/${index}`, 2))
   }
 
-  value(written: Written, pointer: string): Json {
+  value(written: Written, pointer: string, depth: number): Json {
     const { value, at } = written.value instanceof Part ? this.#inPlace(written.value, written.at, pointer) : written
-    if (at !== undefined) this.places.spans.push(pointer, at)
-    if (written.key !== undefined) this.places.keys.push(pointer, written.key)
+    if (depth <= this.#deepestPlaced) {
+      if (at !== undefined) this.places.spans.push(pointer, at)
+      if (written.key !== undefined) this.places.keys.push(pointer, written.key)
+    }
     if (typeof value !== "object" || value === null) return value
-    if (Array.isArray(value)) return value.map((item, index) => this.value(item, `${pointer}/${index}`))
-    if (value instanceof Map) return this.#object(value, pointer)
+    if (Array.isArray(value)) return value.map((item, index) => this.value(item, `${pointer}/${index}`, depth + 1))
+    if (!(value instanceof Part)) return this.#object(value, pointer, depth + 1)
     const index = this.#indices.get(value) ?? null
     return value.kind === "task" ? { $task: index } : { $expr: index }
   }
 
-  #object(fields: Fields, pointer: string): Json {
-    const entries: [string, Json][] = []
-    for (const [key, item] of fields) {
+  #object(fields: Fields, pointer: string, depth: number): Json {
+    let object: Record<string, Json> = {}
+    for (const key in fields) {
+      const item = fields[key]
+      if (!item) continue
       const token = key.includes("~") || key.includes("/") ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key
-      entries.push([key, this.value(item, `${pointer}/${token}`)])
+      const json = this.value(item, `${pointer}/${token}`, depth)
+      // Assigning to `__proto__` would lose it.
+      if (key === "__proto__") object = { ...object, [key]: json }
+      else object[key] = json
     }
-    return Object.fromEntries(entries)
+    return object
   }
 
   /** What a part amounts to where it is used: itself if it is in a table, its fields if not, or a mistake. */

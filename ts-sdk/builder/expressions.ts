@@ -1,7 +1,7 @@
 // Expressions: reads, their fields and methods, and the free functions.
 
 import { currentSite, type Site } from "./places.js"
-import { allArguments, BuilderError, type Fields, PART, Part, partOf, type Written } from "./written.js"
+import { allArguments, BuilderError, isMemberName, PART, Part, partOf, type Written } from "./written.js"
 
 /**
  * Names that are read without a call. Any other name gives a function, which stands for the plain read if it is
@@ -53,32 +53,30 @@ export function builtInReads(op: string, owner: object): object {
 
 export function call(op: string, name: string, args: readonly unknown[], owner?: object): object {
   const site = currentSite()
-  const part = node(op, name, site, owner)
-  part.fields.set("args", allArguments(args, site))
-  return expression(part)
+  return expression(node(op, name, site, owner, undefined, allArguments(args, site)))
 }
 
 export function none(): object {
-  return expression(new Part("expression", new Map([["op", { value: "none" }]]), currentSite().whole))
+  return expression(new Part("expression", { op: { value: "none" } }, currentSite().whole))
 }
 
 function member(receiver: Part, name: string): object {
   const of: Written = { value: receiver, at: receiver.at }
-  const field = node("field", name, currentSite())
-  field.fields.set("of", of)
+  const field = node("field", name, currentSite(), undefined, of)
   if (VALUES.has(name)) return expression(field)
   return expression(field, (...args) => {
     const site = currentSite()
-    const method = node("method", name, site)
-    method.fields.set("of", of).set("args", allArguments(args, site))
-    return expression(method)
+    return expression(node("method", name, site, undefined, of, allArguments(args, site)))
   })
 }
 
-function node(op: string, name: string, site: Site, owner?: object): Part {
-  const fields: Fields = new Map()
-  fields.set("op", { value: op }).set("name", { value: name, key: site.name })
-  return new Part("expression", fields, site.whole, owner)
+function node(op: string, name: string, site: Site, owner?: object, of?: Written, args?: Written): Part {
+  return new Part(
+    "expression",
+    { op: { value: op }, name: { value: name, key: site.name }, of, args },
+    site.whole,
+    owner,
+  )
 }
 
 type Target = { [PART]?: Part }
@@ -94,8 +92,7 @@ const expressionTraps: ProxyHandler<Target> = {
     const part = target[PART]
     if (name === PART) return part
     if (name === Symbol.toPrimitive) return refuseConversion
-    if (!part || typeof name === "symbol" || name === "then" || name === "toJSON") return undefined
-    return member(part, name)
+    return part && isMemberName(name) ? member(part, name) : undefined
   },
   set(_, name) {
     throw new BuilderError("js-operator", `cannot assign to .${String(name)} of an expression`)

@@ -130,7 +130,7 @@ class Loader {
     }
     const { key, op, value } = guard
     const declared = isData(this.#facts.declared) ? this.#facts.declared[key] : undefined
-    const type = partOf(declared)?.fields.get("type")?.value
+    const type = partOf(declared)?.fields.type?.value
     const test = (method: string, ...args: unknown[]) =>
       this.#atCall(() => (this.#facts.reads as Record<string, Methods>)[key]![method]!(...args))
 

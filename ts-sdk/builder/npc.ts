@@ -6,7 +6,7 @@ import { load } from "./graphs.js"
 import { argumentPlace, currentSite, literals } from "./places.js"
 import { boss, otherwise, rule } from "./rules.js"
 import { act, maker } from "./tasks.js"
-import { BuilderError, capture, type Fields, fieldsOf, keyed, openObject, partOf, type Written } from "./written.js"
+import { BuilderError, capture, keyed, openObject, partOf, type Written } from "./written.js"
 
 export interface NpcType {
   readonly __npcIr: Record<string, Json>
@@ -30,7 +30,7 @@ export function npc(definition: unknown): NpcType {
   const owner = {}
   const api = apiFor(definition, owner)
   const literal = literals.get(definition)
-  const fields: Fields = fieldsOf({ npcIr: { value: 1 } })
+  const fields: [string, Written][] = [["npcIr", { value: 1 }]]
   for (const [key, given] of Object.entries(definition)) {
     if (given === undefined) continue
     const places = literal?.entry(key)
@@ -38,9 +38,9 @@ export function npc(definition: unknown): NpcType {
     const value: unknown = isCallback ? (given as (api: object) => unknown).call(definition, api) : given
     const written = capture(value, (isCallback ? places?.key : places?.value) ?? argumentPlace(site, 0))
     const shaped = key === "otherwise" ? asFallback(written, value) : written
-    fields.set(RESERVED.has(key) ? `npc.${key}` : key, keyed(shaped, places?.key))
+    fields.push([RESERVED.has(key) ? `npc.${key}` : key, keyed(shaped, places?.key)])
   }
-  const { ir, places } = emit({ value: fields, at: site.name }, owner)
+  const { ir, places } = emit({ value: Object.fromEntries(fields), at: site.name }, owner)
   const type = { __npcIr: ir, init() {} }
   placesOf.set(type, places)
   return type
@@ -51,7 +51,7 @@ function asFallback(written: Written, value: unknown): Written {
   const part = partOf(value)
   if (part?.kind === "otherwise") return written
   const action = { value: written.value, at: part?.at ?? written.at }
-  return { value: fieldsOf({ do: action }), at: action.at }
+  return { value: { do: action }, at: action.at }
 }
 
 function apiFor(definition: { facts?: unknown; props?: unknown }, owner: object): object {

@@ -1,14 +1,13 @@
 // Rules, `otherwise` and bosses.
 
-import { currentSite, type Site } from "./places.js"
+import { currentSite } from "./places.js"
 import {
   allArguments,
   argument,
-  fieldsOf,
+  chainable,
   handle,
   keyed,
   mistake,
-  openObject,
   Part,
   soleArgument,
   type Written,
@@ -16,20 +15,14 @@ import {
 
 export function rule(...args: unknown[]): object {
   const site = currentSite()
-  return chainable(new Part("rule", fieldsOf({ name: argument(args, 0, site) }), site.whole))
+  return refinable(new Part("rule", { name: argument(args, 0, site) }, site.whole))
 }
 
-function chainable(part: Part): object {
-  return openObject(
-    (name) =>
-      (...args: unknown[]) =>
-        chainable(afterCall(part, name, args, currentSite())),
-    part,
-  )
-}
+const refinable = chainable(afterCall)
 
-function afterCall(part: Part, name: string, args: unknown[], site: Site): Part {
-  if ((name === "when" || name === "do") && part.fields.has(name)) {
+function afterCall(part: Part, name: string, args: unknown[]): Part {
+  const site = currentSite()
+  if ((name === "when" || name === "do") && part.fields[name]) {
     const help = name === "when" ? "join the conditions with .and(...)" : "use task.sequence([...]), or a second rule"
     return part.with(name, mistake("repeated-call", `.${name} is called twice on one rule`, help, site.name))
   }
@@ -44,7 +37,7 @@ function afterCall(part: Part, name: string, args: unknown[], site: Site): Part 
       return sets ? acting.with("sets", sets) : acting
     }
     case "asks": {
-      const earlier = (part.fields.get("asks")?.value ?? []) as Written[]
+      const earlier = (part.fields.asks?.value ?? []) as Written[]
       const asked = [...earlier, ...(allArguments(args, site).value as Written[])]
       return part.with("asks", keyed({ value: asked, at: site.name }, site.name))
     }
@@ -58,18 +51,18 @@ function afterCall(part: Part, name: string, args: unknown[], site: Site): Part 
 
 export function otherwise(...args: unknown[]): object {
   const site = currentSite()
-  const fields = fieldsOf({ do: argument(args, 0, site), sets: argument(args, 1, site) })
+  const fields = { do: argument(args, 0, site), sets: argument(args, 1, site) }
   return handle(new Part("otherwise", fields, site.whole))
 }
 
 /** A list, because authors spread it among their rules. */
 export function boss(...args: unknown[]): object[] {
   const site = currentSite()
-  return [handle(new Part("rule", fieldsOf({ boss: soleArgument("boss", args, site) }), site.name))]
+  return [handle(new Part("rule", { boss: soleArgument("boss", args, site) }, site.name))]
 }
 
 export function step(...args: unknown[]): object {
   const site = currentSite()
   const [name, ticks, action, sets] = [0, 1, 2, 3].map((index) => argument(args, index, site))
-  return handle(new Part("data", fieldsOf({ name, ticks, do: action, sets }), site.whole))
+  return handle(new Part("data", { name, ticks, do: action, sets }, site.whole))
 }

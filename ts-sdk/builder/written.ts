@@ -2,7 +2,8 @@
 
 import { argumentPlace, literals, type Place, type Site } from "./places.js"
 
-export type Fields = Map<string, Written>
+/** A plain object, which takes a fraction of the memory of a `Map`; a large type has hundreds of thousands. */
+export type Fields = { readonly [key: string]: Written | undefined }
 
 export interface Written {
   readonly value: null | boolean | number | string | Written[] | Fields | Part
@@ -33,7 +34,7 @@ export class Part {
   }
 
   with(key: string, written: Written): Part {
-    return new Part(this.kind, new Map(this.fields).set(key, written), this.at, this.owner)
+    return new Part(this.kind, { ...this.fields, [key]: written }, this.at, this.owner)
   }
 }
 
@@ -51,23 +52,18 @@ export function handle(part: Part): object {
   return Object.freeze({ [PART]: part })
 }
 
-export function fieldsOf(entries: Record<string, Written | undefined>): Fields {
-  const fields: Fields = new Map()
-  for (const key in entries) {
-    const written = entries[key]
-    if (written) fields.set(key, written)
-  }
-  return fields
+export function isFields(value: Written["value"]): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Part)
 }
 
 /** Something that the IR cannot hold here. The checker says what it expected instead. */
 export function invalid(description: string, at: Place): Written {
-  return { value: fieldsOf({ $invalid: { value: description } }), at }
+  return { value: { $invalid: { value: description } }, at }
 }
 
 /** A mistake that the checker could not find in the IR, left for it to report along with the others. */
 export function mistake(code: string, message: string, help: string, at: Place): Written & { value: Fields } {
-  return { value: fieldsOf({ $mistake: { value: code }, message: { value: message }, help: { value: help } }), at }
+  return { value: { $mistake: { value: code }, message: { value: message }, help: { value: help } }, at }
 }
 
 /** A mistake after which the module cannot go on. The compiler suggests the nearest of `known` for `unknown`. */
@@ -87,7 +83,7 @@ export class BuilderError extends Error {
 /** Settings and tasks nest a few levels; only a runaway structure comes near this. */
 const DEEPEST_DATA = 32
 
-export function capture(value: unknown, at: Place, ancestors: object[] = []): Written {
+export function capture(value: unknown, at: Place, outer?: object[]): Written {
   switch (typeof value) {
     case "undefined":
       return { value: null, at }
@@ -107,6 +103,7 @@ export function capture(value: unknown, at: Place, ancestors: object[] = []): Wr
   if (typeof value === "function") return invalid("a function", at)
 
   const container = value as object
+  const ancestors = outer ?? []
   if (ancestors.includes(container)) return invalid("an object that contains itself", at)
   if (ancestors.length >= DEEPEST_DATA) return invalid(`data nested more than ${DEEPEST_DATA} deep`, at)
   ancestors.push(container)
@@ -124,13 +121,13 @@ function captureContainer(container: object, at: Place, ancestors: object[]): Wr
   }
   const tag = Object.prototype.toString.call(container).slice("[object ".length, -1)
   if (tag !== "Object" && tag !== "Module") return invalid(`a ${tag}`, at)
-  const fields: Fields = new Map()
+  const fields: [string, Written][] = []
   for (const [key, item] of Object.entries(container)) {
     if (item === undefined) continue
     const places = literal?.entry(key)
-    fields.set(key, keyed(capture(item, places?.value, ancestors), places?.key))
+    fields.push([key, keyed(capture(item, places?.value, ancestors), places?.key)])
   }
-  return { value: fields, at: whole }
+  return { value: Object.fromEntries(fields), at: whole }
 }
 
 export function keyed({ value, at }: Written, key: Place): Written {
@@ -143,9 +140,8 @@ export function argument(args: readonly unknown[], index: number, site: Site): W
 }
 
 export function allArguments(args: readonly unknown[], site: Site): Written {
-  const items: Written[] = []
-  const count = args.findLastIndex((item) => item !== undefined) + 1
-  for (let index = 0; index < count; index++) items.push(capture(args[index], argumentPlace(site, index)))
+  const items = args.map((item, index) => capture(item, argumentPlace(site, index)))
+  while (items.length > 0 && args[items.length - 1] === undefined) items.pop()
   return { value: items }
 }
 
@@ -157,15 +153,24 @@ export function soleArgument(name: string, args: readonly unknown[], site: Site)
 }
 
 /** An object on which every name exists, so that a misspelt one reaches the checker instead of throwing. */
-export function openObject(member: (name: string) => unknown, part?: Part): object {
-  return new Proxy(
-    {},
-    {
-      get(_, name) {
-        if (typeof name === "symbol") return name === PART ? part : undefined
-        // `await` and `JSON.stringify` probe for these.
-        return name === "then" || name === "toJSON" ? undefined : member(name)
-      },
+export function openObject(member: (name: string) => unknown, target: object = {}): object {
+  return new Proxy(target, { get: (_, name) => (isMemberName(name) ? member(name) : undefined) })
+}
+
+/** Gives a maker of values on which every method exists, each call making a new value from the part of the last. */
+export function chainable(afterCall: (part: Part, name: string, args: unknown[]) => Part): (part: Part) => object {
+  const traps: ProxyHandler<Part> = {
+    get(part, name) {
+      if (name === PART) return part
+      return isMemberName(name) ? (...args: unknown[]) => wrap(afterCall(part, name, args)) : undefined
     },
-  )
+    set: () => false,
+  }
+  const wrap = (part: Part) => new Proxy(part, traps)
+  return wrap
+}
+
+/** `await` and `JSON.stringify` probe every object for a name. */
+export function isMemberName(name: string | symbol): name is string {
+  return typeof name === "string" && name !== "then" && name !== "toJSON"
 }

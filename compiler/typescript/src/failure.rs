@@ -117,9 +117,10 @@ impl Failure {
         }
 
         // The SDK throws about the read or call that it was last told of, which the stack gives only roughly.
-        let is_precise = thrown.code.is_some_and(|code| code != Code::JsOperator);
+        let is_precise = thrown.code.is_some_and(|code| code != Code::JsOperator || trail.call == trail.place);
         let primary = if is_precise { last.or(innermost) } else { innermost.or(last) };
         let message = match &*thrown.name {
+            "Error" | "" if thrown.code.is_some() => thrown.message.trim_start_matches("npc: ").to_owned(),
             "Error" | "" => thrown.message.clone(),
             name => format!("{name}: {}", thrown.message),
         };

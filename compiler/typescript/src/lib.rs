@@ -65,6 +65,11 @@ pub fn evaluate_in_memory(entry: &str, files: &[(&str, &str)]) -> Evaluation {
     supervise(Files::memory(files), Path::new(entry))
 }
 
+/// The JavaScript of one TypeScript module, with its imports left as written.
+pub fn strip_types(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
+    transpile::transpile(&name.into(), text, files::Language::TypeScript, None).map(|transpiled| transpiled.code)
+}
+
 /// Does the work on a thread of its own, for the stack that swc needs and so that it can be given up on: counting
 /// steps stops most runaway modules, but not one that is stuck inside a single built-in call.
 fn supervise(files: Files, entry: &Path) -> Evaluation {

@@ -80,6 +80,8 @@ fn not_a_type(graph: &Graph, what: &str) -> Diagnostic {
 fn evaluate(graph: &Rc<Graph>, trail: &mut Trail) -> Result<DefaultExport, Failure> {
     let runtime = Runtime::new().map_err(|_| Failure::OutOfMemory)?;
     runtime.set_memory_limit(limits::MEMORY);
+    // Reference counting frees nearly everything; looking for cycles early took 40% of a large type's time.
+    runtime.set_gc_threshold(limits::MEMORY / 8 * 7);
     runtime.set_max_stack_size(limits::SCRIPT_STACK);
     runtime.set_loader(Modules(graph.clone()), Modules(graph.clone()));
     let steps = Rc::new(Cell::new(0));

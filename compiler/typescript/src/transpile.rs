@@ -95,7 +95,10 @@ fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Modul
     let module = parsed.map_err(|error| errors.push(error)).ok();
     // What the parser says after its first complaint is mostly an echo of it.
     if let Some(first) = errors.iter().min_by_key(|error| error.span().lo) {
-        return Err(vec![syntax_error(first.span(), &lower_first(&first.kind().msg()))]);
+        let mut error = syntax_error(first.span(), &lower_first(&first.kind().msg()));
+        let word = file.src.get(error.primary.span.start as usize..error.primary.span.end as usize);
+        error.message = error.message.replace("'ident'", &format!("'{}'", word.unwrap_or_default()));
+        return Err(vec![error]);
     }
     let module = module.unwrap_or_default();
     if language == Language::Json
