@@ -28,16 +28,21 @@ export function emit(type: Written, owner: object): { ir: Record<string, Json>; 
 /** The table entries that the type uses, in the order they were made. A chain may be far deeper than the stack. */
 function reachable(type: Written, owner: object): Part[] {
   const found = new Set<Part>()
-  const visit = (written: Written | undefined): void => {
-    const value = written?.value
-    if (typeof value !== "object" || value === null) return
-    if (!(value instanceof Part)) Object.values(value).forEach(visit)
-    else if (!isForeign(value, owner)) found.add(value)
+  const visit = (container: Fields | Written[]): void => {
+    for (const written of Array.isArray(container) ? container : Object.values(container)) {
+      const value = written?.value
+      if (typeof value !== "object" || value === null) continue
+      if (!(value instanceof Part)) visit(value)
+      else if (!isForeign(value, owner)) found.add(value)
+    }
   }
-  visit(type)
+  visit([type])
   // A set's iterator also visits what is added meanwhile.
-  for (const part of found) Object.values(part.fields).forEach(visit)
-  return [...found].toSorted((a, b) => a.serial - b.serial)
+  for (const part of found) visit(part.fields)
+  // Sorting numbers in a typed array needs no callback.
+  const bySerial = new Map<number, Part>()
+  for (const part of found) bySerial.set(part.serial, part)
+  return Array.from(Float64Array.from(bySerial.keys()).toSorted(), (serial) => bySerial.get(serial) as Part)
 }
 
 function isForeign(part: Part, owner: object): boolean {
@@ -79,6 +84,10 @@ class Emitter {
     for (const key in fields) {
       const item = fields[key]
       if (!item) continue
+      if (depth > this.#deepestPlaced && typeof item.value !== "object" && key !== "__proto__") {
+        object[key] = item.value
+        continue
+      }
       const token = key.includes("~") || key.includes("/") ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key
       const json = this.value(item, `${pointer}/${token}`, depth)
       // Assigning to `__proto__` would lose it.

@@ -4,6 +4,7 @@ use npcc_core::diagnostic::{Code, Diagnostic, Span, did_you_mean, list};
 use rquickjs::{Coerced, Ctx, Error, FromJs};
 use serde_json::Value;
 
+use crate::budget::Spent;
 use crate::limits;
 use crate::modules::{Graph, SDK_NAMES};
 use crate::places::Range;
@@ -41,7 +42,7 @@ impl Trail {
 
 pub enum Failure {
     Threw(Thrown),
-    OutOfSteps,
+    OverBudget(Spent),
     OutOfMemory,
     NeverSettles,
 }
@@ -59,15 +60,15 @@ pub struct Thrown {
 }
 
 impl Failure {
-    pub fn caught(ctx: &Ctx<'_>, error: Error, out_of_steps: bool) -> Self {
+    pub fn caught(ctx: &Ctx<'_>, error: Error, spent: Option<Spent>) -> Self {
         let thrown = match error {
             Error::Exception => Thrown::take(ctx),
-            Error::WouldBlock if !out_of_steps => return Self::NeverSettles,
+            Error::WouldBlock if spent.is_none() => return Self::NeverSettles,
             Error::Allocation => return Self::OutOfMemory,
             other => Thrown { message: other.to_string(), ..Thrown::default() },
         };
-        if out_of_steps {
-            Self::OutOfSteps
+        if let Some(spent) = spent {
+            Self::OverBudget(spent)
         } else if thrown.message == "out of memory" {
             Self::OutOfMemory
         } else {
@@ -85,10 +86,7 @@ impl Failure {
         };
         let thrown = match self {
             Self::Threw(thrown) => thrown,
-            Self::OutOfSteps => {
-                let message = format!("the module did not finish in {} million steps", limits::STEPS / 1_000_000);
-                return endless(last, message).label("it was stopped here");
-            }
+            Self::OverBudget(spent) => return endless(last, spent.message()).label("it was stopped here"),
             Self::OutOfMemory => {
                 return endless(last, format!("the module used more than {} MB", limits::MEMORY >> 20));
             }

@@ -3,6 +3,7 @@
 //! swc parses the module and all that it imports, strips the types and marks positions. The modules then run once,
 //! against the SDK, in a QuickJS that has no files, network, clock or random numbers. Nothing here judges the IR.
 
+mod budget;
 mod failure;
 mod files;
 mod limits;
@@ -16,11 +17,13 @@ mod sandbox;
 mod transpile;
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use npcc_core::diagnostic::{Code, Diagnostic, Span};
 
+use budget::{Pulse, Spent};
 use files::Files;
 use modules::Graph;
 
@@ -70,25 +73,24 @@ pub fn strip_types(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
     transpile::transpile(&name.into(), text, files::Language::TypeScript, None).map(|transpiled| transpiled.code)
 }
 
-/// Does the work on a thread of its own, for the stack that swc needs and so that it can be given up on: counting
-/// steps stops most runaway modules, but not one that is stuck inside a single built-in call.
+/// Does the work on a thread of its own, for the stack that swc needs and so that it can be given up on: nothing
+/// can stop a module that is stuck inside a single built-in call, and its thread is then left to the process's end.
 fn supervise(files: Files, entry: &Path) -> Evaluation {
     let sources = Arc::new(Mutex::new(Vec::new()));
     let (sender, receiver) = mpsc::channel();
+    let pulse = Pulse::default();
     let work = {
-        let (entry, sources) = (entry.to_owned(), sources.clone());
-        move || drop(sender.send(load_and_run(&files, &entry, &sources)))
+        let (entry, sources, pulse) = (entry.to_owned(), sources.clone(), pulse.clone());
+        move || drop(sender.send(load_and_run(&files, &entry, &sources, &pulse)))
     };
     let started =
         std::thread::Builder::new().name("npcc-typescript".into()).stack_size(limits::THREAD_STACK).spawn(work);
     let failed = |code, message: String| {
         Evaluation::of(Outcome::Failed(vec![Diagnostic::new(code, Span::start_of(entry.to_string_lossy()), message)]))
     };
-    let mut evaluation = match started.map(|_| receiver.recv_timeout(limits::TIME)) {
+    let mut evaluation = match started.map(|_| wait(&receiver, &pulse)) {
         Ok(Ok(evaluation)) => evaluation,
-        Ok(Err(RecvTimeoutError::Timeout)) => {
-            failed(Code::EndlessModule, format!("the module did not finish in {} seconds", limits::TIME.as_secs()))
-        }
+        Ok(Err(RecvTimeoutError::Timeout)) => failed(Code::EndlessModule, Spent::Time.message()),
         Ok(Err(RecvTimeoutError::Disconnected)) => failed(Code::Exception, "npcc crashed on this module".into()),
         Err(error) => failed(Code::Exception, format!("cannot start a thread to run the module: {error}")),
     };
@@ -96,10 +98,24 @@ fn supervise(files: Files, entry: &Path) -> Evaluation {
     evaluation
 }
 
-fn load_and_run(files: &Files, entry: &Path, sources: &Mutex<Vec<Source>>) -> Evaluation {
+/// Times out once the pulse has stopped for too long.
+fn wait(receiver: &Receiver<Evaluation>, pulse: &Pulse) -> Result<Evaluation, RecvTimeoutError> {
+    let (mut beats, mut since) = (0, Instant::now());
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(100)) {
+            Err(RecvTimeoutError::Timeout) if pulse.beats() != beats => {
+                (beats, since) = (pulse.beats(), Instant::now())
+            }
+            Err(RecvTimeoutError::Timeout) if since.elapsed() < limits::TIME => {}
+            result => return result,
+        }
+    }
+}
+
+fn load_and_run(files: &Files, entry: &Path, sources: &Mutex<Vec<Source>>, pulse: &Pulse) -> Evaluation {
     let on_read = |source: &Source| sources.lock().into_iter().for_each(|mut sources| sources.push(source.clone()));
     match Graph::load(files, entry, &on_read) {
-        Ok(Some(graph)) => sandbox::run(graph),
+        Ok(Some(graph)) => sandbox::run(graph, pulse),
         Ok(None) => Evaluation::of(Outcome::Helper),
         Err(diagnostics) => Evaluation::of(Outcome::Failed(diagnostics)),
     }

@@ -11,11 +11,12 @@ pub const NESTING: usize = 256;
 /// Operators, calls and property reads that one part of a statement lies beneath.
 pub const CHAIN: usize = 5000;
 /// Calls and turns of loops.
-pub const STEPS: u64 = 40_000_000;
+pub const STEPS: u64 = 60_000_000;
 /// Bytes that a module may allocate.
 pub const MEMORY: usize = 512 << 20;
 /// Bytes of stack that a module may recurse through.
 pub const SCRIPT_STACK: usize = 4 << 20;
 /// Holds swc's recursion over a syntax tree as deep as [`NESTING`] and [`CHAIN`] allow, unoptimised too.
 pub const THREAD_STACK: usize = 64 << 20;
-pub const TIME: Duration = Duration::from_secs(9);
+/// Of the processor while a module takes steps, and of the clock while it takes none.
+pub const TIME: Duration = Duration::from_secs(8);

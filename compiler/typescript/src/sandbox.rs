@@ -1,9 +1,7 @@
 //! Runs a module graph in a fresh QuickJS, which can reach nothing but those modules and the SDK.
 
-use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use npcc_core::diagnostic::{Code, Diagnostic, Span};
 use rquickjs::context::intrinsic;
@@ -11,14 +9,13 @@ use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::module::WriteOptions;
 use rquickjs::{Context, Ctx, Error, Exception, Function, Module, Object, Runtime, Value};
 
+use crate::budget::{Budget, Pulse};
 use crate::failure::{Failure, Trail};
 use crate::files::Language;
 use crate::modules::{Graph, SDK_NAMES};
 use crate::transpile::transpile;
 use crate::{Evaluation, Outcome, limits, operators};
 
-/// QuickJS asks whether to stop once in this many steps.
-const STEPS_PER_INTERRUPT: u64 = 10_000;
 /// In the engine, the SDK's modules are named `sdk:index` and so on, and the author's `module:0`.
 const SDK_PREFIX: &str = "sdk:";
 pub const MODULE_PREFIX: &str = "module:";
@@ -41,10 +38,10 @@ enum DefaultExport {
     Other(&'static str),
 }
 
-pub fn run(graph: Graph) -> Evaluation {
+pub fn run(graph: Graph, pulse: &Pulse) -> Evaluation {
     let graph = Rc::new(graph);
     let mut trail = Trail::default();
-    let result = evaluate(&graph, &mut trail);
+    let result = evaluate(&graph, pulse, &mut trail);
     let mut errors = operators::diagnostics(&graph, &trail.misused);
     let mut salvaged = None;
     let outcome = match result {
@@ -77,31 +74,25 @@ fn not_a_type(graph: &Graph, what: &str) -> Diagnostic {
         .help("write `export default npc({ ... })`; a helper module uses named exports")
 }
 
-fn evaluate(graph: &Rc<Graph>, trail: &mut Trail) -> Result<DefaultExport, Failure> {
+fn evaluate(graph: &Rc<Graph>, pulse: &Pulse, trail: &mut Trail) -> Result<DefaultExport, Failure> {
     let runtime = Runtime::new().map_err(|_| Failure::OutOfMemory)?;
     runtime.set_memory_limit(limits::MEMORY);
     // Reference counting frees nearly everything; looking for cycles early took 40% of a large type's time.
     runtime.set_gc_threshold(limits::MEMORY / 8 * 7);
     runtime.set_max_stack_size(limits::SCRIPT_STACK);
     runtime.set_loader(Modules(graph.clone()), Modules(graph.clone()));
-    let steps = Rc::new(Cell::new(0));
-    runtime.set_interrupt_handler(Some(Box::new({
-        // The clock only ends a thread that its supervisor has already given up on.
-        let (steps, started) = (steps.clone(), Instant::now());
-        move || {
-            steps.set(steps.get() + STEPS_PER_INTERRUPT);
-            steps.get() > limits::STEPS || started.elapsed() > limits::TIME
-        }
-    })));
+    let watch = |budget: Rc<Budget>| runtime.set_interrupt_handler(Some(Box::new(move || budget.charge())));
+    let budget = Rc::new(Budget::new(pulse.clone()));
+    watch(budget.clone());
     let context = Context::custom::<Intrinsics>(&runtime).map_err(|_| Failure::OutOfMemory)?;
 
     let hooks = format!("{SDK_PREFIX}hooks");
     let result = context.with(|ctx| {
         let result = import(&ctx, &hooks).and_then(|hooks| default_export(&ctx, &hooks));
-        result.map_err(|error| Failure::caught(&ctx, error, steps.get() > limits::STEPS))
+        result.map_err(|error| Failure::caught(&ctx, error, budget.spent()))
     });
-    // A module that ran out of either would leave the hooks none to answer with.
-    steps.set(0);
+    // A module that used up its budget or its memory would leave the hooks none to answer with.
+    watch(Rc::new(Budget::new(pulse.clone())));
     runtime.set_memory_limit(2 * limits::MEMORY);
     let state = context.with(|ctx| import(&ctx, &hooks)?.get::<_, Function>("state")?.call::<_, String>(()));
     *trail = Trail::parse(&state.unwrap_or_default());
