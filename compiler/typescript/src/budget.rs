@@ -5,8 +5,9 @@
 //! that stops asking altogether is noticed by its supervisor, through the [`Pulse`].
 
 use std::cell::Cell;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
@@ -15,17 +16,32 @@ use crate::limits;
 /// QuickJS asks whether to stop once in this many steps.
 const STEPS_PER_QUESTION: u64 = 10_000;
 
-/// A count that rises for as long as an evaluation is within its budget.
-#[derive(Clone, Default)]
-pub struct Pulse(Arc<AtomicU64>);
+/// How long a module that was told to stop may take to do so. A promise's executor swallows the order.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// The time by which an evaluation must next show that it is within its budget.
+#[derive(Clone)]
+pub struct Pulse(Arc<Mutex<Instant>>);
 
 impl Pulse {
-    pub fn beat(&self) {
-        self.0.fetch_add(1, Ordering::Relaxed);
+    pub fn new() -> Self {
+        Self(Arc::new(Mutex::new(Instant::now() + limits::TIME)))
     }
 
-    pub fn beats(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
+    /// Waits for a result for as long as the pulse goes on.
+    pub fn wait<T>(&self, receiver: &Receiver<T>) -> Result<T, RecvTimeoutError> {
+        loop {
+            match receiver.recv_timeout(Duration::from_millis(100)) {
+                Err(RecvTimeoutError::Timeout) if self.0.lock().is_ok_and(|due| Instant::now() < *due) => {}
+                result => return result,
+            }
+        }
+    }
+
+    fn allow(&self, time: Duration) {
+        if let Ok(mut due) = self.0.lock() {
+            *due = Instant::now() + time;
+        }
     }
 }
 
@@ -58,13 +74,14 @@ impl Budget {
 
     /// Answers QuickJS: whether to stop.
     pub fn charge(&self) -> bool {
-        self.steps.set(self.steps.get() + STEPS_PER_QUESTION);
-        if self.steps.get() > limits::STEPS {
-            self.spent.set(Some(Spent::Steps));
-        } else if self.started.elapsed() > limits::TIME {
-            self.spent.set(Some(Spent::Time));
-        } else {
-            self.pulse.beat();
+        if self.spent().is_none() {
+            self.steps.set(self.steps.get() + STEPS_PER_QUESTION);
+            if self.steps.get() > limits::STEPS {
+                self.spent.set(Some(Spent::Steps));
+            } else if self.started.elapsed() > limits::TIME {
+                self.spent.set(Some(Spent::Time));
+            }
+            self.pulse.allow(if self.spent().is_some() { GRACE } else { limits::TIME });
         }
         self.spent().is_some()
     }

@@ -17,13 +17,12 @@ mod sandbox;
 mod transpile;
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use npcc_core::diagnostic::{Code, Diagnostic, Span};
 
-use budget::{Pulse, Spent};
+use budget::Pulse;
 use files::Files;
 use modules::Graph;
 
@@ -78,7 +77,7 @@ pub fn strip_types(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
 fn supervise(files: Files, entry: &Path) -> Evaluation {
     let sources = Arc::new(Mutex::new(Vec::new()));
     let (sender, receiver) = mpsc::channel();
-    let pulse = Pulse::default();
+    let pulse = Pulse::new();
     let work = {
         let (entry, sources, pulse) = (entry.to_owned(), sources.clone(), pulse.clone());
         move || drop(sender.send(load_and_run(&files, &entry, &sources, &pulse)))
@@ -88,28 +87,16 @@ fn supervise(files: Files, entry: &Path) -> Evaluation {
     let failed = |code, message: String| {
         Evaluation::of(Outcome::Failed(vec![Diagnostic::new(code, Span::start_of(entry.to_string_lossy()), message)]))
     };
-    let mut evaluation = match started.map(|_| wait(&receiver, &pulse)) {
+    let mut evaluation = match started.map(|_| pulse.wait(&receiver)) {
         Ok(Ok(evaluation)) => evaluation,
-        Ok(Err(RecvTimeoutError::Timeout)) => failed(Code::EndlessModule, Spent::Time.message()),
+        Ok(Err(RecvTimeoutError::Timeout)) => {
+            failed(Code::EndlessModule, "the module does not finish, and was given up on".into())
+        }
         Ok(Err(RecvTimeoutError::Disconnected)) => failed(Code::Exception, "npcc crashed on this module".into()),
         Err(error) => failed(Code::Exception, format!("cannot start a thread to run the module: {error}")),
     };
     evaluation.sources = sources.lock().map(|sources| sources.clone()).unwrap_or_default();
     evaluation
-}
-
-/// Times out once the pulse has stopped for too long.
-fn wait(receiver: &Receiver<Evaluation>, pulse: &Pulse) -> Result<Evaluation, RecvTimeoutError> {
-    let (mut beats, mut since) = (0, Instant::now());
-    loop {
-        match receiver.recv_timeout(Duration::from_millis(100)) {
-            Err(RecvTimeoutError::Timeout) if pulse.beats() != beats => {
-                (beats, since) = (pulse.beats(), Instant::now())
-            }
-            Err(RecvTimeoutError::Timeout) if since.elapsed() < limits::TIME => {}
-            result => return result,
-        }
-    }
 }
 
 fn load_and_run(files: &Files, entry: &Path, sources: &Mutex<Vec<Source>>, pulse: &Pulse) -> Evaluation {
