@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use npcc_sdk::{TEMPLATE, TEMPLATE_TYPES_FOLDER, TYPES};
 
 use crate::exit::Outcome;
-use crate::files::{self, Finished, Staged};
+use crate::files::{self, Staged};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,9 +22,9 @@ pub fn run(Args { folder }: Args) -> Outcome {
     let types = TYPES.iter().map(|file| (types_folder.join(format!("{}.d.ts", file.name)), file.text));
     let contents = missing.iter().map(|&&(path, text)| (folder.join(path), text)).chain(types);
     // Nothing appears unless all of it could be written.
-    let staged: Vec<Finished> =
+    let staged: Vec<Staged> =
         contents.map(|(path, text)| Staged::with(&path, text.as_bytes())).collect::<Outcome<_>>()?;
-    staged.into_iter().try_for_each(Finished::commit)?;
+    staged.into_iter().try_for_each(Staged::commit)?;
 
     let mut out = io::stderr().lock();
     for (verb, list) in [("wrote", missing), ("kept ", kept)] {

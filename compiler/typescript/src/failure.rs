@@ -41,7 +41,7 @@ impl Trail {
 }
 
 pub enum Failure {
-    Threw(Thrown),
+    Threw(Box<Thrown>),
     OverBudget(Spent),
     OutOfMemory,
     NeverSettles,
@@ -72,7 +72,7 @@ impl Failure {
         } else if thrown.message == "out of memory" {
             Self::OutOfMemory
         } else {
-            Self::Threw(thrown)
+            Self::Threw(Box::new(thrown))
         }
     }
 
