@@ -53,9 +53,15 @@ pub use npcc_core::model::{Merge, Point, Slot};
 pub use queries::*;
 pub use saves::*;
 pub use senses::*;
+pub use tick::explain::Explanation;
 pub use tick::profile::{Phase, Timing};
 pub use value::{MAX_COORDINATE, Value};
 pub use world::bodies::Pose;
 pub use world::fields::Field;
 pub use world::views::{Npc, NpcBatch};
 pub use world::{NpcType, World};
+
+/// The parts of an [`Explanation`]'s `thinking`.
+pub mod thinking {
+    pub use npcc_core::lower::explain::*;
+}

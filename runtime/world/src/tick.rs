@@ -4,6 +4,7 @@
 mod batch;
 mod deciding_alone;
 mod deliver;
+pub(crate) mod explain;
 pub(crate) mod feed;
 mod float_mode;
 pub(crate) mod profile;

@@ -33,6 +33,7 @@ use crate::society::groups::{GroupBuffers, Groups};
 use crate::society::moments::Moments;
 use crate::society::shared::SharedFacts;
 use crate::state::{State, TypeState};
+use crate::tick::explain::Watch;
 use crate::tick::feed::Feed;
 use crate::tick::workers::Workers;
 use fields::FieldEntry;
@@ -73,6 +74,7 @@ pub(crate) struct Common {
     pub host_rays: bool,
     pub rays: Vec<Ray>,
     pub clear_rays: Vec<bool>,
+    pub watch: Option<Watch>,
     pub senses: SenseCache,
     pub controllers: ControllerCache,
     pub queries: QueryCache,
@@ -137,6 +139,7 @@ impl World {
             host_rays: false,
             rays: Vec::new(),
             clear_rays: Vec::new(),
+            watch: None,
             senses: SenseCache::default(),
             controllers: ControllerCache::default(),
             queries: QueryCache::default(),

@@ -41,6 +41,9 @@ pub(super) fn collect_rays(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
 pub(super) fn sense(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
     work.clear_removed_entities();
     if work.any_awake() {
+        if let Some(watched) = &work.common.watch {
+            watched.before_sensing(work);
+        }
         work.sense();
         watch.lap(Phase::Sense);
     }
@@ -52,6 +55,9 @@ pub(super) fn run(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
     }
     if !work.any_awake() {
         return;
+    }
+    if let Some(watched) = &work.common.watch {
+        watched.before_deciding(work);
     }
     let mut records = std::mem::take(&mut work.buffers.records);
     work.blueprint.compiled.code.run(work.call(&mut records));
