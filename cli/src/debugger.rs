@@ -1,1 +1,16 @@
-//! The debugger's server and replay pages.
+//! The debugger: one page, which either talks to a live session or carries a recording.
+//!
+//! The page only draws. It asks for a tick, and since a scene replays exactly, any tick can be had again from the
+//! checkpoint before it.
+
+mod history;
+mod page;
+mod replay;
+mod saving;
+mod server;
+mod session;
+mod view;
+
+pub use replay::replay;
+pub use server::Server;
+pub use session::Session;

@@ -2,12 +2,14 @@
 
 mod cast;
 mod entities;
+pub mod expect;
 mod messages;
 mod modules;
 mod play;
 mod scatter;
 mod timeline;
 pub mod trace;
+pub mod why;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,8 +21,8 @@ use npcc_runtime::Backend;
 
 pub use cast::Cast;
 pub use modules::SceneType;
-pub use play::{Play, Stage};
-pub use timeline::Cue;
+pub use play::{Play, Played, Stage};
+pub use timeline::{Cue, Deed};
 
 use crate::exit::{Failure, Outcome};
 use crate::{files, level, report};
@@ -56,54 +58,66 @@ pub struct SceneFile {
     pub json: Json,
 }
 
+/// Where the problems met in loading go. It fails if any is an error, as [`report::show`] does.
+pub type Show<'a> = &'a mut dyn FnMut(&[Diagnostic], &Sources) -> Outcome;
+
 impl SceneFile {
-    pub fn open(path: &Path) -> Outcome<Self> {
+    fn open(path: &Path, show: Show) -> Outcome<Self> {
         if path.is_dir() {
             return Err(Failure::Unable(format!("{} is a folder; name a scene file in it", path.display())));
         }
+        let (name, text): (Arc<str>, _) = (files::display_name(path).into(), files::read_text(path)?);
         if files::has_suffix(path, ".ts") || files::has_suffix(path, ".npc.json") {
             return Err(Failure::Input(format!(
-                "{} is a behaviour, not a scene; a scene is a JSON file whose entities name it as their module",
-                path.display()
+                "{name} is a behaviour, not a scene; a scene is a JSON file whose entities name it as their module"
             )));
         }
-        let (name, text): (Arc<str>, _) = (files::display_name(path).into(), files::read_text(path)?);
         let parsed = json::parse(&name, &text);
         let sources = Sources::single(name.clone(), text);
         match parsed {
             Ok(json) => Ok(Self { path: path.to_owned(), name, sources, json }),
-            Err(error) => report::show(&[*error], &sources).and(Err(Failure::Reported)),
+            Err(error) => show(&[*error], &sources).and(Err(Failure::Reported)),
         }
     }
 
-    /// Shows problems with this file in source order, and fails if any is an error.
-    pub fn show(&self, mut diagnostics: Vec<Diagnostic>) -> Outcome {
-        diagnostic::sort(&mut diagnostics);
-        report::show(&diagnostics, &self.sources)
+    pub fn text(&self) -> &str {
+        self.sources.get(&self.name).unwrap_or_default()
+    }
+
+    /// The text of a part of it.
+    pub fn written(&self, range: json::Range) -> &str {
+        self.text().get(range.start as usize..range.end as usize).unwrap_or_default()
+    }
+
+    /// Shows what a reader has found wrong with this file, in source order.
+    pub fn flush(&self, reader: &mut Reader, show: Show) -> Outcome {
+        diagnostic::sort(&mut reader.diagnostics);
+        show(&std::mem::take(&mut reader.diagnostics), &self.sources)
     }
 
     /// Shows an error that playing the scene ran into.
-    pub fn fail(&self, error: Box<Diagnostic>) -> Failure {
-        self.show(vec![*error]).err().unwrap_or(Failure::Reported)
+    pub fn fail(&self, error: Diagnostic) -> Failure {
+        report::show(&[error], &self.sources).err().unwrap_or(Failure::Reported)
     }
 }
 
 impl Scene {
     pub fn open(path: &Path, backend: Backend) -> Outcome<Arc<Self>> {
-        Self::read(SceneFile::open(path)?, backend)
+        Self::open_with(path, backend, &mut report::show)
     }
 
-    /// Reports all the mistakes of a scene together, after those of its behaviours.
-    pub fn read(file: SceneFile, backend: Backend) -> Outcome<Arc<Self>> {
+    /// Shows all the mistakes of a scene together, after those of its behaviours.
+    pub fn open_with(path: &Path, backend: Backend, show: Show) -> Outcome<Arc<Self>> {
+        let file = SceneFile::open(path, show)?;
         let reader = &mut Reader::new(file.name.clone());
         let Some(root) = reader.object(&file.json, "", &KEYS) else {
-            return file.show(std::mem::take(&mut reader.diagnostics)).and(Err(Failure::Reported));
+            return file.flush(reader, show).and(Err(Failure::Reported));
         };
         let seed =
             reader.optional(&root, "seed", |reader, json, field| reader.whole(json, field, -MAX_WHOLE..=MAX_WHOLE));
         let ticks = reader.optional(&root, "ticks", tick);
-        let modules = Modules::load(reader, &file, backend)
-            .or_else(|failure| file.show(std::mem::take(&mut reader.diagnostics)).and(Err(failure)))?;
+        let modules = Modules::load(reader, &file, backend, show);
+        let modules = modules.or_else(|failure| file.flush(reader, show).and(Err(failure)))?;
         let level = root.get("level").and_then(|json| level::read(reader, json, &file.path));
 
         let mut declared = Declared::of(&file.json, &modules);
@@ -112,13 +126,39 @@ impl Scene {
             .filter_map(|(index, json)| Spawn::read(reader, json, &format!("entities[{index}]"), &modules, &declared))
             .collect();
         let timeline = timeline::read(reader, root.get("timeline"), &modules, &mut declared);
-        file.show(std::mem::take(&mut reader.diagnostics))?;
+        file.flush(reader, show)?;
         let seed = seed.unwrap_or(0) as u64;
         Ok(Arc::new(Self { file, seed, ticks, level, modules, entities, timeline, declared }))
     }
 
     pub fn length(&self) -> u64 {
         self.ticks.unwrap_or(DEFAULT_TICKS)
+    }
+
+    /// The timeline's entries for some ticks.
+    pub fn cues(&self, ticks: std::ops::Range<u64>) -> &[Cue] {
+        let first_from = |tick| self.timeline.partition_point(|cue| cue.tick < tick);
+        &self.timeline[first_from(ticks.start)..first_from(ticks.end)]
+    }
+
+    /// Reads one more entry for the timeline. The error is what is wrong with it, in words.
+    pub fn read_cue(&self, text: &str) -> Result<Cue, String> {
+        let json = json::parse("", text).map_err(|error| error.sentence())?;
+        let mut reader = Reader::new("");
+        let cue = Cue::read(&mut reader, &json, "", &self.modules, &self.declared);
+        let mistakes: Vec<String> = reader.diagnostics.iter().map(Diagnostic::sentence).collect();
+        cue.filter(|_| mistakes.is_empty()).ok_or_else(|| mistakes.join("; "))
+    }
+
+    /// The mesh or map that its level is built from, as written.
+    pub fn level_file(&self) -> Option<&str> {
+        self.file.json.get("level")?.get("file")?.as_str()
+    }
+
+    /// Whether its level stands on flat ground at a height of 0.
+    pub fn has_flat_ground(&self) -> bool {
+        let ground = self.file.json.get("level").and_then(|level| level.get("ground")?.as_bool());
+        ground.unwrap_or(!self.level_file().is_some_and(|file| files::has_suffix(file.as_ref(), ".obj")))
     }
 }
 

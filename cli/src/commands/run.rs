@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
-use npcc_runtime::{Backend, CodeOrigin};
+use npcc_runtime::{Backend, CodeOrigin, Snapshot};
 
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
-use crate::scene::{MAX_WHOLE, Play, Scene, trace};
+use crate::scene::{MAX_WHOLE, Play, Played, Scene, trace};
+use crate::{debugger, report};
 use summary::Summary;
 
 /// A run that is over sooner shows no progress bar.
@@ -31,6 +32,9 @@ pub struct Args {
     /// Trace only the ticks that are multiples of N
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     trace_every: u64,
+    /// Write a replay as one web page that needs nothing else
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Write a snapshot after the last tick
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -48,7 +52,7 @@ pub struct Args {
 }
 
 /// How a scene is run. Neither setting changes a result.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Engine {
     /// How many threads a tick may use; 0 is one for each core
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1024))]
@@ -82,8 +86,8 @@ impl Engine {
     }
 
     /// Starts a scene, and warns of each type that was meant to run as native code and does not.
-    pub fn start(&self, scene: &std::sync::Arc<Scene>) -> Outcome<Play> {
-        let play = Play::start(scene, self.threads()).map_err(|error| scene.file.fail(error))?;
+    pub fn start(&self, scene: &std::sync::Arc<Scene>) -> Played<Play> {
+        let play = Play::start(scene, self.threads())?;
         for (npc_type, scene_type) in play.world.types().zip(&scene.modules.types) {
             if let (BackendName::Native, Ok(CodeOrigin::Interpreted(reason))) =
                 (self.backend, play.world.code_origin(npc_type))
@@ -103,18 +107,18 @@ pub fn run(args: Args) -> Outcome {
     if traces_to_stdout && args.format == Format::Json {
         return Err(Failure::Unable("--trace - and --format json both need stdout; send the trace to a file".into()));
     }
-    let trace_path = args.trace.as_deref().filter(|_| !traces_to_stdout);
-    refuse_overwriting(&args.scene, &[trace_path, args.save.as_deref()])?;
-    let scene = Scene::open(&args.scene, args.engine.backend())?;
-    let mut play = args.engine.start(&scene)?;
-    if let Some(path) = &args.restore {
-        let restored = play.restore(files::read_bytes(path)?);
-        let losses = restored.map_err(|error| Failure::Input(format!("cannot restore {}: {error}", path.display())))?;
-        losses.into_iter().for_each(|loss| warn(format!("{}: {loss}", path.display())));
+    if args.html.is_some() && args.ticks == Some(0) {
+        return Err(Failure::Unable("--html needs at least one tick to show".into()));
     }
+    let trace_path = args.trace.as_deref().filter(|_| !traces_to_stdout);
+    refuse_overwriting(&args.scene, &[trace_path, args.save.as_deref(), args.html.as_deref()])?;
+    let scene = Scene::open(&args.scene, args.engine.backend())?;
+    let mut play = args.engine.start(&scene).map_err(|error| scene.file.fail(*error))?;
+    let snapshot = args.restore.as_deref().map(|path| restore(&mut play, path)).transpose()?;
     // Outputs are opened first and named last, so that a bad path wastes no run and a failed run leaves no file.
     let mut trace_file = trace_path.map(Staged::create).transpose()?;
     let save_file = args.save.as_deref().map(Staged::create).transpose()?;
+    let html_file = args.html.as_deref().map(Staged::create).transpose()?;
     let mut stdout = traces_to_stdout.then(|| BufWriter::with_capacity(1 << 16, io::stdout().lock()));
 
     let mut summary = Summary::new(&play);
@@ -123,7 +127,7 @@ pub fn run(args: Args) -> Outcome {
     play.world.set_profiling(args.profile);
     for _ in 0..ticks {
         let tick = play.world.next_tick();
-        play.prepare(&[]).map_err(|error| scene.file.fail(error))?;
+        play.prepare(&[]).map_err(|error| scene.file.fail(*error))?;
         summary.time(&mut play);
         if tick % args.trace_every == 0 {
             if let (Some(file), Some(path)) = (&mut trace_file, trace_path) {
@@ -137,24 +141,37 @@ pub fn run(args: Args) -> Outcome {
     stdout.map(|mut out| out.flush()).transpose()?;
 
     let mut finished: Vec<Staged> = trace_file.into_iter().collect();
-    if let (Some(mut file), Some(path)) = (save_file, &args.save) {
-        file.write_all(&play.snapshot())
-            .and_then(|()| file.flush())
-            .map_err(|error| Failure::io("write", path, error))?;
-        finished.push(file);
+    if let (Some(file), Some(path)) = (save_file, &args.save) {
+        finished.push(fill(file, path, play.snapshot().as_bytes())?);
+    }
+    if let (Some(file), Some(path)) = (html_file, &args.html) {
+        let page = debugger::replay(&scene, snapshot.as_ref(), ticks, summary.npc_ticks);
+        finished.push(fill(file, path, page.map_err(|error| scene.file.fail(*error))?.as_bytes())?);
     }
     finished.into_iter().try_for_each(Staged::commit)?;
     show_ignored(&play)?;
-    match args.format {
-        Format::Json => crate::report::print_json(&summary.json(&play, args.profile)),
-        Format::Human if traces_to_stdout => Ok(summary.write(&play, args.profile, &mut io::stderr().lock())?),
-        Format::Human => Ok(summary.write(&play, args.profile, &mut io::stdout().lock())?),
+    if args.format == Format::Json {
+        return report::print_json(&summary.json(&play, args.profile));
     }
+    let mut out: Box<dyn Write> = if traces_to_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    Ok(out.write_all(report::printable(&summary.text(&play, args.profile)).as_bytes())?)
+}
+
+fn restore(play: &mut Play, path: &Path) -> Outcome<Snapshot> {
+    let refused = |error| Failure::Input(format!("cannot restore {}: {error}", path.display()));
+    let snapshot = Snapshot::from_bytes(files::read_bytes(path)?).map_err(refused)?;
+    play.restore(&snapshot).map_err(refused)?.into_iter().for_each(|loss| warn(format!("{}: {loss}", path.display())));
+    Ok(snapshot)
+}
+
+fn fill(mut file: Staged, path: &Path, contents: &[u8]) -> Outcome<Staged> {
+    file.write_all(contents).and_then(|()| file.flush()).map_err(|error| Failure::io("write", path, error))?;
+    Ok(file)
 }
 
 /// Warns of the timeline's entries that had no effect.
 pub fn show_ignored(play: &Play) -> Outcome {
-    play.scene.file.show(play.warnings.clone())?;
+    report::show(&play.warnings, &play.scene.file.sources)?;
     if play.ignored > play.warnings.len() as u64 {
         warn(format!("{} entries of the timeline were ignored in all", play.ignored));
     }
@@ -162,7 +179,7 @@ pub fn show_ignored(play: &Play) -> Outcome {
 }
 
 pub fn warn(message: String) {
-    crate::report::say(format!("warning: {message}"));
+    report::say(format!("warning: {message}"));
 }
 
 /// Refuses outputs that would replace the input, or one another.

@@ -1,10 +1,196 @@
 //! `npcc test`.
 
+mod habits;
+mod judging;
+mod junit;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use npcc_core::diagnostic::nearest;
+use npcc_core::json::{self, Reader};
+use serde::Serialize;
+
+use super::run::{Engine, Format, show_ignored};
 use crate::exit::{Failure, Outcome};
+use crate::files::{self, Staged};
+use crate::report::{self, count};
+use crate::scene::{Scene, Show, expect};
+use habits::{Flicker, Habits, Unwon};
+use judging::{Judge, Verdict};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Scenes, or folders to search for scenes that have "expect"
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    engine: Engine,
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub fn run(_: Args) -> Outcome {
-    Err(Failure::Unable("`npcc test` is not built yet".into()))
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Results {
+    passed: usize,
+    failed: usize,
+    /// Scenes that could not be run.
+    broken: usize,
+    scenes: Vec<SceneResult>,
+    never_won: Vec<Unwon>,
+}
+
+#[derive(Default, Serialize)]
+struct SceneResult {
+    scene: String,
+    ticks: u64,
+    seconds: f64,
+    /// Why it could not be run.
+    error: Option<String>,
+    expectations: Vec<Verdict>,
+    flicker: Vec<Flicker>,
+}
+
+/// By behaviour file, its rules that have won in none of the scenes so far.
+type Unwons = BTreeMap<PathBuf, Vec<Unwon>>;
+
+pub fn run(args: Args) -> Outcome {
+    let found = crate::project::find(&args.paths, None)?;
+    let scenes: Vec<&Path> = found
+        .iter()
+        .filter(|found| found.is_named || has_expectations(&found.path))
+        .map(|found| &*found.path)
+        .collect();
+    if scenes.is_empty() {
+        let paths: Vec<String> = args.paths.iter().map(|path| path.display().to_string()).collect();
+        return Err(Failure::Input(format!("found no scene with \"expect\" in {}", paths.join(", "))));
+    }
+    scenes.iter().try_for_each(|scene| super::run::refuse_overwriting(scene, &[args.junit.as_deref()]))?;
+    let junit_file = args.junit.as_deref().map(Staged::create).transpose()?;
+    // The verdict stands whether or not anyone is still reading.
+    let print = |text: String| {
+        if args.format == Format::Human {
+            let _ = io::stdout().write_all(report::printable(&text).as_bytes());
+        }
+    };
+    let (mut results, mut unwons) = (Results::default(), Unwons::new());
+    for path in scenes {
+        let result = test(path, &args.engine, &mut unwons)?;
+        print(result.text());
+        results.passed += result.expectations.len() - result.failed();
+        results.failed += result.failed();
+        results.broken += usize::from(result.error.is_some());
+        results.scenes.push(result);
+    }
+    results.never_won = unwons.into_values().flatten().collect();
+    print(results.closing_text());
+    if let (Some(mut file), Some(path)) = (junit_file, &args.junit) {
+        write!(file, "{}", junit::Document(&results)).map_err(|error| Failure::io("write", path, error))?;
+        file.commit()?;
+    }
+    let printed = if args.format == Format::Json { report::print_json(&results) } else { Ok(()) };
+    if results.failed + results.broken > 0 { Err(Failure::Reported) } else { printed }
+}
+
+/// A scene that is damaged, or that misspells the key, counts too: passing over it would hide its failures.
+fn has_expectations(path: &Path) -> bool {
+    let text = files::has_suffix(path, ".json").then(|| files::read_text_bytes(path).ok()).flatten();
+    let text = text.map(|bytes| npcc_core::text::decode(&bytes).unwrap_or_else(|error| error.lossy));
+    let Some(text) = text.filter(|text| text.contains("expect") || text.contains("components")) else { return false };
+    json::parse("", &text).map_or(text.contains("\"expect\""), |json| {
+        let mut keys = json.as_object().unwrap_or_default().iter().map(|member| &*member.key);
+        let is_scene = json.get("entities").is_some();
+        keys.any(|key| key == "expect" || (is_scene && nearest(key, ["expect"]).is_some()))
+    })
+}
+
+/// Fails only if the command cannot go on. What is wrong with the scene is in its result.
+fn test(path: &Path, engine: &Engine, unwons: &mut Unwons) -> Outcome<SceneResult> {
+    let (started, mut errors) = (Instant::now(), String::new());
+    let mut result = SceneResult { scene: files::display_name(path), ..SceneResult::default() };
+    let outcome = play(path, engine, &mut result, unwons, &mut |diagnostics, sources| {
+        errors.extend(
+            diagnostics.iter().filter(|one| one.is_error()).take(20).map(|error| report::plain(error, sources)),
+        );
+        report::show(diagnostics, sources)
+    });
+    result.error = match outcome {
+        Ok(()) => None,
+        Err(Failure::Reported) => Some(errors),
+        Err(Failure::Input(message)) => {
+            report::say(format!("error: {message}"));
+            Some(message)
+        }
+        Err(failure) => return Err(failure),
+    };
+    result.seconds = started.elapsed().as_secs_f64();
+    Ok(result)
+}
+
+fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unwons, show: Show) -> Outcome {
+    let scene = Scene::open_with(path, engine.backend(), show)?;
+    if scene.file.json.get("expect").is_none() {
+        return Err(Failure::Input(format!("{} has no \"expect\", so there is nothing to test", result.scene)));
+    }
+    let mut reader = Reader::new(scene.file.name.clone());
+    let expectations = expect::read(&mut reader, &scene);
+    scene.file.flush(&mut reader, show)?;
+    let mut stopped = |error: Box<_>| show(&[*error], &scene.file.sources).err().unwrap_or(Failure::Reported);
+
+    let mut play = engine.start(&scene).map_err(&mut stopped)?;
+    let mut judges: Vec<Judge> = expectations.iter().map(Judge::new).collect();
+    let mut habits = Habits::new(&scene);
+    result.ticks = expectations.iter().map(|one| one.time.ticks().end() + 1).fold(scene.length(), u64::max);
+    for _ in 0..result.ticks {
+        play.step().map_err(&mut stopped)?;
+        judges.iter_mut().for_each(|judge| judge.observe(&play));
+        habits.observe(&play);
+    }
+    show_ignored(&play)?;
+    result.expectations = judging::verdicts(&judges, &play, engine.threads()).map_err(stopped)?;
+    result.flicker = habits.flickers(&play);
+    for (path, unwon) in habits.unwon(&scene) {
+        let so_far = unwons.entry(path).or_insert_with(|| unwon.clone());
+        so_far.retain(|rule| unwon.iter().any(|other| other.rule == rule.rule));
+    }
+    Ok(())
+}
+
+impl SceneResult {
+    fn failed(&self) -> usize {
+        self.expectations.iter().filter(|verdict| verdict.failure.is_some()).count()
+    }
+
+    fn text(&self) -> String {
+        let (scene, all) = (&self.scene, count(self.expectations.len(), "expectation"));
+        let mut text = match (&self.error, self.failed()) {
+            (Some(_), _) => format!("FAIL  {scene} could not be run\n"),
+            (None, 0) => format!("ok    {scene}: {all} in {}\n", count(self.ticks as usize, "tick")),
+            (None, failed) => format!("FAIL  {scene}: {failed} of {all} failed\n"),
+        };
+        for verdict in self.expectations.iter().filter(|verdict| verdict.failure.is_some()) {
+            text.push('\n');
+            text.extend(verdict.text(scene).lines().map(|line| format!("{}\n", format!("  {line}").trim_end())));
+        }
+        text.extend((self.failed() > 0).then_some('\n'));
+        text.extend(self.flicker.iter().map(|flicker| format!("      warning: {flicker}\n")));
+        text
+    }
+}
+
+impl Results {
+    fn closing_text(&self) -> String {
+        let mut text = String::from(if self.never_won.is_empty() { "" } else { "\nRules that never won:\n" });
+        text.extend(self.never_won.iter().map(|rule| format!("  {rule}\n")));
+        let broken =
+            if self.broken > 0 { format!(", {} could not be run", count(self.broken, "scene")) } else { String::new() };
+        text + &format!("\n{} passed, {} failed{broken}\n", self.passed, self.failed)
+    }
 }

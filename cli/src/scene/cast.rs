@@ -112,6 +112,11 @@ impl Cast {
         }
     }
 
+    /// How many lone entities and troops have been spawned.
+    pub fn named(&self) -> usize {
+        self.troops.len()
+    }
+
     /// The ids of lone entities and of troops.
     pub fn ids(&self) -> impl Iterator<Item = &str> + Clone {
         self.latest.keys().map(|id| &**id)
@@ -147,5 +152,20 @@ impl fmt::Display for Name<'_> {
 impl Serialize for Name<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+impl Name<'_> {
+    pub fn is_lone(self) -> bool {
+        matches!(self, Self::Lone(_))
+    }
+
+    /// Whether `id` is its own or its troop's.
+    pub fn answers_to(self, id: &str) -> bool {
+        match self {
+            Self::Lone(own) => own == id,
+            Self::Member(troop, index) => troop == id || split_member(id) == Some((troop, index)),
+            Self::Unnamed(_) => false,
+        }
     }
 }

@@ -8,7 +8,7 @@ use npcc_core::json::{Json, Reader};
 use npcc_runtime::{Backend, Behavior, Loader};
 use rayon::prelude::*;
 
-use super::{SceneFile, entity_trees};
+use super::{SceneFile, Show, entity_trees};
 use crate::exit::Outcome;
 use crate::{files, project};
 
@@ -31,7 +31,7 @@ pub struct SceneType {
 }
 
 impl Modules {
-    pub(super) fn load(reader: &mut Reader, file: &SceneFile, backend: Backend) -> Outcome<Self> {
+    pub(super) fn load(reader: &mut Reader, file: &SceneFile, backend: Backend, show: Show) -> Outcome<Self> {
         let mut finder = Finder { scene: &file.path, paths: Vec::new(), real_paths: Vec::new() };
         let mut spellings = HashMap::new();
         for json in entity_trees(&file.json).filter_map(module_of) {
@@ -55,12 +55,14 @@ impl Modules {
             }
         }
         let loader = Loader::default().backend(backend);
-        let compiled = if used == 0 { Vec::new() } else { project::load(&finder.paths[..used])? };
-        let types = compiled.into_par_iter().zip(think_every).map(|(module, think_every)| SceneType {
-            path: module.path,
-            behavior: Behavior::from_model(module.behavior, &loader),
-            sources: module.sources,
-            think_every,
+        let compiled = project::compile_all(&finder.paths[..used])?;
+        let (diagnostics, _) = project::gather(&compiled);
+        let mut sources = Sources::default();
+        compiled.iter().for_each(|module| sources.extend(&module.sources));
+        show(&diagnostics, &sources)?;
+        let types = compiled.into_par_iter().zip(think_every).filter_map(|(module, think_every)| {
+            let behavior = Behavior::from_model(module.behavior?, &loader);
+            Some(SceneType { path: module.path, behavior, sources: module.sources, think_every })
         });
         Ok(Self { types: types.collect(), spellings })
     }

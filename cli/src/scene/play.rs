@@ -96,24 +96,43 @@ impl Play {
 
     pub fn step(&mut self) -> Played {
         self.prepare(&[])?;
-        self.tick();
+        self.tick(None);
         Ok(())
     }
 
+    /// Runs the ticks before `tick`.
+    pub fn run_to(&mut self, tick: u64) -> Played {
+        (self.world.next_tick()..tick).try_for_each(|_| self.step())
+    }
+
+    /// Takes on the behaviours of `scene`, which differs from the one being played in nothing else.
+    /// Returns what could not be kept.
+    pub fn reload(&mut self, scene: &Arc<Scene>) -> npcc_runtime::Result<Vec<String>> {
+        let mut losses = Vec::new();
+        let before = std::mem::replace(&mut self.scene, scene.clone());
+        for ((npc_type, new), old) in self.world.types().zip(&scene.modules.types).zip(&before.modules.types) {
+            if !new.sources.iter().eq(old.sources.iter()) {
+                losses.extend(self.world.reload(npc_type, &new.behavior)?.iter().map(ToString::to_string));
+            }
+        }
+        Ok(losses)
+    }
+
     /// Does all that comes before the next tick: the timeline's entries for it, then `extra`, then moves under way.
-    pub fn prepare(&mut self, extra: &[Cue]) -> Played {
+    pub fn prepare(&mut self, extra: &[&Cue]) -> Played {
         let (scene, tick) = (self.scene.clone(), self.world.next_tick());
-        let due = &scene.timeline[scene.timeline.partition_point(|cue| cue.tick < tick)..];
         self.sent.clear();
-        for cue in due.iter().take_while(|cue| cue.tick == tick).chain(extra) {
+        for cue in scene.cues(tick..tick + 1).iter().chain(extra.iter().copied()) {
             self.apply(cue)?;
         }
         self.stage.glides.retain(|_, glide| glide.advance(&mut self.world).unwrap_or(false));
         Ok(())
     }
 
-    /// Runs the tick that has been prepared.
-    pub fn tick(&mut self) {
+    /// Runs the tick that has been prepared. The world can then explain what `watched` decided.
+    pub fn tick(&mut self, watched: Option<Entity>) {
+        // A player is refused, and has no explanation either way.
+        let _ = self.world.watch(watched);
         let tick = self.world.next_tick();
         self.world.tick();
         for index in 0..self.world.ignored().len() {
@@ -123,14 +142,13 @@ impl Play {
         }
     }
 
-    pub fn snapshot(&self) -> Vec<u8> {
-        self.world.snapshot_with(&serde_json::to_vec(&self.stage).expect("the stage is plain data")).into_bytes()
+    pub fn snapshot(&self) -> Snapshot {
+        self.world.snapshot_with(&serde_json::to_vec(&self.stage).expect("the stage is plain data"))
     }
 
     /// Goes on from a snapshot, and returns what could not be kept of it.
-    pub fn restore(&mut self, bytes: Vec<u8>) -> npcc_runtime::Result<Vec<String>> {
-        let snapshot = Snapshot::from_bytes(bytes)?;
-        let restored = self.world.restore(&snapshot)?;
+    pub fn restore(&mut self, snapshot: &Snapshot) -> npcc_runtime::Result<Vec<String>> {
+        let restored = self.world.restore(snapshot)?;
         let mut losses: Vec<String> = restored.losses.iter().map(ToString::to_string).collect();
         self.stage = serde_json::from_slice(snapshot.host_data()).unwrap_or_else(|_| {
             losses.push("the snapshot was not made by a scene, so its entities are known as #0, #1 and so on".into());

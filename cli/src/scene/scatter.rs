@@ -44,15 +44,8 @@ pub fn poses(scene: &Scene, level: Option<&Level>, spawn: &Spawn) -> Option<Vec<
         })
     };
     // On flat ground a wall's top is a floor too, but nobody means that one.
-    let prefers_height = spawn.pos[1] != 0.0 || has_flat_ground(scene);
+    let prefers_height = spawn.pos[1] != 0.0 || scene.has_flat_ground();
     prefers_height.then(|| all(&at_given_height)).flatten().or_else(|| all(&on_lowest_floor))
-}
-
-fn has_flat_ground(scene: &Scene) -> bool {
-    let key = |key| scene.file.json.get("level").and_then(|level| level.get(key));
-    let is_mesh =
-        key("file").and_then(|file| file.as_str()).is_some_and(|file| crate::files::has_suffix(file.as_ref(), ".obj"));
-    key("ground").and_then(|ground| ground.as_bool()).unwrap_or(!is_mesh)
 }
 
 /// SplitMix64 (Steele, Lea and Flood, 2014). It is spelt out because a scene must scatter alike in every release.

@@ -1,5 +1,6 @@
 //! The trace: a line of JSON for the state after a tick.
 
+use std::fmt;
 use std::io::{self, Write};
 
 use npcc_runtime::{Event, Npc, Point, Slot, Value};
@@ -125,8 +126,25 @@ impl Serialize for Shown<'_> {
     }
 }
 
+/// For a sentence.
+impl fmt::Display for Shown<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Value::Number(number) => number.fmt(out),
+            Value::Bool(flag) => flag.fmt(out),
+            Value::Enum(name) => name.fmt(out),
+            Value::Entity(Some(entity)) => self.1.name(*entity).fmt(out),
+            Value::Point(point) => {
+                let [x, y, z] = point.map(|coordinate| (coordinate * 100.0).round() / 100.0 + 0.0);
+                write!(out, "[{x}, {y}, {z}]")
+            }
+            _ => out.write_str("none"),
+        }
+    }
+}
+
 /// An object that keeps its keys in order.
-struct Entries<K, V>(Vec<(K, V)>);
+pub struct Entries<K, V>(pub Vec<(K, V)>);
 
 impl<K: Serialize, V: Serialize> Serialize for Entries<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

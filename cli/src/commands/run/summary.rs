@@ -1,7 +1,7 @@
 //! What a run came to, for a person or a script.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::fmt::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::HumanCount;
@@ -20,7 +20,7 @@ pub struct Summary {
     time: Duration,
     slowest: Duration,
     /// The NPCs present, summed over the ticks.
-    npc_ticks: u64,
+    pub npc_ticks: u64,
     events: BTreeMap<&'static str, u64>,
 }
 
@@ -33,7 +33,7 @@ impl Summary {
     /// Runs the tick that has been prepared, and counts it.
     pub fn time(&mut self, play: &mut Play) {
         let started = Instant::now();
-        play.tick();
+        play.tick(None);
         let time = started.elapsed();
         self.time += time;
         self.slowest = self.slowest.max(time);
@@ -64,7 +64,13 @@ impl Summary {
         result
     }
 
-    pub fn write(&self, play: &Play, profile: bool, out: &mut dyn Write) -> io::Result<()> {
+    pub fn text(&self, play: &Play, profile: bool) -> String {
+        let mut text = String::new();
+        self.write(play, profile, &mut text).expect("a string takes any text");
+        text
+    }
+
+    fn write(&self, play: &Play, profile: bool, out: &mut dyn Write) -> fmt::Result {
         let from = if self.first_tick == 0 { String::new() } else { format!(", from tick {}", self.first_tick) };
         let (npcs, ticks) = (counted(play.world.len() as u64, "NPC"), counted(self.ticks, "tick"));
         writeln!(
@@ -91,7 +97,7 @@ impl Summary {
         if profile { self.write_profile(play, out) } else { Ok(()) }
     }
 
-    fn write_profile(&self, play: &Play, out: &mut dyn Write) -> io::Result<()> {
+    fn write_profile(&self, play: &Play, out: &mut dyn Write) -> fmt::Result {
         let timings = play.world.profile();
         let total: Duration = timings.iter().map(|timing| timing.time).sum();
         let names = timings.iter().map(|timing| timing.npc_type.map_or("", |npc_type| type_name(play, npc_type)));
@@ -143,6 +149,6 @@ fn backend(play: &Play) -> &'static str {
     if play.world.types().all(is_native) { "native" } else { "interpreter" }
 }
 
-pub fn counted(count: u64, noun: &str) -> String {
+fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -1,0 +1,156 @@
+// Drawing NPCs and players, and what the selected NPC sees and means to do.
+
+import type { Camera } from "./camera.ts"
+import { nameOf, swatchAt, swatches } from "./cast.ts"
+import { circle, line } from "./scenery.ts"
+import type { View } from "./source.ts"
+import type { Detail, NpcType, Point } from "./wire.ts"
+
+type Context = CanvasRenderingContext2D
+
+/** How long a noise or a strike stays on the map. */
+const FLASH_TICKS = 30
+/** With more in view than these, NPCs lose their labels, and then their noses. */
+const MOST_LABELS = 24
+const MOST_SHAPES = 1500
+
+export function drawActors(context: Context, camera: Camera, view: View, selected: number | null, ceiling: number) {
+  const { crowd } = view
+  const chosen = crowd.indexOf(selected)
+  if (chosen !== null) drawSight(context, camera, crowd.pos(chosen), crowd.yaw(chosen), swatchAt(view, chosen).type)
+  if (chosen !== null && view.detail) drawIntentions(context, camera, crowd.pos(chosen), view.detail)
+  drawFlashes(context, camera, view)
+
+  const byRule = swatches(view.code).map((): number[] => [])
+  for (let index = 0; index < crowd.length; index++) {
+    const isShown =
+      crowd.y(index) <= ceiling && camera.shows(camera.left(crowd.x(index)), camera.top(crowd.z(index)), 20)
+    if (isShown) byRule[crowd.rule(index)]!.push(index)
+  }
+  const count = byRule.reduce((sum, members) => sum + members.length, 0)
+  const size = (type: NpcType) => Math.max(type.radius * camera.scale, count > MOST_SHAPES ? 1.25 : count > 200 ? 3 : 6)
+  // The urgent rules are drawn last, so that a crowd does not bury them.
+  for (const [rule, { type, colour }] of [...swatches(view.code).entries()].reverse()) {
+    context.fillStyle = colour
+    const radius = size(type)
+    for (const index of byRule[rule]!) {
+      const [left, top] = [camera.left(crowd.x(index)), camera.top(crowd.z(index))]
+      if (count > MOST_SHAPES) context.fillRect(left - radius, top - radius, 2 * radius, 2 * radius)
+      else body(context, left, top, crowd.yaw(index), radius)
+    }
+  }
+
+  const labels = new Labels(context)
+  for (const player of view.frame.players) {
+    const [left, top] = camera.screen(player.pos)
+    const radius = Math.max(0.35 * camera.scale, 7)
+    context.fillStyle = "#ffffff"
+    body(context, left, top, player.yaw, radius)
+    context.fillStyle = "#0e1117"
+    context.fill(circle(left, top, radius * 0.45))
+    if (camera.shows(left, top, 0)) labels.put(player.id, left, top, radius, "#ffffff")
+  }
+  for (const index of new Set([...(chosen === null ? [] : [chosen]), ...(count <= MOST_LABELS ? byRule.flat() : [])])) {
+    const [left, top] = camera.screen(crowd.pos(index))
+    const { type, rule, colour } = swatchAt(view, index)
+    const radius = size(type) + (index === chosen ? 6 : 0)
+    context.strokeStyle = "#ffffff"
+    context.lineWidth = 1.5
+    if (index === chosen) context.stroke(circle(left, top, radius))
+    labels.put(`${nameOf(view, crowd.number(index))} · ${rule}`, left, top, radius, colour)
+  }
+}
+
+/** A drop that points the way it faces. */
+function body(context: Context, left: number, top: number, yaw: number, radius: number) {
+  const angle = Math.PI / 2 - yaw
+  context.beginPath()
+  context.arc(left, top, radius, angle + 0.95, angle - 0.95)
+  context.lineTo(left + 1.75 * radius * Math.cos(angle), top + 1.75 * radius * Math.sin(angle))
+  context.fill()
+}
+
+/** Captions that keep clear of one another: below a body, or else above it, or else left out. */
+class Labels {
+  private readonly taken: { left: number; top: number; width: number }[] = []
+
+  constructor(private readonly context: Context) {
+    Object.assign(context, {
+      font: "12px system-ui, sans-serif",
+      textAlign: "center",
+      textBaseline: "middle",
+      lineJoin: "round",
+    })
+  }
+
+  put(text: string, left: number, middle: number, radius: number, colour: string) {
+    const { context, taken } = this
+    const { width } = context.measureText(text)
+    const isClear = (top: number) =>
+      taken.every(
+        (other) => Math.abs(other.top - top) > 14 || Math.abs(other.left - left) > (other.width + width) / 2 + 4,
+      )
+    const top = [middle + radius + 12, middle - radius - 12].find(isClear)
+    if (top === undefined) return
+    taken.push({ left, top, width })
+    Object.assign(context, { strokeStyle: "#0e1117d0", lineWidth: 3, fillStyle: colour })
+    context.strokeText(text, left, top)
+    context.fillText(text, left, top)
+  }
+}
+
+function drawSight(context: Context, camera: Camera, pos: Point, yaw: number, { sight }: NpcType) {
+  if (!sight) return
+  const [left, top] = camera.screen(pos)
+  const [angle, half] = [Math.PI / 2 - yaw, (sight.fov * Math.PI) / 360]
+  const cone = new Path2D()
+  cone.arc(left, top, sight.range * camera.scale, angle - half, angle + half)
+  if (sight.fov < 360) cone.arc(left, top, sight.closeRange * camera.scale, angle + half, angle - half + 2 * Math.PI)
+  cone.closePath()
+  Object.assign(context, { fillStyle: "#74b9ff17", strokeStyle: "#74b9ff55", lineWidth: 1 })
+  context.fill(cone)
+  context.stroke(cone)
+}
+
+function drawIntentions(context: Context, camera: Camera, pos: Point, { why, route, queries }: Detail) {
+  for (const { candidates, answer } of queries) {
+    for (const candidate of candidates) {
+      context.fillStyle = candidate.score === null ? "#ff6b6b70" : "#69db7c"
+      context.fill(circle(...camera.screen(candidate.pos), candidate.score === null ? 2 : 3))
+    }
+    Object.assign(context, { strokeStyle: "#69db7c", lineWidth: 2 })
+    if (answer) context.stroke(circle(...camera.screen(answer), 8))
+  }
+  for (const sighting of why?.sight ?? []) {
+    Object.assign(context, {
+      strokeStyle: sighting.seen ? "#ff6b6bc0" : "#9aa7b850",
+      lineWidth: sighting.seen ? 1.5 : 1,
+    })
+    context.setLineDash(sighting.seen ? [] : [2, 5])
+    context.stroke(line([pos, sighting.pos].map(camera.screen)))
+  }
+  const goal = why?.target ?? route.at(-1)
+  Object.assign(context, { strokeStyle: "#74b9ff", lineWidth: 1.5 })
+  context.setLineDash([6, 4])
+  if (goal) context.stroke(line([pos, ...(route.length ? route : [goal])].map(camera.screen)))
+  context.setLineDash([])
+  if (!goal) return
+  const [left, top] = camera.screen(goal)
+  for (const slant of [-5, 5])
+    context.stroke(
+      line([
+        [left - 5, top - slant],
+        [left + 5, top + slant],
+      ]),
+    )
+}
+
+function drawFlashes(context: Context, camera: Camera, { frame }: View) {
+  for (const { tick, at, loudness, to } of frame.flashes) {
+    context.globalAlpha = Math.max(0, 1 - (frame.tick - tick) / FLASH_TICKS)
+    Object.assign(context, { strokeStyle: to ? "#ff6b6b" : "#ffe066", lineWidth: to ? 4 : 1 })
+    if (to) context.stroke(line([at, to].map(camera.screen)))
+    else for (const radius of [4, (loudness ?? 0) * camera.scale]) context.stroke(circle(...camera.screen(at), radius))
+  }
+  context.globalAlpha = 1
+}

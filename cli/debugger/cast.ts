@@ -1,0 +1,61 @@
+// The names and colours of NPCs and their rules.
+
+import type { View } from "./source.ts"
+import type { Code, NpcType } from "./wire.ts"
+
+export interface Swatch {
+  type: NpcType
+  rule: string
+  colour: string
+}
+
+/** Urgent rules come first in a behaviour, so the warm colours do too. */
+const COLOURS = [
+  "#ff6b6b",
+  "#ffa94d",
+  "#ffe066",
+  "#da8cff",
+  "#69db7c",
+  "#4dabf7",
+  "#f783ac",
+  "#3bd9c8",
+  "#c0eb75",
+  "#9fa8ff",
+]
+export const QUIET = "#9aa7b8"
+
+const swatchesByCode = new WeakMap<Code, Swatch[]>()
+
+/** By the rule index of a crowd. */
+export function swatches(code: Code): Swatch[] {
+  if (!swatchesByCode.has(code)) {
+    // Rules of one name share a colour across types.
+    const names = [...new Set(code.types.flatMap((type) => type.rules.slice(0, -1)))]
+    const colours = new Map(names.map((name, index) => [name, COLOURS[index % COLOURS.length]!]))
+    const all = code.types.flatMap((type) =>
+      type.rules.map((rule) => ({ type, rule, colour: colours.get(rule) ?? QUIET })),
+    )
+    swatchesByCode.set(code, all)
+  }
+  return swatchesByCode.get(code)!
+}
+
+export function swatchAt(view: View, index: number): Swatch {
+  return swatches(view.code)[view.crowd.rule(index)]!
+}
+
+export function colourOf(code: Code, rule: string | null): string {
+  return swatches(code).find((swatch) => swatch.rule === rule)?.colour ?? QUIET
+}
+
+export function nameOf(view: View, number: number): string {
+  const troop = view.cast.troops.findLast((troop) => troop.first <= number)
+  return !troop ? `#${number}` : troop.count === null ? troop.id : `${troop.id}.${number - troop.first}`
+}
+
+export function numberOf(view: View, name: string): number | null {
+  const [, id, index] = /^(.*)\.(\d+)$/.exec(name) ?? []
+  const whole = view.cast.troops.findLast((troop) => troop.id === name)
+  const troop = view.cast.troops.findLast((troop) => troop.id === id && Number(index) < (troop.count ?? 0))
+  return whole?.first ?? (troop ? troop.first + Number(index) : null)
+}

@@ -1,0 +1,92 @@
+// A task drawn as a graph: children branch to the right, and a machine's transitions arch between its states.
+
+import { rounded, svg } from "./dom.ts"
+import type { Place, Task } from "./wire.ts"
+
+const ROW = 28
+const HEIGHT = 22
+const INDENT = 22
+/** The width of a character of the graph's monospaced font. */
+const CHARACTER = 6.9
+const LONGEST = 46
+
+interface Box {
+  task: Task
+  left: number
+  middle: number
+  width: number
+  name: string
+  note: string
+}
+
+export function graph(root: Task, showPlace: (place: Place | null) => void): SVGSVGElement {
+  const [edges, nodes]: [SVGElement[], SVGElement[]] = [[], []]
+  let [rows, right] = [0, 0]
+
+  const place = (task: Task, left: number): Box => {
+    const box = measure(task, left, ROW * rows++ + ROW / 2)
+    right = Math.max(right, left + box.width)
+    nodes.push(node(box, showPlace))
+    const arches = task.children
+      .flatMap((state, from) =>
+        state.transitions.map(({ to, text }) => ({
+          from,
+          to: task.children.findIndex((other) => to !== null && other.label === to),
+          text,
+        })),
+      )
+      .filter(({ from, to }) => to >= 0 && to !== from)
+    // A machine's states are joined by their transitions, which need room, in place of branches.
+    const room = arches.length ? 16 + 8 * Math.min(arches.length, 8) : INDENT
+    const children = task.children.map((child) => place(child, left + room))
+    for (const child of arches.length ? [] : children) {
+      const d = `M${left + 10} ${box.middle + HEIGHT / 2} V${child.middle - 5} q0 5 5 5 H${child.left}`
+      edges[child.task.status === "running" ? "push" : "unshift"](
+        svg("path", { class: `branch ${child.task.status}`, d }),
+      )
+    }
+    arches.sort((a, b) => Math.abs(a.from - a.to) - Math.abs(b.from - b.to))
+    for (const [lane, { from, to, text }] of arches.entries())
+      edges.push(arch(children[from]!, children[to]!, lane % 8, text))
+    return box
+  }
+  place(root, 2)
+  return svg("svg", { class: "graph", width: right + 4, height: ROW * rows }, edges, nodes)
+}
+
+function measure(task: Task, left: number, middle: number): Box {
+  const clip = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 1)}…` : text)
+  const name = clip(task.label ?? task.kind, LONGEST)
+  const what =
+    task.score !== null
+      ? `score ${rounded(task.score)}`
+      : task.label === null
+        ? task.text
+        : `${task.kind} ${task.text}`.trim()
+  const note = clip(what, Math.max(12, LONGEST - name.length))
+  return { task, left, middle, name, note, width: 18 + CHARACTER * (name.length + (note ? note.length + 1 : 0)) }
+}
+
+function node({ task, left, middle, width, name, note }: Box, showPlace: (place: Place | null) => void): SVGElement {
+  const transitions = task.transitions.map(({ to, text }) => (to === null ? text : `→ ${to}: ${text}`))
+  const title = [
+    `${task.kind} ${task.text}: ${task.status}`,
+    ...task.clauses.map((clause) => clause.text),
+    ...transitions,
+  ]
+  return svg(
+    "g",
+    { class: `task ${task.status}`, click: () => showPlace(task.clauses[0]?.place ?? task.place) },
+    svg("title", {}, title.join("\n")),
+    svg("rect", { x: left, y: middle - HEIGHT / 2, width, height: HEIGHT, rx: task.kind === "state" ? HEIGHT / 2 : 4 }),
+    svg("text", { x: left + 9, y: middle + 4 }, name, note && svg("tspan", { dx: CHARACTER }, note)),
+  )
+}
+
+function arch(from: Box, to: Box, lane: number, text: string): SVGElement {
+  const sign = Math.sign(to.middle - from.middle)
+  const [start, end, outer] = [from.middle + 4 * sign, to.middle - 4 * sign, from.left - 14 - 8 * lane]
+  const curve = `M${from.left} ${start} H${outer + 5} q-5 0 -5 ${5 * sign} V${end - 5 * sign} q0 ${5 * sign} 5 ${5 * sign} H${to.left}`
+  const title = svg("title", {}, `${from.name} → ${to.name}: ${text}`)
+  return svg("path", { class: `arch ${from.task.status}`, d: `${curve} m-5 -3 l5 3 l-5 3` }, title)
+}

@@ -1,0 +1,156 @@
+// Starts the page, and owns its frame: the top bar, the legend, messages and keys.
+
+import { nameOf, numberOf, swatchAt, swatches } from "./cast.ts"
+import { Controls } from "./controls.ts"
+import { byId, html, update } from "./dom.ts"
+import { Inspector } from "./inspector.ts"
+import { LevelMap } from "./map.ts"
+import { Live, Replay, type View } from "./source.ts"
+import { Timeline } from "./timeline.ts"
+
+const NOTICE_MILLISECONDS = 6000
+const MOST_LISTED = 14
+
+const recording = byId("recording").textContent?.trim()
+const controls = new Controls(recording ? await Replay.open(recording) : new Live())
+const map = new LevelMap(controls)
+const panels = [map, new Timeline(controls), new Inspector(controls)]
+/** What the address asks for, such as `#tick=120&npc=guard`, until it has been found. */
+const address = new URLSearchParams(location.hash.slice(1))
+let isFirstView = true
+let addressTimer = 0
+
+document.body.className = controls.isLive ? "live" : "replay"
+controls.seek(Number(address.get("tick")) || 0)
+listen()
+await controls.run(show, (reason) => {
+  byId("lost").hidden = reason === null
+  byId("lost").textContent = `npcc is not answering (${reason}). The page will go on when it does.`
+})
+
+function show(view: View) {
+  const { scene, errors, notices, edits, marks } = view.status
+  for (const panel of panels) panel.show(view)
+  if (isFirstView) {
+    const number = numberOf(view, address.get("npc") ?? "")
+    if (number !== null) choose(number)
+    else if (view.crowd.length > 0 && view.crowd.length <= 3) controls.select(view.crowd.number(0))
+    document.title = `${scene} · npcc`
+    isFirstView = false
+  }
+  byId("scene").textContent = scene
+  byId("census").textContent = `${view.crowd.length.toLocaleString("en")} NPC${view.crowd.length === 1 ? "" : "s"}`
+  byId("errors").hidden = errors === null
+  update(byId("error-text"), errors, () => errors)
+  byId("discard").hidden = edits === 0
+  byId("discard").textContent = `Discard ${edits} edit${edits === 1 ? "" : "s"}`
+  byId("restart").hidden = !marks.some((mark) => mark.kind === "reload")
+  for (const text of notices) {
+    const notice = byId("notices").appendChild(html("div", {}, text))
+    setTimeout(() => notice.remove(), NOTICE_MILLISECONDS)
+  }
+  showLegend(view)
+  if (controls.selected === null) showRoll(view)
+  // Browsers limit how often the address may change.
+  clearTimeout(addressTimer)
+  addressTimer = setTimeout(() => {
+    const npc = controls.selected === null ? {} : { npc: nameOf(view, controls.selected) }
+    history.replaceState(null, "", `#${new URLSearchParams(Object.entries({ tick: String(view.frame.tick), ...npc }))}`)
+  }, 400)
+}
+
+function choose(number: number) {
+  controls.select(number)
+  map.reveal(number)
+}
+
+/** The rules that NPCs are in, with how many. Each leads to the next NPC in it. */
+function showLegend(view: View) {
+  const all = swatches(view.code)
+  const counts = all.map(() => 0)
+  for (let index = 0; index < view.crowd.length; index++) counts[view.crowd.rule(index)]!++
+  const chooseNext = (rule: number) => {
+    const { crowd } = controls.view!
+    const after = crowd.indexOf(controls.selected) ?? -1
+    const index =
+      crowd.find((index) => index > after && crowd.rule(index) === rule) ??
+      crowd.find((index) => crowd.rule(index) === rule)
+    if (index !== null) choose(crowd.number(index))
+  }
+  update(byId("legend"), [view.frame.keys.code, counts], () =>
+    [...all.entries()]
+      .filter(([index]) => counts[index])
+      .flatMap(([index, { type, rule, colour }], at, present) => [
+        type !== present[at - 1]?.[1].type && html("h3", {}, type.name),
+        html(
+          "button",
+          { class: "entry", title: "Select the next NPC in this rule", click: () => chooseNext(index) },
+          html("b", { style: `--swatch: ${colour}` }, rule),
+          html("span", { class: "dim" }, counts[index]!.toLocaleString("en")),
+        ),
+      ]),
+  )
+}
+
+function showRoll(view: View) {
+  const listed = Array.from({ length: Math.min(view.crowd.length, MOST_LISTED) }, (_, index) => {
+    const { rule, colour } = swatchAt(view, index)
+    return { number: view.crowd.number(index), name: nameOf(view, view.crowd.number(index)), rule, colour }
+  })
+  update(byId("roll"), listed, () =>
+    listed.map(({ number, name, rule, colour }) =>
+      html(
+        "button",
+        { class: "entry", click: () => choose(number) },
+        html("b", { style: `--swatch: ${colour}` }, name),
+        html("span", { class: "dim" }, rule),
+      ),
+    ),
+  )
+}
+
+function listen() {
+  const search = byId<HTMLInputElement>("search")
+  search.addEventListener("input", () => search.setCustomValidity(""))
+  search.addEventListener("change", () => {
+    const number = controls.view ? numberOf(controls.view, search.value.trim()) : null
+    if (number === null || controls.view?.crowd.indexOf(number) === null) {
+      search.setCustomValidity("No NPC has this id on this tick.")
+      search.reportValidity()
+      return
+    }
+    choose(number)
+    search.value = ""
+    search.blur()
+  })
+  const dialog = byId<HTMLDialogElement>("saving")
+  const name = byId<HTMLInputElement>("save-name")
+  byId("save").addEventListener("click", () => {
+    name.value ||= `${controls.view?.status.scene.replace(/^.*\/|\.json$/gi, "")}-play`
+    dialog.showModal()
+  })
+  byId("save-form").addEventListener("submit", () => controls.order({ save: name.value }))
+  byId("save-cancel").addEventListener("click", () => dialog.close())
+  byId("discard").addEventListener("click", () => controls.order("discard"))
+  byId("restart").addEventListener("click", () => controls.order("restart"))
+  byId("close").addEventListener("click", () => controls.select(null))
+
+  addEventListener("keydown", (event) => {
+    const isTyping = (event.target as Element).matches("input, select, dialog *")
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return
+    const stride = event.shiftKey ? 60 : 1
+    const actions: Record<string, () => void> = {
+      " ": () => controls.play(!controls.isPlaying),
+      ArrowLeft: () => controls.step(-stride),
+      ArrowRight: () => controls.step(stride),
+      Home: () => controls.seek(0),
+      Escape: () => controls.select(null),
+      "/": () => search.focus(),
+      f: () => byId("follow").click(),
+      n: () => controls.isLive && byId("noise").click(),
+    }
+    if (!Object.hasOwn(actions, event.key)) return
+    event.preventDefault()
+    actions[event.key]!()
+  })
+}

@@ -1,0 +1,142 @@
+// Where ticks come from: the npcc that serves the page, or a recording inside it.
+
+import type { Detail, Frame, Order, Parts, Point, Status } from "./wire.ts"
+
+export interface View extends Parts {
+  frame: Frame
+  crowd: Crowd
+  status: Status
+  detail: Detail | null
+}
+
+export interface Source {
+  readonly isLive: boolean
+  /** A live source may fall short of a distant tick, and gets nearer each time it is asked. */
+  view(tick: number, selected: number | null, orders: Order[]): Promise<View>
+  /** Whether a file has been saved since the last view. */
+  hasNews(): Promise<boolean>
+  /** The tick to show after `ticks` steps. */
+  step(from: number, ticks: number): number
+}
+
+const WORDS = 6
+
+/** Every NPC, as six words: its number, its type and rule, its position and its yaw. */
+export class Crowd {
+  readonly length: number
+  private readonly words: Uint32Array
+  private readonly numbers: Float32Array
+
+  constructor(buffer: ArrayBuffer, offset: number, bytes: number) {
+    this.words = new Uint32Array(buffer, offset, bytes / 4)
+    this.numbers = new Float32Array(buffer, offset, bytes / 4)
+    this.length = this.words.length / WORDS
+  }
+
+  number = (index: number) => this.words[index * WORDS]!
+  /** An index into the rules of all types, one type after another. */
+  rule = (index: number) => this.words[index * WORDS + 1]!
+  x = (index: number) => this.numbers[index * WORDS + 2]!
+  y = (index: number) => this.numbers[index * WORDS + 3]!
+  z = (index: number) => this.numbers[index * WORDS + 4]!
+  yaw = (index: number) => this.numbers[index * WORDS + 5]!
+  pos = (index: number): Point => [this.x(index), this.y(index), this.z(index)]
+
+  find(test: (index: number) => boolean): number | null {
+    for (let index = 0; index < this.length; index++) if (test(index)) return index
+    return null
+  }
+
+  indexOf(number: number | null): number | null {
+    return number === null ? null : this.find((index) => this.number(index) === number)
+  }
+}
+
+/** Reads packets: two lengths, JSON, and a crowd. */
+function* packets<Head>(buffer: ArrayBuffer): Generator<[Head, Crowd]> {
+  for (let at = 0; at < buffer.byteLength;) {
+    const [text = 0, crowd = 0] = new Uint32Array(buffer, at, 2)
+    const head = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, at + 8, text))) as Head
+    yield [head, new Crowd(buffer, at + 8 + text, crowd)]
+    at += 8 + text + crowd
+  }
+}
+
+function partsOf(frame: Frame, known: Record<string, unknown>): Parts {
+  return Object.fromEntries(Object.entries(frame.keys).map(([name, key]) => [name, known[key]])) as unknown as Parts
+}
+
+export class Live implements Source {
+  readonly isLive = true
+  private known: Record<string, unknown> = {}
+  private revision = 0
+
+  async view(tick: number, selected: number | null, orders: Order[]): Promise<View> {
+    const response = await this.post("view", { tick, selected, orders, known: Object.keys(this.known) })
+    type Head = { frame: Frame; status: Status; detail: Detail | null }
+    const [head, crowd] = [...packets<Head>(await response.arrayBuffer())][0]!
+    const known = { ...this.known, ...head.frame.parts }
+    this.known = Object.fromEntries(Object.values(head.frame.keys).map((key) => [key, known[key]]))
+    this.revision = head.status.revision
+    return { ...head, ...partsOf(head.frame, known), crowd }
+  }
+
+  async hasNews(): Promise<boolean> {
+    return (await (await this.post("news", {})).json()) !== this.revision
+  }
+
+  step = (from: number, ticks: number) => from + ticks
+
+  private async post(path: string, body: unknown): Promise<Response> {
+    const headers = { "Content-Type": "application/json" }
+    const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) })
+    if (!response.ok) throw new Error(await response.text())
+    return response
+  }
+}
+
+export class Replay implements Source {
+  readonly isLive = false
+  private readonly known: Record<string, unknown> = {}
+  private readonly frames: [Frame, Crowd][] = []
+  /** By NPC number, the JSON of its detail on each frame. */
+  private readonly details = new Map<number, string[]>()
+
+  private constructor(private readonly status: Status) {}
+
+  /** Opens the gzipped packets of a page: its status, its frames, and the NPCs that were followed. */
+  static async open(base64: string): Promise<Replay> {
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))
+    type Head = { status?: Status; frame?: Frame; followed?: number; details?: string[] }
+    const all = [...packets<Head>(await new Response(stream).arrayBuffer())]
+    const replay = new Replay(all[0]![0].status!)
+    for (const [{ frame, followed, details }, crowd] of all) {
+      if (frame) replay.frames.push([frame, crowd])
+      if (followed !== undefined) replay.details.set(followed, details ?? [])
+      Object.assign(replay.known, frame?.parts)
+    }
+    return replay
+  }
+
+  async view(tick: number, selected: number | null): Promise<View> {
+    const index = this.indexOf(tick)
+    const [frame, crowd] = this.frames[index]!
+    const detail = JSON.parse(this.details.get(selected ?? -1)?.[index] ?? "null") as Detail | null
+    return { frame, crowd, detail, status: this.status, ...partsOf(frame, this.known) }
+  }
+
+  hasNews = async () => false
+
+  step(from: number, ticks: number): number {
+    const [here, there] = [this.indexOf(from), this.indexOf(from + ticks)]
+    return this.frames[there === here ? here + Math.sign(ticks) : there]?.[0].tick ?? from
+  }
+
+  private indexOf(tick: number): number {
+    return Math.max(
+      0,
+      this.frames.findLastIndex(([frame]) => frame.tick <= tick),
+    )
+  }
+}

@@ -1,0 +1,190 @@
+//! Whether an expectation was met, and if not, what happened instead and why.
+
+use std::collections::BTreeMap;
+
+use npcc_runtime::Slot;
+use serde::Serialize;
+
+use crate::scene::expect::{self, Expectation, Part, Time};
+use crate::scene::trace::{EventData, Shown};
+use crate::scene::why::Why;
+use crate::scene::{Play, Played};
+
+/// How many changes of an NPC's rule a failure lists, the latest.
+const MOST_CHANGES: usize = 8;
+
+/// Follows one expectation through a run.
+pub struct Judge<'e> {
+    expectation: &'e Expectation,
+    is_settled: bool,
+    failure: Option<(u64, Vec<String>)>,
+    /// The subject's move rules, each with the tick that it took over.
+    rules: Vec<(u64, String)>,
+    /// How near it has come to a `near`, and on which tick.
+    nearest: Option<(f32, u64)>,
+    /// How many of each event the subject has emitted.
+    events: BTreeMap<&'static str, usize>,
+}
+
+#[derive(Serialize)]
+pub struct Verdict {
+    pub title: String,
+    pub line: usize,
+    passed: bool,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    tick: u64,
+    /// Sentences about what happened.
+    pub instead: Vec<String>,
+    why: Option<Why>,
+}
+
+impl<'e> Judge<'e> {
+    pub fn new(expectation: &'e Expectation) -> Self {
+        Self {
+            expectation,
+            is_settled: false,
+            failure: None,
+            rules: Vec::new(),
+            nearest: None,
+            events: BTreeMap::new(),
+        }
+    }
+
+    /// Looks at the tick that has just run.
+    pub fn observe(&mut self, play: &Play) {
+        if self.is_settled {
+            return;
+        }
+        let (tick, ticks) = (play.world.next_tick() - 1, self.expectation.time.ticks());
+        self.remember(play, tick);
+        if !ticks.contains(&tick) {
+            return;
+        }
+        let (holds, once_is_enough) = (self.expectation.holds(play), matches!(self.expectation.time, Time::By(_)));
+        self.is_settled = holds == once_is_enough || tick == *ticks.end();
+        if self.is_settled && !holds {
+            self.failure = Some((tick, self.instead(play, tick)));
+        }
+    }
+
+    fn remember(&mut self, play: &Play, tick: u64) {
+        let subject = self.expectation.subject(play);
+        let rule = subject.and_then(|npc| npc.rule(Slot::Move));
+        if let Some(rule) = rule.filter(|&rule| self.rules.last().is_none_or(|(_, last)| last != rule)) {
+            // One more than is shown, to tell that there were more.
+            self.rules.drain(..self.rules.len().saturating_sub(MOST_CHANGES));
+            self.rules.push((tick, rule.to_owned()));
+        }
+        for part in &self.expectation.parts {
+            match (part, subject) {
+                (Part::Near(landmark, _), Some(npc)) => {
+                    let nearer =
+                        landmark.distance(play, npc).filter(|&now| self.nearest.is_none_or(|(best, _)| now < best));
+                    self.nearest = nearer.map(|distance| (distance, tick)).or(self.nearest);
+                }
+                (Part::Event(..), _) => {
+                    self.expectation.events(play).for_each(|event| *self.events.entry(event.name()).or_default() += 1)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn instead(&self, play: &Play, tick: u64) -> Vec<String> {
+        let (expectation, subject) = (self.expectation, self.expectation.subject(play));
+        let who = expectation.npc.as_deref().unwrap_or("the NPCs");
+        let at_fault = |part: &&Part| expectation.part_holds(part, play, subject) == expectation.is_negated;
+        let describe = |part: &Part| match (part, subject) {
+            (Part::Event(name, _), _) => match expectation.events(play).find(|event| event.name() == *name) {
+                Some(event) => {
+                    let data = serde_json::to_string(&EventData(event, play.cast())).unwrap_or_default();
+                    let by = event.by().map_or("the world".into(), |by| play.cast().name(by).to_string());
+                    format!("on tick {tick}, {by} emitted {name} {data}")
+                }
+                None => {
+                    let counts: Vec<String> =
+                        self.events.iter().map(|(name, count)| format!("{count} {name}")).collect();
+                    format!(
+                        "up to tick {tick}, {who} emitted {}",
+                        if counts.is_empty() { "nothing".into() } else { counts.join(", ") }
+                    )
+                }
+            },
+            (_, None) => format!("on tick {tick}, {who} was not there"),
+            (Part::Rule(_), Some(npc)) => {
+                let rules: Vec<&str> = Slot::ALL.into_iter().filter_map(|slot| npc.rule(slot)).collect();
+                format!("on tick {tick}, {who} was in {}", rules.join(" and "))
+            }
+            (Part::Label(_), Some(npc)) => format!("on tick {tick}, {who} was in {}", npc.path().join(" > ")),
+            (Part::Fact(name, _), Some(npc)) => {
+                let value = expect::fact(play, npc, name)
+                    .map_or("nothing".into(), |value| Shown(value, play.cast()).to_string());
+                format!("on tick {tick}, {name} was {value}")
+            }
+            (Part::Near(landmark, _), Some(npc)) => {
+                let at = Shown(npc.pose().pos.into(), play.cast());
+                let gap = landmark
+                    .distance(play, npc)
+                    .map_or("the other was not there".into(), |gap| format!("{gap:.2} m away"));
+                let nearest = self.nearest.filter(|&(_, when)| when != tick && !expectation.is_negated);
+                let nearest = nearest.map(|(gap, when)| format!("; it came nearest on tick {when}, at {gap:.2} m"));
+                format!("on tick {tick}, {who} was at {at}, {gap}{}", nearest.unwrap_or_default())
+            }
+        };
+        let mut lines: Vec<String> = expectation.parts.iter().filter(at_fault).map(describe).collect();
+        lines.dedup();
+        let mut rules: Vec<String> = self.rules.iter().map(|(tick, rule)| format!("{rule} from {tick}")).collect();
+        if rules.len() > MOST_CHANGES {
+            rules[0] = "...".into();
+        }
+        lines.extend((!rules.is_empty()).then(|| format!("its rules were {}", rules.join(", "))));
+        lines
+    }
+}
+
+/// Plays the scene again as far as the failures, to explain them. That keeps a passing run at full speed.
+pub fn verdicts(judges: &[Judge], finished: &Play, threads: usize) -> Played<Vec<Verdict>> {
+    let (scene, mut whys) = (&finished.scene, BTreeMap::new());
+    let mut questions: Vec<(u64, &str)> = judges
+        .iter()
+        .filter_map(|judge| Some((judge.failure.as_ref()?.0, judge.expectation.npc.as_deref()?)))
+        .collect();
+    questions.sort_unstable();
+    questions.dedup();
+    let mut replay: Option<Play> = None;
+    for (tick, npc) in questions {
+        let mut play = replay
+            .take()
+            .filter(|play| play.world.next_tick() <= tick)
+            .map_or_else(|| Play::start(scene, threads), Ok)?;
+        whys.insert((tick, npc), Why::ask(&mut play, npc, tick)?);
+        replay = Some(play);
+    }
+    let verdict = |judge: &Judge| {
+        let failure = judge.failure.clone().map(|(tick, instead)| {
+            let why = judge.expectation.npc.as_deref().and_then(|npc| whys[&(tick, npc)].clone());
+            Failure { tick, instead, why }
+        });
+        let line = scene.file.sources.position_at(&scene.file.name, judge.expectation.range.start).line;
+        Verdict { title: judge.expectation.title(finished), line, passed: failure.is_none(), failure }
+    };
+    Ok(judges.iter().map(verdict).collect())
+}
+
+impl Verdict {
+    /// The whole story of a failure.
+    pub fn text(&self, scene: &str) -> String {
+        let Some(failure) = &self.failure else { return String::new() };
+        let why = failure.why.as_ref().map(|why| format!("\n{why}")).unwrap_or_default();
+        format!(
+            "expected  {} ({scene}:{})\ninstead   {}\n{why}",
+            self.title,
+            self.line,
+            failure.instead.join("\n          ")
+        )
+    }
+}
