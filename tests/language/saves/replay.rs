@@ -32,7 +32,7 @@ fn under_way(world: &World) -> impl Iterator<Item = &'static str> {
     let entities = || world.npcs().filter(|npc| npc.npc_type().index() < 2).map(|npc| npc.entity());
     let queries = || entities().flat_map(|npc| world.query_reports(npc).unwrap());
     let things = [
-        ("a route", entities().any(|npc| !world.route(npc).unwrap().is_empty())),
+        ("a route", entities().any(|npc| !world.route(npc).is_empty())),
         ("a hold", any_path("flank")),
         ("a plan", any_path("chop")),
         ("a pushed state", any_path("fight")),

@@ -88,12 +88,12 @@ fn a_save_opens_on_a_changed_level_with_its_edits_and_without_its_routes() {
     let (npc, shed) = (before.place(ty, ORIGIN), Solid { min: [10.0, 0.0, -10.0], max: [12.0, 2.0, -8.0] });
     let shed_id = before.add_box(shed).unwrap();
     before.run(10);
-    assert!(before.route(npc).unwrap()[0][0] > 2.0);
+    assert!(before.route(npc)[0][0] > 2.0);
 
     let mut after = walled(Backend::Native, wall(-3.0, 20.0));
     let restored = after.restore(&before.snapshot()).unwrap();
     assert_eq!(sentences(&restored.losses), ["the level has changed since the snapshot, so routes were dropped"]);
-    assert!(after.route(npc).unwrap().is_empty());
+    assert!(after.route(npc).is_empty());
     assert!(after.level().unwrap().boxes().any(|found| found == (shed_id, &shed)));
     after.run(400);
     assert!(gap(after.pos(npc), [0.0, 0.0, 8.0]) < 0.15, "{:?}", after.pos(npc));
