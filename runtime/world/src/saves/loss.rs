@@ -10,11 +10,15 @@ pub struct Loss {
     pub type_name: Option<String>,
     /// What was lost, and what took its place.
     pub message: String,
-    /// How many NPCs it touched.
+    /// How many NPCs of that type it touched.
     pub npcs: usize,
 }
 
 impl Loss {
+    pub(super) fn of_world(message: String) -> Self {
+        Self { type_name: None, message, npcs: 0 }
+    }
+
     pub(super) fn of_type(type_name: &str, message: String, npcs: usize) -> Self {
         Self { type_name: Some(type_name.into()), message, npcs }
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use npcc_core::lane::Column;
+use npcc_core::lower::rule_with_progress;
 use npcc_core::model::{FactKind, MAX_INT, PropKind};
 use npcc_core::program::{Kind, body};
 
@@ -98,6 +99,8 @@ struct Migration<'a> {
     /// By the first column of each, the facts and props of the new type.
     facts: HashMap<Column, &'a FactKind>,
     props: HashMap<Column, &'a PropKind>,
+    /// By rule and then by NPC, the tasks that lost their place, each with the state that is gone, if one is.
+    interrupted: BTreeMap<String, BTreeMap<usize, Option<&'a str>>>,
     losses: Vec<Loss>,
 }
 
@@ -114,6 +117,7 @@ impl<'a> Migration<'a> {
             following: HashMap::new(),
             facts: facts.collect(),
             props: program.props.iter().copied().zip(model.props.iter().map(|prop| &prop.kind)).collect(),
+            interrupted: BTreeMap::new(),
             losses: Vec::new(),
         };
         let fields: HashMap<&str, &Declared> = shape.fields.iter().map(|field| (&*field.name, field)).collect();
@@ -147,6 +151,8 @@ impl<'a> Migration<'a> {
                     self.cohort.len,
                 );
             }
+            // A shared fact is the world's, so an NPC that moves on has lost nothing of it.
+            None if self.keep != Keep::Everything && old.is_shared() => {}
             None => self.lose(format!("{label} is gone"), self.cohort.len),
         }
     }
@@ -230,64 +236,57 @@ impl<'a> Migration<'a> {
         values
     }
 
-    fn rename(&mut self, column: Column, words: &[u32], old: &[String], new: &[String]) -> Carried {
-        let (program, is_fact) = (self.blueprint.program(), self.facts.contains_key(&column));
-        let is_closed = is_fact || program.faction == Some(column);
-        let mut indexes = None;
-        let mut gone: BTreeMap<&str, usize> = BTreeMap::new();
-        let renamed = words.iter().map(|&word| match old.get(word as usize) {
+    fn rename(&mut self, column: Column, words: &[u32], old: &'a [String], new: &[String]) -> Carried {
+        // Only the runtime's own columns have values beyond their names.
+        let is_closed = self.facts.contains_key(&column) || self.blueprint.program().faction == Some(column);
+        let mut indexes: Option<HashMap<&String, u32>> = None;
+        let mut gone: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        let renamed = words.iter().enumerate().map(|(npc, &word)| match old.get(word as usize) {
             None => (word, !is_closed && word as usize >= new.len()),
             Some(name) if new.get(word as usize) == Some(name) => (word, true),
             Some(name) => {
-                let indexes: &HashMap<_, _> =
-                    indexes.get_or_insert_with(|| new.iter().zip(0..new.len() as u32).rev().collect());
+                let indexes = indexes.get_or_insert_with(|| new.iter().zip(0..new.len() as u32).rev().collect());
                 indexes.get(name).map(|&index| (index, true)).unwrap_or_else(|| {
-                    *gone.entry(name).or_default() += 1;
+                    gone.entry(name).or_default().push(npc);
                     (0, false)
                 })
             }
         });
         let values = renamed.collect();
-        for (name, npcs) in gone {
-            if is_fact {
-                self.lose(
-                    format!("{} no longer has the value {name}, so it takes its default", self.label(column)),
-                    npcs,
-                );
-            } else if is_closed {
-                self.lose(format!("faction {name} is gone, so its members join the default one"), npcs);
-            } else if program.decisions.contains(&Some(column)) {
-                let name = name.strip_prefix("rule ").unwrap_or(name);
-                self.lose(format!("rule {name} is gone from its slot, which decides afresh"), npcs);
-            }
-        }
+        gone.into_iter().for_each(|(name, npcs)| self.lose_name(column, name, &npcs));
         values
     }
 
-    /// A task's columns are named after its rule and its shape, so a changed task finds none of its own.
-    fn report_tasks(&mut self) {
-        if self.keep != Keep::Everything {
-            return;
-        }
-        let cohort = self.cohort;
-        let present: HashSet<&str> = self.shape.columns.iter().map(|column| &*column.name).collect();
-        let rules: HashSet<&str> =
-            self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
-        let mut begun: BTreeMap<&str, Vec<bool>> = BTreeMap::new();
-        for (index, column) in cohort.shape.columns.iter().enumerate() {
-            let rule = column.name.strip_prefix("task ").and_then(|rest| rest.rsplit_once('#')).map(|(rule, _)| rule);
-            let Some(rule) = rule.filter(|rule| rules.contains(rule) && !present.contains(&*column.name)) else {
-                continue;
-            };
-            // Progress is in cursors and flags. Arguments and ticks differ between cadences and outlast a task.
-            if matches!(column.holds, Holds::Word | Holds::Mask | Holds::Named(_)) {
-                let begun = begun.entry(rule).or_insert_with(|| vec![false; cohort.len]);
-                begun.iter_mut().zip(cohort.column(index)).for_each(|(begun, &word)| *begun |= word != 0);
+    fn lose_name(&mut self, column: Column, name: &'a str, npcs: &[usize]) {
+        let (program, column_name) = (self.blueprint.program(), &self.shape.columns[column as usize].name);
+        if self.facts.contains_key(&column) {
+            self.lose(format!("{} no longer has the value {name}, so it takes its default", self.label(column)), npcs.len());
+        } else if program.faction == Some(column) {
+            self.lose(format!("faction {name} is gone, so its members join the default one"), npcs.len());
+        } else if program.decisions.contains(&Some(column)) {
+            self.lose(format!("rule {name} is gone from its slot, which decides afresh"), npcs.len());
+        } else if let Some(rule) = rule_with_progress(column_name, name) {
+            let (causes, state) = (self.interrupted.entry(rule).or_default(), column_name.ends_with(".state").then_some(name));
+            for &npc in npcs {
+                let cause = causes.entry(npc).or_default();
+                *cause = cause.or(state);
             }
         }
-        for (rule, begun) in begun {
-            let npcs = begun.iter().filter(|&&begun| begun).count();
-            self.lose(format!("the task of rule {rule} has changed, so it starts afresh"), npcs);
+    }
+
+    /// One edit may cost a task many columns, and is reported once.
+    fn report_tasks(&mut self) {
+        let rules: HashSet<&str> = self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
+        for (rule, causes) in std::mem::take(&mut self.interrupted).into_iter().filter(|(rule, _)| rules.contains(&**rule)) {
+            let mut counts: BTreeMap<Option<&str>, usize> = BTreeMap::new();
+            causes.into_values().for_each(|state| *counts.entry(state).or_default() += 1);
+            for (state, npcs) in counts {
+                let message = match state {
+                    Some(state) => format!("state {state} of rule {rule} is gone, so its machine starts afresh"),
+                    None => format!("the task of rule {rule} has changed, so it starts afresh"),
+                };
+                self.lose(message, npcs);
+            }
         }
     }
 

@@ -53,18 +53,22 @@ impl World {
     /// migrates its NPCs to it by name.
     pub(crate) fn refit(&mut self, ty: usize, behavior: &Behavior) -> Vec<Loss> {
         let (cohort, open) = (Cohort::of_type(self, ty), self.open_actions());
-        self.replace_type(ty, behavior);
-        let losses = self.admit(ty, &cohort, Keep::Everything);
+        let mut losses = self.replace_type(ty, behavior);
+        losses.extend(self.admit(ty, &cohort, Keep::Everything));
         self.cancel_lost_actions(open);
         losses
     }
 
-    /// Leaves a type with no NPCs and a blueprint that suits the world's state.
-    pub(super) fn replace_type(&mut self, ty: usize, behavior: &Behavior) {
+    /// Leaves a type with no NPCs and a blueprint that suits the world's state. Returns what that costs shared facts.
+    pub(super) fn replace_type(&mut self, ty: usize, behavior: &Behavior) -> Vec<Loss> {
+        let spoiled = behavior.model().facts.iter().filter(|fact| self.common.state.shared.is_spoiled_by(fact));
+        let message = |name| format!("the shared fact {name} no longer allows a value that it had, which was replaced");
+        let losses = spoiled.map(|fact| Loss::of_world(message(&fact.name))).collect();
         let think_every = self.common.state.types[ty].think_every;
         self.common.types[ty].blueprint = Arc::new(Blueprint::new(behavior, think_every, self.common.level.is_some()));
         self.populations[ty] = Population::default();
         self.bind(ty);
+        losses
     }
 
     /// Every start ends exactly once, so an action whose leaf did not survive a migration is cancelled.

@@ -70,10 +70,10 @@ impl World {
         self.common.routes = Default::default();
         self.common.directory.clear();
         self.common.directory.list_players(&self.common.state.roster.players, 0);
-        for ty in 0..self.populations.len() {
-            self.replace_type(ty, &self.common.types[ty].blueprint.behavior.clone());
-        }
         let mut losses = Vec::new();
+        for ty in 0..self.populations.len() {
+            losses.extend(self.replace_type(ty, &self.common.types[ty].blueprint.behavior.clone()));
+        }
         for (cohort, target) in cohorts.iter().zip(targets) {
             match target {
                 Some(ty) => losses.extend(self.admit(ty, cohort, Keep::Everything)),
@@ -82,8 +82,7 @@ impl World {
         }
         self.cancel_lost_actions(open);
         if !navigation::after_restore(self) {
-            let message = "the level has changed since the snapshot, so routes were dropped".into();
-            losses.push(Loss { type_name: None, message, npcs: self.len() });
+            losses.push(Loss::of_world("the level has changed since the snapshot, so routes were dropped".into()));
         }
         losses
     }

@@ -113,6 +113,10 @@ impl Declared {
         }
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.form.starts_with("faction ") || self.form.starts_with("world ")
+    }
+
     pub fn default_route(&self) -> &[Point] {
         self.default.as_chunks().0
     }

@@ -103,6 +103,18 @@ impl SharedFacts {
         Ok(())
     }
 
+    /// Whether declaring a fact anew, with the same type and scope, would replace any value that it has.
+    pub fn is_spoiled_by(&self, fact: &Fact) -> bool {
+        let known = self.facts.iter().find(|known| known.declaration.name == fact.name);
+        let (Some(SharedFact { declaration: old, values }), Some(new)) = (known, Declaration::of(fact)) else { return false };
+        let is_spoiled = |&value: &f32| match (&old.form, &new.form) {
+            (Form::Number { .. }, Form::Number { .. }) => new.store(value) != value,
+            (Form::Enum(before), Form::Enum(now)) => before.get(value as usize).is_some_and(|name| !now.contains(name)),
+            _ => false,
+        };
+        old.per_faction == new.per_faction && values.iter().any(is_spoiled)
+    }
+
     /// A shared fact's index. One that was declared otherwise before keeps what values it can.
     pub fn declare(&mut self, fact: &Fact) -> Option<usize> {
         let declaration = Declaration::of(fact)?;
