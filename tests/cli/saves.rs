@@ -37,14 +37,20 @@ fn a_restored_run_goes_on_as_the_unbroken_one() {
     let resumed = ["--ticks", "12", "--restore", "early.snap", "--trace", "rest.jsonl", "--save", "late.snap"];
     project.npcc(&[&["run", "b.json", "--backend", "interpreter"], &resumed[..]].concat()).succeeds();
     assert_eq!(project.npcc(&["diff", "b.snap", "late.snap"]).succeeds().stdout, "no difference\n");
-    assert_eq!(project.npcc(&["diff", "b.jsonl", "rest.jsonl"]).succeeds().stdout, "no difference on the 12 ticks that both traces hold\n");
+    assert_eq!(
+        project.npcc(&["diff", "b.jsonl", "rest.jsonl"]).succeeds().stdout,
+        "no difference on the 12 ticks that both traces hold\n"
+    );
 }
 
 #[test]
 fn a_restore_says_what_an_edit_has_lost() {
     let project = diverged();
     project.write("miner.ts", MINER.replace(", lamp: t.bool()", ""));
-    project.npcc(&["run", "a.json", "--ticks", "1", "--restore", "a.snap"]).succeeds().says("type miner: fact lamp is gone (3 NPCs)");
+    project
+        .npcc(&["run", "a.json", "--ticks", "1", "--restore", "a.snap"])
+        .succeeds()
+        .says("type miner: fact lamp is gone (3 NPCs)");
 }
 
 #[test]
@@ -52,7 +58,10 @@ fn a_damaged_snapshot_is_refused_and_the_last_save_is_left_alone() {
     let project = diverged();
     let good = fs::read(project.path("a.snap")).unwrap();
     project.write("cut.snap", &good[..good.len() / 2]);
-    project.npcc(&["run", "a.json", "--restore", "cut.snap", "--save", "a.snap"]).exits(1).says("cut.snap: the snapshot is cut short");
+    project
+        .npcc(&["run", "a.json", "--restore", "cut.snap", "--save", "a.snap"])
+        .exits(1)
+        .says("cut.snap: the snapshot is cut short");
     project.npcc(&["diff", "a.snap", "cut.snap"]).exits(1).says("cut.snap: the snapshot is cut short");
     assert!(fs::read(project.path("a.snap")).unwrap() == good);
 }
@@ -63,7 +72,8 @@ fn diff_names_the_first_npc_and_field() {
     let snapshots = project.npcc(&["diff", "a.snap", "b.snap"]).exits(1).stdout;
     assert_eq!(snapshots, "after tick 19, NPC crew.1 (miner) differs in fact.lamp\n  a.snap  false\n  b.snap  true\n");
     let traces = project.npcc(&["diff", "a.jsonl", "b.jsonl", "--format", "json"]).exits(1).json();
-    let expected = json!({ "tick": 12, "npc": "crew.1", "type": "miner", "field": "facts.lamp", "values": ["false", "true"] });
+    let expected =
+        json!({ "tick": 12, "npc": "crew.1", "type": "miner", "field": "facts.lamp", "values": ["false", "true"] });
     assert_eq!(traces, json!({ "ticks": 13, "difference": expected }));
 }
 
@@ -110,14 +120,16 @@ fn diff_refuses_what_it_cannot_compare() {
 #[test]
 fn the_ir_scene_and_snapshot_of_the_first_release_still_open() {
     let (project, folder) = (Project::new(&[]), repository("tests/fixtures/release-0.1"));
-    let [ir, scene, snapshot] = ["soldier.npc.json", "scene.json", "world.snap"].map(|name| folder.join(name).display().to_string());
+    let [ir, scene, snapshot] =
+        ["soldier.npc.json", "scene.json", "world.snap"].map(|name| folder.join(name).display().to_string());
     project.npcc(&["check", &ir]).succeeds();
     project.npcc(&["test", &scene]).succeeds();
 
     let run = project.npcc(&["run", &scene, "--restore", &snapshot, "--ticks", "15", "--trace", "-"]).succeeds();
     assert!(!run.stderr.contains("type soldier:") && !run.stderr.contains("type worker:"), "{}", run.stderr);
     let lines: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let npc = |line: usize, id: &str| lines[line]["npcs"].as_array().unwrap().iter().find(|npc| npc["id"] == id).cloned();
+    let npc =
+        |line: usize, id: &str| lines[line]["npcs"].as_array().unwrap().iter().find(|npc| npc["id"] == id).cloned();
     let blue = npc(0, "blue").unwrap();
     assert_eq!((&lines[0]["tick"], npc(0, "red.2")), (&json!(60), None));
     assert_eq!([&blue["rules"]["move"], &blue["facts"]["mood"], &blue["facts"]["foe"]], ["hide", "angry", "player"]);

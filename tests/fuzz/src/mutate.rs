@@ -4,7 +4,26 @@ use fastrand::Rng;
 use serde_json::Value;
 
 const NUMBERS: [f64; 20] = [
-    0.0, -0.0, 1.0, -1.0, 2.0, 3.0, 0.5, 7.0, 32.0, 60.0, 257.0, 360.0, 65536.0, 16777217.0, 1073741824.0, 1e9, 3e38, -3e38, 1e-3, 1e-40,
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    2.0,
+    3.0,
+    0.5,
+    7.0,
+    32.0,
+    60.0,
+    257.0,
+    360.0,
+    65536.0,
+    16777217.0,
+    1073741824.0,
+    1e9,
+    3e38,
+    -3e38,
+    1e-3,
+    1e-40,
 ];
 
 /// The body of a `fuzz_mutator!`. One time in eight it leaves the work to libFuzzer.
@@ -41,16 +60,24 @@ fn edit(document: &mut Value, random: &mut Rng) {
             let item = random.choice(donor.as_array().into_iter().flatten().collect::<Vec<_>>()).cloned();
             items.insert(random.usize(..=items.len()), item.unwrap_or_default());
         }
-        (0, Value::Object(members)) => drop(random.choice(members.keys().cloned().collect::<Vec<_>>()).map(|key| members.remove(&key))),
-        (1, Value::Object(members)) => members.extend(donor.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone()))),
+        (0, Value::Object(members)) => {
+            drop(random.choice(members.keys().cloned().collect::<Vec<_>>()).map(|key| members.remove(&key)))
+        }
+        (1, Value::Object(members)) => {
+            members.extend(donor.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone())))
+        }
         (_, value) => *value = donor,
     }
 }
 
 fn list(value: &Value, pointer: String, pointers: &mut Vec<String>) {
     match value {
-        Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| list(item, format!("{pointer}/{index}"), pointers)),
-        Value::Object(members) => members.iter().for_each(|(key, member)| list(member, format!("{pointer}/{key}"), pointers)),
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(index, item)| list(item, format!("{pointer}/{index}"), pointers))
+        }
+        Value::Object(members) => {
+            members.iter().for_each(|(key, member)| list(member, format!("{pointer}/{key}"), pointers))
+        }
         _ => {}
     }
     pointers.push(pointer);

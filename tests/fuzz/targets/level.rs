@@ -39,12 +39,20 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 fn explore(mut level: Level, random: &mut fastrand::Rng) {
     let [left, top, right, bottom] = level.bounds();
     let body = Body::new(0.1 + random.f32(), 1.8);
-    let mut somewhere = || -> Point { [left + random.f32() * (right - left), random.f32() * 4.0, top + random.f32() * (bottom - top)] };
+    let mut somewhere =
+        || -> Point { [left + random.f32() * (right - left), random.f32() * 4.0, top + random.f32() * (bottom - top)] };
     for _ in 0..4 {
         let (from, to) = (somewhere(), somewhere());
         let route = level.walkable(body).route(from, to);
-        assert!(route.length.is_finite() && route.waypoints.iter().flat_map(|waypoint| waypoint.position).all(f32::is_finite));
-        std::hint::black_box((level.line_of_sight(from, to), level.floor_at(to), level.blocked_ahead(from, [0.6, 0.8], 2.0, 1.8)));
+        assert!(
+            route.length.is_finite()
+                && route.waypoints.iter().flat_map(|waypoint| waypoint.position).all(f32::is_finite)
+        );
+        std::hint::black_box((
+            level.line_of_sight(from, to),
+            level.floor_at(to),
+            level.blocked_ahead(from, [0.6, 0.8], 2.0, 1.8),
+        ));
         let _ = level.add_box(Solid { min: to, max: to.map(|along| along + 1.0) });
     }
 }

@@ -10,7 +10,9 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 });
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some(model) = str::from_utf8(data).ok().and_then(|ir| npcc_core::check::check("ir", ir).behavior) else { return };
+    let Some(model) = str::from_utf8(data).ok().and_then(|ir| npcc_core::check::check("ir", ir).behavior) else {
+        return;
+    };
     let think_every = if data.len().is_multiple_of(4) { 3 } else { 1 };
     let mut worlds = [Backend::Native, Backend::Interpreter].map(|backend| world(&model, backend, think_every));
     for tick in 0..40 {

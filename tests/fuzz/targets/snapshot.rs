@@ -29,7 +29,8 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
     }
     let end = if random.bool() { 3000 } else { size - 4 };
     let at = random.usize(HEADER..end);
-    let extremes = [0, 1, u32::MAX, 1 << 31, f32::MAX.to_bits(), f32::MIN.to_bits(), f32::NAN.to_bits(), 1e9f32.to_bits()];
+    let extremes =
+        [0, 1, u32::MAX, 1 << 31, f32::MAX.to_bits(), f32::MIN.to_bits(), f32::NAN.to_bits(), 1e9f32.to_bits()];
     match (random.u8(0..4), random.choice(extremes).unwrap_or(0)) {
         (0, word) => data[at..at + 4].copy_from_slice(&word.to_le_bytes()),
         (1, word) => data[at..at + 4].copy_from_slice(&word.to_be_bytes()),

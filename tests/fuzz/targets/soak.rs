@@ -79,7 +79,13 @@ impl Soak {
         for model in &models {
             world.add_type(&Behavior::from_model(model.clone(), &Loader::default())).unwrap();
         }
-        Self { world, models, npcs: VecDeque::new(), checkpoint: Checkpoint::default(), random: fastrand::Rng::with_seed(1) }
+        Self {
+            world,
+            models,
+            npcs: VecDeque::new(),
+            checkpoint: Checkpoint::default(),
+            random: fastrand::Rng::with_seed(1),
+        }
     }
 
     fn step(&mut self) {

@@ -57,13 +57,16 @@ fn around_spirals_by_the_golden_angle_from_one_radius_to_the_other() {
     let radii: Vec<f32> = points.iter().map(|&point| gap(point, ORIGIN)).collect();
     assert!(radii.len() == 20 && radii.is_sorted());
     assert_near(&[radii[0], radii[19]], &[2.0, 10.0], 1e-4);
-    let yaws: Vec<f32> = points[..3].iter().map(|point| point[0].atan2(point[2]).to_degrees().rem_euclid(360.0)).collect();
+    let yaws: Vec<f32> =
+        points[..3].iter().map(|point| point[0].atan2(point[2]).to_degrees().rem_euclid(360.0)).collect();
     assert_near(&yaws, &[0.0, 137.508, 275.016], 1e-2);
 }
 
 #[test]
 fn a_grid_includes_both_edges_even_when_its_step_does_not_divide_it() {
-    let row = |query: &str| generated(query).iter().take_while(|point| point[2] == -3.0).map(|point| point[0]).collect::<Vec<_>>();
+    let row = |query: &str| {
+        generated(query).iter().take_while(|point| point[2] == -3.0).map(|point| point[0]).collect::<Vec<_>>()
+    };
     assert_eq!(row("gen: q.grid(3, 2)"), [-3.0, -1.0, 1.0, 3.0]);
     assert_eq!(row("gen: q.grid(3, 2.5)"), [-3.0, -0.5, 2.0, 3.0]);
     assert_eq!(generated("gen: q.grid(0.3, 0.1)").len(), 49);
@@ -87,7 +90,10 @@ fn an_arc_is_measured_from_its_facing_and_a_mirror_takes_half_of_it() {
 
 #[test]
 fn an_arc_faces_as_the_seen_target_did_before_the_tick_or_else_toward_the_npc() {
-    let arc = asker("center: point(0, 0, 10), gen: q.arc({ from: 0, to: 0, r0: 2, r1: 2, count: 1 })", r#"senses: { sight: {}, targets: "players+others" }"#);
+    let arc = asker(
+        "center: point(0, 0, 10), gen: q.arc({ from: 0, to: 0, r0: 2, r1: 2, count: 1 })",
+        r#"senses: { sight: {}, targets: "players+others" }"#,
+    );
     for (target, expected) in [("nobody", [0.0, 0.0, 8.0]), ("player", [2.0, 0.0, 10.0]), ("npc", [-2.0, 0.0, 10.0])] {
         on_both_backends(|sim| {
             let (turner, npc) = (sim.define("otherwise: $ => act.face(point(0, 0, 99))"), sim.one(&arc));
@@ -104,7 +110,8 @@ fn an_arc_faces_as_the_seen_target_did_before_the_tick_or_else_toward_the_npc() 
 
 #[test]
 fn the_highest_sum_wins_and_ties_go_to_the_earlier() {
-    let scored = |score: &str| chosen(&format!("from: point(20, 50, 0), gen: q.ring(6, 4), score: [{score}]"), &[]).unwrap();
+    let scored =
+        |score: &str| chosen(&format!("from: point(20, 50, 0), gen: q.ring(6, 4), score: [{score}]"), &[]).unwrap();
     assert_eq!(scored(""), NORTH);
     assert_eq!(scored(r#"q.near("target")"#), EAST);
     assert_eq!(scored("q.far()"), WEST, "far measures from the target unless told");
@@ -112,7 +119,10 @@ fn the_highest_sum_wins_and_ties_go_to_the_earlier() {
     assert_eq!(scored(r#"q.dist("target", 21)"#), NORTH);
     assert_eq!(scored(r#"q.far(), q.near("target"), q.near("target")"#), EAST);
     assert_eq!(chosen("center: point(9, 0, 0), gen: q.ring(6, 4), score: [q.near()]", &[]), Some([3.0, 0.0, 0.0]));
-    assert_eq!(chosen(r#"center: point(9, 0, 0), gen: q.grid(2, 2), score: [q.near("center")]"#, &[]), Some([9.0, 0.0, 0.0]));
+    assert_eq!(
+        chosen(r#"center: point(9, 0, 0), gen: q.grid(2, 2), score: [q.near("center")]"#, &[]),
+        Some([9.0, 0.0, 0.0])
+    );
 }
 
 #[test]
@@ -131,15 +141,22 @@ fn jitter_is_a_replayable_draw_that_differs_between_npcs() {
         let ty = sim.define(&asker("gen: q.ring(6, 4), score: [q.jitter()]", ""));
         let npcs = [(); 32].map(|()| sim.place(ty, ORIGIN));
         sim.run(1);
-        assert!([NORTH, EAST, SOUTH, WEST].iter().all(|&point| npcs.iter().any(|&npc| answer(sim, npc) == Some(point))));
+        assert!(
+            [NORTH, EAST, SOUTH, WEST].iter().all(|&point| npcs.iter().any(|&npc| answer(sim, npc) == Some(point)))
+        );
         let reports = npcs.iter().flat_map(|&npc| sim.query_reports(npc).unwrap());
-        assert!(reports.flat_map(|report| report.candidates).all(|candidate| (0.0..1.0).contains(&candidate.score.unwrap())));
+        assert!(
+            reports
+                .flat_map(|report| report.candidates)
+                .all(|candidate| (0.0..1.0).contains(&candidate.score.unwrap()))
+        );
     });
 }
 
 #[test]
 fn a_range_includes_both_its_ends() {
-    let ranged = |range: &str| verdicts(&format!("from: point(0, 9, 6), gen: q.ring(6, 4), filter: [q.range({range})]"), &[]);
+    let ranged =
+        |range: &str| verdicts(&format!("from: point(0, 9, 6), gen: q.ring(6, 4), filter: [q.range({range})]"), &[]);
     assert_eq!(ranged(r#"12, 99, "target""#), ["out of range", "out of range", "chosen", "out of range"]);
     assert_eq!(ranged(r#"0, 0, "target""#), ["chosen", "out of range", "out of range", "out of range"]);
 }
@@ -173,22 +190,34 @@ fn reachable_and_path_measure_the_way_round() {
     assert_eq!(pair("filter: [q.reachable(25)], score: [q.near()]"), Some(NORTH));
     assert_eq!(pair("filter: [q.reachable(15)], score: [q.near()]"), far_but_straight);
     assert_eq!(pair("score: [q.path()]"), far_but_straight);
-    assert_eq!(verdicts("gen: q.ring(6, 2), score: [q.path()]", &[[-20.0, 0.0, 2.0, 20.0, 3.0, 3.0]]), ["not reachable", "chosen"]);
+    assert_eq!(
+        verdicts("gen: q.ring(6, 2), score: [q.path()]", &[[-20.0, 0.0, 2.0, 20.0, 3.0, 3.0]]),
+        ["not reachable", "chosen"]
+    );
 }
 
 #[test]
 fn rays_run_from_the_eye_to_above_the_candidate() {
     let low_wall = [[-2.0, 0.0, 6.5, 2.0, 1.3, 7.0]];
-    let hidden = |rest: &str| chosen(&format!(r#"from: point(0, 0, 12), gen: q.ring(6, 1), filter: [q.hidden("target")], {rest}"#), &low_wall);
+    let hidden = |rest: &str| {
+        chosen(&format!(r#"from: point(0, 0, 12), gen: q.ring(6, 1), filter: [q.hidden("target")], {rest}"#), &low_wall)
+    };
     assert_eq!([hidden(""), hidden("height: 1.5"), hidden("eyeHeight: 9")], [Some(NORTH), None, None]);
-    assert_eq!(chosen(r#"from: point(0, 0, 12), gen: q.ring(6, 4), filter: [q.visible("target")]"#, &low_wall), Some(EAST));
+    assert_eq!(
+        chosen(r#"from: point(0, 0, 12), gen: q.ring(6, 4), filter: [q.visible("target")]"#, &low_wall),
+        Some(EAST)
+    );
 }
 
 #[test]
 fn rays_go_to_the_best_scores_first_and_running_out_is_a_failure() {
     let wall = [[-2.0, 0.0, -4.0, 2.0, 3.0, -3.0]];
-    let query = |rest: &str| format!(r#"from: point(0, 0, 12), gen: q.ring(6, 4), filter: [q.hidden("target")], {rest}"#);
+    let query =
+        |rest: &str| format!(r#"from: point(0, 0, 12), gen: q.ring(6, 4), filter: [q.hidden("target")], {rest}"#);
     assert_eq!(verdicts(&query("rays: 2"), &wall), ["not hidden", "not hidden", "out of rays", "out of rays"]);
     assert_eq!(chosen(&query("rays: 2"), &wall), None);
-    assert_eq!([chosen(&query("rays: 3"), &wall), chosen(&query("rays: 1, score: [q.far()]"), &wall)], [Some(SOUTH); 2]);
+    assert_eq!(
+        [chosen(&query("rays: 3"), &wall), chosen(&query("rays: 1, score: [q.far()]"), &wall)],
+        [Some(SOUTH); 2]
+    );
 }

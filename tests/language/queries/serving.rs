@@ -58,7 +58,10 @@ fn an_answer_is_read_from_the_next_tick_renewed_at_its_age_and_dropped_with_the_
         sim.set_fact(npc, "aim", [1.0, 0.0, 0.0]);
         assert_eq!(sim.series(3, read), [(2.0, NORTH), (3.0, NORTH), (1.0, [1.0, 0.0, 5.0])]);
         sim.set_fact(npc, "on", false);
-        assert_eq!(sim.series(2, |sim| (status(sim, npc), sim.number(npc, "age"))), [("found".into(), 2.0), ("none".into(), 1e9)]);
+        assert_eq!(
+            sim.series(2, |sim| (status(sim, npc), sim.number(npc, "age"))),
+            [("found".into(), 2.0), ("none".into(), 1e9)]
+        );
     });
 }
 
@@ -81,7 +84,11 @@ fn a_held_or_resting_rule_goes_on_asking_and_follows_the_answer() {
 #[test]
 fn a_failure_clears_the_answer_and_is_retried() {
     on_both_backends(|sim| {
-        let npc = sim.one(&watched(r#"from: fact.aim, gen: q.ring(5, 4), filter: [q.range(0, 9, "target")], maxAge: 4, retry: 7"#, ASK, ""));
+        let npc = sim.one(&watched(
+            r#"from: fact.aim, gen: q.ring(5, 4), filter: [q.range(0, 9, "target")], maxAge: 4, retry: 7"#,
+            ASK,
+            "",
+        ));
         let move_aim = |sim: &mut Sim, tick| sim.set_fact(npc, "aim", if tick == 4 { [99.0; 3] } else { ORIGIN });
         assert_eq!(sim.changes(14, move_aim, |sim| status(sim, npc)), "none@0 found@1 none@5 found@12");
     });
@@ -102,7 +109,8 @@ fn a_waiting_request_keeps_what_it_captured_and_the_old_answer_stays_readable() 
 fn self_is_where_the_npc_stood_before_it_moved() {
     on_both_backends(|sim| {
         let query = r#"center: point(0, 0, 0), gen: q.ring(5, 2), score: [q.near("self")]"#;
-        let npc = sim.one(&watched(query, r#"rule("go").when(true).do(act.moveTo(point(0, 0, 9), 3)).asks(query.s)"#, ""));
+        let npc =
+            sim.one(&watched(query, r#"rule("go").when(true).do(act.moveTo(point(0, 0, 9), 3)).asks(query.s)"#, ""));
         sim.set_position(npc, [0.0, 0.0, -0.01]).unwrap();
         sim.set_velocity(npc, [0.0, 0.0, 3.0]).unwrap();
         sim.run(1);
@@ -119,7 +127,8 @@ fn requests_are_served_by_tick_then_by_query_then_by_npc() {
             rules: $ => [rule("b").when(fact.wants.eq(2)).do(act.face(query.b)), rule("a").when(fact.wants.eq(1)).do(act.face(query.a))]"#,
         );
         // Gaps put them in different batches.
-        let npcs: Vec<Entity> = (0..1000).map(|_| sim.place(ty, ORIGIN)).collect::<Vec<_>>().into_iter().step_by(200).collect();
+        let npcs: Vec<Entity> =
+            (0..1000).map(|_| sim.place(ty, ORIGIN)).collect::<Vec<_>>().into_iter().step_by(200).collect();
         [0.0, 2.0, 1.0, 2.0, 1.0].into_iter().zip(&npcs).for_each(|(wants, &npc)| sim.set_fact(npc, "wants", wants));
         assert_eq!(sim.series(1, |sim| has_answer(sim, &npcs)), ["--x--"]);
         sim.set_fact(npcs[0], "wants", 1.0);
@@ -145,14 +154,18 @@ fn each_type_has_its_budget_of_32_which_a_failure_spends_and_a_dropped_request_d
 #[test]
 fn from_query_writes_only_a_found_point() {
     on_both_backends(|sim| {
-        let npc = sim.one(&watched(RING, r#"rule("pick").when(true).do(act.findPoint.fromQuery(query.s, fact.at))"#, ""));
+        let npc =
+            sim.one(&watched(RING, r#"rule("pick").when(true).do(act.findPoint.fromQuery(query.s, fact.at))"#, ""));
         assert_eq!(sim.series(2, |sim| sim.point(npc, "at")), [[7.0; 3], NORTH]);
     });
 }
 
 /// One spot, and two NPCs that want it.
 fn contest(sim: &mut Sim, settings: &str) -> [Entity; 2] {
-    let ty = sim.define(&asker(&format!("center: fact.aim, gen: q.ring(5, 1), filter: [q.unreserved()], retry: 1, {settings}"), ""));
+    let ty = sim.define(&asker(
+        &format!("center: fact.aim, gen: q.ring(5, 1), filter: [q.unreserved()], retry: 1, {settings}"),
+        "",
+    ));
     [(); 2].map(|()| sim.place(ty, ORIGIN))
 }
 
@@ -168,7 +181,8 @@ fn a_reservation_binds_at_once_and_expires_leaving_the_answer() {
 fn a_reservation_never_blocks_its_owner_and_a_new_answer_replaces_it() {
     on_both_backends(|sim| {
         let npcs = contest(sim, "reserve: { radius: 1, ttl: 600 }, maxAge: 4");
-        let move_aim = |sim: &mut Sim, tick| sim.set_fact(npcs[0], "aim", if tick < 10 { ORIGIN } else { [3.0, 0.0, 0.0] });
+        let move_aim =
+            |sim: &mut Sim, tick| sim.set_fact(npcs[0], "aim", if tick < 10 { ORIGIN } else { [3.0, 0.0, 0.0] });
         assert_eq!(sim.changes(14, move_aim, |sim| has_answer(sim, &npcs)), "x-@0 xx@12");
     });
 }
@@ -222,8 +236,12 @@ fn a_reservation_binds_all_the_queries_of_its_type_and_no_other_type() {
 #[test]
 fn a_throng_gets_exactly_the_points_that_comparing_every_pair_would_give() {
     let (sim, random) = (&mut Sim::new(Backend::Native), &mut fastrand::Rng::with_seed(5));
-    let ty = sim.define(&asker("gen: q.ring(2, 4), filter: [q.unreserved()], reserve: { radius: 1.3, ttl: 600 }", "queryBudget: 300"));
-    let npcs: Vec<_> = (0..1500).map(|_| sim.place(ty, [random.f32() * 60.0 - 30.0, 0.0, random.f32() * 60.0 - 30.0])).collect();
+    let ty = sim.define(&asker(
+        "gen: q.ring(2, 4), filter: [q.unreserved()], reserve: { radius: 1.3, ttl: 600 }",
+        "queryBudget: 300",
+    ));
+    let npcs: Vec<_> =
+        (0..1500).map(|_| sim.place(ty, [random.f32() * 60.0 - 30.0, 0.0, random.f32() * 60.0 - 30.0])).collect();
     sim.run(5);
     let mut held: Vec<Point> = Vec::new();
     for npc in npcs {

@@ -8,21 +8,19 @@ use npcc_runtime::{Backend, Behavior, Entity, Merge, Message, NoiseKind, Point, 
 
 use crate::support::compile;
 
-const SOURCES: [&str; 6] = [
-    include_str!("../../fixtures/busy/soldier.ts"),
-    include_str!("../../fixtures/busy/worker.ts"),
-    include_str!("../../fixtures/busy/ogre.ts"),
-    include_str!("../../fixtures/busy/shopper.ts"),
-    include_str!("../../fixtures/busy/cart.ts"),
-    include_str!("../../fixtures/busy/bird.ts"),
-];
+const TYPES: [&str; 6] = ["soldier", "worker", "ogre", "shopper", "cart", "bird"];
 const DOOR: Solid = Solid { min: [-2.0, 0.0, -0.5], max: [2.0, 3.0, 0.5] };
 /// The door shuts on every tick that is a multiple of this.
 pub const DOOR_PERIOD: u64 = 70;
 
-pub fn behaviors(backend: Backend) -> &'static [Behavior; 6] {
+pub fn fixture(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/../tests/fixtures/busy/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn behaviors(backend: Backend) -> &'static [Behavior; 6] {
     static COMPILED: [OnceLock<[Behavior; 6]>; 2] = [OnceLock::new(), OnceLock::new()];
-    COMPILED[usize::from(backend == Backend::Native)].get_or_init(|| SOURCES.map(|source| compile(source, backend)))
+    COMPILED[usize::from(backend == Backend::Native)]
+        .get_or_init(|| TYPES.map(|name| compile(&fixture(&format!("{name}.ts")), backend)))
 }
 
 /// The types and the level, with nobody in it.
@@ -61,7 +59,9 @@ fn spawn(world: &mut World, index: usize, half: f32, random: &mut fastrand::Rng)
     if index == 0 {
         world.set(npc, world.prop(ty, "faction").unwrap(), if random.bool() { "red" } else { "blue" }).unwrap();
         world.set(npc, world.prop(ty, "group").unwrap(), f32::from(random.u8(0..4))).unwrap();
-        world.set(npc, world.prop(ty, "beat").unwrap(), vec![somewhere(half, random), somewhere(half, random)]).unwrap();
+        world
+            .set(npc, world.prop(ty, "beat").unwrap(), vec![somewhere(half, random), somewhere(half, random)])
+            .unwrap();
     }
 }
 
@@ -80,7 +80,8 @@ pub fn direct(world: &mut World) {
         world.set_position(player, [(tick % 200) as f32 * 0.1 - 10.0, 0.0, 4.0]).unwrap();
     }
     let level = world.level().unwrap();
-    let (door, torch) = (level.boxes().find(|(_, solid)| **solid == DOOR).map(|(id, _)| id), level.lights().next().unwrap().0);
+    let (door, torch) =
+        (level.boxes().find(|(_, solid)| **solid == DOOR).map(|(id, _)| id), level.lights().next().unwrap().0);
     match (tick % DOOR_PERIOD, door) {
         (0, None) => drop(world.add_box(DOOR).unwrap()),
         (30, Some(door)) => world.remove_box(door).unwrap(),
@@ -108,16 +109,25 @@ fn meddle(world: &mut World, npc: Entity, player: Option<Entity>, random: &mut f
         6 | 7 => world.send(Message::Trigger { npc, name: "sweep".into() }),
         8 => world.send(Message::Stimulus { pos, loudness: 5.0, kind: NoiseKind::Gunshot }),
         9 => world.send(Message::Relation { a: "blue".into(), b: "town".into(), value: random.f32() - 0.5 }),
-        10 => world.send(Message::MergeShared { fact: "alarm".into(), faction: Some("red".into()), op: Merge::Min, value: 1.0 }),
+        10 => world.send(Message::MergeShared {
+            fact: "alarm".into(),
+            faction: Some("red".into()),
+            op: Merge::Min,
+            value: 1.0,
+        }),
         11 => world.send(Message::GetShared { fact: "logs".into(), faction: None }),
-        12 if random.u8(0..8) == 0 => world.send(Message::Clock { hour: Some(random.f32() * 24.0), day_ticks: Some(400) }),
+        12 if random.u8(0..8) == 0 => {
+            world.send(Message::Clock { hour: Some(random.f32() * 24.0), day_ticks: Some(400) })
+        }
         13 => world.remove(npc).unwrap(),
         14 => spawn(world, usize::from(random.bool()), 14.0, random),
         15..18 => world.set_asleep(npc, random.u8(0..3) == 0).unwrap(),
         18 => world.set_visibility(npc, random.f32()).unwrap(),
         19 => world.override_anim(npc, random.bool().then_some("wave")).unwrap(),
         20 => world.set_position(npc, pos).unwrap(),
-        21 if random.bool() => drop(world.change_type(npc, world.types().nth(usize::from(random.bool())).unwrap()).unwrap()),
+        21 if random.bool() => {
+            drop(world.change_type(npc, world.types().nth(usize::from(random.bool())).unwrap()).unwrap())
+        }
         22 => world.set_awake_limit((random.u8(0..4) == 0).then(|| world.len() as u32 * 9 / 10)),
         _ => {}
     }

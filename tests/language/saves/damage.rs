@@ -37,7 +37,10 @@ fn each_kind_of_damage_is_refused_with_its_cause() {
     assert_eq!(refusal(&good[..10]), "the snapshot is cut short: it ends within its header");
     assert_eq!(refusal(&good[..500]), format!("the snapshot is cut short: it has 500 of its {} bytes", good.len()));
     assert_eq!(refusal(&changed(900, !good[900])), "the snapshot is damaged: its checksum does not match");
-    assert_eq!(refusal(&changed(8, 2)), "the snapshot is from a newer npcc: its format is version 2, and this release reads up to 1");
+    assert_eq!(
+        refusal(&changed(8, 2)),
+        "the snapshot is from a newer npcc: its format is version 2, and this release reads up to 1"
+    );
     assert_eq!(refusal(&sealed(good[..500].to_vec())), "the snapshot is damaged: a section runs past its end");
     assert!(refusal(&[&good[..], b"\n"].concat()).contains("should have"));
     assert_eq!(Traveller::from_bytes(good).unwrap_err().to_string(), "this is not an npcc saved NPC");

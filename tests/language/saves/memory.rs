@@ -53,7 +53,10 @@ fn a_steady_tick_allocates_nothing() {
     for tick in 1..200 {
         let allocations = allocations_in(|| world.tick());
         let starts = world.events().iter().filter(|event| event.name() == "npc.action.start").count();
-        assert!(allocations <= starts as u64, "{allocations} allocations on tick {tick}, which started {starts} host actions");
+        assert!(
+            allocations <= starts as u64,
+            "{allocations} allocations on tick {tick}, which started {starts} host actions"
+        );
     }
 }
 

@@ -17,7 +17,8 @@ fn names(events: &[(u64, Event)]) -> Vec<&'static str> {
 fn an_npc_crosses_to_another_world_with_its_pose_facts_and_props() {
     on_both_backends(|sim| {
         let traders = sim.define(TRADER);
-        let (npc, player, road) = (sim.spawn(traders, [3.0, 0.0, 4.0], 1.0).unwrap(), sim.player(ORIGIN), vec![[1.0; 3], [2.0; 3]]);
+        let (npc, player, road) =
+            (sim.spawn(traders, [3.0, 0.0, 4.0], 1.0).unwrap(), sim.player(ORIGIN), vec![[1.0; 3], [2.0; 3]]);
         sim.set_fact(npc, "gold", 12.0);
         sim.set_fact(npc, "mood", "cross");
         sim.set_fact(npc, "client", player);
@@ -34,9 +35,15 @@ fn an_npc_crosses_to_another_world_with_its_pose_facts_and_props() {
         let traveller = Traveller::from_bytes(bytes).unwrap();
         let (npc, losses) = sim.put_npc(traders, &traveller).unwrap();
         assert_eq!(traveller.type_name(), "trader");
-        assert_eq!(sentences(&losses), ["type trader: fact client held an entity that stayed behind, so it holds none (1 NPC)"]);
+        assert_eq!(
+            sentences(&losses),
+            ["type trader: fact client held an entity that stayed behind, so it holds none (1 NPC)"]
+        );
         assert_eq!((npc.id(), sim.pose(npc).unwrap()), (1, pose));
-        assert_eq!(["gold", "mood", "client"].map(|name| sim.value(npc, name)), [12.0.into(), "cross".into(), Value::Entity(None)]);
+        assert_eq!(
+            ["gold", "mood", "client"].map(|name| sim.value(npc, name)),
+            [12.0.into(), "cross".into(), Value::Entity(None)]
+        );
         assert_eq!(sim.get(npc, sim.prop(traders, "road").unwrap()).unwrap(), road.into());
         assert_eq!(names(&sim.run(2)), ["npc.action.start"]);
     });
@@ -55,7 +62,10 @@ fn an_npc_that_changes_type_keeps_its_handle_and_what_both_types_have() {
         sim.set_fact(fence, "client", npc);
         sim.run(3);
         let losses = sim.change_type(npc, bandits).unwrap();
-        assert_eq!(sentences(&losses), ["type bandit: fact mood is gone (1 NPC)", "type bandit: prop road is gone (1 NPC)"]);
+        assert_eq!(
+            sentences(&losses),
+            ["type bandit: fact mood is gone (1 NPC)", "type bandit: prop road is gone (1 NPC)"]
+        );
         assert_eq!(names(&sim.run(1)), ["npc.action.cancel"]);
         assert_eq!((sim.rule(npc), sim.number(npc, "gold"), sim.number(npc, "scars")), ("lurk".into(), 12.0, 2.0));
         assert_eq!(sim.get(npc, sim.prop(bandits, "pace").unwrap()).unwrap(), 4.0.into());

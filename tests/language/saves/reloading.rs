@@ -17,7 +17,11 @@ fn edit(sim: &mut Sim, fields: &str) -> Vec<String> {
     let mut patched = Sim::new(sim.backend);
     patched.add_type(&behavior).unwrap();
     assert_eq!(patched.restore(&snapshot).unwrap().losses, losses);
-    assert!(had_host_actions || patched.hash() == sim.hash(), "{:?}", patched.snapshot().first_difference(&sim.snapshot()));
+    assert!(
+        had_host_actions || patched.hash() == sim.hash(),
+        "{:?}",
+        patched.snapshot().first_difference(&sim.snapshot())
+    );
     sentences(&losses)
 }
 
@@ -32,13 +36,17 @@ fn paths(sim: &mut Sim, npc: Entity, ticks: u64) -> String {
 #[test]
 fn facts_are_added_removed_reordered_and_renamed_by_name() {
     on_both_backends(|sim| {
-        let npc = sim.one("facts: { gold: t.int(), gone: t.bool(), spot: t.point(), old: t.num(), friend: t.entity() }");
+        let npc =
+            sim.one("facts: { gold: t.int(), gone: t.bool(), spot: t.point(), old: t.num(), friend: t.entity() }");
         let (player, gold) = (sim.player([1.0; 3]), sim.fact(sim.type_of(npc), "gold").unwrap());
         sim.set_fact(npc, "gold", 7.0);
         sim.set_fact(npc, "old", 8.0);
         sim.set_fact(npc, "spot", [1.0, 2.0, 3.0]);
         sim.set_fact(npc, "friend", player);
-        let losses = edit(sim, "facts: { friend: t.entity(), fresh: t.num(4), spot: t.point(), renamed: t.num(2), gold: t.int(99) }");
+        let losses = edit(
+            sim,
+            "facts: { friend: t.entity(), fresh: t.num(4), spot: t.point(), renamed: t.num(2), gold: t.int(99) }",
+        );
         assert_eq!(losses, ["type npc: fact gone is gone (1 NPC)", "type npc: fact old is gone (1 NPC)"]);
         assert_eq!(["fresh", "renamed"].map(|name| sim.number(npc, name)), [4.0, 2.0]);
         assert_eq!((sim.point(npc, "spot"), sim.entity(npc, "friend")), ([1.0, 2.0, 3.0], Some(player)));
@@ -49,8 +57,13 @@ fn facts_are_added_removed_reordered_and_renamed_by_name() {
 #[test]
 fn a_retyped_fact_takes_its_default_and_a_rebounded_one_is_made_to_fit() {
     on_both_backends(|sim| {
-        let npc = sim.one("facts: { a: t.num(5), b: t.point([1, 1, 1]), c: t.num(2.5), d: t.num(80), e: t.int(3), f: t.num(6) }");
-        let losses = edit(sim, "facts: { a: t.bool(true), b: t.num(9), c: t.int(), d: t.num(0, { max: 50 }), e: t.num(), f: t.world(t.num(1)) }");
+        let npc = sim.one(
+            "facts: { a: t.num(5), b: t.point([1, 1, 1]), c: t.num(2.5), d: t.num(80), e: t.int(3), f: t.num(6) }",
+        );
+        let losses = edit(
+            sim,
+            "facts: { a: t.bool(true), b: t.num(9), c: t.int(), d: t.num(0, { max: 50 }), e: t.num(), f: t.world(t.num(1)) }",
+        );
         let expected = [
             "type npc: fact a changed from number to bool, so it takes its default (1 NPC)",
             "type npc: fact b changed from point to number, so it takes its default (1 NPC)",
@@ -67,14 +80,19 @@ fn a_retyped_fact_takes_its_default_and_a_rebounded_one_is_made_to_fit() {
 #[test]
 fn enum_values_and_factions_follow_their_names() {
     on_both_backends(|sim| {
-        let ty = sim.define(r#"facts: { mood: t.enum(["calm", "cross", "glad"]) }, factions: { names: ["red", "blue", "green"] }"#);
+        let ty = sim.define(
+            r#"facts: { mood: t.enum(["calm", "cross", "glad"]) }, factions: { names: ["red", "blue", "green"] }"#,
+        );
         let npcs = [("calm", "red"), ("cross", "blue"), ("glad", "green"), ("glad", "red")].map(|(mood, faction)| {
             let npc = sim.place(ty, [0.0; 3]);
             sim.set_fact(npc, "mood", mood);
             sim.set_prop(npc, "faction", faction);
             npc
         });
-        let losses = edit(sim, r#"facts: { mood: t.enum(["sad", "cross", "merry", "calm"], "merry") }, factions: { names: ["green", "grey", "red"], default: "grey" }"#);
+        let losses = edit(
+            sim,
+            r#"facts: { mood: t.enum(["sad", "cross", "merry", "calm"], "merry") }, factions: { names: ["green", "grey", "red"], default: "grey" }"#,
+        );
         let expected = [
             "type npc: fact mood no longer has the value glad, so it takes its default (2 NPCs)",
             "type npc: faction blue is gone, so its members join the default one (1 NPC)",
@@ -93,9 +111,16 @@ fn a_shared_fact_keeps_its_value_by_name_and_says_when_it_cannot() {
         sim.set_fact(npc, "sky", "wet");
         sim.set_fact(npc, "era", "new");
         sim.set_fact(npc, "tax", 9.0);
-        let losses = edit(sim, r#"facts: { sky: t.world(t.enum(["wet", "foggy", "clear"], "clear")), era: t.world(t.enum(["old", "late"])), tax: t.world(t.num(0, { max: 5 })) }"#);
+        let losses = edit(
+            sim,
+            r#"facts: { sky: t.world(t.enum(["wet", "foggy", "clear"], "clear")), era: t.world(t.enum(["old", "late"])), tax: t.world(t.num(0, { max: 5 })) }"#,
+        );
         assert_eq!(["sky", "era", "tax"].map(|name| sim.value(npc, name)), ["wet".into(), "old".into(), 5.0.into()]);
-        assert_eq!(losses, ["era", "tax"].map(|name| format!("the shared fact {name} no longer allows a value that it had, which was replaced")));
+        assert_eq!(
+            losses,
+            ["era", "tax"]
+                .map(|name| format!("the shared fact {name} no longer allows a value that it had, which was replaced"))
+        );
     });
 }
 
@@ -105,7 +130,10 @@ fn a_prop_left_at_its_default_follows_an_edit_and_one_that_was_set_stays() {
         let ty = sim.define("props: { pace: t.num(1), post: t.place([1, 0, 1]), beat: t.route([[1, 0, 0]]) }");
         let (plain, tuned) = (sim.place(ty, [0.0; 3]), sim.place(ty, [0.0; 3]));
         let own = [Value::Number(5.0), Value::Point([1.0, 0.0, 7.0]), Value::Route(vec![[3.0; 3]; 3])];
-        ["pace", "post", "beat"].into_iter().zip(own.clone()).for_each(|(name, value)| sim.set_prop(tuned, name, value));
+        ["pace", "post", "beat"]
+            .into_iter()
+            .zip(own.clone())
+            .for_each(|(name, value)| sim.set_prop(tuned, name, value));
         let edited = r#"facts: { stops: t.num() }, update: $ => ({ stops: prop.beat.len.add(prop.extra.len) }),
             props: { extra: t.route([[9, 0, 9]]), beat: t.route([[2, 0, 0], [4, 0, 0]]), post: t.place([2, 0, 2]), pace: t.num(2) }"#;
         assert_eq!(edit(sim, edited), NOTHING);
@@ -125,7 +153,10 @@ fn a_rule_keeps_its_hold_its_arguments_and_its_log_when_others_come_and_move() {
     on_both_backends(|sim| {
         let npc = sim.one(&format!("rules: $ => [{DASH}, {REST}]"));
         sim.run(10);
-        assert_eq!(edit(sim, &format!(r#"rules: $ => [rule("new").when(true).do(act.idle()), {REST}, {DASH}]"#)), NOTHING);
+        assert_eq!(
+            edit(sim, &format!(r#"rules: $ => [rule("new").when(true).do(act.idle()), {REST}, {DASH}]"#)),
+            NOTHING
+        );
         assert_eq!(rules(sim, npc, 10), "dash@10");
         assert_eq!(sim.pose(npc).unwrap().vel, [2.0, 0.0, 0.0]);
         assert_eq!(rules(sim, npc, 1), "new@20");
@@ -172,7 +203,8 @@ fn a_cooldown_follows_its_rule() {
 
 #[test]
 fn an_unchanged_task_goes_on_and_a_changed_one_starts_afresh() {
-    let chore = |steps: &str| format!(r#"rule("chore").when(true).do(task.sequence([{steps}, act.idle().named("done")]))"#);
+    let chore =
+        |steps: &str| format!(r#"rule("chore").when(true).do(task.sequence([{steps}, act.idle().named("done")]))"#);
     on_both_backends(|sim| {
         let steps = r#"act.wait(5).named("one"), act.wait(10).named("two")"#;
         let npc = sim.one(&format!("rules: $ => [{}]", chore(steps)));
@@ -180,7 +212,8 @@ fn an_unchanged_task_goes_on_and_a_changed_one_starts_afresh() {
         let above = r#"rule("other").when(false).do(task.sequence([act.wait(3), act.wait(4)]))"#;
         assert_eq!(edit(sim, &format!("facts: {{ new: t.num() }}, rules: $ => [{above}, {}]", chore(steps))), NOTHING);
         assert_eq!(paths(sim, npc, 12), "chore/two@8 chore/done@15");
-        let losses = edit(sim, &format!("facts: {{ new: t.num() }}, rules: $ => [{}]", chore(r#"act.wait(4).named("one")"#)));
+        let losses =
+            edit(sim, &format!("facts: {{ new: t.num() }}, rules: $ => [{}]", chore(r#"act.wait(4).named("one")"#)));
         assert_eq!(losses, ["type npc: the task of rule chore has changed, so it starts afresh (1 NPC)"]);
         assert_eq!(paths(sim, npc, 6), "chore/one@20 chore/done@24");
     });
@@ -238,7 +271,9 @@ fn a_reload_cancels_open_host_actions_which_then_start_anew() {
         edit(sim, digger);
         sim.send(Message::Finish { token: old, ok: true });
         let events = sim.run(5);
-        let [(2, Event::ActionCancel { token, .. }), (2, Event::ActionStart { token: new, .. })] = &events[..] else { panic!("{events:?}") };
+        let [(2, Event::ActionCancel { token, .. }), (2, Event::ActionStart { token: new, .. })] = &events[..] else {
+            panic!("{events:?}")
+        };
         assert!(*token == old && *new != old);
         assert_eq!(sim.ignored_total(), 1, "the late answer");
     });

@@ -59,7 +59,8 @@ fn a_busy_scene_restored_at_random_ticks_matches_the_unbroken_run() {
     let stops: Vec<u64> = (0..16).map(|_| random.u64(1..400)).chain([0, DOOR_PERIOD, 3 * DOOR_PERIOD]).collect();
     let (mut saved, mut interrupted) = (Vec::new(), BTreeSet::new());
     let unbroken = unbroken_run(busy::populated(Backend::Native, 1, 1, 20), 480, |world| {
-        if stops.contains(&world.next_tick()) {
+        let is_new = interrupted.len() < 8 && under_way(world).any(|thing| !interrupted.contains(thing));
+        if is_new || stops.contains(&world.next_tick()) {
             saved.push((world.snapshot().into_bytes(), world.hash()));
             interrupted.extend(under_way(world));
         }
@@ -118,6 +119,6 @@ fn a_large_busy_scene_has_one_hash_at_any_thread_count_on_any_back_end_and_platf
         world.restore(snapshot).unwrap();
         assert_goes_on_as(&mut world, &unbroken, ticks);
     }
-    // Any change to the simulation or to its columns changes this. Nothing else may, least of all the platform.
-    assert_eq!(format!("{:016x}", unbroken[89].0), "0000000000000000");
+    let pinned = busy::fixture("hash.txt");
+    assert_eq!(format!("{:016x}", unbroken[89].0), pinned.trim(), "see tests/fixtures/README.md");
 }

@@ -8,7 +8,8 @@ use crate::support::{ORIGIN, Sim, compile, gap, module, on_both_backends};
 
 const CAT: &str = r#"name: "cat", facts: { lives: t.int(9), prey: t.entity() }"#;
 const MOUSE: &str = r#"name: "mouse", hostActions: { gnaw: {} }, otherwise: $ => act.host("gnaw", {})"#;
-const COUNTER: &str = "facts: { count: t.int() }, props: { pace: t.num(1) }, update: $ => ({ count: fact.count.add(1) }),
+const COUNTER: &str =
+    "facts: { count: t.int() }, props: { pace: t.num(1) }, update: $ => ({ count: fact.count.add(1) }),
     otherwise: $ => act.moveTo(point(50, 0, 0), prop.pace)";
 
 #[test]
@@ -28,7 +29,10 @@ fn types_are_matched_by_name_when_reordered_added_or_gone() {
         assert_eq!(sentences(&restored.losses), ["type mouse: the type is gone, so its NPCs were removed (1 NPC)"]);
         let events = sim.run(2);
         assert!(matches!(&events[..], [(3, Event::ActionCancel { by, .. })] if *by == mouse), "{events:?}");
-        assert_eq!((sim.len(), sim.type_of(cat), sim.number(cat, "lives"), sim.entity(cat, "prey")), (1, cats, 4.0, None));
+        assert_eq!(
+            (sim.len(), sim.type_of(cat), sim.number(cat, "lives"), sim.entity(cat, "prey")),
+            (1, cats, 4.0, None)
+        );
         let kitten = sim.place(cats, ORIGIN);
         assert!(kitten.id() == 2 && !sim.contains(mouse));
     });
@@ -142,7 +146,8 @@ fn rolling_back_keeps_a_reload_and_empties_a_later_type() {
         sim.run(5);
         sim.checkpoint(&mut checkpoint);
         sim.run(5);
-        let (ty, edited) = (sim.type_of(npc), COUNTER.replace("add(1)", "add(100)").replace("facts: {", "facts: { new: t.point(),"));
+        let (ty, edited) =
+            (sim.type_of(npc), COUNTER.replace("add(1)", "add(100)").replace("facts: {", "facts: { new: t.point(),"));
         let edited = compile(&module(&edited), sim.backend);
         sim.reload(ty, &edited).unwrap();
         let cat = sim.one(CAT);
@@ -159,7 +164,11 @@ fn the_first_difference_names_the_npc_and_the_field_or_a_path_in_the_world() {
     let cats = sim.define(CAT);
     let ([first, second, third], player) = ([(); 3].map(|()| sim.place(cats, ORIGIN)), sim.player(ORIGIN));
     let base = sim.snapshot();
-    let difference = |sim: &Sim| base.first_difference(&sim.snapshot()).unwrap().map(|found| (found.npc.map(|npc| npc.0), found.field, found.values));
+    let difference = |sim: &Sim| {
+        base.first_difference(&sim.snapshot())
+            .unwrap()
+            .map(|found| (found.npc.map(|npc| npc.0), found.field, found.values))
+    };
     let expected = |npc, field: &str, values: [&str; 2]| Some((npc, field.to_owned(), values.map(str::to_owned)));
     assert_eq!(difference(sim), None);
     sim.set_position(player, [0.0, 0.0, 0.1]).unwrap();

@@ -260,13 +260,17 @@ impl<'a> Migration<'a> {
     fn lose_name(&mut self, column: Column, name: &'a str, npcs: &[usize]) {
         let (program, column_name) = (self.blueprint.program(), &self.shape.columns[column as usize].name);
         if self.facts.contains_key(&column) {
-            self.lose(format!("{} no longer has the value {name}, so it takes its default", self.label(column)), npcs.len());
+            self.lose(
+                format!("{} no longer has the value {name}, so it takes its default", self.label(column)),
+                npcs.len(),
+            );
         } else if program.faction == Some(column) {
             self.lose(format!("faction {name} is gone, so its members join the default one"), npcs.len());
         } else if program.decisions.contains(&Some(column)) {
             self.lose(format!("rule {name} is gone from its slot, which decides afresh"), npcs.len());
         } else if let Some(rule) = rule_with_progress(column_name, name) {
-            let (causes, state) = (self.interrupted.entry(rule).or_default(), column_name.ends_with(".state").then_some(name));
+            let (causes, state) =
+                (self.interrupted.entry(rule).or_default(), column_name.ends_with(".state").then_some(name));
             for &npc in npcs {
                 let cause = causes.entry(npc).or_default();
                 *cause = cause.or(state);
@@ -276,8 +280,11 @@ impl<'a> Migration<'a> {
 
     /// One edit may cost a task many columns, and is reported once.
     fn report_tasks(&mut self) {
-        let rules: HashSet<&str> = self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
-        for (rule, causes) in std::mem::take(&mut self.interrupted).into_iter().filter(|(rule, _)| rules.contains(&**rule)) {
+        let rules: HashSet<&str> =
+            self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
+        for (rule, causes) in
+            std::mem::take(&mut self.interrupted).into_iter().filter(|(rule, _)| rules.contains(&**rule))
+        {
             let mut counts: BTreeMap<Option<&str>, usize> = BTreeMap::new();
             causes.into_values().for_each(|state| *counts.entry(state).or_default() += 1);
             for (state, npcs) in counts {

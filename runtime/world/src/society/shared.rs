@@ -106,7 +106,9 @@ impl SharedFacts {
     /// Whether declaring a fact anew, with the same type and scope, would replace any value that it has.
     pub fn is_spoiled_by(&self, fact: &Fact) -> bool {
         let known = self.facts.iter().find(|known| known.declaration.name == fact.name);
-        let (Some(SharedFact { declaration: old, values }), Some(new)) = (known, Declaration::of(fact)) else { return false };
+        let (Some(SharedFact { declaration: old, values }), Some(new)) = (known, Declaration::of(fact)) else {
+            return false;
+        };
         let is_spoiled = |&value: &f32| match (&old.form, &new.form) {
             (Form::Number { .. }, Form::Number { .. }) => new.store(value) != value,
             (Form::Enum(before), Form::Enum(now)) => before.get(value as usize).is_some_and(|name| !now.contains(name)),

@@ -40,9 +40,15 @@ pub fn run(report: &mut Report) {
         let [saving, restoring] = in_turns(
             1,
             5,
-            [&mut || time(|| drop(world.borrow().snapshot())), &mut || time(|| drop(world.borrow_mut().restore(&snapshot).unwrap()))],
+            [&mut || time(|| drop(world.borrow().snapshot())), &mut || {
+                time(|| drop(world.borrow_mut().restore(&snapshot).unwrap()))
+            }],
         );
-        let (saving, restoring, each) = (saving.per(1) / 1e6, restoring.per(1) / 1e6, snapshot.as_bytes().len() / count);
-        report.figure(&format!("Snapshot, {guards}"), &format!("{saving:.1} ms to save, {restoring:.1} ms to restore, {each} bytes each"));
+        let (saving, restoring, each) =
+            (saving.per(1) / 1e6, restoring.per(1) / 1e6, snapshot.as_bytes().len() / count);
+        report.figure(
+            &format!("Snapshot, {guards}"),
+            &format!("{saving:.1} ms to save, {restoring:.1} ms to restore, {each} bytes each"),
+        );
     }
 }
