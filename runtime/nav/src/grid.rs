@@ -129,7 +129,9 @@ impl Area {
 /// Rounds down without the library call that `f32::floor` is on baseline x86-64. The result leaves room for sums.
 #[inline]
 pub(crate) fn floor(value: f32) -> i32 {
-    let value = value.clamp(-5.0e8, 5.0e8);
+    const MOST: f32 = 5.0e8;
+    // Written so that NaN lands far outside every grid.
+    let value = if value > -MOST { value.min(MOST) } else { -MOST };
     let toward_zero = value as i32;
     toward_zero - i32::from(toward_zero as f32 > value)
 }

@@ -105,10 +105,10 @@ impl JumpSearch {
     fn length(&mut self, start: isize, goal: isize) -> Option<f64> {
         self.goal = goal;
         let mut touched = vec![start];
-        let mut queue = BinaryHeap::from([Reverse((0, 0, start))]);
+        let mut queue = BinaryHeap::from([Reverse((0, 0, start, (0, 0)))]);
         self.costs[start as usize] = 0.0;
         let mut length = None;
-        while let Some(Reverse((_, cost, place))) = queue.pop() {
+        while let Some(Reverse((_, cost, place, (came_x, came_y)))) = queue.pop() {
             let cost = f64::from_bits(cost);
             if place == goal {
                 length = Some(cost);
@@ -117,15 +117,22 @@ impl JumpSearch {
             if cost > self.costs[place as usize] {
                 continue;
             }
-            let (x, y) = (1, self.row);
-            let straight = [(x, y), (-x, y), (y, x), (-y, x)].map(|(step, side)| self.straight(place, step, side));
-            let diagonal = [(x, y), (-x, y), (x, -y), (-x, -y)].map(|(x, y)| self.diagonal(place, x, y));
-            for next in straight.into_iter().chain(diagonal).flatten() {
+            for (x, y) in [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)] {
+                // Whatever lies back the way it came has a way there that is no longer.
+                if x * came_x < 0 || y * came_y < 0 {
+                    continue;
+                }
+                let next = match (x, y) {
+                    (_, 0) => self.straight(place, x, self.row),
+                    (0, _) => self.straight(place, y * self.row, 1),
+                    _ => self.diagonal(place, x, y * self.row),
+                };
+                let Some(next) = next else { continue };
                 let cost = cost + self.octile(place, next);
                 if cost < self.costs[next as usize] - 1.0e-9 {
                     self.costs[next as usize] = cost;
                     touched.push(next);
-                    queue.push(Reverse(((cost + self.octile(next, goal)).to_bits(), cost.to_bits(), next)));
+                    queue.push(Reverse(((cost + self.octile(next, goal)).to_bits(), cost.to_bits(), next, (x, y))));
                 }
             }
         }

@@ -29,12 +29,15 @@ impl Solids {
         trace(first, last, |cell, enters, leaves| {
             let heights = [enters, leaves].map(|fraction| first_y + (last_y - first_y) * fraction);
             let (low, high) = (heights[0].min(heights[1]), heights[0].max(heights[1]));
-            let crosses = |span: Span| low < span.low() - HAIR && high > span.bottom + HAIR;
-            if !self.spans(cell).iter().any(|&span| crosses(span) || low < span.top - HAIR && high > span.bottom) {
+            // A slope fills its cell to its highest point, except where the ray may start or end on it.
+            let is_end = enters <= 0.0 || leaves >= 1.0;
+            let crosses =
+                |span: Span| low < if is_end { span.low() } else { span.top } - HAIR && high > span.bottom - 2.0 * HAIR;
+            if !self.spans(cell).iter().any(|&span| crosses(span)) {
                 return true;
             }
             let mut clear = true;
-            self.for_each_base_span(cell, |span| clear &= !crosses(span) && !pierces(span, low, high));
+            self.for_each_base_span(cell, |span| clear &= !crosses(span));
             // Boxes grow to whole cells for walking, but hide only what they really cover.
             let cluster = self.grid.address(cell).0;
             if clear && cluster != boxes_missed_in {
@@ -55,12 +58,6 @@ impl Solids {
             next.map(|next| floor = next).is_some()
         })
     }
-}
-
-/// Whether a ray that covers these heights in a cell passes right through a thin sloping floor.
-fn pierces(span: Span, low: f32, high: f32) -> bool {
-    let middle = (span.low() + span.top) * 0.5;
-    span.fall > 0.0 && low < middle - HAIR && high > middle + HAIR && span.bottom >= span.low() - HAIR
 }
 
 fn hits(solid: &Solid, from: Point, to: Point) -> bool {

@@ -118,7 +118,9 @@ impl Walkable<'_> {
         let point = Some(self.grounded(point)).filter(|point| point.iter().all(|part| part.is_finite()))?;
         match self.locate(point) {
             Some(spot) => Some((spot, self.standing([point[0], point[2]], spot), 0.0)),
-            None => self.nearest(point, None, work).map(|(spot, gap)| (spot, self.point(spot), gap)),
+            None => self
+                .nearest(point, None, work)
+                .map(|(spot, _)| (spot, self.point(spot), distance(point, self.point(spot)))),
         }
     }
 

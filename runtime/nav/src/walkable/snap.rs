@@ -5,7 +5,7 @@ use crate::graph::{Reach, Spot, TILE};
 use crate::grid::{Area, SIDE};
 use crate::{Point, distance};
 
-/// A metre of height counts as this many along the ground, so that a point keeps to its own storey.
+/// In snapping, a metre of height counts as this many along the ground, so that a point keeps to its own storey.
 const HEIGHT_WEIGHT: f32 = 2.0;
 
 impl Walkable<'_> {
@@ -18,6 +18,7 @@ impl Walkable<'_> {
         let clusters = Area { min: [0, 0], max: graph.grid.clusters.map(|count| count - 1) };
         let mut best: Option<(Spot, f32)> = None;
         let mut looked_at = 0;
+        let height_weight = if reach.is_some() { 1.0 } else { HEIGHT_WEIGHT };
         for ring in 0..graph.grid.clusters[0].max(graph.grid.clusters[1]) {
             if best.is_some_and(|(_, gap)| gap <= ((ring - 1) * SIDE) as f32 * graph.grid.cell_size) {
                 break;
@@ -41,7 +42,7 @@ impl Walkable<'_> {
                     looked_at += 1;
                     let spot = region.nearest(at, self.margins.leg);
                     let ([x, z], y) = (graph.in_metres(spot.at), graph.node(spot.tile(), spot.layer).y);
-                    let gap = distance(point, [x, point[1] + (y - point[1]) * HEIGHT_WEIGHT, z]);
+                    let gap = distance(point, [x, point[1] + (y - point[1]) * height_weight, z]);
                     if best.is_none_or(|(_, least)| gap < least) {
                         best = Some((spot, gap));
                     }
