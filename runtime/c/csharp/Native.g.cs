@@ -8,105 +8,105 @@ namespace Npcc
     /// <summary>How a call went. After any but `NPCC_STATUS_OK`, `npcc_last_error` says more. Later releases may add statuses.</summary>
     public enum Status : uint
     {
-        NPCC_STATUS_OK = 0,
+        Ok = 0,
         /// <summary>A null pointer, text that is not UTF-8, an unknown constant, or options that were not initialised.</summary>
-        NPCC_STATUS_INVALID_ARGUMENT = 1,
+        InvalidArgument = 1,
         /// <summary>The entity has been removed, or never was in this world.</summary>
-        NPCC_STATUS_STALE_ENTITY = 2,
+        StaleEntity = 2,
         /// <summary>There is no such type, fact, prop, enum value or faction.</summary>
-        NPCC_STATUS_UNKNOWN = 3,
+        Unknown = 3,
         /// <summary>A value or an entity is of the wrong type.</summary>
-        NPCC_STATUS_WRONG_TYPE = 4,
+        WrongType = 4,
         /// <summary>A number is not finite, or is out of range.</summary>
-        NPCC_STATUS_OUT_OF_RANGE = 5,
+        OutOfRange = 5,
         /// <summary>Two types declare one shared fact differently.</summary>
-        NPCC_STATUS_CONFLICT = 6,
+        Conflict = 6,
         /// <summary>A file could not be read or written.</summary>
-        NPCC_STATUS_IO = 7,
+        Io = 7,
         /// <summary>IR is malformed or does not pass the checker.</summary>
-        NPCC_STATUS_IR = 8,
+        Ir = 8,
         /// <summary>A snapshot or checkpoint is damaged, or does not suit this world.</summary>
-        NPCC_STATUS_SNAPSHOT = 9,
+        Snapshot = 9,
         /// <summary>A level or an edit to it is not valid, or there is no level.</summary>
-        NPCC_STATUS_LEVEL = 10,
+        Level = 10,
         /// <summary>The world is in another call, on another thread or further up this one's stack.</summary>
-        NPCC_STATUS_BUSY = 11,
+        Busy = 11,
         /// <summary>A bug in npcc. A world that has given this gives it for every later call, and should be freed.</summary>
-        NPCC_STATUS_INTERNAL = 12,
+        Internal = 12,
     }
 
     /// <summary>Where the code that runs a type came from.</summary>
     public enum Origin : uint
     {
-        NPCC_ORIGIN_LINKED = 0,
-        NPCC_ORIGIN_CACHED = 1,
-        NPCC_ORIGIN_COMPILED = 2,
-        NPCC_ORIGIN_INTERPRETED = 3,
+        Linked = 0,
+        Cached = 1,
+        Compiled = 2,
+        Interpreted = 3,
     }
 
     /// <summary>What happened, and which fields of `NpccEvent` tell of it. Pass over kinds that you do not know.</summary>
     public enum EventKind : uint
     {
-        NPCC_EVENT_KIND_OTHER = 0,
+        Other = 0,
         /// <summary>`act.attack` struck `target`. Damage is the game's to apply.</summary>
-        NPCC_EVENT_KIND_ATTACK = 1,
+        Attack = 1,
         /// <summary>`act.emitNoise` sounded `noise` at `position`, and `number` is its loudness.</summary>
-        NPCC_EVENT_KIND_NOISE = 2,
+        Noise = 2,
         /// <summary>`act.custom` sent `name` with `number`, while seeing `target`.</summary>
-        NPCC_EVENT_KIND_CUSTOM = 3,
+        Custom = 3,
         /// <summary>The host action `name` began, with `token` and `arguments`. Answer with `npcc_finish_action`.</summary>
-        NPCC_EVENT_KIND_ACTION_START = 4,
+        ActionStart = 4,
         /// <summary>The host action `name` with `token` ended without its answer. `by` may have been removed.</summary>
-        NPCC_EVENT_KIND_ACTION_CANCEL = 5,
+        ActionCancel = 5,
         /// <summary>`target` came into view at `position`.</summary>
-        NPCC_EVENT_KIND_SAW = 6,
+        Saw = 6,
         /// <summary>`target` left view, last seen at `position`.</summary>
-        NPCC_EVENT_KIND_LOST = 7,
+        Lost = 7,
         /// <summary>The memory of a sighting at `position` ran out.</summary>
-        NPCC_EVENT_KIND_FORGOT = 8,
+        Forgot = 8,
         /// <summary>The loudest thing heard was `noise` at `position`.</summary>
-        NPCC_EVENT_KIND_HEARD = 9,
+        Heard = 9,
         /// <summary>The answer to `npcc_send_get_shared` for the fact `name` and `faction` is `number`, or NaN if either is unknown.</summary>
-        NPCC_EVENT_KIND_SHARED_VALUE = 10,
+        SharedValue = 10,
     }
 
     /// <summary>What a noise sounds like. A hearer can scale each kind.</summary>
     public enum NoiseKind : uint
     {
-        NPCC_NOISE_KIND_NOISE = 0,
-        NPCC_NOISE_KIND_FOOTSTEP = 1,
-        NPCC_NOISE_KIND_GUNSHOT = 2,
-        NPCC_NOISE_KIND_ALARM = 3,
-        NPCC_NOISE_KIND_DAMAGE = 4,
+        Noise = 0,
+        Footstep = 1,
+        Gunshot = 2,
+        Alarm = 3,
+        Damage = 4,
     }
 
     /// <summary>The parts of an NPC that decide separately.</summary>
     public enum Slot : uint
     {
-        NPCC_SLOT_MOVE = 0,
-        NPCC_SLOT_AIM = 1,
-        NPCC_SLOT_UPPER = 2,
-        NPCC_SLOT_VOICE = 3,
+        Move = 0,
+        Aim = 1,
+        Upper = 2,
+        Voice = 3,
     }
 
     /// <summary>Which field of an `NpccValue` holds it.</summary>
     public enum ValueKind : uint
     {
-        NPCC_VALUE_KIND_NUMBER = 1,
-        NPCC_VALUE_KIND_BOOLEAN = 2,
-        NPCC_VALUE_KIND_NAME = 3,
-        NPCC_VALUE_KIND_ENTITY = 4,
-        NPCC_VALUE_KIND_POINT = 5,
-        NPCC_VALUE_KIND_ROUTE = 6,
+        Number = 1,
+        Boolean = 2,
+        Name = 3,
+        Entity = 4,
+        Point = 5,
+        Route = 6,
     }
 
     /// <summary>How a number is combined with a shared fact.</summary>
     public enum Merge : uint
     {
-        NPCC_MERGE_SET = 0,
-        NPCC_MERGE_ADD = 1,
-        NPCC_MERGE_MAX = 2,
-        NPCC_MERGE_MIN = 3,
+        Set = 0,
+        Add = 1,
+        Max = 2,
+        Min = 3,
     }
 
     sealed class BehaviorHandle : SafeHandle

@@ -31,7 +31,6 @@ namespace Npcc
         /// <summary>Which cast succeeds. Any other throws InvalidCastException.</summary>
         public ValueKind Kind => (ValueKind)plain.Kind;
 
-#pragma warning disable 1591
         public static implicit operator Value(float number) => Of(ValueKind.Number, new NpccValue { Number = number });
         public static implicit operator Value(bool boolean) => Of(ValueKind.Boolean, new NpccValue { Boolean = boolean });
         public static implicit operator Value(Entity entity) => Of(ValueKind.Entity, new NpccValue { Entity = entity });
@@ -45,7 +44,6 @@ namespace Npcc
         public static explicit operator Vec3(Value value) => value.Expect(ValueKind.Point).plain.Point;
         public static explicit operator string(Value value) => (string)value.Expect(ValueKind.Name).nameOrRoute;
         public static explicit operator Vec3[](Value value) => (Vec3[])value.Expect(ValueKind.Route).nameOrRoute;
-#pragma warning restore 1591
 
         static Value Of(ValueKind kind, NpccValue plain, object nameOrRoute = null)
         {

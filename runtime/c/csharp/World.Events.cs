@@ -7,7 +7,6 @@ namespace Npcc
     /// <summary>Something that happened on a tick. Its EventKind says which fields tell of it.</summary>
     public struct NpcEvent
     {
-#pragma warning disable 1591
         public EventKind Kind;
         public NoiseKind Noise;
         public Entity By, Target;
@@ -15,7 +14,6 @@ namespace Npcc
         public Vec3 Position;
         public float Number;
         public string Name, Faction;
-#pragma warning restore 1591
         internal KeyValuePair<string, Value>[] arguments;
 
         /// <summary>A host action's arguments, in the order that they are declared.</summary>

@@ -33,7 +33,7 @@ pub struct NpccLoadOptions {
 }
 
 /// Where the code that runs a type came from.
-#[repr(u32)]
+#[repr(C)]
 pub enum NpccOrigin {
     Linked = 0,
     Cached = 1,

@@ -11,7 +11,7 @@ use npcc_runtime::Error;
 /// How a call went. After any but `NPCC_STATUS_OK`, `npcc_last_error` says more. Later releases may
 /// add statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
+#[repr(C)]
 pub enum NpccStatus {
     Ok = 0,
     /// A null pointer, text that is not UTF-8, an unknown constant, or options that were not initialised.

@@ -11,7 +11,7 @@ use crate::world::WorldPtr;
 
 /// What a noise sounds like. A hearer can scale each kind.
 #[derive(Clone, Copy)]
-#[repr(u32)]
+#[repr(C)]
 pub enum NpccNoiseKind {
     Noise = 0,
     Footstep = 1,
@@ -30,7 +30,7 @@ pub(crate) const NOISE_KINDS: [(NpccNoiseKind, NoiseKind); 5] = [
 ];
 
 /// What happened, and which fields of `NpccEvent` tell of it. Pass over kinds that you do not know.
-#[repr(u32)]
+#[repr(C)]
 pub enum NpccEventKind {
     Other = 0,
     /// `act.attack` struck `target`. Damage is the game's to apply.

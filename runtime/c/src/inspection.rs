@@ -10,7 +10,7 @@ use crate::values::{NpccEntity, NpccType, entity};
 use crate::world::{WorldPtr, type_handle};
 
 /// The parts of an NPC that decide separately.
-#[repr(u32)]
+#[repr(C)]
 pub enum NpccSlot {
     Move = 0,
     Aim = 1,

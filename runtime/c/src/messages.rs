@@ -12,7 +12,7 @@ use crate::values::{NpccEntity, NpccToken, NpccVec3, entity, optional_entity};
 use crate::world::WorldPtr;
 
 /// How a number is combined with a shared fact.
-#[repr(u32)]
+#[repr(C)]
 pub enum NpccMerge {
     Set = 0,
     Add = 1,

@@ -54,7 +54,7 @@ pub(crate) fn entity_bits(entity: Option<Entity>) -> NpccEntity {
 
 /// Which field of an `NpccValue` holds it.
 #[derive(Clone, Copy)]
-#[repr(u32)]
+#[repr(C)]
 pub enum NpccValueKind {
     Number = 1,
     Boolean = 2,

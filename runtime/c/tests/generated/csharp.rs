@@ -42,7 +42,8 @@ impl Names {
             ItemContainer::Enum(item) => {
                 let variant = |variant: &cbindgen::ir::EnumVariant| {
                     let Some(cbindgen::ir::Literal::Expr(value)) = &variant.discriminant else { panic!("no value") };
-                    format!("{}{} = {value},\n", summary(&variant.documentation), variant.name)
+                    let name = pascal_case(&variant.export_name.to_lowercase());
+                    format!("{}{} = {value},\n", summary(&variant.documentation), &name[c_name.len()..])
                 };
                 let variants = indent(&item.variants.iter().map(variant).collect::<String>());
                 (
