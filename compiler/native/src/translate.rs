@@ -82,6 +82,7 @@ pub fn piece<'a>(
         registers,
         values: vec![None; ops.len()],
         ops,
+        inverses: HashMap::new(),
         vars: HashMap::new(),
         counters: HashMap::new(),
         open: Vec::new(),
@@ -117,6 +118,8 @@ struct Translator<'a, 'b> {
     ops: Range<usize>,
     /// By op of this piece.
     values: Vec<Option<ir::Value>>,
+    /// For a result that was made by inverting another, that other, which its users can often take instead.
+    inverses: HashMap<ir::Value, ir::Value>,
     vars: HashMap<Var, Variable>,
     /// By op, the runs of each loop, unless they are carried.
     counters: HashMap<usize, Variable>,
@@ -184,7 +187,9 @@ impl Translator<'_, '_> {
 
     fn op(&mut self, index: usize, op: &Op) -> Option<ir::Value> {
         match *op {
-            Op::Const(..) | Op::Uniform(..) | Op::Load(..) => return Some(self.read_source(op)),
+            Op::Const(ty, _) | Op::Uniform(ty, _) | Op::Load(ty, ..) => {
+                return Some(self.read_source(vector_type(ty), op));
+            }
             Op::Get(var) => return Some(self.get(var)),
             Op::Unary(unary, a) => return Some(self.unary(unary, a)),
             Op::Binary(binary, a, b) => return Some(self.binary(binary, a, b)),
@@ -216,9 +221,7 @@ impl Translator<'_, '_> {
     fn value_as(&mut self, ty: Type, value: Value) -> ir::Value {
         let index = value.0 as usize;
         let result = match (self.plan.home(value), &self.plan.kernel.kernel().ops[index]) {
-            (Home::Source, &Op::Const(_, bits)) => self.constant(ty, bits),
-            (Home::Source, &Op::Load(_, region, column)) => self.load(ty, self.column(region, column)),
-            (Home::Source, op) => self.read_source(op),
+            (Home::Source, op) => self.read_source(ty, op),
             (Home::Carried(slot), _) if index < self.ops.start => self.load(ty, self.carried(slot)),
             _ => self.values[index - self.ops.start].expect("an operand has been translated"),
         };
@@ -233,14 +236,11 @@ impl Translator<'_, '_> {
         matches!(self.plan.kernel.kernel().ops[value.0 as usize], Op::Const(_, actual) if actual == bits)
     }
 
-    fn read_source(&mut self, op: &Op) -> ir::Value {
+    fn read_source(&mut self, ty: Type, op: &Op) -> ir::Value {
         match *op {
-            Op::Const(ty, bits) => self.constant(vector_type(ty), bits),
-            Op::Load(ty, region, column) => self.load(vector_type(ty), self.column(region, column)),
-            Op::Uniform(ty, index) => {
-                let word = self.load(vector_type(ty).lane_type(), (self.registers.uniforms, index as usize * 4));
-                self.builder.ins().splat(vector_type(ty), word)
-            }
+            Op::Const(_, bits) => self.constant(ty, bits),
+            Op::Load(_, region, column) => self.load(ty, self.column(region, column)),
+            Op::Uniform(_, index) => self.load(ty, (self.registers.uniforms, index as usize * VECTOR_BYTES)),
             _ => unreachable!("{op:?} is not read from memory"),
         }
     }

@@ -80,6 +80,26 @@ namespace Npcc
             });
         }
 
+        /// <summary>Has every tick explain this NPC's decision, until called with None.</summary>
+        public void Watch(Entity npc) => Native.npcc_watch(Changing, npc).Check();
+
+        /// <summary>What the watched NPC sensed and decided on the last tick, and why, as JSON.</summary>
+        public string Explanation() { Native.npcc_explanation(handle, out var json).Check(); return Lent(json); }
+
+        /// <summary>The position queries that an NPC is asking, with their candidates, as JSON.</summary>
+        public string QueryReports(Entity npc)
+        {
+            Native.npcc_query_reports(handle, npc, out var json).Check();
+            return Lent(json);
+        }
+
+        string Lent(IntPtr text)
+        {
+            var copy = text.Text();
+            GC.KeepAlive(this);
+            return copy;
+        }
+
         /// <summary>Starts or stops timing ticks, and sets the counters to zero.</summary>
         public void SetProfiling(bool on) => Native.npcc_set_profiling(handle, on).Check();
 

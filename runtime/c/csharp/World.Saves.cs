@@ -16,6 +16,13 @@ namespace Npcc
             fixed (byte* start = bytes) Native.npcc_snapshot_from_bytes(start, bytes.Count(), out Handle).Check();
         }
 
+        /// <summary>For saves from before a game had NPCs in them. Restoring it resets the world's NPCs.</summary>
+        public static Snapshot Empty()
+        {
+            Native.npcc_snapshot_empty(out var handle).Check();
+            return new Snapshot(handle);
+        }
+
         /// <summary>Reads a snapshot from a file.</summary>
         public static Snapshot Read(string path)
         {
@@ -33,6 +40,9 @@ namespace Npcc
 
         /// <summary>What the game asked to have saved with it.</summary>
         public byte[] HostData() { var info = Info(); return Interop.Bytes(this, info.HostData, info.HostDataCount); }
+
+        /// <summary>The types to add before restoring it.</summary>
+        public string[] TypeNames() { var info = Info(); return Interop.Texts(this, info.TypeNames, info.TypeCount); }
 
         /// <summary>The tick that a restored world runs next.</summary>
         public ulong NextTick => Info().NextTick;

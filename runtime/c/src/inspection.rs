@@ -3,10 +3,11 @@
 use std::mem::MaybeUninit;
 
 use npcc_runtime::Slot;
+use serde_json::json;
 
 use crate::call::{NpccStatus, Text, give};
 use crate::loans::give_list;
-use crate::values::{NpccEntity, NpccType, entity};
+use crate::values::{NpccEntity, NpccType, entity, optional_entity};
 use crate::world::{WorldPtr, type_handle};
 
 /// The parts of an NPC that decide separately.
@@ -109,6 +110,32 @@ pub extern "C" fn npcc_decision_log(
                 NpccLogEntry { tick: entry.tick, slot, rule, labels, label_count }
             }))
         })
+    })
+}
+
+/// Has every tick explain this NPC's decision, until called with 0. It changes no result.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_watch(world: WorldPtr, npc: NpccEntity) -> NpccStatus {
+    world.enter(|world, _| Ok(world.watch(optional_entity(npc)?)?))
+}
+
+/// Lends what the watched NPC sensed and decided on the last tick, and why, as JSON for a debug view. It is
+/// "null" if that NPC was not awake.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_explanation(world: WorldPtr, out: Option<&mut MaybeUninit<Text>>) -> NpccStatus {
+    world.enter(|world, loans| give(out, || Ok(loans.renew("explanation").text(json!(world.explanation())))))
+}
+
+/// Lends the position queries that an NPC is asking, with each candidate's verdict, as JSON for a debug view.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_query_reports(
+    world: WorldPtr,
+    npc: NpccEntity,
+    out: Option<&mut MaybeUninit<Text>>,
+) -> NpccStatus {
+    world.enter(|world, loans| {
+        let reports = world.query_reports(entity(npc)?)?;
+        give(out, || Ok(loans.renew("query_reports").text(json!(reports))))
     })
 }
 

@@ -7,17 +7,30 @@ use npcc_runtime::{Checkpoint, Loss, Snapshot, Traveller};
 use crate::behavior::NpccBehavior;
 use crate::call::{NpccStatus, Text, give, guard, offer, required, slice};
 use crate::events::NpccOpenAction;
-use crate::loans::{Loan, give_list};
+use crate::loans::{Loan, Loans, give_list};
 use crate::values::{NpccEntity, NpccType, entity};
 use crate::world::{self, WorldPtr};
 
 /// A saved world, which later releases and edited behaviours can still restore.
-pub struct NpccSnapshot(Snapshot);
+pub struct NpccSnapshot {
+    snapshot: Snapshot,
+    type_names: (*const Text, usize),
+    /// Owns `type_names`.
+    _loans: Loans,
+}
+
+impl NpccSnapshot {
+    fn new(snapshot: Snapshot) -> Box<Self> {
+        let mut loans = Loans::default();
+        let type_names = loans.renew("type_names").list(snapshot.type_names(), |loan, name| loan.name(name));
+        Box::new(Self { snapshot, type_names, _loans: loans })
+    }
+}
 
 /// A world's state in memory, for rolling back. Using one again reuses its memory.
 pub struct NpccCheckpoint(Checkpoint);
 
-/// What a snapshot holds. The bytes last as long as the snapshot.
+/// What a snapshot holds. Its arrays last as long as the snapshot.
 #[repr(C)]
 pub struct NpccSnapshotInfo {
     /// The whole snapshot, for `npcc_snapshot_from_bytes`.
@@ -26,6 +39,9 @@ pub struct NpccSnapshotInfo {
     /// What the game asked to have saved with it.
     pub host_data: *const u8,
     pub host_data_count: usize,
+    /// The types to add before restoring it.
+    pub type_names: *const Text,
+    pub type_count: usize,
     pub next_tick: u64,
 }
 
@@ -64,7 +80,7 @@ pub unsafe extern "C" fn npcc_snapshot(
     world.enter(|world, _| {
         // SAFETY: the header asks that a pointer with a count has that many items.
         let host_data = unsafe { slice(host_data, count, "host_data") }?;
-        give(out, || Ok(Box::new(NpccSnapshot(world.snapshot_with(host_data)))))
+        give(out, || Ok(NpccSnapshot::new(world.snapshot_with(host_data))))
     })
 }
 
@@ -78,20 +94,27 @@ pub unsafe extern "C" fn npcc_snapshot_from_bytes(
     guard(|| {
         // SAFETY: the header asks that a pointer with a count has that many items.
         let bytes = unsafe { slice(bytes, count, "bytes") }?;
-        give(out, || Ok(Box::new(NpccSnapshot(Snapshot::from_bytes(bytes.to_vec())?))))
+        give(out, || Ok(NpccSnapshot::new(Snapshot::from_bytes(bytes.to_vec())?)))
     })
+}
+
+/// A snapshot for a game's saves from before it had NPCs in them. Restoring it puts the world's NPCs back at
+/// home with their default facts.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_snapshot_empty(out: Option<&mut MaybeUninit<Box<NpccSnapshot>>>) -> NpccStatus {
+    guard(|| give(out, || Ok(NpccSnapshot::new(Snapshot::empty()))))
 }
 
 /// Reads a snapshot from a file.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_snapshot_read(path: Text, out: Option<&mut MaybeUninit<Box<NpccSnapshot>>>) -> NpccStatus {
-    guard(|| give(out, || Ok(Box::new(NpccSnapshot(Snapshot::read(path.read("path")?)?)))))
+    guard(|| give(out, || Ok(NpccSnapshot::new(Snapshot::read(path.read("path")?)?))))
 }
 
 /// Writes a snapshot to a file, whole or not at all.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_snapshot_write(snapshot: Option<&NpccSnapshot>, path: Text) -> NpccStatus {
-    guard(|| Ok(required(snapshot, "snapshot")?.0.write(path.read("path")?)?))
+    guard(|| Ok(required(snapshot, "snapshot")?.snapshot.write(path.read("path")?)?))
 }
 
 /// What a snapshot holds.
@@ -101,11 +124,13 @@ pub extern "C" fn npcc_snapshot_info(
     out: Option<&mut MaybeUninit<NpccSnapshotInfo>>,
 ) -> NpccStatus {
     guard(|| {
-        let NpccSnapshot(snapshot) = required(snapshot, "snapshot")?;
+        let &NpccSnapshot { ref snapshot, type_names: (type_names, type_count), .. } = required(snapshot, "snapshot")?;
         let [(bytes, byte_count), (host_data, host_data_count)] =
             [snapshot.as_bytes(), snapshot.host_data()].map(|bytes| (bytes.as_ptr(), bytes.len()));
         let next_tick = snapshot.next_tick();
-        give(out, || Ok(NpccSnapshotInfo { bytes, byte_count, host_data, host_data_count, next_tick }))
+        give(out, || {
+            Ok(NpccSnapshotInfo { bytes, byte_count, host_data, host_data_count, type_names, type_count, next_tick })
+        })
     })
 }
 
@@ -124,7 +149,7 @@ pub extern "C" fn npcc_restore(
     out: Option<&mut MaybeUninit<NpccRestored>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        let restored = world.restore(&required(snapshot, "snapshot")?.0)?;
+        let restored = world.restore(&required(snapshot, "snapshot")?.snapshot)?;
         let loan = &mut loans.renew("restore");
         let [(voided, voided_count), (open, open_count)] =
             [restored.voided, restored.open].map(|actions| loan.list(actions, NpccOpenAction::lend));

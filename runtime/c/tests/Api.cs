@@ -114,8 +114,9 @@ static class Api
         Entity npc = world.Spawn(sentry, At(0, 0)), player = world.SpawnPlayer(At(0, 8));
         Expect(Throws<NpccException>(() => world.Tick((rays, clear, count) => world.Tick())).Status == Status.Busy);
         Expect(world.Npc(npc).MoveRule == "otherwise");
+        world.Watch(npc);
         world.Tick((rays, clear, count) => clear[0] = count == 1 && rays[0].Target == player && rays[0].To.Z == 8);
-        Expect(world.Npc(npc).MoveRule == "chase");
+        Expect(world.Npc(npc).MoveRule == "chase" && world.Explanation().Contains("chase") && world.QueryReports(npc) == "[]");
     }
 
     static void Columns()
@@ -157,7 +158,7 @@ static class Api
         world.Checkpoint(checkpoint);
         world.Tick();
         world.RollBack(checkpoint);
-        Expect(world.Hash() == hash && save.NextTick == 1 && save.HostData()[1] == 2);
+        Expect(world.Hash() == hash && save.NextTick == 1 && save.HostData()[1] == 2 && save.TypeNames()[2] == "ogre");
 
         string[] losses;
         var arrived = world.PutNpc(worker, world.TakeNpc(npc), out losses);

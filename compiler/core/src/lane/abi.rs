@@ -12,7 +12,7 @@ use std::fmt;
 use super::{TABLES, WIDTH};
 
 /// Raise this with any change to this file, to what an op means, or to the code that an op becomes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The most words of a table that can be reached.
 pub const MAX_TABLE_WORDS: usize = 1 << 30;
@@ -37,8 +37,8 @@ pub struct Frame {
     /// Where `first_lane` is in column 0.
     pub state: Address,
     pub scratch: Address,
+    /// Each uniform, and each of [`Manifest::constants`], fills a [`Vector`].
     pub uniforms: Address,
-    /// [`Manifest::constants`], each as a [`Vector`].
     pub constants: Address,
     /// [`Manifest::carried`] vectors.
     pub carried: Address,

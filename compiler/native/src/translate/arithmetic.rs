@@ -31,7 +31,7 @@ impl Translator<'_, '_> {
             Unary::Abs => ins.fabs(a),
             Unary::Sqrt => ins.sqrt(a),
             Unary::Floor => ins.floor(a),
-            Unary::Not => ins.bnot(a),
+            Unary::Not => self.not(a),
             Unary::ToFloat => ins.fcvt_from_sint(F32X4, a),
             Unary::ToInt => ins.fcvt_to_sint_sat(I32X4, a),
             Unary::Bits => self.cast(I32X4, a),
@@ -55,6 +55,7 @@ impl Translator<'_, '_> {
         let commutes = matches!(binary, Add | Mul | Eq | Ne | And | Or | Xor);
         let (a, b) = if commutes && self.is_in_memory(a) { (b, a) } else { (a, b) };
         let (a, b) = (self.value(a), self.value(b));
+        let inverses = [a, b].map(|operand| self.inverses.get(&operand).copied());
         let ins = self.builder.ins();
         match (binary, is_float) {
             (Add, true) => ins.fadd(a, b),
@@ -71,17 +72,39 @@ impl Translator<'_, '_> {
             (Lt, true) => ins.fcmp(FloatCC::LessThan, a, b),
             (Lt, false) => ins.icmp(IntCC::SignedLessThan, a, b),
             (Le, true) => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
-            (Le, false) => ins.icmp(IntCC::SignedLessThanOrEqual, a, b),
+            (Le, false) => self.unless(IntCC::SignedLessThan, b, a),
             (Eq, true) => ins.fcmp(FloatCC::Equal, a, b),
             (Eq, false) => ins.icmp(IntCC::Equal, a, b),
             (Ne, true) => ins.fcmp(FloatCC::NotEqual, a, b),
-            (Ne, false) => ins.icmp(IntCC::NotEqual, a, b),
-            (LtUnsigned, _) => ins.icmp(IntCC::UnsignedLessThan, a, b),
-            (And, _) => ins.band(a, b),
+            (Ne, false) => self.unless(IntCC::Equal, a, b),
+            (LtUnsigned, _) => self.unless(IntCC::UnsignedGreaterThanOrEqual, a, b),
+            (And, _) => match inverses {
+                [_, Some(not_b)] => ins.band_not(a, not_b),
+                [Some(not_a), None] => ins.band_not(b, not_a),
+                [None, None] => ins.band(a, b),
+            },
             (Or, _) => ins.bor(a, b),
             (Xor, _) => ins.bxor(a, b),
-            (AndNot, _) => ins.band_not(a, b),
+            (AndNot, _) => match inverses[1] {
+                Some(not_b) => ins.band(a, not_b),
+                None => ins.band_not(a, b),
+            },
         }
+    }
+
+    /// Cranelift drops the inversion if every user takes the original instead.
+    fn not(&mut self, a: ir::Value) -> ir::Value {
+        self.inverses.get(&a).copied().unwrap_or_else(|| {
+            let inverse = self.builder.ins().bnot(a);
+            self.inverses.insert(inverse, a);
+            inverse
+        })
+    }
+
+    /// For the integer comparisons that x86 has only the opposite of.
+    fn unless(&mut self, opposite: IntCC, a: ir::Value, b: ir::Value) -> ir::Value {
+        let opposite = self.builder.ins().icmp(opposite, a, b);
+        self.not(opposite)
     }
 
     /// In this shape, x86 does the whole of a minimum or maximum in one instruction.
@@ -94,6 +117,7 @@ impl Translator<'_, '_> {
     pub(super) fn select(&mut self, mask: Value, a: Value, b: Value) -> ir::Value {
         let ty = vector_type(self.plan.kernel.type_of(a));
         let mask = self.value(mask);
+        let (mask, a, b) = self.inverses.get(&mask).map_or((mask, a, b), |&inverse| (inverse, b, a));
         let result = if self.is_constant(b, 0) {
             let a = self.value_as(I32X4, a);
             self.builder.ins().band(mask, a)

@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{self, Block, InstBuilder};
-use npcc_core::lane::Value;
 use npcc_core::lane::abi::Isa;
+use npcc_core::lane::{Value, WIDTH};
 
 use super::{OpenBlock, Translator};
 
@@ -74,10 +74,22 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn any(&mut self, mask: Value) -> ir::Value {
+        if self.isa != Isa::Aarch64 {
+            return self.lane_bits(mask);
+        }
         let mask = self.value(mask);
-        match self.isa {
-            Isa::Aarch64 => self.builder.ins().vany_true(mask),
-            Isa::X86Sse41 | Isa::X86Avx => self.builder.ins().vhigh_bits(I32, mask),
+        self.builder.ins().vany_true(mask)
+    }
+
+    /// One bit for each lane of the mask. An inversion is done on those, since vector units are the busier.
+    pub(super) fn lane_bits(&mut self, mask: Value) -> ir::Value {
+        let mask = self.value(mask);
+        match self.inverses.get(&mask) {
+            Some(&inverse) => {
+                let clear = self.builder.ins().vhigh_bits(I32, inverse);
+                self.builder.ins().bxor_imm_u(clear, (1 << WIDTH) - 1)
+            }
+            None => self.builder.ins().vhigh_bits(I32, mask),
         }
     }
 }

@@ -34,12 +34,12 @@ impl Translator<'_, '_> {
 
     /// Returns where the record starts, and its lane bits.
     fn write_record(&mut self, site: u32, mask: Value, payload: &[Value]) -> (ir::Value, ir::Value) {
-        let (start, mask) = (self.builder.use_var(self.registers.records), self.value(mask));
+        let start = self.builder.use_var(self.registers.records);
         let head = [
             self.builder.ins().iconst(I32, i64::from(site)),
             self.builder.ins().iconst(I32, payload.len() as i64),
             self.builder.use_var(self.registers.lane),
-            self.builder.ins().vhigh_bits(I32, mask),
+            self.lane_bits(mask),
         ];
         for (index, word) in head.into_iter().enumerate() {
             self.builder.ins().store(ALIGNED, word, start, index as i32 * 4);

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::types::{I8X16, I32, I32X4, I64};
+use cranelift_codegen::ir::types::{I8X16, I32, I32X4, I64, I64X2};
 use cranelift_codegen::ir::{self, InstBuilder, Type};
 use npcc_core::lane::abi::{Address, Frame};
 use npcc_core::lane::{Table, Value};
@@ -54,9 +54,14 @@ impl Translator<'_, '_> {
     fn addresses(&mut self, table: Table, indices: ir::Value, shift: i64) -> [ir::Value; 4] {
         let offset = offset_of!(Frame, tables) + table as usize * size_of::<Address>();
         let base = self.builder.ins().load(I64, ALIGNED, self.frame, offset as i32);
-        [0_u8, 1, 2, 3].map(|lane| {
-            let index = self.builder.ins().extractlane(indices, lane);
-            let index = self.builder.ins().uextend(I64, index);
+        // Leaving a vector register is the slow part, so lanes leave in pairs.
+        let pairs = self.cast(I64X2, indices);
+        let [[a, b], [c, d]] = [0_u8, 1].map(|pair| {
+            let both = self.builder.ins().extractlane(pairs, pair);
+            let low = self.builder.ins().ireduce(I32, both);
+            [self.builder.ins().uextend(I64, low), self.builder.ins().ushr_imm_u(both, 32)]
+        });
+        [a, b, c, d].map(|index| {
             let bytes = self.builder.ins().ishl_imm_u(index, shift);
             self.builder.ins().iadd(base, bytes)
         })

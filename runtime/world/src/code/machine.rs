@@ -10,8 +10,8 @@ use npcc_core::lane::{Call, Verified, WIDTH};
 const RECORD_ROOM: usize = 1 << 16;
 
 thread_local! {
-    /// What passes between the pieces of a huge kernel.
-    static CARRIED: RefCell<Vec<Vector>> = const { RefCell::new(Vec::new()) };
+    /// The uniforms of a call, and then what passes between the pieces of a huge kernel.
+    static VECTORS: RefCell<Vec<Vector>> = const { RefCell::new(Vec::new()) };
 }
 
 pub(super) struct MachineCode {
@@ -82,7 +82,7 @@ impl MachineCode {
             tables: call.tables.map(|table| address(table.as_ptr())),
             state: address(call.state.as_mut_ptr()),
             scratch: address(call.scratch.as_mut_ptr()),
-            uniforms: address(call.uniforms.as_ptr()),
+            uniforms: 0,
             constants: address(self.constants.as_ptr()),
             carried: 0,
             records: 0,
@@ -90,8 +90,11 @@ impl MachineCode {
             end_lane: 0,
         };
         let most_vectors = if self.pieces.len() == 1 { (RECORD_ROOM / kernel.record_words().max(1)).max(1) } else { 1 };
-        CARRIED.with_borrow_mut(|carried| {
-            carried.resize(carried.len().max(self.carried), Vector::default());
+        VECTORS.with_borrow_mut(|room| {
+            room.resize(room.len().max(call.uniforms.len() + self.carried), Vector::default());
+            let (uniforms, carried) = room.split_at_mut(call.uniforms.len());
+            uniforms.iter_mut().zip(call.uniforms).for_each(|(vector, &bits)| *vector = Vector([bits; WIDTH]));
+            frame.uniforms = address(uniforms.as_ptr());
             while (frame.first_lane as usize) < call.lanes {
                 let vectors = (call.lanes - frame.first_lane as usize).div_ceil(WIDTH).min(most_vectors);
                 carried[..self.carried_vars].fill(Vector::default());
