@@ -3,26 +3,20 @@
 
 mod csharp;
 
-use std::path::{Path, PathBuf};
-
 use cbindgen::{Bindings, Builder, Config};
 
-fn in_crate(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
 fn bindings() -> Bindings {
-    let mut config = Config::from_file(in_crate("cbindgen.toml")).unwrap();
+    let mut config = Config::from_file("cbindgen.toml").unwrap();
     config.after_includes = Some(format!("\n#define NPCC_VERSION {:?}", env!("CARGO_PKG_VERSION")));
-    Builder::new().with_config(config).with_src(in_crate("src/lib.rs")).generate().unwrap()
+    Builder::new().with_config(config).with_src("src/lib.rs").generate().unwrap()
 }
 
 #[track_caller]
 fn assert_current(path: &str, generated: &str) {
     if std::env::var_os("NPCC_UPDATE").is_some() {
-        std::fs::write(in_crate(path), generated).unwrap();
+        std::fs::write(path, generated).unwrap();
     }
-    let checked_in = std::fs::read_to_string(in_crate(path)).unwrap();
+    let checked_in = std::fs::read_to_string(path).unwrap();
     assert!(checked_in.lines().eq(generated.lines()), "{path} is stale: run NPCC_UPDATE=1 cargo test -p npcc-c");
 }
 
