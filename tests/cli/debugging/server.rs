@@ -1,0 +1,138 @@
+//! The debugger's server, spoken to as its page does.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use super::visit;
+use crate::scenes::{SENTRY, project, trace};
+use crate::support::Project;
+
+struct Debugger {
+    process: Child,
+    host: String,
+}
+
+impl Debugger {
+    fn open(project: &Project) -> Self {
+        let mut process =
+            project.command(&["debug", "scenes/s.json"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let address = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        assert!(address.starts_with("http://127.0.0.1:"), "{address}");
+        Self { process, host: address["http://".len()..].trim_end_matches('/').into() }
+    }
+
+    /// The status and the body of the answer.
+    fn send(&self, request: &str, headers: &str, body: &str) -> (u16, Vec<u8>) {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        write!(
+            stream,
+            "{request} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
+        let mut answer = Vec::new();
+        stream.read_to_end(&mut answer).unwrap();
+        let body = answer.split_off(answer.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4);
+        (String::from_utf8(answer).unwrap()[9..12].parse().unwrap(), body)
+    }
+
+    fn post(&self, path: &str, body: &Value) -> Vec<u8> {
+        let headers = format!("Host: {0}\r\nOrigin: http://{0}\r\nContent-Type: application/json", self.host);
+        let (status, body) = self.send(&format!("POST {path}"), &headers, &body.to_string());
+        assert_eq!(status, 200, "{}", String::from_utf8_lossy(&body));
+        body
+    }
+
+    /// The view of a tick with the first NPC selected, after `orders`.
+    fn view(&self, tick: usize, orders: Value) -> Value {
+        let packet = self.post("/view", &json!({ "tick": tick, "selected": 0, "orders": orders, "known": [] }));
+        let length = u32::from_le_bytes(packet[..4].try_into().unwrap()) as usize;
+        let view: Value = serde_json::from_slice(&packet[8..8 + length]).unwrap();
+        if view["frame"]["tick"] == tick { view } else { self.view(tick, json!([])) }
+    }
+
+    fn rule(&self, tick: usize) -> Value {
+        self.view(tick, json!([]))["detail"]["state"]["rules"]["move"].take()
+    }
+
+    fn notice_files(&self) {
+        self.post("/news", &json!({}));
+    }
+}
+
+impl Drop for Debugger {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+#[test]
+fn only_its_own_page_is_answered() {
+    let project = project(&visit(json!([])));
+    let debugger = Debugger::open(&project);
+    let own = format!("Host: {}", debugger.host);
+    let status = |request: &str, headers: &str| debugger.send(request, headers, "{}").0;
+    assert_eq!(status("GET /", &own), 200);
+    assert_eq!(status("GET /", "Host: localhost:1"), 200);
+    for host in ["Host: other.example", "Host: localhost.other.example:80", "Accept: */*"] {
+        assert_eq!(status("GET /", host), 403, "{host}");
+    }
+    for origin in ["http://other.example", "http://127.0.0.1:1", "null"] {
+        assert_eq!(status("POST /news", &format!("{own}\r\nContent-Type: application/json\r\nOrigin: {origin}")), 403);
+    }
+    assert_eq!(status("POST /news", &format!("{own}\r\nContent-Type: text/plain")), 415);
+    assert_eq!(status("POST /view", &format!("{own}\r\nContent-Type: application/json")), 400);
+    for path in ["/scenes/s.json", "/../scenes/s.json", "/behaviors/sentry.ts"] {
+        assert_eq!(status(&format!("GET {path}"), &own), 404, "{path}");
+    }
+}
+
+#[test]
+fn a_play_with_edits_rewinds_exactly_and_saves_as_the_same_run() {
+    let project = project(&visit(json!([])));
+    let scene = format!("// A note.\n{}", project.read("scenes/s.json"));
+    project.write("scenes/s.json", &scene);
+    let debugger = Debugger::open(&project);
+    debugger.view(95, json!([{ "cue": { "set": "gate", "facts": { "hp": 3 } } }]));
+    debugger.view(10, json!([{ "cue": { "move": "player", "to": [4, 0, 4] } }]));
+    debugger.view(65, json!([{ "cue": { "emit": "npc.stimulus", "data": { "pos": [0, 0, 0], "loudness": 9 } } }]));
+    let notices = |order: Value| debugger.view(99, json!([order]))["status"]["notices"].to_string();
+    assert!(notices(json!({ "cue": { "set": "gate", "facts": { "hp": "lots" } } })).contains("expected a number"));
+    assert!(notices(json!({ "save": "../elsewhere" })).contains("Not saved"));
+    assert!(notices(json!({ "save": "s" })).contains("already there"));
+    assert!(notices(json!({ "save": "played" })).contains("Saved scenes/played.json"));
+
+    let ticks = [99, 0, 65, 15, 95, 94, 10, 64];
+    let shown = ticks.map(|tick| debugger.view(tick, json!([]))["detail"]["state"].take());
+    assert_eq!((&shown[2]["rules"]["move"], &shown[4]["facts"]["hp"]), (&json!("listen"), &json!(3.0)));
+    assert_eq!(project.read("scenes/s.json"), scene);
+    assert!(project.read("scenes/played.json").starts_with("// A note.\n"));
+    project.write("scenes/s.json", project.read("scenes/played.json"));
+    let lines = trace(&project, &[]);
+    for (tick, shown) in ticks.into_iter().zip(shown) {
+        let traced = &lines[tick]["npcs"][0];
+        let yaw = |npc: &Value| npc["yaw"].as_f64().unwrap() as f32;
+        assert_eq!((&shown["rules"], &shown["facts"], yaw(&shown)), (&traced["rules"], &traced["facts"], yaw(traced)));
+    }
+}
+
+#[test]
+fn a_reload_takes_over_on_the_tick_shown_and_a_broken_one_does_not() {
+    let project = project(&visit(json!([])));
+    let debugger = Debugger::open(&project);
+    assert_eq!(debugger.rule(15), "watch");
+    project.write("behaviors/sentry.ts", SENTRY.replace("sensed.seen", "sensed.sene"));
+    debugger.notice_files();
+    assert!(debugger.view(15, json!([]))["status"]["errors"].as_str().unwrap().contains("sene"));
+    assert_eq!(debugger.rule(15), "watch");
+
+    project.write("behaviors/sentry.ts", SENTRY.replace("\"watch\"", "\"stare hard\""));
+    debugger.notice_files();
+    assert_eq!(debugger.view(15, json!([]))["status"]["errors"], Value::Null);
+    assert_eq!([15, 70, 14, 16].map(|tick| debugger.rule(tick)), ["stare hard", "otherwise", "watch", "stare hard"]);
+    debugger.view(14, json!(["restart"]));
+    assert_eq!(debugger.rule(14), "stare hard");
+}

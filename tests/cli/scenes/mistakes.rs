@@ -1,0 +1,91 @@
+//! Scenes that are wrong, and what their authors are told.
+
+use serde_json::json;
+
+use super::{player, project, sentry, troop};
+
+#[test]
+fn all_mistakes_are_reported_together_and_placed() {
+    let project = project(&json!({}));
+    project.write(
+        "scenes/s.json",
+        r#"{
+  "sead": 1,
+  "entities": [
+    { "id": "a", "components": [{ "type": "script", "module": "behaviors/sentyr" }] },
+    { "id": "b", "components": [{ "type": "script", "module": "behaviors/sentry",
+      "props": { "raech": 1, "beat": [0, 0, 0] }, "facts": { "mood": "crsos" } }] },
+    { "id": "c", "components": [] }
+  ],
+  "timeline": [
+    { "tick": 1.5, "move": "b", "to": [0, 0] },
+    { "tick": 2, "emit": "npc.damage" },
+    { "tick": 3, "remove": "bb" },
+    { "tick": 4, "light": "torch", "lit": true }
+  ]
+}"#,
+    );
+    insta::assert_snapshot!(project.npcc(&["run", "scenes/s.json"]).exits(1).stderr);
+}
+
+#[test]
+fn ignored_data_is_counted_and_placed() {
+    let project = project(&json!({}));
+    project.write(
+        "scenes/s.json",
+        r#"{
+  "entities": [{ "id": "gate", "components": [{ "type": "script", "module": "behaviors/sentry" }] }],
+  "timeline": [
+    { "tick": 1, "emit": "npc.damaged", "data": { "npc": "gaet", "amount": 1 } },
+    { "tick": 2, "emit": "npc.damaged", "data": { "npc": "gate", "by": "ghost", "amount": 1 } },
+    { "tick": 3, "emit": "npc.trigger", "data": { "npc": "gate", "name": "greeted" } },
+    { "tick": 4, "remove": "gate" },
+    { "tick": 5, "set": "gate", "facts": { "hp": 1 } }
+  ]
+}"#,
+    );
+    let output = project.npcc(&["run", "scenes/s.json", "--format", "json"]).succeeds();
+    assert_eq!(output.json()["ignored"], 4);
+    insta::assert_snapshot!(output.stderr);
+}
+
+#[test]
+fn an_id_is_used_once_at_a_time() {
+    let run = |scene| project(&scene).npcc(&["run", "scenes/s.json", "--ticks", "3"]);
+    let mob = troop("mob", 3, [0, 0, 1, 1]);
+    run(json!({ "entities": [sentry("a"), sentry("a")] })).exits(1).says("already an entity with the id a");
+    run(json!({ "entities": [mob, sentry("mob.2")] })).exits(1).says("with the id mob.2");
+    run(json!({ "entities": [sentry("mob.2"), mob] })).exits(1).says("with the id mob.2");
+    run(json!({ "entities": [mob], "timeline": [{ "tick": 1, "remove": "mob.3" }] }))
+        .exits(1)
+        .says("mob has 3 members");
+    let timeline = json!([{ "tick": 1, "remove": "player" }, { "tick": 1, "spawn": sentry("player") }]);
+    assert!(run(json!({ "entities": [player(0.0)], "timeline": timeline })).succeeds().stdout.contains("1 NPC for"));
+}
+
+#[test]
+fn a_scatter_with_no_room_is_an_error() {
+    let scene = json!({ "level": { "bounds": [0, 0, 10, 10] }, "entities": [troop("mob", 3, [20, 20, 30, 30])] });
+    project(&scene).npcc(&["run", "scenes/s.json"]).exits(1).says("the scatter area of mob has no ground");
+}
+
+#[test]
+fn a_run_that_fails_leaves_its_outputs_as_they_were() {
+    let project = project(&json!({ "entities": [sentry("a")], "timeline": [{ "tick": 50, "spawn": sentry("a") }] }));
+    project.write("out/trace.jsonl", "before");
+    project
+        .npcc(&["run", "scenes/s.json", "--trace", "out/trace.jsonl", "--save", "out/s", "--html", "out/h"])
+        .exits(1);
+    assert_eq!(project.read("out/trace.jsonl"), "before");
+    assert_eq!(project.path("out").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_command_that_cannot_run_exits_with_2() {
+    let project = project(&json!({}));
+    project.npcc(&["run", "scenes/none.json"]).exits(2).says("scenes/none.json");
+    project.npcc(&["run", "scenes"]).exits(2).says("is a folder");
+    project.npcc(&["run", "scenes/s.json", "--trace", "-", "--format", "json"]).exits(2).says("both need stdout");
+    project.npcc(&["run", "scenes/s.json", "--trace", "./scenes/s.json"]).exits(2).says("would overwrite");
+    project.npcc(&["run", "scenes/s.json", "--save", "scenes/s.json/inside"]).exits(2).says("cannot write");
+}
