@@ -92,10 +92,20 @@ test("arithmetic on an expression throws under node too", () => {
   assert.match(stderr, /an expression has no value until the game runs/)
 })
 
-test("a new project passes tsc with nothing installed, and fails it when wrong", () => {
+test("a new project and the manual's examples pass tsc with nothing installed, and fail it when wrong", () => {
   const project = path.join(scratch, "fresh")
   run(npcc, ["init", project])
   fs.writeFileSync(path.join(project, "behaviors/graphs.ts"), `export { default as tree } from "./enemy.esbt"`)
+  for (const page of ["language", "tasks"]) {
+    const text = fs.readFileSync(path.join(repository, `docs/${page}.md`), "utf8")
+    for (const { 1: example, index } of text.matchAll(/```ts\n(.*?)```/gs)) {
+      const wrapped = `import { bossFacts, npc, q, seconds, step, t } from "@npcc/sdk"\nnpc({ name: "a",\n${example}})`
+      fs.writeFileSync(
+        path.join(project, `behaviors/${page}-${index}.ts`),
+        example.startsWith("import") ? example : wrapped,
+      )
+    }
+  }
   run(process.execPath, [tsc], project)
   const guard = path.join(project, "behaviors/guard.ts")
   fs.writeFileSync(guard, fs.readFileSync(guard, "utf8").replace("prop.run", "prop.sprint"))
