@@ -1,5 +1,227 @@
-//! Behaviour trees.
+//! Behaviour trees: townsfolk who each have a job, and run whichever of its errands their mood calls for.
+//!
+//! One description becomes both an npcc task and a bonsai-bt tree, and the two are checked for the
+//! same running leaf in every NPC. The small and the large tree are equally deep, so as many of
+//! their nodes are active at a time. Neighbours in memory have nothing in common.
 
-use crate::report::Report;
+use std::time::Duration;
 
-pub fn run(_: &mut Report) {}
+use bonsai_bt::{BT, Behavior, Event, Status, UpdateArgs};
+use npcc_runtime::{Entity, Field, World};
+
+use crate::behaviors;
+use crate::measure::{Samples, time};
+use crate::report::{Report, Target, grouped};
+
+const NPCS: usize = 100_000;
+/// Ticks in a turn. Between turns, a tenth of the NPCs change their mood.
+const RUN: u32 = 4;
+const TURNS: u32 = 14;
+/// The first turns spread the NPCs over their errands' steps.
+const WARM_TURNS: u32 = 6;
+
+pub fn run(report: &mut Report) {
+    let (small, large) = (town(2, 3), town(8, 7));
+    let random = &mut fastrand::Rng::with_seed(1);
+    let mut folk: Vec<Person> = (0..NPCS).map(|_| Person::random(random)).collect();
+    let (mut ours, mut ours_large) = (Npcc::new(&small, &folk), Npcc::new(&large, &folk));
+    let mut bonsai = Bonsai::new(&small, &folk);
+    let mut times: [Vec<Duration>; 3] = Default::default();
+    for turn in 0..TURNS {
+        folk.iter_mut().for_each(|person| person.mood = if random.f32() < 0.1 { random.f32() } else { person.mood });
+        let ticks = turn * RUN..(turn + 1) * RUN;
+        let turn_times = [ours.decide(&folk), ours_large.decide(&folk), bonsai.decide(&folk, ticks)];
+        times.iter_mut().zip(turn_times).filter(|_| turn >= WARM_TURNS).for_each(|(all, these)| all.extend(these));
+        assert!(ours.leaves() == bonsai.leaves(), "bonsai-bt decided differently");
+    }
+    let [small_time, large_time, bonsai_time] = times.map(|times| Samples::new(times).per(NPCS));
+    let work = |tree: &Node| format!("Tree of {} nodes, mixed, {}", tree.size(), grouped(NPCS));
+    report.versus(&work(&small), small_time, "bonsai-bt", bonsai_time, Target::AtLeast(20.0));
+    let measured = format!("{large_time:.1} ns; {} nodes {small_time:.1} ns", small.size());
+    report.ratio(&work(&large), &measured, large_time / small_time, Target::AtMost(3.0));
+}
+
+enum Node {
+    Selector(Vec<Node>),
+    Sequence(Vec<Node>),
+    Leaf(Leaf),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Leaf {
+    JobBelow(f32),
+    MoodBelow(f32),
+    /// Steps are numbered through the whole tree, so an errand's walk is even and its work odd.
+    Walk {
+        step: u32,
+        ticks: u32,
+        to: [f32; 2],
+    },
+    Work {
+        step: u32,
+        ticks: u32,
+    },
+}
+
+fn town(jobs: u32, errands: u32) -> Node {
+    let errand = |job: u32, errand: u32| {
+        let step = 2 * (job * errands + errand);
+        Node::Sequence(vec![
+            Node::Leaf(Leaf::MoodBelow((errand + 1) as f32 / errands as f32)),
+            Node::Leaf(Leaf::Walk { step, ticks: 9 + step % 7, to: [10.0 + job as f32, 10.0 + errand as f32] }),
+            Node::Leaf(Leaf::Work { step: step + 1, ticks: 11 + step % 5 }),
+        ])
+    };
+    let job = |job: u32| {
+        let errands = Node::Selector((0..errands).map(|index| errand(job, index)).collect());
+        Node::Sequence(vec![Node::Leaf(Leaf::JobBelow((job + 1) as f32 / jobs as f32)), errands])
+    };
+    Node::Selector((0..jobs).map(job).collect())
+}
+
+impl Node {
+    fn size(&self) -> usize {
+        match self {
+            Node::Selector(children) | Node::Sequence(children) => 1 + children.iter().map(Node::size).sum::<usize>(),
+            Node::Leaf(_) => 1,
+        }
+    }
+
+    fn source(&self) -> String {
+        let list = |children: &[Node]| children.iter().map(Node::source).collect::<Vec<_>>().join(", ");
+        match self {
+            Node::Selector(children) => format!("task.selector([{}])", list(children)),
+            Node::Sequence(children) => format!("task.sequence([{}])", list(children)),
+            Node::Leaf(Leaf::JobBelow(bound)) => format!("task.check(fact.job.lt({bound}))"),
+            Node::Leaf(Leaf::MoodBelow(bound)) => format!("task.check(fact.mood.lt({bound}))"),
+            Node::Leaf(Leaf::Walk { step, ticks, to: [x, z] }) => {
+                format!("act.moveTo(point({x}, 0, {z}), prop.pace).for({ticks}).named('{step}')")
+            }
+            Node::Leaf(Leaf::Work { step, ticks }) => {
+                format!("act.playAnim('work {step}').for({ticks}).named('{step}')")
+            }
+        }
+    }
+
+    /// A task's selectors and checks are reactive, which in bonsai-bt is to have no memory.
+    fn bonsai(&self) -> Behavior<Leaf> {
+        match self {
+            Node::Selector(children) => Behavior::Select(children.iter().map(Node::bonsai).collect()).memory(false),
+            Node::Sequence(children) => Behavior::Sequence(children.iter().map(Node::bonsai).collect()).memory(false),
+            Node::Leaf(leaf) => Behavior::Action(*leaf),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Person {
+    job: f32,
+    mood: f32,
+    pos: [f32; 3],
+}
+
+impl Person {
+    fn random(random: &mut fastrand::Rng) -> Self {
+        Self { job: random.f32(), mood: random.f32(), pos: [random.f32() * -100.0, 0.0, random.f32() * 100.0] }
+    }
+}
+
+struct Npcc {
+    world: World,
+    npcs: Vec<Entity>,
+    mood: Field,
+}
+
+impl Npcc {
+    fn new(tree: &Node, folk: &[Person]) -> Self {
+        let behavior = behaviors::from_source(&format!(
+            "import {{ npc, t }} from '@npcc/sdk'
+            export default npc({{
+              name: 'townsfolk', facts: {{ job: t.num(), mood: t.num() }}, props: {{ pace: t.num(1.4) }}, senses: {{}},
+              rules: ({{ fact, prop, act, rule, task, point }}) => [rule('live').when(true).do({})],
+              otherwise: ({{ act }}) => act.idle(),
+            }})",
+            tree.source()
+        ));
+        let mut world = World::new(0);
+        let ty = world.add_type(&behavior).unwrap();
+        let [job, mood] = ["job", "mood"].map(|name| world.fact(ty, name).unwrap());
+        let spawn = |person: &Person| {
+            let npc = world.spawn(ty, person.pos, 0.0).unwrap();
+            world.set(npc, job, person.job).unwrap();
+            npc
+        };
+        let npcs = folk.iter().map(spawn).collect();
+        Self { world, npcs, mood }
+    }
+
+    fn decide(&mut self, folk: &[Person]) -> Vec<Duration> {
+        self.npcs.iter().zip(folk).for_each(|(&npc, person)| self.world.set(npc, self.mood, person.mood).unwrap());
+        (0..RUN).map(|_| time(|| self.world.decide_alone())).collect()
+    }
+
+    fn leaves(&self) -> Vec<Option<u32>> {
+        self.world.npcs().map(|npc| npc.path().get(1).map(|step| step.parse().unwrap())).collect()
+    }
+}
+
+/// A tree with no memory keeps its progress here.
+struct Blackboard {
+    person: Person,
+    pace: f32,
+    /// The running step, and the tick on which it ends.
+    running: Option<(u32, u32)>,
+    walk: Option<([f32; 2], f32)>,
+    anim: Option<u32>,
+}
+
+struct Bonsai(Vec<BT<Leaf, Blackboard>>);
+
+impl Bonsai {
+    fn new(tree: &Node, folk: &[Person]) -> Self {
+        let blackboard = |&person| Blackboard { person, pace: 1.4, running: None, walk: None, anim: None };
+        Self(folk.iter().map(|person| BT::new(tree.bonsai(), blackboard(person))).collect())
+    }
+
+    fn decide(&mut self, folk: &[Person], ticks: std::ops::Range<u32>) -> Vec<Duration> {
+        self.0.iter_mut().zip(folk).for_each(|(tree, &person)| tree.blackboard_mut().person = person);
+        let update: Event = UpdateArgs { dt: 1.0 / 60.0 }.into();
+        let mut think = |tick: u32| {
+            for tree in &mut self.0 {
+                tree.tick(&update, &mut |leaf, blackboard: &mut Blackboard| {
+                    (blackboard.think(*leaf.action, tick), leaf.dt)
+                });
+                if tree.is_finished() {
+                    tree.reset_bt();
+                }
+            }
+        };
+        ticks.map(|tick| time(|| think(tick))).collect()
+    }
+
+    fn leaves(&self) -> Vec<Option<u32>> {
+        self.0.iter().map(|tree| tree.blackboard().running.map(|(step, _)| step)).collect()
+    }
+}
+
+impl Blackboard {
+    fn think(&mut self, leaf: Leaf, tick: u32) -> Status {
+        let passes = |condition| if condition { Status::Success } else { Status::Failure };
+        let (step, ticks, walk) = match leaf {
+            Leaf::JobBelow(bound) => return passes(self.person.job < bound),
+            Leaf::MoodBelow(bound) => return passes(self.person.mood < bound),
+            Leaf::Walk { step, .. } if self.running.is_some_and(|(running, _)| running == step + 1) => {
+                return Status::Success;
+            }
+            Leaf::Walk { step, ticks, to } => (step, ticks, Some(to)),
+            Leaf::Work { step, ticks } => (step, ticks, None),
+        };
+        let ends = self.running.filter(|&(running, _)| running == step).map_or(tick + ticks, |(_, ends)| ends);
+        let [x, _, z] = self.person.pos;
+        let is_done = tick >= ends || walk.is_some_and(|to| (to[0] - x).powi(2) + (to[1] - z).powi(2) <= 0.01);
+        self.running = (!is_done).then_some((step, ends));
+        self.walk = walk.filter(|_| !is_done).map(|to| (to, self.pace));
+        self.anim = (!is_done && walk.is_none()).then_some(step);
+        if is_done { Status::Success } else { Status::Running }
+    }
+}
