@@ -1,0 +1,140 @@
+//! Well-typed programs from a grammar. In a form, a word in angle brackets is replaced by one of its forms.
+
+use fastrand::Rng;
+
+/// By word: the forms that need no depth, and those that do.
+fn forms(word: &str) -> (&'static str, &'static str) {
+    match word {
+        "literal" => ("0 | 1 | 2 | 3 | 5 | 0.5 | -1.5 | 1e30", ""),
+        "ticks" => ("1 | 2 | 3 | 6", ""),
+        "span" => ("<ticks>", "<ticks> | <num>"),
+        "any" => ("<literal> | <num>", "<literal> | <num> | <num>"),
+        "num" => (
+            "fact.n | fact.m | fact.i | fact.heat | fact.total | fact.alarm | prop.k | prop.k | prop.route.len | random() | \
+             me.yaw | me.id | me.role | me.ticksSince | sensed.targetDist | sensed.awareness | sensed.heardCount | \
+             sensed.seenCount | memory.lastSeenAgo | event.damage | group.size | group.rank | schedule.hour | \
+             query.near.age | prop.k.mul(1e30).mul(1e30) | prop.k.neg().sqrt()",
+            "<num>.add(<any>) | <num>.sub(<any>) | <num>.mul(<any>) | <num>.div(<any>) | <num>.mod(<any>) | \
+             <num>.min(<any>) | max(<any>, <num>) | <num>.clamp(<any>, <any>) | <num>.neg() | <num>.abs() | \
+             <num>.sqrt() | <num>.floor() | <num>.sin() | <num>.cos() | atan2(<any>, <any>) | \
+             lerp(<any>, <any>, <num>) | smoothstep(<any>, <any>, <num>) | select(<bool>, <any>, <num>) | \
+             <point>.x | <point>.y | <point>.distTo(<point>) | <point>.distXZ(<point>) | relation(<entity>) | \
+             sensed.seenAt(<any>).dist",
+        ),
+        "bool" => (
+            "fact.on | fact.open | fact.mood.is('b') | random().lt(0.3) | sensed.seen | sensed.heard | sensed.blocked | \
+             sensed.heardKind.is('alarm') | sensed.state.isNot('unaware') | memory.has | event.damaged | \
+             event.signal('help') | me.arrived | me.unreachable | me.doing('moveTo') | me.doingIn('upper', 'attack') | \
+             group.order.is('left') | schedule.now.is('day') | query.near.found | query.far.pending",
+            "<bool>.and(<bool>) | <bool>.or(<bool>) | <bool>.not() | <bool>.eq(<bool>) | <num>.lt(<any>) | \
+             <num>.le(<any>) | <num>.gt(<any>) | <num>.ge(<any>) | <num>.eq(<any>) | <num>.ne(<any>) | \
+             <entity>.isSome() | <entity>.is(<entity>) | isHostile(<entity>) | select(<bool>, <bool>, <bool>)",
+        ),
+        "point" => (
+            "fact.spot | prop.post | me.pos | me.home | me.vel | sensed.targetPos | sensed.noisePos | \
+             memory.lastSeenPos | group.centroid | schedule.at | query.near | query.far",
+            "point(<any>, <any>, <any>) | <point>.offset(<any>, 0, <any>) | <point>.add(<point>) | <point>.sub(<point>) | \
+             <point>.scale(<any>) | prop.route.at(<any>) | <entity>.pos | <entity>.vel | select(<bool>, <point>, <point>)",
+        ),
+        "entity" => (
+            "fact.who | sensed.target | sensed.target | sensed.mostAware | event.damagedBy",
+            "fact.who | sensed.target | select(<bool>, <entity>, none) | sensed.seenAt(<any>).entity",
+        ),
+        "target" => ("<point> | <entity> | query.near", ""),
+        "own" => ("n: <any> | m: <any> | i: <any> | on: <bool> | mood: 'b' | who: <entity> | spot: <point>", ""),
+        "sets" => (
+            "{} | { <own> } | { <own>, heat: <any> } | { <own>, total: merge.add(<any>) } | { alarm: merge.max(<any>), open: <bool> }",
+            "",
+        ),
+        "aim" => ("act.face(<target>) | act.face(<target>) | act.idle()", ""),
+        "upper" => (
+            "act.attack(<entity>, 30, <span>) | act.attack(<entity>, <any>, 2) | act.playAnim('wave') | \
+             act.playAnim(<num>) | act.custom('up', <any>)",
+            "",
+        ),
+        "voice" => (
+            "act.emitNoise(<any>, 'alarm') | act.custom('say') | act.signal('help', { to: 'group', radius: <any> })",
+            "",
+        ),
+        "move" => (
+            "act.moveTo(<target>, <any>) | act.moveTo(<target>, 3, { stealth: true }) | act.fleeFrom(<target>, <any>, 3) | \
+             act.fleeFrom(<target>, 6, <any>, { route: true }) | act.wander(<point>, <any>, 2) | act.wait(<span>) | \
+             act.patrol(prop.route, fact.i, <any>) | act.patrol(prop.route, fact.i, 3, { pause: <span> }) | \
+             act.drive(<any>, { route: prop.route, index: fact.i }) | act.findPoint.randomAround(<point>, <any>, fact.spot) | \
+             act.findPoint.nextWaypoint(prop.route, fact.i, fact.spot) | act.findPoint.fromQuery(query.near, fact.spot) | \
+             <aim> | <upper> | <voice>",
+            "",
+        ),
+        "task" => (
+            "task.set(<sets>) | task.check(<bool>) | task.forget() | act.idle().for(<span>) | act.host('job', { size: <any>, who: <entity> }) | \
+             act.moveTo(<target>, 3).within(<any>).slot('move') | <move>.slot('move').named('leaf') | <move>.slot('move') | \
+             <aim>.slot('aim') | <upper>.slot('upper')",
+            "task.sequence([task.check(<bool>), <task>, <task>]) | task.sequence([<task>, <task>], { restart: true }) | \
+             task.selector([<task>, <task>]).named('either') | task.parallel([<task>, <task>], { policy: 'all' }) | \
+             task.parallel([<task>, <task>], { policy: 'any' }) | task.invert(<task>) | task.succeed(<task>) | \
+             task.repeat(<span>, <task>) | task.cooldown(<span>, <task>) | task.timeout(<span>, <task>) | \
+             task.machine({ initial: 'a', states: { a: { do: <task>, to: [{ push: 'b', when: <bool> }, { state: 'b', on: 'go' }] }, \
+               b: { enter: { <own> }, do: <task>, to: [{ pop: true, done: true }, { end: 'failure', when: <bool> }] } } }) | \
+             task.utility([{ name: 'a', score: <any>, do: <task> }, { name: 'b', score: <any>, do: <task> }], { commit: 2, momentum: 0.5, retry: 3 }) | \
+             task.plan({ state: { a: <bool>, b: <bool> }, goals: [{ name: 'g', score: <any>, wants: { b: true } }], actions: [ \
+               { name: 'a', gives: { a: true }, do: <task> }, { name: 'b', needs: { a: true }, gives: { b: true }, do: <task> }] })",
+        ),
+        "timing" => (
+            ".priority(0) | .priority(1) | .hold(<ticks>) | .hold(4).priority(-1) | .cooldown(<ticks>) | .hold(3).cooldown(5) | .asks(query.far)",
+            "",
+        ),
+        "deed" => (
+            ".do(<move>, <sets>) | .do(<move>, <sets>) | .do(<move>) | .do(<aim>, <sets>).slot('aim') | .do(<upper>, <sets>).slot('upper') | \
+             .do(<voice>, <sets>).slot('voice') | .do(task.succeed(<task>), <sets>) | .do(task.succeed(<task>)).untilDone() | \
+             .do(task.succeed(<task>)).resumable() | .do(task.succeed(<task>), <sets>).slot('voice')",
+            "",
+        ),
+        _ => panic!("no such word: {word}"),
+    }
+}
+
+const TYPE: &str = "
+    facts: {
+      n: t.num(), m: t.num(1, { min: -4, max: 9 }), i: t.int(), heat: t.num(0, { perSecond: 7 }), on: t.bool(), mood: t.enum(['a', 'b']),
+      who: t.entity(), spot: t.point(), total: t.world(t.int()), open: t.world(t.bool()), alarm: t.faction(t.num()),
+    },
+    props: { k: t.num(1), post: t.place([3, 0, 3]), route: t.route() },
+    senses: { sight: { range: 6, fov: 200 }, hearing: { scale: 0.5 }, wallAhead: 0.5, memory: { forget: 9 }, seenMax: 2, maxRays: 2, targets: 'all' },
+    movement: { speed: 9, accel: 60, controller: { kind: 'follow-path' }, anims: { idle: 'stand', walk: 'walk' } },
+    anims: ['one', 'two'], maxWrites: 12, hostActions: { job: { size: t.num(), who: t.entity() } },
+    factions: { names: ['red', 'blue'], player: 'blue', relations: [{ a: 'red', b: 'blue', v: -1 }] },
+    schedule: { dayTicks: 24, entries: [{ from: 6, state: 'day', at: 'post' }, { from: 18, state: 'night' }] },
+    group: ({ group, fact }) => ({ orders: ['idle', 'left', 'right'], rules: [
+      { name: 'alarmed', when: fact.alarm.gt(<literal>).and(fact.open), orders: ['right'] },
+      { name: 'engage', when: group.seeing.gt(<ticks>), orders: ['left', 'right'], hold: <ticks> },
+    ] }),
+    queries: $ => ({
+      near: { center: me.pos.offset(fact.n, 0, fact.m), gen: q.ring(2, 3), maxAge: <ticks> },
+      far: { from: fact.spot, gen: q.ring(4, 3), filter: [q.range(3, 9, 'target')], retry: <ticks> },
+    }),
+    update: $ => ({ <own> }),
+    otherwise: $ => otherwise(<move>, <sets>),";
+
+pub fn fields(seed: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let count = if seed % 6 == 5 { 40 } else { random.usize(3..10) };
+    let rules: String =
+        (0..count).map(|index| format!("rule('r{index}').when(<bool>.and(<bool>))<deed><timing>,\n")).collect();
+    expand(random, &format!("{TYPE}\nrules: $ => [\n{rules}]"), 3, "")
+}
+
+/// Depth is counted afresh for the expressions of a task.
+fn expand(random: &mut Rng, form: &str, depth: u32, within: &str) -> String {
+    let mut pieces = form.split('<');
+    let mut text = pieces.next().unwrap().to_owned();
+    for (word, rest) in pieces.map(|piece| piece.split_once('>').unwrap()) {
+        let depth = if within == "task" && word != "task" { 2 } else { depth };
+        let (shallow, deep) = forms(word);
+        let goes_deeper = !deep.is_empty() && depth > 0 && random.u8(..3) > 0;
+        let choices: Vec<&str> = if goes_deeper { deep } else { shallow }.split(" | ").collect();
+        let chosen = choices[random.usize(..choices.len())];
+        text += &expand(random, chosen, depth - u32::from(goes_deeper), word);
+        text += rest;
+    }
+    text
+}
