@@ -138,6 +138,17 @@ fn only_a_literal_wait_holds_and_the_longer_of_wait_and_hold_applies() {
 }
 
 #[test]
+fn a_literal_wait_holds_otherwise_too() {
+    on_both_backends(|sim| {
+        let rules =
+            with_rules("rule('a').when(fact.a).do(act.idle()), rule('b').when(fact.b).do(act.idle()).priority(1)");
+        let npc = sim.one(&format!("{rules}, otherwise: $ => act.wait(5)"));
+        let rules = sim.changes(12, script(npc, &[("a", 1..7), ("b", 9..10)]), |sim| sim.rule(npc));
+        assert_eq!(rules, "otherwise@0 a@5 otherwise@7 b@9 otherwise@10");
+    });
+}
+
+#[test]
 fn timers_and_doing_describe_the_tick_before_in_every_slot() {
     on_both_backends(|sim| {
         let npc = sim.one(&with_rules(
@@ -213,7 +224,8 @@ fn between_think_turns_an_npc_acts_as_if_held_and_an_event_wakes_it() {
     on_both_backends(|sim| {
         let fields = with_rules("rule('r').when(true).do(act.moveTo(point(0, 0, 500), fact.n), { m: fact.m.add(1) })");
         let npc = sim.one(&format!("{fields}, update: $ => ({{ n: fact.n.add(1) }})"));
-        sim.set_think_every(sim.type_of(npc), 4).unwrap();
+        let ty = sim.type_of(npc);
+        sim.set_think_every(ty, 4).unwrap();
         let wake = |sim: &mut Sim, tick| {
             if tick == 5 {
                 sim.send(Message::Talk { npc, by: None });

@@ -10,7 +10,8 @@ fn across_an_edit(before: &str, after: &str) -> String {
     let sim = &mut Sim::new(Backend::Native);
     let npc = sim.one(before);
     sim.run(5);
-    sim.reload(sim.type_of(npc), &compile(&module(after), Backend::Native)).unwrap();
+    let ty = sim.type_of(npc);
+    sim.reload(ty, &compile(&module(after), Backend::Native)).unwrap();
     story(sim, 20, quietly)
 }
 

@@ -199,7 +199,8 @@ fn a_leaf_in_another_slot_yields_to_that_slots_rule_at_any_cadence() {
                 "rule('r').when(true).do(act.playAnim('wave').for(9).slot('upper').named('waving')).slot('move'),
                  rule('own').when(fact.x).do(act.playAnim('bow')).slot('upper')",
             ));
-            sim.set_think_every(sim.type_of(npc), think_every).unwrap();
+            let ty = sim.type_of(npc);
+            sim.set_think_every(ty, think_every).unwrap();
             let anims = sim.changes(8, x_during(npc, 2..4), |sim| sim.npc(npc).unwrap().anim().unwrap().to_owned());
             assert_eq!(anims, "wave@0 bow@2 wave@4");
         });

@@ -153,7 +153,7 @@ impl Case {
 
         twins.iter().for_each(|twin| sim.remove(twin.entity).unwrap());
         let last = sim.run(2).into_iter().filter(|(_, event)| matches!(event, Event::ActionCancel { .. })).count();
-        assert_eq!(last, twins.iter().map(|twin| twin.tokens.len()).sum(), "seed {}", self.seed);
+        assert_eq!(last, twins.iter().map(|twin| twin.tokens.len()).sum::<usize>(), "seed {}", self.seed);
         assert_eq!(seen_tokens.len(), tally.answered + tally.cancelled + last, "seed {}", self.seed);
         tally
     }

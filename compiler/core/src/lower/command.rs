@@ -155,7 +155,7 @@ impl<'b> Lowering<'b> {
     }
 
     fn keeps_any(&self, slot: Slot) -> bool {
-        self.cadence == Cadence::Staggered || self.rules_of(slot).any(|rule| self.keeps_command(Some(rule), &rule.body))
+        self.cadence == Cadence::Staggered || self.rules_of(slot).any(|rule| self.keeps_command(rule))
     }
 
     pub(super) fn begin_command(&mut self, decision: &Decision<'b>) {

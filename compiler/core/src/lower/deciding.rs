@@ -121,8 +121,10 @@ impl<'b> Lowering<'b> {
     /// The lanes of `holding` in which a rule of higher priority is true, and the rule that wins there.
     fn interruptions(&mut self, slot: Slot, holding: Lane<'b>, current: Lane<'b>) -> (Lane<'b>, Lane<'b>) {
         let (rules, of_slot) = (&self.behavior.rules, &self.survey.rules[slot as usize]);
-        let holders: Vec<usize> = of_slot.iter().copied().filter(|&rule| can_hold(&rules[rule])).collect();
-        let lowest = holders.iter().map(|&rule| rules[rule].priority).min().unwrap_or(i32::MAX);
+        let numbers = of_slot.iter().map(|&rule| FIRST_RULE + rule as u32).chain([FALLBACK]);
+        let holders = numbers.zip(self.rules_of(slot)).filter(|(_, rule)| can_hold(rule));
+        let holders: Vec<(u32, i32)> = holders.map(|(number, rule)| (number, rule.priority)).collect();
+        let lowest = holders.iter().map(|&(_, priority)| priority).min().unwrap_or(i32::MAX);
         let mut urgent: Vec<usize> = of_slot.iter().copied().filter(|&rule| rules[rule].priority > lowest).collect();
         if urgent.is_empty() {
             return (self.code.lane(false), current);
@@ -132,12 +134,13 @@ impl<'b> Lowering<'b> {
         let (interrupted, interrupter) = (self.code.var(false), self.code.var(FALLBACK));
         self.when(holding, holders.len() as f32 / (of_slot.len() + 1) as f32, |this| {
             let pick = this.first_true(&this.candidates(urgent.iter().copied()), holding, current);
-            let priority_of = |decision: Lane<'b>, among: &[usize]| {
-                let raised = among.iter().filter(|&&rule| rules[rule].priority != lowest);
-                raised.fold(this.code.lane(lowest as u32), |other, &rule| {
-                    decision.eq(FIRST_RULE + rule as u32).select(rules[rule].priority as u32, other)
+            let priority_of = |decision: Lane<'b>, among: &[(u32, i32)]| {
+                let raised = among.iter().filter(|&&(_, priority)| priority != lowest);
+                raised.fold(this.code.lane(lowest as u32), |other, &(number, priority)| {
+                    decision.eq(number).select(priority as u32, other)
                 })
             };
+            let urgent = Vec::from_iter(urgent.iter().map(|&rule| (FIRST_RULE + rule as u32, rules[rule].priority)));
             interrupted.include(holding & priority_of(pick, &urgent).gt(priority_of(current, &holders)));
             interrupter.assign(holding, pick);
         });
@@ -168,9 +171,11 @@ impl<'b> Lowering<'b> {
         (*cooldown > 1).then(|| self.fixed_cooldown(format!("rule {name:?}.cooldownEnd"), *cooldown))
     }
 
+    /// The move slot's end with `otherwise`.
     pub(super) fn rules_of(&self, slot: Slot) -> impl Iterator<Item = &'b Rule> + use<'b> {
         let rules = &self.behavior.rules;
-        self.survey.rules[slot as usize].iter().map(move |&rule| &rules[rule])
+        let listed = self.survey.rules[slot as usize].iter().map(move |&rule| &rules[rule]);
+        listed.chain((slot == Slot::Move).then_some(&self.survey.otherwise))
     }
 
     /// Names for a slot's decisions. Other slots' rules are blank, so that one moved there counts as gone.

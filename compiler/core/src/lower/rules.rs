@@ -30,7 +30,8 @@ impl<'b> Lowering<'b> {
         let (slot, rules) = (decision.slot, &self.survey.rules[decision.slot as usize]);
         self.begin_command(decision);
         self.while_thinking(|this| {
-            let has_catch_all = this.rules_of(slot).any(|rule| this.behavior.nodes[rule.when].expr == Expr::Bool(true));
+            let has_catch_all =
+                rules.iter().any(|&rule| this.behavior.nodes[this.behavior.rules[rule].when].expr == Expr::Bool(true));
             let turn = Turn {
                 decision,
                 current: this.thinking.select(decision.after, 0),
@@ -63,23 +64,24 @@ impl<'b> Lowering<'b> {
 
     /// A rule's, or with none, that of `otherwise`.
     fn run_body(&mut self, turn: &Turn<'_, 'b>, index: Option<usize>) {
-        let (slot, rule) = (turn.decision.slot, index.map(|index| &self.behavior.rules[index]));
-        let body = rule.map_or(&self.behavior.otherwise, |rule| &rule.body);
+        let listed = index.map(|index| &self.behavior.rules[index]);
+        let rule = listed.unwrap_or(&self.survey.otherwise);
+        let (slot, body) = (turn.decision.slot, &rule.body);
         let current = turn.current.eq(index.map_or(FALLBACK, |index| FIRST_RULE + index as u32));
         self.code.begin(current, turn.share_of_rule);
-        let won = if rule.is_some_and(can_hold) { current & !turn.decision.held } else { current };
+        let won = if can_hold(rule) { current & !turn.decision.held } else { current };
         let takeover = current & turn.decision.takeover();
         let sets = self.work_out(&body.sets);
 
-        let keeps = self.keeps_command(rule, body);
-        let runs_when_held = rule.is_some_and(can_hold) && (!keeps || matches!(body.deed, Deed::Task(_)));
+        let keeps = self.keeps_command(rule);
+        let runs_when_held = can_hold(rule) && (!keeps || matches!(body.deed, Deed::Task(_)));
         let issuing = self.issue_for(slot, current, keeps, runs_when_held);
         self.ask(slot, issuing, self.queries_asked(body));
         match &body.deed {
-            Deed::Action(action) => self.run_action(slot, action, [issuing, won, takeover], owner_name(rule)),
+            Deed::Action(action) => self.run_action(slot, action, [issuing, won, takeover], owner_name(listed)),
             Deed::Task(task) => {
                 let running = self.run_task_of(slot, index, *task, current);
-                if let Some(awaits) = turn.awaits_task.filter(|_| rule.is_some_and(|rule| rule.until_done)) {
+                if let Some(awaits) = turn.awaits_task.filter(|_| rule.until_done) {
                     turn.still_busy.include(running & (won | awaits.get()));
                 }
             }
@@ -87,7 +89,7 @@ impl<'b> Lowering<'b> {
         self.apply(sets, won);
 
         let tick = self.tick();
-        if let Some((hold_end, rule)) = turn.hold_end.zip(rule).filter(|(_, rule)| rule.hold > 1) {
+        if let Some(hold_end) = turn.hold_end.filter(|_| rule.hold > 1) {
             hold_end.assign(won, tick + rule.hold);
         }
         if let Some(cooldown) = index.and_then(|index| self.rule_cooldown(index)) {
@@ -125,11 +127,10 @@ impl<'b> Lowering<'b> {
         self.commands[slot as usize].write(issuing, &order);
     }
 
-    /// Whether the body's command must be saved, for ticks on which it is not worked out again.
-    pub(super) fn keeps_command(&self, rule: Option<&Rule>, body: &Body) -> bool {
-        let holds = rule.is_some_and(|rule| rule.hold > 1);
+    /// Whether the rule's command must be saved, for ticks on which it is not worked out again.
+    pub(super) fn keeps_command(&self, rule: &Rule) -> bool {
         self.cadence == Cadence::Staggered
-            || matches!(&body.deed, Deed::Action(action) if holds && has_lasting_arguments(action))
+            || matches!(&rule.body.deed, Deed::Action(action) if rule.hold > 1 && has_lasting_arguments(action))
     }
 
     fn queries_asked(&self, body: &Body) -> Vec<usize> {

@@ -7,6 +7,8 @@ use crate::model::*;
 pub struct Survey {
     /// By slot, its rules in list order.
     pub rules: [Vec<usize>; 4],
+    /// `otherwise` as the move slot's last rule, which a literal `wait` holds like any other. It has no condition.
+    pub otherwise: Rule,
     pub reads_ticks_since: bool,
     /// By slot, the ticks between strikes, if a rule there attacks.
     attack_periods: [Option<Period>; 4],
@@ -34,6 +36,7 @@ impl Survey {
     pub fn new(behavior: &Behavior) -> Survey {
         let mut survey = Survey {
             rules: Default::default(),
+            otherwise: otherwise_as_rule(behavior),
             reads_ticks_since: false,
             attack_periods: [None; 4],
             draws: Vec::new(),
@@ -161,6 +164,28 @@ impl Uses {
             _ => None,
         });
         facts.chain(self.read.iter().copied()).collect()
+    }
+}
+
+fn otherwise_as_rule(behavior: &Behavior) -> Rule {
+    let hold = match behavior.otherwise.deed {
+        Deed::Action(Action::Wait { ticks }) => match behavior.nodes[ticks].expr {
+            Expr::Number(ticks) => (ticks as u32).min(MAX_TICKS),
+            _ => 0,
+        },
+        _ => 0,
+    };
+    Rule {
+        name: "otherwise".to_owned(),
+        slot: Slot::Move,
+        when: NodeId::MAX,
+        body: behavior.otherwise.clone(),
+        hold,
+        priority: 0,
+        cooldown: 0,
+        until_done: false,
+        resumable: false,
+        origin: None,
     }
 }
 
