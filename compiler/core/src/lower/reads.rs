@@ -150,7 +150,7 @@ impl<'b> Lowering<'b> {
     }
 
     pub(super) fn is_within_reach(&mut self, height: Lane<'b>) -> Lane<'b> {
-        !(height - self.position()[1]).abs().finite().gt(self.uniform(Ty::F32, Uniform::Reach))
+        !(height - self.position()[1]).abs().gt(self.uniform(Ty::F32, Uniform::Reach))
     }
 
     /// An entity's position for row 0, and its velocity for row 1.
