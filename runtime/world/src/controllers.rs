@@ -12,24 +12,18 @@ use npcc_core::program::intent::{self, Mode};
 use crate::blueprint::Draft;
 use crate::motion::{Motion, has_mode};
 use crate::simd::*;
-use crate::spatial::Nearest;
 use crate::tick::Work;
 use crate::world::World;
 use crowd::Crowd;
 use flock::Flock;
 use follow_path::FollowPath;
-use neighbours::NeighbourGrid;
+use neighbours::NeighbourIndex;
 
 /// Built anew before each tick, for all workers to read.
 #[derive(Default)]
 pub(crate) struct ControllerCache {
     /// By type, and empty for one that minds no neighbours.
-    grids: Vec<NeighbourGrid>,
-}
-
-#[derive(Default)]
-pub(crate) struct ControllerBuffers {
-    nearest: Nearest,
+    indexes: Vec<NeighbourIndex>,
 }
 
 /// One type's settings and columns.
@@ -43,14 +37,16 @@ enum Steering {
 
 /// Serial, before any batch runs, so all poses are those from before this tick.
 pub(crate) fn prepare(world: &mut World) {
-    let (types, grids) = (&world.common.types, &mut world.common.controllers.grids);
-    grids.resize_with(types.len(), NeighbourGrid::default);
-    for ((ty, population), grid) in types.iter().zip(&world.populations).zip(grids) {
-        match &ty.blueprint.controller {
-            Some(Controller(Steering::Flock(_))) => neighbours::rebuild(grid, population, Flock::SHOWS),
-            Some(Controller(Steering::Crowd(crowd))) => neighbours::rebuild(grid, population, crowd.shows()),
-            _ => {}
-        }
+    let (types, indexes) = (&world.common.types, &mut world.common.controllers.indexes);
+    indexes.resize_with(types.len(), NeighbourIndex::default);
+    for ((ty, population), index) in types.iter().zip(&world.populations).zip(indexes) {
+        let (neighbourhood, shows) = match &ty.blueprint.controller {
+            Some(Controller(Steering::Flock(flock))) => (&flock.neighbourhood, Flock::SHOWS),
+            Some(Controller(Steering::Crowd(crowd))) => (&crowd.neighbourhood, crowd.shows()),
+            _ => continue,
+        };
+        index.rebuild(population, shows);
+        index.shortlist(neighbourhood, world.common.simd, &mut world.workers);
     }
 }
 

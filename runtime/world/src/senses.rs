@@ -25,7 +25,6 @@ use crate::entities::Entity;
 use crate::event::NoiseKind;
 use crate::motion::Motion;
 use crate::simd::*;
-use crate::spatial::Nearest;
 use crate::tick::Work;
 use crate::world::World;
 use awareness::Awareness;
@@ -64,11 +63,6 @@ pub(crate) struct Noise {
 pub(crate) struct SenseCache {
     targets: Targets,
     noises: Noises,
-}
-
-#[derive(Default)]
-pub(crate) struct SenseBuffers {
-    nearest: Nearest,
 }
 
 /// One type's settings and columns. A sense that nothing would notice is left out.

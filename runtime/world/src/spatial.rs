@@ -4,6 +4,7 @@
 //! on history. Whatever is worked out from them must not: [`Nearest`] puts them in a total order.
 
 mod nearest;
+pub(crate) mod shortlists;
 
 pub(crate) use nearest::{Nearest, Search};
 
@@ -63,8 +64,9 @@ pub(crate) fn greater(a: f32, b: f32) -> f32 {
 /// The table of cells wraps round, so two towns far apart, or one stray, cost no more than one town.
 pub(crate) struct Grid<const N: usize, T = ()> {
     staged: Vec<([u32; N], T)>,
-    /// By staged entry, its cell.
-    cells: Vec<u32>,
+    /// By staged entry: its cell while sorting, and then its index.
+    indexes: Vec<u32>,
+    /// The reverse of that.
     order: Vec<u32>,
     /// By cell, its first entry; then the number of entries.
     starts: Vec<u32>,
@@ -84,7 +86,7 @@ impl<const N: usize, T> Default for Grid<N, T> {
     fn default() -> Self {
         Self {
             staged: Vec::new(),
-            cells: Vec::new(),
+            indexes: Vec::new(),
             order: Vec::new(),
             starts: Vec::new(),
             words: Vec::new(),
@@ -116,6 +118,11 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
         self.staged.len()
     }
 
+    /// Where each entry is after sorting, in the order that they were pushed.
+    pub fn indexes(&self) -> &[u32] {
+        &self.indexes
+    }
+
     pub fn sort(&mut self) {
         let len = self.len();
         self.order.resize(len, 0);
@@ -124,6 +131,7 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
             self.starts.clear();
             self.starts.extend([0, len as u32]);
             self.order.iter_mut().zip(0..).for_each(|(slot, index)| *slot = index);
+            self.indexes.clone_from(&self.order);
         } else {
             self.sort_into_cells();
         }
@@ -159,10 +167,11 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
             total += *start;
             *start = total;
         }
-        for (index, &cell) in self.cells.iter().enumerate().rev() {
-            let start = &mut self.starts[cell as usize];
+        for (staged, index) in self.indexes.iter_mut().enumerate().rev() {
+            let start = &mut self.starts[*index as usize];
             *start -= 1;
-            self.order[*start as usize] = index as u32;
+            *index = *start;
+            self.order[*start as usize] = staged as u32;
         }
     }
 
@@ -177,7 +186,7 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
         self.starts.clear();
         self.starts.reserve((1 << most_bits) + 1);
         self.starts.resize((1 << (self.bits[0] + self.bits[1])) + 1, 0);
-        let mut cells = std::mem::take(&mut self.cells);
+        let mut cells = std::mem::take(&mut self.indexes);
         cells.clear();
         cells.extend(self.staged.iter().map(|(entry, _)| {
             let [column, row] = [X, Z].map(|axis| self.line(axis, f32::from_bits(entry[axis])) & self.last_line(axis));
@@ -188,7 +197,7 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
             pairs += u64::from(self.starts[cell as usize]);
             self.starts[cell as usize] += 1;
         }
-        self.cells = cells;
+        self.indexes = cells;
         2.0 * pairs as f32 / self.len() as f32
     }
 

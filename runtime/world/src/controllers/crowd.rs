@@ -20,13 +20,13 @@ use crate::tick::Work;
 
 /// Distances between centres, in radii: that kept by one who gives way, that accepted by one who has
 /// right of way, and that at which those gathered round a goal stop pushing.
-const GIVING_WAY: f32 = 2.2;
+const GIVING_WAY: f32 = 2.1;
 const SQUEEZING: f32 = 1.5;
 const AT_EASE: f32 = 2.4;
 /// A gap is closed no faster than in this many seconds.
-const HEADWAY: f32 = 0.35;
+const HEADWAY: f32 = 0.25;
 /// How far a walker trusts a neighbour to keep its velocity.
-const TRUST: f32 = 0.7;
+const TRUST: f32 = 0.8;
 /// Metres a second of push for each metre inside [`AT_EASE`].
 const STIFFNESS: f32 = 4.0;
 /// The tangent of the most that a walker veers.
@@ -41,7 +41,7 @@ const SHUFFLE: f32 = 0.1;
 const NOT_WALKING: f32 = -1.0;
 
 pub(super) struct Crowd {
-    neighbourhood: Neighbourhood,
+    pub neighbourhood: Neighbourhood,
     motion: Motion,
     radius: f32,
     avoid: f32,
@@ -139,7 +139,7 @@ impl Crowd {
     fn among_others<S: Simd>(
         &self,
         v: Vector<S>,
-        work: &mut Work<'_>,
+        work: &Work<'_>,
         walking: mask32x8<S>,
         walkers: &Walkers<S>,
         pace: f32x8<S>,

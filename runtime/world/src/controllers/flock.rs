@@ -20,7 +20,7 @@ const BALANCED: f32 = 1e-4;
 
 pub(super) struct Flock {
     settings: model::Flock,
-    neighbourhood: Neighbourhood,
+    pub neighbourhood: Neighbourhood,
     motion: Motion,
 }
 
@@ -64,7 +64,7 @@ impl Flock {
     }
 
     #[inline(always)]
-    fn pull_of_neighbours<S: Simd>(&self, v: Vector<S>, work: &mut Work<'_>, driving: mask32x8<S>) -> Flat<S> {
+    fn pull_of_neighbours<S: Simd>(&self, v: Vector<S>, work: &Work<'_>, driving: mask32x8<S>) -> Flat<S> {
         let (settings, near) = (&self.settings, &self.neighbourhood);
         let found = near.find(v, work, driving);
         let (mut crowding, mut headings, mut offsets) = (Flat::zero(v), Flat::zero(v), Flat::zero(v));
@@ -79,7 +79,7 @@ impl Flock {
             count = other.present.select(count + 1.0, count);
         }
         let each = v.splat(1.0) / count.max(1.0);
-        headings * (each * settings.alignment) + offsets * (each * (settings.cohesion / near.radius.max(TINY)))
+        headings * (each * settings.alignment) + offsets * (each * (settings.cohesion / near.nearness.radius.max(TINY)))
             - crowding * v.splat(settings.separation)
     }
 }

@@ -1,9 +1,10 @@
 //! The nearest NPCs of the same type, as they stood before this tick.
 //!
-//! Each of eight NPCs searches on its own. What they find is then turned on its side, so that steering
-//! takes everyone's nearest neighbour in one vector, then everyone's second, and so on.
+//! They are shortlisted before the batches run, in the grid's order, in which the search is quickest.
+//! Eight NPCs' lists are then turned on their side, so that steering takes everyone's nearest neighbour
+//! in one vector, then everyone's second, and so on.
 
-use npcc_core::lane::Column;
+use npcc_core::lane::{BATCH, Column};
 use npcc_core::math::sin_cos;
 use npcc_core::model;
 use npcc_core::program::body;
@@ -13,42 +14,82 @@ use crate::blueprint::Draft;
 use crate::columns::Lanes;
 use crate::population::{Population, flags};
 use crate::simd::*;
-use crate::spatial::{Grid, ID, Search, X, Z};
+use crate::spatial::Grid;
+use crate::spatial::shortlists::{NOBODY, Nearness, SHORTLIST, Shortlist, UNSURE};
 use crate::tick::Work;
+use crate::tick::workers::Workers;
 
-pub(super) const MOST_NEIGHBOURS: usize = 8;
+pub(super) const MOST_NEIGHBOURS: usize = SHORTLIST;
 /// How many columns of its own an NPC shows its neighbours, besides its place and id.
 pub(super) const SHOWN: usize = 5;
-/// The grid's further word.
-const Y: usize = 3;
 /// NPCs nearer than this, in metres, are in the same place.
 const COINCIDENT: f32 = 1e-4;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
-/// The details are x, z, the id, and what is shown.
-pub(super) type NeighbourGrid = Grid<4, [u32; WIDE]>;
+/// One type's NPCs.
+#[derive(Default)]
+pub(super) struct NeighbourIndex {
+    grid: Grid<4, Details>,
+    /// By row, the NPC's index in the grid.
+    indexes: Vec<u32>,
+    /// By index.
+    awake: Vec<bool>,
+    shortlists: Vec<Shortlist>,
+}
 
-pub(super) fn rebuild(grid: &mut NeighbourGrid, population: &Population, shows: [Column; SHOWN]) {
-    grid.clear();
-    for (index, batch) in population.batches.iter().enumerate() {
-        let [flags, x, y, z, id] =
-            [body::FLAGS, body::POS, body::POS + 1, body::POS + 2, body::ID].map(|column| batch.state.words(column));
-        let [a, b, c, d, e] = shows.map(|column| batch.state.words(column));
-        for lane in (0..population.lanes(index)).filter(|&lane| flags[lane] & flags::LIVE != 0) {
-            let (x, z, id) = (x[lane], z[lane], id[lane]);
-            grid.push([x, z, id, y[lane]], [x, z, id, a[lane], b[lane], c[lane], d[lane], e[lane]]);
+/// The x, z and id, and what is shown, within one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Details([u32; WIDE]);
+
+impl NeighbourIndex {
+    pub fn rebuild(&mut self, population: &Population, shows: [Column; SHOWN]) {
+        self.grid.clear();
+        for (index, batch) in population.batches.iter().enumerate() {
+            let [flags, x, y, z, id] = [body::FLAGS, body::POS, body::POS + 1, body::POS + 2, body::ID]
+                .map(|column| batch.state.words(column));
+            let [a, b, c, d, e] = shows.map(|column| batch.state.words(column));
+            for lane in (0..population.lanes(index)).filter(|&lane| flags[lane] & flags::LIVE != 0) {
+                let (x, z, id) = (x[lane], z[lane], id[lane]);
+                self.grid.push([x, z, id, y[lane]], Details([x, z, id, a[lane], b[lane], c[lane], d[lane], e[lane]]));
+            }
+        }
+        self.grid.sort();
+        self.indexes.resize(population.rows, 0);
+        self.awake.resize(self.grid.len(), false);
+        let mut sorted = self.grid.indexes().iter();
+        for (batch, indexes) in population.batches.iter().zip(self.indexes.chunks_mut(BATCH)) {
+            let live =
+                indexes.iter_mut().zip(batch.state.words(body::FLAGS)).filter(|(_, word)| *word & flags::LIVE != 0);
+            for ((slot, word), &index) in live.zip(&mut sorted) {
+                *slot = index;
+                self.awake[index as usize] = word & flags::AWAKE != 0;
+            }
         }
     }
-    grid.sort();
+
+    pub fn shortlist(&mut self, neighbourhood: &Neighbourhood, level: SimdLevel, workers: &mut Workers) {
+        let (grid, awake, near) = (&self.grid, &self.awake, neighbourhood.nearness);
+        self.shortlists.resize(grid.len(), UNSURE);
+        if near.most == 0 {
+            return self.shortlists.fill([NOBODY; SHORTLIST]);
+        }
+        workers.fill(&mut self.shortlists, |first, lists| {
+            dispatch!(level, simd => grid.shortlist(simd, near, first, lists, |index| awake[index]));
+        });
+    }
+
+    #[cold]
+    fn search(&self, level: SimdLevel, near: Nearness, index: usize) -> Shortlist {
+        dispatch!(level, simd => self.grid.sure_shortlist(simd, near, index))
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Neighbourhood {
-    pub radius: f32,
+    /// In a level it has a height, since one on another floor is no neighbour.
+    pub nearness: Nearness,
     pub separation_radius: f32,
-    most: usize,
-    /// In a level, how far above or below a neighbour may be: one on another floor is none.
-    height: Option<f32>,
 }
 
 /// For each of eight NPCs, its neighbour of one rank. Lanes that have none hold finite leftovers.
@@ -66,51 +107,36 @@ pub(super) struct Neighbour<S: Simd> {
 pub(super) struct Found {
     /// By rank and then by lane, indexes into the grid.
     indexes: [[u32; WIDE]; MOST_NEIGHBOURS],
-    counts: [u32; WIDE],
     /// The most that any has.
     pub ranks: usize,
 }
 
 impl Neighbourhood {
     pub fn new(draft: &Draft<'_>, settings: model::Neighbours) -> Self {
-        Self {
-            radius: settings.radius.min(GREATEST_SETTING),
-            separation_radius: settings.separation_radius.min(GREATEST_SETTING),
+        let nearness = Nearness {
             most: (settings.max as usize).min(MOST_NEIGHBOURS),
+            radius: settings.radius.min(GREATEST_SETTING),
             height: draft.has_level.then_some(draft.model.movement.height),
-        }
+        };
+        Self { nearness, separation_radius: settings.separation_radius.min(GREATEST_SETTING) }
     }
 
     #[inline(always)]
-    pub fn find<S: Simd>(&self, v: Vector<S>, work: &mut Work<'_>, lanes: mask32x8<S>) -> Found {
-        let (grid, nearest, simd) =
-            (&work.common.controllers.grids[work.ty], &mut work.buffers.controllers.nearest, v.simd);
-        let mut found = Found { indexes: [[0; WIDE]; MOST_NEIGHBOURS], counts: [0; WIDE], ranks: 0 };
-        if self.most == 0 {
-            return found;
-        }
+    pub fn find<S: Simd>(&self, v: Vector<S>, work: &Work<'_>, lanes: mask32x8<S>) -> Found {
+        let all = &work.common.controllers.indexes[work.ty];
+        let mut lists = [v.splat_word(NOBODY); WIDE];
         for lane in v.lanes(lanes) {
-            let ([x, y, z], own) = (work.state.point(body::POS, lane), work.state.word(body::ID, lane));
-            nearest.start(self.most);
-            nearest.gather(
-                simd,
-                grid,
-                &Search::all_round([x, z]),
-                self.radius * self.radius,
-                #[inline(always)]
-                |index| {
-                    let (dx, dz) = (grid.numbers(simd, X, index) - x, grid.numbers(simd, Z, index) - z);
-                    let mut wanted = grid.words(simd, ID, index).simd_ne(own);
-                    if let Some(height) = self.height {
-                        wanted &= (grid.numbers(simd, Y, index) - y).abs().simd_le(height);
-                    }
-                    (dx * dx + dz * dz, wanted)
-                },
-            );
-            let indexes = nearest.finish(simd);
-            found.indexes.iter_mut().zip(indexes).for_each(|(rank, &index)| rank[lane % WIDE] = index);
-            found.counts[lane % WIDE] = indexes.len() as u32;
-            found.ranks = found.ranks.max(indexes.len());
+            let index = all.indexes[work.first_row + lane] as usize;
+            let mut list = all.shortlists[index];
+            if list[0] == UNSURE[0] {
+                list = all.search(work.common.simd, self.nearness, index);
+            }
+            lists[lane % WIDE] = u32x8::from_slice(v.simd, &list);
+        }
+        let mut found = Found { indexes: [[0; WIDE]; MOST_NEIGHBOURS], ranks: 0 };
+        for (indexes, rank) in found.indexes.iter_mut().zip(transpose(lists)) {
+            rank.store_slice(indexes);
+            found.ranks += usize::from(rank.simd_ne(NOBODY).any_true());
         }
         found
     }
@@ -119,13 +145,16 @@ impl Neighbourhood {
 impl Found {
     #[inline(always)]
     pub fn neighbour<S: Simd>(&self, v: Vector<S>, work: &Work<'_>, rank: usize) -> Neighbour<S> {
-        let grid = &work.common.controllers.grids[work.ty];
-        let mut rows = [v.splat(0.0); WIDE];
-        for (row, &index) in rows.iter_mut().zip(&self.indexes[rank]) {
-            *row = u32x8::from_slice(v.simd, grid.details(index as usize)).bitcast();
+        let grid = &work.common.controllers.indexes[work.ty].grid;
+        let indexes = u32x8::from_slice(v.simd, &self.indexes[rank]);
+        let present = indexes.simd_ne(NOBODY);
+        let mut rows = [v.splat_word(0); WIDE];
+        for (row, index) in rows.iter_mut().zip(present.select(indexes, v.splat_word(0)).to_array()) {
+            *row = u32x8::from_slice(v.simd, &grid.details(index as usize).0);
         }
-        let [x, z, id, shown @ ..] = transpose(rows);
-        let present = u32x8::from_slice(v.simd, &self.counts).simd_gt(rank as u32);
+        let [x, z, id, a, b, c, d, e] = transpose(rows);
+        let (x, z) = (x.bitcast(), z.bitcast());
+        let shown = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast(), e.bitcast()];
         let mut offset = Flat { x, z } - Flat::read(v, work.state, body::POS, body::POS + 2);
         let mut distance = offset.length();
         let coincident = distance.simd_lt(COINCIDENT);
@@ -138,7 +167,7 @@ impl Found {
             offset = (parting * v.splat(COINCIDENT)).or(coincident, offset);
             distance = distance.max(COINCIDENT);
         }
-        Neighbour { present, id: id.bitcast(), offset, distance, shown }
+        Neighbour { present, id, offset, distance, shown }
     }
 }
 
@@ -150,7 +179,7 @@ fn parting(id: u32) -> [f32; 2] {
 
 /// Three perfect shuffles of eight vectors swap their rows and columns.
 #[inline(always)]
-fn transpose<S: Simd>(mut rows: [f32x8<S>; WIDE]) -> [f32x8<S>; WIDE] {
+fn transpose<S: Simd>(mut rows: [u32x8<S>; WIDE]) -> [u32x8<S>; WIDE] {
     for _ in 0..3 {
         let before = rows;
         for pair in 0..WIDE / 2 {

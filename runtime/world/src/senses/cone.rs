@@ -30,6 +30,13 @@ pub(super) struct Eye<T> {
 }
 
 impl Eye<f32> {
+    /// To the chest of a target at this position.
+    #[inline(always)]
+    pub fn distance_to(&self, [x, y, z]: Point) -> f32 {
+        let (dx, dy, dz) = (x - self.pos[0], y + CHEST - self.pos[1], z - self.pos[2]);
+        (dx * dx + dz * dz + dy * dy).sqrt()
+    }
+
     #[inline(always)]
     pub fn splat<S: Simd>(&self, simd: S) -> Eye<f32x8<S>> {
         let ([x, y, z], [ahead_x, ahead_z]) = (self.pos, self.heading);
@@ -102,10 +109,9 @@ impl Cone {
     }
 
     #[inline(always)]
-    pub fn bearing(&self, eye: &Eye<f32>, [x, y, z]: Point, visibility: f32) -> Bearing {
-        let (dx, dy, dz) = (x - eye.pos[0], y + CHEST - eye.pos[1], z - eye.pos[2]);
-        let flat = dx * dx + dz * dz;
-        let distance = (flat + dy * dy).sqrt();
+    pub fn bearing(&self, eye: &Eye<f32>, pos: Point, visibility: f32) -> Bearing {
+        let (dx, dz) = (pos[0] - eye.pos[0], pos[2] - eye.pos[2]);
+        let (flat, distance) = (dx * dx + dz * dz, eye.distance_to(pos));
         let cos = if flat > 0.0 { (dx * eye.heading[0] + dz * eye.heading[1]) / flat.sqrt() } else { 1.0 };
         Bearing {
             distance,

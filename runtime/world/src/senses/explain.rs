@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Senses;
 use super::cone::Cone;
-use super::sight::Sight;
+use super::sight::{Candidates, Sight};
 use super::targets::Target;
 use super::tracking::chest;
 use crate::entities::Entity;
@@ -115,13 +115,13 @@ impl std::fmt::Display for Sighting {
 
 impl Senses {
     /// What `perceive` is about to make of a lane's targets, with the level answering rays. It changes no state.
-    pub(crate) fn explain(&self, work: &mut Work<'_>, lane: usize) -> SightReport {
+    pub(crate) fn explain(&self, work: &Work<'_>, lane: usize) -> SightReport {
         let (common, settings) = (work.common, &work.blueprint.model().senses);
         let blind =
             model::Sight { range: 0.0, fov: 360.0, eye_height: super::cone::CHEST, close_range: 0.0, min_light: 0.0 };
         let cone = Cone::new(settings.sight.unwrap_or(blind));
         let (eye, own) = (cone.eye(work.state, lane), entity_in(work.state, lane));
-        let distance = |target: &Target| cone.bearing(&eye, target.pos, 1.0).distance;
+        let distance = |target: &Target| eye.distance_to(target.pos);
 
         let light = |pos| common.level.as_ref().map_or(1.0, |level| level.light_at(pos));
         let players = common.state.roster.players.iter().map(|player| {
@@ -140,8 +140,8 @@ impl Senses {
         all.sort_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)).then(a.entity.cmp(&b.entity)));
 
         let candidates: Vec<Entity> = self.sight.as_ref().map_or(Vec::new(), |sight| {
-            let found = sight.search(work, lane);
-            found.indexes[..found.len].iter().map(|&index| common.senses.targets.get(index).entity).collect()
+            let mut found = Candidates::new(common);
+            (0..sight.search(work, lane, &mut found)).map(|rank| found.get(rank).entity).collect()
         });
         let (mut report, mut npcs) = (SightReport::default(), 0);
         for (target, allegiance) in all {

@@ -15,10 +15,10 @@ use crate::blueprint::Draft;
 use crate::columns::Lanes;
 use crate::simd::*;
 use crate::society::factions::PLAYER_ALLEGIANCE;
-use crate::spatial::{Search, X, Z};
+use crate::spatial::{ID, Nearest, Search, X, Z};
 use crate::tick::Work;
-use crate::world::TypeEntry;
 use crate::world::views::entity_in;
+use crate::world::{Common, TypeEntry};
 
 pub(super) const MOST_CANDIDATES: usize = 16;
 /// With up to this many players, testing them all is quicker than a search. Each has a bit in a word.
@@ -31,11 +31,10 @@ pub(super) struct Sight {
     pub tracking: Tracking,
 }
 
-/// One NPC's candidates, nearest first, as indexes of targets.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Candidates {
-    pub indexes: [u32; MOST_CANDIDATES],
-    pub len: usize,
+/// The last search's candidates. They are put in order only if more than the nearest is wanted.
+pub(super) struct Candidates<'a> {
+    common: &'a Common,
+    nearest: Nearest,
 }
 
 /// For eight NPCs, how many players are candidates, and the nearest.
@@ -81,39 +80,32 @@ impl Sight {
     }
 
     pub fn look(&self, work: &mut Work<'_>) {
-        let mut rays = Rays::of(work);
+        let (rays, candidates) = (&mut Rays::of(work), &mut Candidates::new(work.common));
         if self.has_few_targets(work) {
-            return dispatch!(work.common.simd, simd => self.look_at_players(simd, work, &mut rays));
+            return dispatch!(work.common.simd, simd => self.look_at_players(simd, work, candidates, rays));
         }
         for lane in 0..work.lanes {
             if work.is_awake(lane) {
-                self.search_and_track(work, lane, &mut rays);
+                self.search_and_track(work, lane, candidates, rays);
             }
         }
     }
 
     pub fn collect_rays(&self, work: &mut Work<'_>) {
-        let common = work.common;
-        for v in vectors_of(work.lanes) {
-            let lanes = dispatch!(common.simd, simd => {
-                let v = Vector { simd, first_lane: v };
-                let awake = v.awake(work.state);
-                let near = if self.has_few_targets(work) { self.players_near(v, work) != 0 } else { true };
-                if near { awake.to_bitmask() } else { 0 }
-            });
-            for lane in (v..v + WIDE).filter(|lane| lanes >> (lane - v) & 1 != 0) {
-                let candidates = self.search(work, lane);
-                let turn = self.tracking.turn(work.state, lane, candidates.len);
-                let (npc, from) = (entity_in(work.state, lane), self.cone.eye(work.state, lane).pos);
-                let targets = turn.ranks().map(|rank| common.senses.targets.get(candidates.indexes[rank]));
-                work.outbox.rays.extend(targets.map(|target| Ray {
-                    from,
-                    to: chest(target.pos),
-                    npc,
-                    target: target.entity,
-                }));
+        let candidates = &mut Candidates::new(work.common);
+        dispatch!(work.common.simd, simd => for v in vectors(simd, work.lanes) {
+            if !self.has_few_targets(work) || self.players_near(v, work) != 0 {
+                v.lanes(v.awake(work.state)).for_each(|lane| self.push_rays(work, lane, candidates));
             }
-        }
+        });
+    }
+
+    #[inline(never)]
+    fn push_rays(&self, work: &mut Work<'_>, lane: usize, candidates: &mut Candidates<'_>) {
+        let turn = self.tracking.turn(work.state, lane, self.search(work, lane, candidates));
+        let (npc, from) = (entity_in(work.state, lane), self.cone.eye(work.state, lane).pos);
+        let targets = turn.ranks().map(|rank| candidates.get(rank));
+        work.outbox.rays.extend(targets.map(|target| Ray { from, to: chest(target.pos), npc, target: target.entity }));
     }
 
     #[inline(always)]
@@ -122,7 +114,13 @@ impl Sight {
     }
 
     #[inline(always)]
-    fn look_at_players<S: Simd>(&self, simd: S, work: &mut Work<'_>, rays: &mut Rays<'_>) {
+    fn look_at_players<S: Simd>(
+        &self,
+        simd: S,
+        work: &mut Work<'_>,
+        candidates: &mut Candidates<'_>,
+        rays: &mut Rays<'_>,
+    ) {
         let players = &work.common.senses.targets.players;
         let factions = 0..work.entry.allegiances.len();
         let minding = factions
@@ -147,7 +145,7 @@ impl Sight {
             for lane in v.lanes(unsettled) {
                 match counts[lane % WIDE] as usize {
                     count @ (0 | 1) => self.track_player(work, lane, count, indexes[lane % WIDE], rays),
-                    _ => self.search_and_track(work, lane, rays),
+                    _ => self.search_and_track(work, lane, candidates, rays),
                 }
             }
         }
@@ -252,21 +250,22 @@ impl Sight {
     }
 
     #[inline(never)]
-    fn search_and_track(&self, work: &mut Work<'_>, lane: usize, rays: &mut Rays<'_>) {
-        let (targets, candidates) = (&work.common.senses.targets, self.search(work, lane));
-        self.tracking.track(work, lane, candidates.len, |rank| targets.get(candidates.indexes[rank]), rays);
+    fn search_and_track(&self, work: &mut Work<'_>, lane: usize, candidates: &mut Candidates<'_>, rays: &mut Rays<'_>) {
+        let count = self.search(work, lane, candidates);
+        self.tracking.track(work, lane, count, |rank| candidates.get(rank), rays);
     }
 
-    pub fn search(&self, work: &mut Work<'_>, lane: usize) -> Candidates {
+    /// Finds a lane's candidates, and returns how many there are.
+    pub fn search(&self, work: &Work<'_>, lane: usize, candidates: &mut Candidates<'_>) -> usize {
         let eye = self.cone.eye(work.state, lane);
-        dispatch!(work.common.simd, simd => self.search_from(simd, work, lane, &eye))
+        dispatch!(work.common.simd, simd => self.search_from(simd, work, lane, &eye, &mut candidates.nearest));
+        candidates.nearest.count()
     }
 
     #[inline(always)]
-    fn search_from<S: Simd>(&self, simd: S, work: &mut Work<'_>, lane: usize, eye: &Eye<f32>) -> Candidates {
+    fn search_from<S: Simd>(&self, simd: S, work: &Work<'_>, lane: usize, eye: &Eye<f32>, nearest: &mut Nearest) {
         let (cone, eyes, own) = (&self.cone, eye.splat(simd), work.state.word(body::ID, lane));
         let faction = work.entry.faction(work.state, lane);
-        let (layers, nearest) = (&work.common.senses.targets.layers, &mut work.buffers.senses.nearest);
         let mut search = Search {
             from: [eye.pos[0], eye.pos[2]],
             shape: cone.outline(eye.heading),
@@ -274,7 +273,7 @@ impl Sight {
             first_index: 0,
         };
         nearest.start(MOST_CANDIDATES);
-        for layer in layers {
+        for layer in &work.common.senses.targets.layers {
             if layer.grid.len() == 0
                 || !self.watches(work.ty, layer.ty)
                 || !self.minds(work.entry, faction, layer.allegiance)
@@ -299,18 +298,25 @@ impl Sight {
                         least => grid.numbers(simd, LIGHT, index).simd_ge(least),
                     };
                     let (squared, admitted) = cone.admits(&eyes, pos, visibility, lit);
-                    (squared, admitted & grid.words(simd, crate::spatial::ID, index).simd_ne(own))
+                    (squared, admitted & grid.words(simd, ID, index).simd_ne(own))
                 },
             );
         }
-        let found = nearest.finish(simd);
-        let mut candidates = Candidates { len: found.len(), ..Candidates::default() };
-        candidates.indexes[..found.len()].copy_from_slice(found);
-        candidates
     }
 }
 
-/// The first lane of each vector.
-fn vectors_of(lanes: usize) -> impl Iterator<Item = usize> {
-    (0..lanes).step_by(WIDE)
+impl<'a> Candidates<'a> {
+    pub fn new(common: &'a Common) -> Self {
+        Self { common, nearest: Nearest::default() }
+    }
+
+    /// By rank, from the nearest.
+    #[inline(always)]
+    pub fn get(&mut self, rank: usize) -> Target {
+        let index = match rank {
+            0 => self.nearest.first(),
+            _ => dispatch!(self.common.simd, simd => self.nearest.in_order(simd)[rank]),
+        };
+        self.common.senses.targets.get(index)
+    }
 }

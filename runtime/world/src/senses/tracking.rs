@@ -159,41 +159,41 @@ impl Tracking {
         work: &mut Work<'_>,
         lane: usize,
         count: usize,
-        candidate: impl Fn(usize) -> Target,
+        mut candidate: impl FnMut(usize) -> Target,
         rays: &mut Rays<'_>,
     ) {
         let (state, turn) = (&*work.state, self.turn(work.state, lane, count));
         let eye = self.cone.eye(state, lane);
-        // Lazy, so that a type that keeps one target casts no ray past the first that it sees.
-        let mut seen = (0..count).filter_map(|rank| {
-            let (target, ray) = (candidate(rank), turn.ray(rank));
-            let reference = target.entity.reference as u32;
-            let is_seen = match ray {
-                Some(ray) => rays.is_clear(ray, eye.pos, chest(target.pos)),
+        let (mut entries, mut in_view) = (None, 0);
+        let mut nearest = None;
+        for rank in 0..count {
+            let Target { entity, pos, visibility, .. } = candidate(rank);
+            let reference = entity.reference as u32;
+            let is_seen = match turn.ray(rank) {
+                Some(ray) => rays.is_clear(ray, eye.pos, chest(pos)),
                 None => self.last_seen(state, lane).any(|seen| seen == reference),
             };
-            is_seen.then(|| {
-                let bearing = self.cone.bearing(&eye, target.pos, target.visibility);
-                Entry {
-                    reference,
-                    id: target.entity.id,
-                    in_view: true,
-                    weight: bearing.salience(),
-                    level: bearing.gain(&self.awareness),
-                    distance: bearing.distance,
-                    pos: target.pos,
-                    visibility: target.visibility,
-                }
-            })
-        });
+            if !is_seen {
+                continue;
+            }
+            let entry = Entry { reference, id: entity.id, in_view: true, pos, visibility, ..Entry::default() };
+            if self.list.is_none() {
+                // No later ray could change the one target, so none is cast.
+                nearest = Some(Entry { distance: eye.distance_to(pos), ..entry });
+                break;
+            }
+            let bearing = self.cone.bearing(&eye, pos, visibility);
+            let (weight, level) = (bearing.salience(), bearing.gain(&self.awareness));
+            entries.get_or_insert_with(room_for_entries)[in_view] =
+                Entry { weight, level, distance: bearing.distance, ..entry };
+            in_view += 1;
+        }
         if let Some(list) = &self.list {
-            let mut entries = [Entry::default(); MOST_CANDIDATES + MOST_TRACKED];
-            let in_view = entries.iter_mut().zip(seen).map(|(slot, entry)| *slot = entry).count();
-            let len = self.merge(list, work, lane, &mut entries, in_view);
+            let entries = entries.get_or_insert_with(room_for_entries);
+            let len = self.merge(list, work, lane, entries, in_view);
             self.keep(work, lane, &entries[..len]);
             list.keep(work, lane, &entries[..len]);
         } else {
-            let nearest = seen.next();
             self.keep(work, lane, nearest.as_slice());
         }
         work.state.set_word(self.turn, lane, turn.next() as u32);
@@ -301,6 +301,10 @@ impl List {
             self.most_aware[1].set_number(work.scratch, lane, most.level);
         }
     }
+}
+
+fn room_for_entries() -> [Entry; MOST_CANDIDATES + MOST_TRACKED] {
+    [Entry::default(); MOST_CANDIDATES + MOST_TRACKED]
 }
 
 /// Adds state columns for each entry in turn, and returns the first.

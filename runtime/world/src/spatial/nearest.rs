@@ -77,7 +77,7 @@ impl Nearest {
         }
         let (gap, [width, depth]) = (gap.sqrt(), grid.extent());
         let mut step = (grid.room * self.wanted as f32 * (SURPLUS / PI) / search.share).sqrt();
-        let mut inner = -1;
+        let (mut inner, alone) = (-1, self.len == 0);
         loop {
             let ring = if step > 0.0 && step < width + depth { (gap + step) * (gap + step) } else { f32::MAX };
             let squared = lesser(lesser(ring, reach_squared), self.farthest());
@@ -99,7 +99,10 @@ impl Nearest {
                     self.offer(simd, present & wanted & in_ring, [squared, ids, indexes]);
                 },
             );
-            if self.len >= self.wanted {
+            if self.len >= self.wanted && alone {
+                // All that were found lie within this ring, so sorting can wait until the order is wanted.
+                self.limit = self.limit.min((outer, i32::MAX));
+            } else if self.len >= self.wanted {
                 self.sort(simd);
             }
             if self.limit.0 <= outer || reach_squared <= squared {
@@ -109,9 +112,26 @@ impl Nearest {
         }
     }
 
+    /// How many were found.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.len.min(self.wanted)
+    }
+
+    /// The index of the nearest, which takes no sorting. At least one must have been found.
+    #[inline(always)]
+    pub fn first(&self) -> u32 {
+        let mut best = (i64::MAX, 0);
+        for entry in 0..self.len.min(ROOM) {
+            let key = (i64::from(self.squared[entry]) << 32) + i64::from(self.ids[entry]);
+            best = std::hint::select_unpredictable(key < best.0, (key, self.indexes[entry]), best);
+        }
+        best.1 as u32
+    }
+
     /// The indexes found, nearest first.
     #[inline(always)]
-    pub fn finish<S: Simd>(&mut self, simd: S) -> &[u32] {
+    pub fn in_order<S: Simd>(&mut self, simd: S) -> &[u32] {
         self.sort(simd);
         bytemuck::cast_slice(&self.indexes[..self.len])
     }
@@ -161,7 +181,7 @@ impl Nearest {
             before[0].store_slice(&mut places[low]);
             before[1].store_slice(&mut places[high]);
         }
-        let mut kept = [[0; ROOM]; 3];
+        let mut kept = [[0; MOST + 1]; 3];
         for (entry, &place) in places[..len].iter().enumerate() {
             let place = (place as usize).min(MOST);
             (kept[0][place], kept[1][place], kept[2][place]) =

@@ -107,7 +107,8 @@ impl Watch {
         let probed = probed.get_or_insert_with(|| Probed::new(&work.entry.blueprint));
 
         let scratch_columns = probed.explainer.program().kernel.scratch_columns as usize;
-        let (mut state, mut scratch) = (Columns::zeroed(work.state.len()), Columns::zeroed(work.scratch.len().max(scratch_columns)));
+        let (mut state, mut scratch) =
+            (Columns::zeroed(work.state.len()), Columns::zeroed(work.scratch.len().max(scratch_columns)));
         state.copy_from_slice(work.state);
         scratch[..work.scratch.len()].copy_from_slice(work.scratch);
         probed.code.run(Call { state: &mut state, scratch: &mut scratch, ..work.call(records) });

@@ -41,8 +41,6 @@ pub(super) struct Local {
 #[derive(Default)]
 pub(crate) struct Buffers {
     pub records: Records,
-    pub senses: crate::senses::SenseBuffers,
-    pub controllers: crate::controllers::ControllerBuffers,
     pub navigation: crate::navigation::NavigationBuffers,
 }
 
@@ -113,6 +111,20 @@ struct Rows {
 }
 
 impl Workers {
+    /// Fills one output for each NPC, in runs that any thread may take. `job` gets a run and where it starts.
+    pub(crate) fn fill<T: Send>(&mut self, outputs: &mut [T], job: impl Fn(usize, &mut [T]) + Sync) {
+        const RUN: usize = 1024;
+        let Some(pool) = (outputs.len() >= PARALLEL_FROM).then(|| self.pool()).flatten() else {
+            return job(0, outputs);
+        };
+        pool.install(|| {
+            outputs.par_chunks_mut(RUN).enumerate().for_each(|(index, run)| {
+                let _mode = FloatMode::set();
+                job(index * RUN, run);
+            });
+        });
+    }
+
     /// The pool to use, if there is to be more than one thread and they can be started.
     fn pool(&mut self) -> Option<Arc<ThreadPool>> {
         let threads = *self.threads.get_or_insert_with(|| std::thread::available_parallelism().map_or(1, usize::from));
