@@ -117,6 +117,3 @@ pub fn display_name(path: &Path) -> String {
     let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if name.is_empty() { ".".into() } else { name }
 }
-
-/// What [`Staged::with`] gives.
-pub type Finished = Staged;

@@ -74,6 +74,9 @@ impl Excerpt {
         let mut spans = BTreeMap::new();
         for (line, offset) in focus {
             let Some(whole) = sources.line_range(&first.file, line) else { continue };
+            if whole.start == source.len() && labels.iter().all(|label| line_of(label) != line) {
+                continue;
+            }
             let shown = window(source, whole.clone(), offset);
             text.extend(std::iter::repeat_n('\n', line - 1 - lines_written));
             text.push_str(if shown.start > whole.start { "..." } else { "" });

@@ -1,6 +1,7 @@
 //! Every code has an entry in the manual, whose wrong example gives that code alone and whose right one gives none.
 
 use npcc_core::diagnostic::{Code, Severity};
+use npcc_core::vocabulary::{ACTIONS, READS};
 
 use super::{Output, Project, behaviour, codes_in};
 use crate::support::repository;
@@ -78,4 +79,14 @@ fn explain_prints_one_entry_and_suggests_a_spelling() {
     assert!(!entry.contains("unguarded"), "{entry}");
     assert_eq!(project.npcc(&["explain"]).succeeds().stdout.lines().count(), Code::ALL.len());
     project.npcc(&["explain", "unknown-fcat"]).exits(2).says("did you mean `unknown-fact`?");
+}
+
+#[test]
+fn the_manual_describes_every_action_and_read() {
+    let manual = ["language", "tasks"]
+        .map(|name| std::fs::read_to_string(repository(&format!("docs/{name}.md"))).unwrap())
+        .concat();
+    let words = ACTIONS.iter().map(|word| word.name).chain(READS.iter().map(|word| word.name));
+    let missing: Vec<&str> = words.filter(|word| !manual.contains(word)).collect();
+    assert!(missing.is_empty(), "{missing:?}");
 }

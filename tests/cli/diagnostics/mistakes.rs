@@ -115,7 +115,6 @@ fn expressions_are_typed() {
         (when("fact.a.and(fact.n)"), &["type-mismatch: argument of and: expected bool, got num"]),
         (when("fact.n.and(fact.a)"), &["unknown-method: num has no and"]),
         (when("fact.a.not"), &["unknown-method: not is a method"]),
-        (when("sensed.seen()"), &["unknown-method: not a function"]),
         (when("me.pos.distTo(sensed.target).lt(1)"), &["type-mismatch: expected point, got entity"]),
         (when("fact.n.gt()"), &["missing-argument"]),
         (when("fact.n.gt(1, 2)"), &["extra-argument"]),

@@ -8,6 +8,7 @@ use crate::json::{Json, Member, Object};
 use crate::model::{Fact, FactKind, HostAction, MAX_INT, Point, Prop, PropKind, Scope};
 use crate::vocabulary::Needs;
 
+const MAX_HOST_PARAMS: usize = 64;
 const FACT_TYPES: &[&str] = &["num", "int", "bool", "enum", "entity", "point"];
 const PROP_TYPES: &[&str] = &["num", "route", "place"];
 
@@ -62,7 +63,12 @@ impl<'j> Checker<'j> {
     }
 
     fn host_params(&mut self, json: &'j Json, field: &str) -> Option<Vec<((String, FactKind), HostParam)>> {
-        all(self.declarations(json, field)?.iter().map(|param| {
+        let params = self.declarations(json, field)?;
+        if let Some(extra) = params.get(MAX_HOST_PARAMS) {
+            let message = format!("a host action can have at most {MAX_HOST_PARAMS} arguments");
+            return self.fail(self.at_range(Code::TooLarge, extra.key_range, message), field);
+        }
+        all(params.iter().map(|param| {
             let (kind, declaration) = self.fact_kind(param, &format!("{field}.{}", param.key), "an argument", false)?;
             let notes = HostParam {
                 enumeration: self.enum_of(param, &kind),

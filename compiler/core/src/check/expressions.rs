@@ -7,7 +7,7 @@ use super::MAX_PENDING_VALUES;
 use super::checker::{Checker, origin};
 use super::values::Value;
 use crate::diagnostic::Code;
-use crate::json::{Json, Value as JsonValue};
+use crate::json::{Json, Member, Value as JsonValue};
 use crate::model::{Expr, Type};
 
 pub(super) struct Entry<'j> {
@@ -189,7 +189,12 @@ impl<'j> Checker<'j> {
             _ => format!("{most} arguments"),
         };
         let error = self.at(Code::ExtraArgument, extra, format!("{} takes {takes}", call.name));
-        self.fail(error.label("one too many").help(format!("it is written `{}`", signature())), field)
+        let is_fact = |member: &Member| self.fact_names.position(&member.key).is_some();
+        let help = match extra.as_object().filter(|members| call.op == "act" && members.iter().any(is_fact)) {
+            Some(_) => "fact writes go after the action, as in `.do(action, { ... })`".into(),
+            None => format!("it is written `{}`", signature()),
+        };
+        self.fail(error.label("one too many").help(help), field)
     }
 
     /// Argument `index`, whose name is `param`.

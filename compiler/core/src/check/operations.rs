@@ -270,10 +270,11 @@ impl<'j> Checker<'j> {
             }
             (None, None) => self.suggest(call.name, known.iter().copied()),
         };
-        let message = format!("{} has no {} ({})", type_name(ty), call.name, list(known));
+        let help = help.unwrap_or_else(|| format!("it has {}", list(known)));
+        let message = format!("{} has no {}", type_name(ty), call.name);
         let error = self
             .at(Code::UnknownMethod, call.name_json, message)
             .label(format!("used on a value of type {}", type_name(ty)));
-        self.fail(self.with_declaration(error.maybe_help(help), receiver), field)
+        self.fail(self.with_declaration(error.help(help), receiver), field)
     }
 }

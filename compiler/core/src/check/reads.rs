@@ -142,9 +142,10 @@ impl<'j> Checker<'j> {
         let elsewhere = elsewhere.or(self.fact_names.position(name).map(|_| "fact"));
         let elsewhere = elsewhere.or(self.prop_names.position(name).map(|_| "prop"));
         let help = elsewhere.map(|owner| format!("did you mean `{owner}.{name}`?"));
-        let help = help.or_else(|| self.suggest(name, known.clone()));
-        let error = self.at(Code::UnknownRead, call.name_json, format!("{object} has no {name} ({})", list(known)));
-        self.fail(error.label("unknown").maybe_help(help), field)
+        let help =
+            help.or_else(|| self.suggest(name, known.clone())).unwrap_or_else(|| format!("it has {}", list(known)));
+        let error = self.at(Code::UnknownRead, call.name_json, format!("{object} has no {name}"));
+        self.fail(error.label("unknown").help(help), field)
     }
 
     fn warn_if_off(&mut self, sense: Sense, read: &dyn Fn() -> String, at: &Json, field: &str) {

@@ -6,7 +6,8 @@ use super::tasks::{Setting, TASK_KEYS};
 use super::{MAX_NAME_BYTES, MAX_RULES};
 use crate::diagnostic::Code;
 use crate::json::{Json, Object, Value as JsonValue};
-use crate::model::{Action, ActionKind, Body, Deed, MAX_TICKS, Rule, Slot};
+use crate::lower::is_too_intricate;
+use crate::model::{Action, Body, Deed, MAX_TICKS, Rule, Slot};
 
 const RULE_KEYS: &[&str] = &["when", "do", "hold", "slot", "priority", "cooldown", "asks", "untilDone", "resumable"];
 
@@ -161,7 +162,13 @@ impl<'j> Checker<'j> {
         let text = |key| entry.get(key).and_then(Json::as_str);
         let is_leaf = ["for", "within", "slot"].iter().any(|key| entry.get(key).is_some());
         if must_be_task || is_leaf || text("op") != Some("act") || text("name") == Some("host") {
-            return self.task(json, field, setting).map(Deed::Task);
+            let task = self.task(json, field, setting)?;
+            if is_too_intricate(&self.tasks.table, task) {
+                let message = "plans, and machines with done transitions, nest too deeply here";
+                let help = "each can start its children several times in one think, and nesting multiplies that: move an inner one to a rule of its own";
+                return self.fail(self.at(Code::TooLarge, json, message).help(help), field);
+            }
+            return Some(Deed::Task(task));
         }
         self.spend_on_tasks(0, entry)?;
         let call = self.call(entry, field, TASK_KEYS)?;
@@ -174,7 +181,6 @@ impl<'j> Checker<'j> {
             self.report(warning.help("remove it: the rule's name is what the log shows"), field);
         }
         let word = self.action_word(&call, field)?;
-        debug_assert_ne!(word.kind, ActionKind::Host);
         let fits = self.fit_slot(word, &call, setting.slot, setting.chosen_at, field);
         let action = self.action(word, &call, field);
         fits.and(action).map(Deed::Action)

@@ -83,7 +83,7 @@ impl<'j> Checker<'j> {
             } else {
                 json.as_array().map(|_| "run several tasks with `task.sequence([...])` or `task.parallel([...])`")
             };
-            let error = self.reader.unexpected(json, "an action or a task").label("not an action");
+            let error = self.reader.unexpected(json, "an action or a task").label("");
             return self.fail(error.maybe_help(help.map(str::to_owned)), field);
         };
         self.table_index(reference, "tasks", self.tasks.reading.unwrap_or(self.tasks.entries.len()), field)
