@@ -36,7 +36,6 @@ pub struct Compiled {
 /// A behaviour with no errors.
 pub struct Module {
     pub path: PathBuf,
-    pub ir: String,
     pub behavior: Behavior,
     pub sources: Sources,
 }
@@ -46,7 +45,7 @@ pub fn load(paths: &[PathBuf]) -> Outcome<Vec<Module>> {
     let compiled = compile_all(paths)?;
     let (diagnostics, sources) = gather(&compiled);
     report::show(&diagnostics, &sources)?;
-    let module = |Compiled { path, ir, behavior, sources, .. }| Some(Module { path, ir, behavior: behavior?, sources });
+    let module = |Compiled { path, behavior, sources, .. }| Some(Module { path, behavior: behavior?, sources });
     Ok(compiled.into_iter().filter_map(module).collect())
 }
 

@@ -138,13 +138,15 @@ impl SourceCode for Excerpt {
         // miette asks without context only to print the place, and would count bytes of a line that may have been cut.
         let is_first = self.labels.first().is_some_and(|label| label.inner() == span);
         let column = if is_first && before + after == 0 { self.column } else { read.column() };
+        // Its own count starts from the top of the text, which makes it join labels that are far apart.
+        let lines = read.data().iter().filter(|&&byte| byte == b'\n').count();
         Ok(Box::new(MietteSpanContents::new_named(
             self.name.clone(),
             read.data(),
             *read.span(),
             read.line(),
             column,
-            read.line_count(),
+            lines,
         )))
     }
 }

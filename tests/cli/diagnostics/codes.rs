@@ -90,3 +90,26 @@ fn the_manual_describes_every_action_and_read() {
     let missing: Vec<&str> = words.filter(|word| !manual.contains(word)).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }
+
+#[test]
+fn the_manual_has_every_command_and_flag() {
+    let (project, manual) = (Project::new(&[]), std::fs::read_to_string(repository("docs/commands.md")).unwrap());
+    let overview = project.npcc(&["-h"]).succeeds().stdout;
+    let listed = overview
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
+    let commands: Vec<&str> = listed.filter(|&command| command != "help").collect();
+    assert!(commands.contains(&"check"), "{overview}");
+    for command in commands {
+        let section = manual.split("\n## npcc ").find(|section| section.starts_with(command));
+        let section = section.unwrap_or_else(|| panic!("{command} has no section"));
+        let help = project.npcc(&[command, "-h"]).succeeds().stdout;
+        let flags = help.split([' ', '\n']).filter(|word| word.starts_with("--"));
+        // These two are described once, for all the commands that play a scene.
+        for flag in flags.filter(|flag| !["--help", "--threads", "--backend"].contains(flag)) {
+            assert!(section.contains(flag), "docs/commands.md lacks npcc {command} {flag}");
+        }
+    }
+}

@@ -93,6 +93,18 @@ fn parts_of_a_task_that_cannot_work() {
         (deed("task.sequence([task.check(event.damaged), act.wait(9)], { restart: true })"), &[]),
         (deed("act.idle().named(\"rest\")"), &["no-effect"]),
         (deed("task.sequence([act.wait(prop.k)])"), &[]),
+        (
+            deed(
+                "task.machine({ initial: \"a\", states: { a: { do: act.idle(), to: [{ pop: true, done: true }] } } })",
+            ),
+            &["never-ends: do.machine.a.to[0].done"],
+        ),
+        (
+            rules(
+                "rule(\"a\").when(fact.a).do(act.idle()).priority(1), rule(\"b\").when(true).do(act.idle()).untilDone()",
+            ),
+            &[],
+        ),
     ]);
 }
 

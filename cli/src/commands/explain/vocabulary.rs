@@ -9,7 +9,9 @@ Every action, read and operation that the checker accepts. [The language](langua
 they do. `npcc explain actions`, `reads` and `operations` print these tables.
 ";
 
-pub const TOPICS: [(&str, fn() -> String); 3] = [("actions", actions), ("reads", reads), ("operations", operations)];
+type Topic = (&'static str, fn() -> String);
+
+pub const TOPICS: [Topic; 3] = [("actions", actions), ("reads", reads), ("operations", operations)];
 
 fn actions() -> String {
     let rows = ACTIONS.iter().map(|word| {

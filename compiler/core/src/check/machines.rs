@@ -46,6 +46,12 @@ impl<'j> Checker<'j> {
                 checker.each(json, field, |checker, json, field| checker.transition(json, field, names))
             })?,
         };
+        if let Some((task, index)) = task.zip(transitions.iter().position(|transition| transition.done.is_some()))
+            && let Some(done) = state.get("to").and_then(|to| to.as_array()?.get(index)?.member("done"))
+            && let Some(warning) = self.waiting_for_ever(task, done.key_range, "this transition is never taken")
+        {
+            self.report(warning, &format!("{field}.to[{index}].done"));
+        }
         Some(State { name: member.key.to_string(), task, enter, exit, transitions })
     }
 

@@ -5,7 +5,7 @@ use super::actions::arguments_of;
 use super::checker::{Checker, origin};
 use super::expressions::Call;
 use super::rules::name_of;
-use crate::diagnostic::{Code, list};
+use crate::diagnostic::{Code, Diagnostic, list};
 use crate::json::{Json, Object, Range};
 use crate::model::{Action, ActionKind, Leaf, MAX_TASK_DEPTH, NodeId, Slot, Task, TaskId, TaskKind};
 use crate::vocabulary::Needs;
@@ -298,6 +298,17 @@ impl<'j> Checker<'j> {
                 .help("test it only at the start, with `task.check(condition, { once: true })`");
             self.report(warning, &format!("{field}[{index}]"));
         }
+    }
+
+    /// The warning for something, written at `at`, that waits for `task` to end, if it never does.
+    pub fn waiting_for_ever(&self, task: TaskId, at: Range, outcome: &str) -> Option<Diagnostic> {
+        let traits = self.tasks.traits[task];
+        (!traits.may_succeed && !traits.may_fail).then(|| {
+            self.at_range(Code::NeverEnds, at, format!("{outcome}, because the task that it waits for never ends"))
+                .label("waits for ever")
+                .related(self.span(traits.at), "this never ends")
+                .help("give the task an end, as `.for(ticks)` does to a leaf")
+        })
     }
 
     /// The items of a list of named things, such as choices or goals, each read under its own name.

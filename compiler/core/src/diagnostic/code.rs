@@ -104,6 +104,7 @@ codes! {
         RetestedMoment = "retested-moment",
         UnreachableState = "unreachable-state",
         NeverRuns = "never-runs",
+        NeverEnds = "never-ends",
     }
 }
 

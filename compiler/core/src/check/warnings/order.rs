@@ -9,7 +9,7 @@ use crate::check::checker::Checker;
 use crate::diagnostic::Code;
 use crate::json::Range;
 use crate::model::{
-    Behavior, Binary, Expr, Input, Node, NodeId, QueryField, Read, Rule, SeenField, Slot, Ternary, Unary,
+    Behavior, Binary, Deed, Expr, Input, Node, NodeId, QueryField, Read, Rule, SeenField, Slot, Ternary, Unary,
 };
 
 const MOST_PARTS: usize = 32;
@@ -23,6 +23,7 @@ impl Checker<'_> {
                 behavior.rules.iter().enumerate().filter(|(_, rule)| rule.slot == slot).collect();
             self.warn_of_shadowed(behavior, &rules, &conditions);
             self.warn_of_priorities(&rules);
+            self.warn_of_endless_holds(&rules);
         }
     }
 
@@ -89,6 +90,19 @@ impl Checker<'_> {
             let help = "priority only interrupts a hold; list order decides which true rule wins";
             let warning = self.at_range(Code::NoEffect, self.rule_part(index, "priority"), message).help(help);
             self.warn_in_rule(&rule.name, warning, "priority");
+        }
+    }
+
+    /// `.untilDone()` on a task that never ends, where no rule could interrupt it.
+    fn warn_of_endless_holds(&mut self, rules: &[(usize, &Rule)]) {
+        let highest = rules.iter().map(|(_, rule)| rule.priority).max();
+        for &(index, rule) in rules.iter().filter(|(_, rule)| rule.until_done && Some(rule.priority) == highest) {
+            if let Deed::Task(task) = rule.body.deed
+                && let Some(call) = self.rule_sites[index].json.member("untilDone")
+                && let Some(warning) = self.waiting_for_ever(task, call.key_range, "no other rule can ever take over")
+            {
+                self.warn_in_rule(&rule.name, warning, "untilDone");
+            }
         }
     }
 
