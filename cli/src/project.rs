@@ -35,9 +35,7 @@ pub struct Compiled {
 
 /// A behaviour with no errors.
 pub struct Module {
-    pub path: PathBuf,
     pub behavior: Behavior,
-    pub sources: Sources,
 }
 
 /// Compiles behaviours in parallel, shows their diagnostics, and fails if any is an error.
@@ -45,8 +43,7 @@ pub fn load(paths: &[PathBuf]) -> Outcome<Vec<Module>> {
     let compiled = compile_all(paths)?;
     let (diagnostics, sources) = gather(&compiled);
     report::show(&diagnostics, &sources)?;
-    let module = |Compiled { path, behavior, sources, .. }| Some(Module { path, behavior: behavior?, sources });
-    Ok(compiled.into_iter().filter_map(module).collect())
+    Ok(compiled.into_iter().filter_map(|compiled| Some(Module { behavior: compiled.behavior? })).collect())
 }
 
 pub fn compile_all(paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
