@@ -18,7 +18,8 @@ export function emit(type: Written, owner: object): { ir: Record<string, Json>; 
   const parts = reachable(type, owner)
   const exprs = parts.filter((part) => part.kind === "expression")
   const tasks = parts.filter((part) => part.kind === "task")
-  const emitter = new Emitter(owner, [exprs, tasks], parts.length <= MOST_PARTS_PLACED_IN_DETAIL ? Infinity : 2)
+  const deepestPlaced = type.at === undefined ? -1 : parts.length <= MOST_PARTS_PLACED_IN_DETAIL ? Infinity : 2
+  const emitter = new Emitter(owner, [exprs, tasks], deepestPlaced)
   const ir = emitter.value(type, "", 0) as Record<string, Json>
   ir.exprs = emitter.table(exprs, "/exprs")
   ir.tasks = emitter.table(tasks, "/tasks")

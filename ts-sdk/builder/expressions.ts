@@ -8,13 +8,15 @@ import { allArguments, BuilderError, isMemberName, PART, Part, partOf, type Writ
  * never called. These are listed only so that `typeof` does not take a finished expression for a function.
  */
 const VALUES = new Set(
-  `x y z len pos vel found pending age entity awareness
-  seen target targetPos targetDist suspicious alerted state heard heardCount heardKind noisePos noiseDist blocked
-  seenCount nearest nearestDist mostAware mostAwareLevel targetRelation hostile friendly
-  has lastSeenPos lastSeenAgo lastNoisePos lastNoiseAgo lastNoiseKind
-  home yaw id ticksSince faction role arrived unreachable
-  damaged damage damagedBy talked talkedBy witnessed witnessedWho witnessedPos
-  size seeing hostileDist hostilePos centroid order rank now hour`.split(/\s+/),
+  [
+    "x y z len pos vel found pending age entity awareness",
+    "seen target targetPos targetDist suspicious alerted state heard heardCount heardKind noisePos noiseDist blocked",
+    "seenCount nearest nearestDist mostAware mostAwareLevel targetRelation hostile friendly",
+    "has lastSeenPos lastSeenAgo lastNoisePos lastNoiseAgo lastNoiseKind",
+    "home yaw id ticksSince faction role arrived unreachable",
+    "damaged damage damagedBy talked talkedBy witnessed witnessedWho witnessedPos",
+    "size seeing hostileDist hostilePos centroid order rank now hour",
+  ].flatMap((names) => names.split(" ")),
 )
 
 export function isExpression(value: unknown): boolean {

@@ -135,7 +135,7 @@ export function state(): string {
 }
 
 /** The IR of a default export and its places, as JSON, if `npc()` made it. */
-export function result(type: { __npcIr?: unknown }): [string, string] | undefined {
-  const places = placesOf.get(type)
-  return places && [JSON.stringify(type.__npcIr), JSON.stringify(places)]
+export function result(type: { __npcIr: object } | undefined): [string, string] | undefined {
+  const places = type && placesOf.get(type.__npcIr)
+  return places ? [JSON.stringify(type.__npcIr), JSON.stringify(places)] : undefined
 }

@@ -17,9 +17,10 @@ const CALLBACKS = new Set(["rules", "otherwise", "update", "queries", "group"])
 /** Keys of the IR that are the builder's to write. */
 const RESERVED = new Set(["npcIr", "exprs", "tasks", "source"])
 const NAMESPACES = ["sensed", "memory", "me", "event", "group", "schedule"]
-const FUNCTIONS = `point min max abs clamp dist distXZ not and or select lerp smoothstep atan2 relation isHostile
-  isFriendly`.split(/\s+/)
+const FUNCTIONS =
+  "point min max abs clamp dist distXZ not and or select lerp smoothstep atan2 relation isHostile isFriendly".split(" ")
 
+/** By IR. */
 export const placesOf = new WeakMap<object, Places>()
 
 export function npc(definition: unknown): NpcType {
@@ -41,9 +42,8 @@ export function npc(definition: unknown): NpcType {
     fields.push([RESERVED.has(key) ? `npc.${key}` : key, keyed(shaped, places?.key)])
   }
   const { ir, places } = emit({ value: Object.fromEntries(fields), at: site.name }, owner)
-  const type = { __npcIr: ir, init() {} }
-  placesOf.set(type, places)
-  return type
+  placesOf.set(ir, places)
+  return { __npcIr: ir, init() {} }
 }
 
 /** A bare action is short for `otherwise(action)`. */

@@ -25,6 +25,7 @@ use npcc_core::diagnostic::{Code, Diagnostic, Span};
 use budget::Pulse;
 use files::Files;
 use modules::Graph;
+use places::Detail;
 
 /// What came of evaluating one file.
 #[derive(Debug)]
@@ -42,7 +43,7 @@ pub struct Evaluation {
 
 #[derive(Debug)]
 pub enum Outcome {
-    /// The IR as JSON, with `source`.
+    /// The IR as JSON.
     Type(String),
     /// The module has no default export, or it is a function for other modules to call.
     Helper,
@@ -59,12 +60,23 @@ pub struct Source {
 
 /// Evaluates the behaviour at `path`. Any number of threads may call this at once.
 pub fn evaluate(path: &Path) -> Evaluation {
-    supervise(Files::disk(), path)
+    supervise(Files::disk(), path, Detail::Everything)
+}
+
+/// As [`evaluate`], but the IR has no `source`, which makes it much quicker. Most behaviours have nothing to report:
+/// check this IR first, and [`evaluate`] only those that turn out to need places.
+pub fn evaluate_unplaced(path: &Path) -> Evaluation {
+    let evaluation = supervise(Files::disk(), path, Detail::Mistakes);
+    match &evaluation.outcome {
+        // A module that does not end is not waited for twice.
+        Outcome::Failed(errors) if errors.iter().all(|error| error.code != Code::EndlessModule) => evaluate(path),
+        _ => evaluation,
+    }
 }
 
 /// Evaluates `entry` among `files`, which are paths and their texts. Only relative imports and the SDK resolve.
 pub fn evaluate_in_memory(entry: &str, files: &[(&str, &str)]) -> Evaluation {
-    supervise(Files::memory(files), Path::new(entry))
+    supervise(Files::memory(files), Path::new(entry), Detail::Everything)
 }
 
 /// The JavaScript of one TypeScript module, with its imports left as written.
@@ -74,13 +86,13 @@ pub fn strip_types(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
 
 /// Does the work on a thread of its own, for the stack that swc needs and so that it can be given up on: nothing
 /// can stop a module that is stuck inside a single built-in call, and its thread is then left to the process's end.
-fn supervise(files: Files, entry: &Path) -> Evaluation {
+fn supervise(files: Files, entry: &Path, detail: Detail) -> Evaluation {
     let sources = Arc::new(Mutex::new(Vec::new()));
     let (sender, receiver) = mpsc::channel();
     let pulse = Pulse::new();
     let work = {
         let (entry, sources, pulse) = (entry.to_owned(), sources.clone(), pulse.clone());
-        move || drop(sender.send(load_and_run(&files, &entry, &sources, &pulse)))
+        move || drop(sender.send(load_and_run(&files, &entry, detail, &sources, &pulse)))
     };
     let started =
         std::thread::Builder::new().name("npcc-typescript".into()).stack_size(limits::THREAD_STACK).spawn(work);
@@ -99,9 +111,15 @@ fn supervise(files: Files, entry: &Path) -> Evaluation {
     evaluation
 }
 
-fn load_and_run(files: &Files, entry: &Path, sources: &Mutex<Vec<Source>>, pulse: &Pulse) -> Evaluation {
+fn load_and_run(
+    files: &Files,
+    entry: &Path,
+    detail: Detail,
+    sources: &Mutex<Vec<Source>>,
+    pulse: &Pulse,
+) -> Evaluation {
     let on_read = |source: &Source| sources.lock().into_iter().for_each(|mut sources| sources.push(source.clone()));
-    match Graph::load(files, entry, &on_read) {
+    match Graph::load(files, entry, detail, &on_read) {
         Ok(Some(graph)) => sandbox::run(graph, pulse),
         Ok(None) => Evaluation::of(Outcome::Helper),
         Err(diagnostics) => Evaluation::of(Outcome::Failed(diagnostics)),

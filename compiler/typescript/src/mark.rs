@@ -13,7 +13,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{VisitMut, VisitMutWith};
 
 use crate::operators::Operator;
-use crate::places::{Places, Range};
+use crate::places::{Detail, Places, Range};
 
 pub struct Marker<'a> {
     places: &'a mut Places,
@@ -31,6 +31,11 @@ impl VisitMut for Marker<'_> {
             return expr.visit_mut_children_with(self);
         }
         match expr {
+            Expr::Member(_) | Expr::Call(_) | Expr::OptChain(_) | Expr::Object(_) | Expr::Array(_)
+                if !self.is_detailed() =>
+            {
+                expr.visit_mut_children_with(self)
+            }
             Expr::Member(member) => self.read(member),
             Expr::Call(CallExpr { span, callee: Callee::Expr(callee), args, .. }) => self.call(*span, callee, args),
             Expr::OptChain(chain) => match &mut *chain.base {
@@ -90,6 +95,7 @@ impl VisitMut for Marker<'_> {
     fn visit_mut_object_pat_prop(&mut self, property: &mut ObjectPatProp) {
         property.visit_mut_children_with(self);
         match property {
+            _ if !self.is_detailed() => {}
             ObjectPatProp::KeyValue(KeyValuePatProp { key, .. }) => {
                 if let PropName::Ident(name) = key {
                     *key = PropName::Computed(self.key_of_read(name.span, name));
@@ -140,6 +146,10 @@ impl VisitMut for Marker<'_> {
 impl<'a> Marker<'a> {
     pub fn new(places: &'a mut Places, module: usize, file_start: BytePos) -> Self {
         Self { places, module, file_start, caller: None, helpers: 0 }
+    }
+
+    fn is_detailed(&self) -> bool {
+        self.places.detail == Detail::Everything
     }
 
     fn read(&mut self, member: &mut MemberExpr) {
@@ -297,6 +307,9 @@ impl<'a> Marker<'a> {
     }
 
     fn helper_body(&mut self, body: &mut FunctionBody) {
+        if !self.is_detailed() {
+            return body.visit_mut_with(self);
+        }
         self.helpers += 1;
         let caller = Ident::new_no_ctxt(format!("__npcc_caller{}", self.helpers).into(), DUMMY_SP);
         let outer = self.caller.replace(caller.clone());

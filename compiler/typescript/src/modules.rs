@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::files::{self, Files, Language, NotResolved};
 use crate::linkage::Import;
-use crate::places::{Places, Range};
+use crate::places::{Detail, Places, Range};
 use crate::transpile::{Transpiled, transpile};
 use crate::{Source, limits};
 
@@ -49,10 +49,15 @@ pub struct Module {
 
 impl Graph {
     /// Gives `None` for a helper module, whose imports are left for the behaviours that use it to report.
-    pub fn load(files: &Files, entry: &Path, on_read: &dyn Fn(&Source)) -> Result<Option<Self>, Vec<Diagnostic>> {
+    pub fn load(
+        files: &Files,
+        entry: &Path,
+        detail: Detail,
+        on_read: &dyn Fn(&Source),
+    ) -> Result<Option<Self>, Vec<Diagnostic>> {
         let given_folder = entry.parent().unwrap_or(Path::new(""));
         let folder = files.identity(given_folder);
-        let mut graph = Self { modules: Vec::new(), places: Places::default() };
+        let mut graph = Self { modules: Vec::new(), places: Places::new(detail) };
         let mut errors = Vec::new();
         // Each file, and the import that first named it.
         let mut queue = vec![(files.identity(entry), Span::start_of(entry.to_string_lossy()))];

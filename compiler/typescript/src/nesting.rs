@@ -34,6 +34,8 @@ enum Opener {
 }
 
 const CONDITIONAL: [&[u8]; 4] = [b"if", b"while", b"for", b"with"];
+/// Words that go on with the statement before them.
+const CONTINUING: [&[u8]; 4] = [b"else", b"catch", b"finally", b"while"];
 const INFIX: [&[u8]; 6] = [b"as", b"satisfies", b"in", b"instanceof", b"extends", b"of"];
 const PREFIX: [&[u8]; 11] =
     [b"new", b"typeof", b"void", b"delete", b"await", b"yield", b"keyof", b"readonly", b"return", b"case", b"throw"];
@@ -84,7 +86,7 @@ pub fn check(text: &str) -> Result<(), TooDeep> {
                         at = find(bytes, at, |rest| !is_word(rest[0]));
                         let is_property = start > 0 && bytes[start - 1] == b'.';
                         let word = if is_property { &[] } else { &bytes[start..at] };
-                        if starts_statement && word != b"else" && !INFIX.contains(&word) {
+                        if starts_statement && !CONTINUING.contains(&word) && !INFIX.contains(&word) {
                             (level.statements, level.operators, level.angles) = (0, 0, 0);
                         }
                         if CONDITIONAL.contains(&word) || word == b"else" || word == b"do" {

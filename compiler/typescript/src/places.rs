@@ -28,14 +28,27 @@ impl Range {
     }
 }
 
-#[derive(Default)]
+/// How much of a module is marked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Operators, loops and throws, which is enough to tell whether it has mistakes.
+    Mistakes,
+    /// Also every read, call and literal, for the IR's `source`.
+    Everything,
+}
+
 pub struct Places {
+    pub detail: Detail,
     ranges: Vec<Range>,
     /// By the number of an operand, the operator that may not be given an expression there.
     pub operators: BTreeMap<u64, Operator>,
 }
 
 impl Places {
+    pub fn new(detail: Detail) -> Self {
+        Self { detail, ranges: Vec::new(), operators: BTreeMap::new() }
+    }
+
     /// Numbers `ranges` consecutively and gives the first number.
     pub fn add(&mut self, ranges: impl IntoIterator<Item = Range>) -> u64 {
         let first = self.ranges.len();
@@ -54,6 +67,9 @@ impl Places {
 
     /// Adds `source` to `ir`, given the SDK's lists of pointers and places.
     pub fn attach(&self, mut ir: String, lists: &str, files: &[&str]) -> String {
+        if self.detail == Detail::Mistakes {
+            return ir;
+        }
         let lists: Value = serde_json::from_str(lists).unwrap_or_default();
         // The IR is one object, which always has keys.
         ir.pop();

@@ -173,6 +173,10 @@ fn load_sdk_module<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Module<'
     }
     let transpiled = transpile(&Arc::from(name), npcc_sdk::BUILDER[index].text, Language::TypeScript, None);
     let module = Module::declare(ctx.clone(), name, transpiled.map_err(|_| Error::new_loading(name))?.code)?;
-    let _ = BYTECODE[index].set(module.write(WriteOptions { strip_source: true, ..WriteOptions::default() })?);
+    let _ = BYTECODE[index].set(module.write(WriteOptions {
+        strip_source: true,
+        strip_debug: true,
+        ..WriteOptions::default()
+    })?);
     Ok(module)
 }

@@ -1,6 +1,6 @@
 //! TypeScript in, IR or placed errors out.
 
-use npcc_typescript::{Evaluation, Outcome, evaluate, evaluate_in_memory};
+use npcc_typescript::{Evaluation, Outcome, evaluate, evaluate_in_memory, evaluate_unplaced};
 use serde_json::{Value, json};
 
 fn behavior(prelude: &str, rules: &str) -> String {
@@ -194,7 +194,6 @@ fn deep_syntax_is_refused_past_the_limits_and_works_within_them() {
         ("0?0:", "1", "", 2400),
         ("", "1", " as 1", 4900),
         ("1<", "1", "", 250),
-        ("", "1", ";if(0);else 0", 0),
     ];
     for (open, middle, close, within) in shapes {
         let nested =
@@ -203,13 +202,13 @@ fn deep_syntax_is_refused_past_the_limits_and_works_within_them() {
         if let Outcome::Failed(errors) = alone(&nested(within)).outcome {
             assert!(errors[0].message.contains("recurses"), "{open}{close}: {errors:?}");
         }
-        if within > 0 {
-            fails(&alone(&nested(100_000)), &["too-large a.ts:2"]);
-        }
+        fails(&alone(&nested(100_000)), &["too-large a.ts:2"]);
     }
-    fails(&alone(&format!("if(0);{}", "else if(0);\n".repeat(100_000))), &["too-large"]);
+    for branch in ["if(0);else\n", "if(0)try{}catch{}else\n"] {
+        fails(&alone(&branch.repeat(100_000)), &["too-large"]);
+    }
     fails(&alone(&" ".repeat(5 << 20)), &["too-large", "4 MB"]);
-    ir(&alone(&behavior(&"if (t < 1) t.num(1)\n".repeat(6000).replace("t <", "2 <"), "")));
+    ir(&alone(&behavior(&"if (2 < 1) t.num(1)\n".repeat(6000), "")));
 }
 
 #[test]
@@ -262,4 +261,10 @@ fn packages_paths_and_encodings_resolve_on_disk() {
     assert_eq!(ir(&evaluation)["source"]["files"][1], "../shared/ONE.TS");
     assert_eq!(evaluation.sources[1].path, folder.path().join("shared/ONE.TS"));
     assert_eq!(evaluation.printed, [r#"sum {"one":1}"#]);
+
+    let mut unplaced = ir(&evaluation);
+    unplaced.as_object_mut().unwrap().remove("source");
+    assert_eq!(ir(&evaluate_unplaced(&folder.path().join("behaviors/a.ts"))), unplaced);
+    write("b.ts", when("!fact.b").as_bytes());
+    fails(&evaluate_unplaced(&folder.path().join("b.ts")), &["js-operator", "`!fact.b`"]);
 }
