@@ -132,6 +132,30 @@ fn an_npc_does_not_stick_on_a_corner() {
 }
 
 #[test]
+fn an_npc_turns_in_at_a_doorway_that_it_only_just_fits() {
+    for movement in ["radius: 0.5, speed: 9, accel: 12", "radius: 0.5, speed: 1", "radius: 0.45, speed: 6, accel: 3"] {
+        let sim = &mut sim_in(yard(&[wall(-20.0, 0.0, 0.0, 3.0), wall(1.0, 0.0, 20.0, 3.0)]));
+        let ty = walker(sim, movement);
+        let npc = send(sim, ty, [-8.0, 0.0, -0.7], [-4.0, 0.0, 3.7]);
+        assert!(length(&walk(sim, npc, 1500)) < 17.6, "{movement}");
+    }
+}
+
+#[test]
+fn a_goal_against_a_wall_is_either_reached_or_reported() {
+    let sim = &mut sim_in(yard(&[wall(-5.0, 5.0, 5.0, 6.0)]));
+    let ty = walker(sim, "");
+    let npcs: Vec<_> =
+        (0..30).map(|step| send(sim, ty, [-3.0, 0.0, 0.0], [0.0, 0.0, 4.6 + step as f32 * 0.01])).collect();
+    sim.run(400);
+    for &npc in &npcs {
+        assert!(sim.flag(npc, "arrived") != sim.flag(npc, "unreachable"), "{:?}", sim.point(npc, "goal"));
+        assert_eq!(sim.pose(npc).unwrap().vel, ORIGIN);
+    }
+    assert!(sim.flag(npcs[12], "arrived") && sim.flag(npcs[20], "unreachable"));
+}
+
+#[test]
 fn a_fast_npc_does_not_overshoot_a_waypoint_and_circle_it() {
     for movement in ["speed: 20, accel: 10", "speed: 60, accel: 100000", "speed: 12, accel: 2"] {
         let sim = &mut sim_in(yard(&[wall(-20.0, -6.0, 8.0, -5.0), wall(-8.0, 5.0, 20.0, 6.0)]));
@@ -198,7 +222,7 @@ fn a_door_shut_across_a_route_sends_the_npc_round_and_opening_it_brings_it_back(
     sim.run(1);
     assert!(sim.route(npc)[0][0] > 15.0, "{:?}", sim.route(npc));
     let gate = sim.add_box(wall(15.0, 5.0, 20.0, 6.0)).unwrap();
-    sim.run(2);
+    sim.run(3);
     assert!(sim.flag(npc, "unreachable"));
     sim.remove_box(gate).unwrap();
     sim.run(30);

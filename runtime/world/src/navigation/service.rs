@@ -138,14 +138,18 @@ pub(crate) fn serve(world: &mut World) {
         service.state.queue.pop_front();
 
         let shortfall = request.shortfall(trip, level);
-        let is_short = shortfall > ARRIVAL;
-        let short_by = if is_short { 0.0 } else { shortfall };
-        let first = service.state.stops.store(npc.reference as u32, &service.cache.waypoints, short_by);
+        let is_short = shortfall > 0.9 * ARRIVAL;
+        if let Some(trip) = trip.filter(|_| shortfall > 0.0 && !is_short) {
+            // The goal is just too near a wall to stand on, but leaning toward it is near enough to arrive.
+            let position = [request.goal[0], trip.end()[1], request.goal[2]];
+            service.cache.waypoints.push(Waypoint { position, by_link: false });
+        }
+        let first = service.state.stops.store(npc.reference as u32, &service.cache.waypoints);
         // The NPC has walked on while a long search ran.
         let doubted = if unfinished.is_some() { DOUBTED } else { 0 };
         columns.set_word(plan.flags, lane, request.purpose | doubted | if is_short { SHORT } else { 0 });
         columns.set_point(plan.goal, lane, request.goal);
-        plan.shortfall.inspect(|&column| columns.set_number(column, lane, shortfall));
+        plan.shortfall.inspect(|&column| columns.set_number(column, lane, shortfall.max(ARRIVAL.next_up())));
         first.inspect(|(index, stop)| plan.head_for(columns, lane, *index, stop));
     }
 }

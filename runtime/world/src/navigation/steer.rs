@@ -246,15 +246,44 @@ impl<'w> Walker<'_, 'w> {
             [self.work.state.number(body::VEL_X, self.lane), 0.0, self.work.state.number(body::VEL_Z, self.lane)];
         let step = (ground_distance([0.0; 3], velocity) / TICKS_PER_SECOND).max(0.02);
         let is_level = (self.pos[1] - stop.position[1]).abs() < body.height.max(1.0);
-        let is_past = if next.by_link {
-            let is_host_moved = self.work.state.word(body::FLAGS, self.lane) & flags::HOST_MOVED != 0;
-            is_level && gap <= if in_crowd || is_host_moved { 3.0 * body.radius } else { 0.0 }.max(step).max(ARRIVAL)
+        let is_host_moved = self.work.state.word(body::FLAGS, self.lane) & flags::HOST_MOVED != 0;
+        let is_near = gap <= self.screen.corner_reach();
+        if next.by_link {
+            let reach = if in_crowd || is_host_moved { 3.0 * body.radius } else { 0.0 };
+            if !is_level || gap > reach.max(step).max(ARRIVAL) {
+                return;
+            }
         } else {
-            let may_cut = gap <= self.screen.corner_reach() || (in_crowd && !self.stealth);
-            (is_level && gap <= 0.5 * step) || (may_cut && self.walkable.is_clear(self.pos, next.position))
-        };
-        if is_past {
-            self.screen.plan.head_for(self.work.state, self.lane, index, next);
+            let may_cut = is_near || (in_crowd && !self.stealth);
+            if !may_cut || !self.walkable.is_clear(self.pos, next.position) {
+                if !is_level || gap > 0.75 * step {
+                    return;
+                }
+                // Through a gap that it only just fits, the way on is clear from the corner itself and nowhere else.
+                if !is_host_moved && self.walkable.is_clear(self.pos, stop.position) {
+                    self.pos = stop.position;
+                    self.work.state.set_point(body::POS, self.lane, self.pos);
+                }
+            }
+            if is_near {
+                self.stop_skidding(velocity, next.position);
+            }
+        }
+        self.screen.plan.head_for(self.work.state, self.lane, index, next);
+    }
+
+    /// Drops the sideways speed that would carry it past a doorway before it could turn in.
+    fn stop_skidding(&mut self, velocity: Point, next: Point) {
+        let length = ground_distance(self.pos, next).max(1.0e-6);
+        let [x, z] = [0, 2].map(|axis| (next[axis] - self.pos[axis]) / length);
+        let ahead = (velocity[0] * x + velocity[2] * z).max(0.0);
+        let sideways = [velocity[0] - ahead * x, 0.0, velocity[2] - ahead * z];
+        let seconds = ground_distance([0.0; 3], sideways) / (2.0 * self.screen.navigation.motion.accel).max(1.0e-6);
+        let skid = [0, 2].map(|axis| sideways[axis] * (seconds + 1.0 / TICKS_PER_SECOND));
+        let skidded = self.walkable.slide(self.pos, skid).map_or(self.pos, |slide| slide.position);
+        if !self.walkable.is_clear(skidded, next) {
+            self.work.state.set_number(body::VEL_X, self.lane, ahead * x + 0.0);
+            self.work.state.set_number(body::VEL_Z, self.lane, ahead * z + 0.0);
         }
     }
 

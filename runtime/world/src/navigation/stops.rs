@@ -9,7 +9,7 @@ use super::{distance, ground_distance};
 use crate::reuse::clone_in_place;
 
 /// About how far a body may swing wide of a bend, in metres.
-const SWING: f32 = 0.5;
+const SWING: f32 = 0.3;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Stop {
@@ -45,14 +45,13 @@ impl Stops {
     }
 
     /// Replaces an NPC's route with one that starts at the first waypoint, and returns the stop after that.
-    /// `short_by` is how far its goal lies beyond its end.
-    pub fn store(&mut self, owner: u32, waypoints: &[Waypoint], short_by: f32) -> Option<(u32, Stop)> {
+    pub fn store(&mut self, owner: u32, waypoints: &[Waypoint]) -> Option<(u32, Stop)> {
         self.free(owner);
         let mut later: Option<(u32, Stop)> = None;
         for leg in waypoints.windows(2).rev() {
             let Waypoint { position, by_link } = leg[1];
             let (rest, coast) = match later {
-                None => (short_by, short_by),
+                None => (0.0, 0.0),
                 Some((_, next)) => {
                     let length = distance(position, next.position);
                     let bend = if next.by_link { 2.0 } else { bend(leg[0].position, position, next.position) };
