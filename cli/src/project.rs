@@ -4,7 +4,6 @@ mod finding;
 mod silencing;
 
 use std::collections::HashSet;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use npcc_core::check::{self, Options};
@@ -12,7 +11,7 @@ use npcc_core::diagnostic::{self, Code, Diagnostic, Sources, Span};
 use npcc_core::json::{self, Json};
 use npcc_core::model::Behavior;
 use npcc_core::text;
-use npcc_typescript::Outcome as Evaluated;
+use npcc_typescript::{Evaluation, Outcome as Evaluated};
 use rayon::prelude::*;
 
 pub use finding::{Found, find, is_passed_over};
@@ -38,6 +37,13 @@ pub struct Module {
     pub behavior: Behavior,
 }
 
+/// Whether a behaviour must know where its parts were written, as the debugger needs.
+#[derive(Clone, Copy, PartialEq)]
+enum Origins {
+    Wanted,
+    Unneeded,
+}
+
 /// Compiles behaviours in parallel, shows their diagnostics, and fails if any is an error.
 pub fn load(paths: &[PathBuf]) -> Outcome<Vec<Module>> {
     let compiled = compile_all(paths)?;
@@ -52,7 +58,7 @@ pub fn compile_all(paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
 
 /// Compiles a `.ts` or IR file that must hold an NPC type.
 pub fn compile(path: &Path) -> Outcome<Compiled> {
-    let mut compiled = compile_file(path, true)?;
+    let mut compiled = compile_file(path, true, Origins::Wanted)?;
     if compiled.behavior.is_none() && compiled.diagnostics.is_empty() {
         compiled.diagnostics.push(no_type_in(path));
     }
@@ -61,7 +67,8 @@ pub fn compile(path: &Path) -> Outcome<Compiled> {
 
 /// Compiles what [`find`] found under `paths`, in its order. Finding no NPC type at all is an error.
 pub fn compile_found(found: &[Found], paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
-    let mut compiled = in_order(found.par_iter().map(|found| compile_file(&found.path, found.is_named)))?;
+    let mut compiled =
+        in_order(found.par_iter().map(|found| compile_file(&found.path, found.is_named, Origins::Unneeded)))?;
     if compiled.iter().all(|file| file.behavior.is_none() && file.diagnostics.is_empty()) {
         compiled
             .push(Compiled { diagnostics: paths.iter().map(|path| no_type_in(path)).collect(), ..Compiled::default() });
@@ -91,12 +98,12 @@ fn no_type_in(path: &Path) -> Diagnostic {
 }
 
 /// `is_named` tells a file that the user named from one met in a folder, where JSON need not be IR.
-fn compile_file(path: &Path, is_named: bool) -> Outcome<Compiled> {
+fn compile_file(path: &Path, is_named: bool, origins: Origins) -> Outcome<Compiled> {
     let name = files::display_name(path);
     let mut compiled = if !files::has_suffix(path, ".json") {
         // Evaluating would report a missing file as a mistake in it.
         std::fs::File::open(path).map_err(|error| crate::exit::Failure::io("read", path, error))?;
-        compile_typescript(Path::new(&name))
+        compile_typescript(Path::new(&name), origins)
     } else if is_named || files::has_suffix(path, ".npc.json") || finding::looks_like_ir(path) {
         compile_ir(&name, &files::read_text_bytes(path)?)
     } else {
@@ -122,12 +129,26 @@ pub fn compile_ir(name: &str, bytes: &[u8]) -> Compiled {
     compiled
 }
 
-fn compile_typescript(path: &Path) -> Compiled {
-    let evaluation = npcc_typescript::evaluate(path);
+/// Tracking places is half the cost of evaluating, and most files have nothing to report. So where origins are not
+/// needed, a file is first tried without, and only one with diagnostics is evaluated again.
+fn compile_typescript(path: &Path, origins: Origins) -> Compiled {
     let name = path.to_string_lossy();
+    let evaluation = match origins {
+        Origins::Wanted => npcc_typescript::evaluate(path),
+        Origins::Unneeded => npcc_typescript::evaluate_unplaced(path),
+    };
     for line in &evaluation.printed {
-        let _ = writeln!(io::stderr(), "{name}: {}", report::printable(line));
+        report::say(format!("{name}: {line}"));
     }
+    let is_unplaced = origins == Origins::Unneeded && matches!(evaluation.outcome, Evaluated::Type(_));
+    let compiled = check_evaluation(&name, evaluation);
+    if is_unplaced && !compiled.diagnostics.is_empty() {
+        return check_evaluation(&name, npcc_typescript::evaluate(path));
+    }
+    compiled
+}
+
+fn check_evaluation(name: &str, evaluation: Evaluation) -> Compiled {
     let mut compiled = Compiled::default();
     let files: Vec<String> = evaluation.sources.iter().map(|source| source.path.to_string_lossy().into()).collect();
     for (file, source) in files.iter().zip(&evaluation.sources) {
@@ -135,11 +156,11 @@ fn compile_typescript(path: &Path) -> Compiled {
     }
     match evaluation.outcome {
         Evaluated::Helper => {}
-        Evaluated::Type(ir) => check_ir(&mut compiled, &name, &ir, &files),
+        Evaluated::Type(ir) => check_ir(&mut compiled, name, &ir, &files),
         Evaluated::Failed(mut errors) => {
             if let Some(ir) = evaluation.salvaged {
                 errors.extend(
-                    check::check_with(&name, &ir, &Options { warnings: false, source_files: &files }).diagnostics,
+                    check::check_with(name, &ir, &Options { warnings: false, source_files: &files }).diagnostics,
                 );
                 diagnostic::sort(&mut errors);
             }
@@ -161,7 +182,10 @@ fn check_ir(compiled: &mut Compiled, name: &str, text: &str, source_files: &[Str
         }
     };
     let mut checked = check::check_json(name, &ir, &Options { warnings: true, source_files });
-    silencing::silence(&mut checked, &compiled.sources);
+    // IR that was evaluated without places has its diagnostics in JSON that no comment can speak of.
+    if source_files.is_empty() || ir.get("source").is_some() {
+        silencing::silence(&mut checked, &compiled.sources);
+    }
     if checked.behavior.is_some() {
         compiled.ir = layout(&ir, text);
     }

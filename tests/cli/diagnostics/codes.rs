@@ -106,7 +106,7 @@ fn the_manual_has_every_command_and_flag() {
         let section = manual.split("\n## npcc ").find(|section| section.starts_with(command));
         let section = section.unwrap_or_else(|| panic!("{command} has no section"));
         let help = project.npcc(&[command, "-h"]).succeeds().stdout;
-        let flags = help.split([' ', '\n']).filter(|word| word.starts_with("--"));
+        let flags = help.lines().filter_map(|line| line.split_whitespace().take(2).find(|word| word.starts_with("--")));
         // These two are described once, for all the commands that play a scene.
         for flag in flags.filter(|flag| !["--help", "--threads", "--backend"].contains(flag)) {
             assert!(section.contains(flag), "docs/commands.md lacks npcc {command} {flag}");

@@ -175,5 +175,6 @@ fn completions_know_the_commands_and_flags() {
 fn labels_far_apart_are_shown_apart() {
     let padding = "// A line between.\n".repeat(12);
     let keys = format!("{padding}facts: {{ fear: t.num() }},\n{padding}update: () => ({{ fear: true }}),");
-    insta::assert_snapshot!(Project::new(&[("guard.ts", &behaviour(&keys))]).npcc(&["check"]).exits(1).stderr);
+    let report = Project::new(&[("guard.ts", &behaviour(&keys))]).npcc(&["check"]).exits(1).stderr;
+    insta::assert_snapshot!(report);
 }

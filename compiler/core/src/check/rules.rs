@@ -82,7 +82,7 @@ impl<'j> Checker<'j> {
         let cooldown = self.optional(&rule, "cooldown", Self::ticks).unwrap_or(0);
         let body = body?;
         self.limit_writes(&body.deed, &body.sets, rule.get("sets").unwrap_or(json).range)?;
-        let hold = hold.max(self.implied_hold(&body.deed, hold));
+        let hold = hold.max(self.implied_hold(&body.deed));
         let priority = priority.unwrap_or(0) as i32;
         Some(Rule {
             name: name?.to_owned(),
@@ -112,22 +112,16 @@ impl<'j> Checker<'j> {
     }
 
     /// The hold that comes with a literal `wait`.
-    fn implied_hold(&mut self, deed: &Deed, written_hold: u32) -> u32 {
+    fn implied_hold(&mut self, deed: &Deed) -> u32 {
         let Deed::Action(Action::Wait { ticks }) = *deed else { return 0 };
         if let Some(ticks) = self.literal_number(ticks) {
             return (ticks as u32).min(MAX_TICKS);
         }
-        if written_hold <= 1 {
-            let warning = self
-                .at_range(
-                    Code::ComputedWait,
-                    self.nodes.notes[ticks].at,
-                    "only a plain number makes wait hold the rule; this just stands still",
-                )
-                .label("not a plain number")
-                .help("add `.untilDone()` to the rule to stay for that many ticks, or use `act.idle()`");
-            self.report(warning, "do.ticks");
-        }
+        let message = "only a plain number makes wait hold the rule; this just stands still";
+        let warning =
+            self.at_range(Code::ComputedWait, self.nodes.notes[ticks].at, message).label("not a plain number");
+        let help = "add `.untilDone()` to the rule to stay for that many ticks, or use `act.idle()`";
+        self.report(warning.help(help), "do.ticks");
         0
     }
 
@@ -140,6 +134,8 @@ impl<'j> Checker<'j> {
                 checker.require_call(&otherwise, "do", "return an action, such as `act.idle()`");
                 let body = checker.body(&otherwise, Setting::MOVE, false)?;
                 checker.limit_writes(&body.deed, &body.sets, otherwise.get("sets").unwrap_or(json).range)?;
+                // Lowering derives the hold of `otherwise` itself, but the warning is the same.
+                checker.implied_hold(&body.deed);
                 Some(body)
             })
         });

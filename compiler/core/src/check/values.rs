@@ -173,7 +173,7 @@ impl<'j> Checker<'j> {
         };
         let described = match got {
             Type::Number => "a number",
-            Type::Bool => "true or false",
+            Type::Bool => "a boolean",
             Type::Point => "a point",
             Type::Entity => "an entity",
             Type::Enum => "an enum",
