@@ -83,7 +83,7 @@ fn play(seed: u64, behavior: &Behavior, count: usize, threads: usize, explains: 
     (0..TICKS).map(step).collect()
 }
 
-fn meddle(sim: &mut Sim, random: &mut Rng, npcs: &mut Vec<Entity>, players: &[Entity], reach: f32) {
+fn meddle(sim: &mut Sim, random: &mut Rng, npcs: &mut [Entity], players: &[Entity], reach: f32) {
     let (index, player) = (random.usize(..npcs.len()), players[random.usize(..players.len())]);
     let npc = npcs[index];
     match random.u8(..11) {

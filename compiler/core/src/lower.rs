@@ -26,6 +26,7 @@ mod survey;
 mod task;
 
 pub use explain::Explainer;
+pub(crate) use survey::{arguments, children, operands};
 pub use task::{is_too_intricate, rule_with_progress};
 
 use std::collections::HashMap;

@@ -1,10 +1,11 @@
 //! Explanations of decisions.
 
+use npcc_core::check::{Options, check_with};
 use npcc_runtime::thinking::{Status, TaskThinking, Thinking};
-use npcc_runtime::{Backend, Entity};
+use npcc_runtime::{Backend, Behavior, Entity, Loader};
 
 use super::{script, with_rules};
-use crate::support::{Sim, module};
+use crate::support::{Sim, ir, module};
 
 fn explain_next(sim: &mut Sim, npc: Entity) -> Thinking {
     sim.watch(Some(npc)).unwrap();
@@ -87,7 +88,10 @@ fn a_false_rule_names_the_clause_that_failed_with_its_values() {
         "facts: {{ on: t.bool(true), far: t.num(14.2137), mood: t.enum(['calm', 'cross']) }}, props: {{ reach: t.num(1.5) }}, rules: $ => [{rules}]"
     );
     let sim = &mut Sim::new(Backend::Native);
-    let npc = sim.one(&fields);
+    let options = Options { warnings: false, source_files: &["npc.ts".to_owned()] };
+    let model = check_with("npc.ts", &ir(&module(&fields)), &options).behavior.unwrap();
+    let ty = sim.add_type(&Behavior::from_model(model, &Loader::default())).unwrap();
+    let npc = sim.place(ty, [0.0; 3]);
     let rules = &explain_next(sim, npc).slots[0].rules;
     assert_eq!(
         Vec::from_iter(rules[..cases.len()].iter().map(|rule| rule.summary.as_str())),

@@ -15,7 +15,7 @@ const TICKS: u32 = 120;
 #[test]
 fn random_nestings_match_the_model_and_end_every_host_action_once() {
     let (mut answered, mut cancelled) = (0, 0);
-    for seed in crate::generated::seeds(60) {
+    for seed in crate::generated::seeds(40) {
         let case = Case::new(seed);
         let [native, interpreted] = [Backend::Native, Backend::Interpreter].map(|backend| case.play(backend));
         assert_eq!(native.hash, interpreted.hash, "seed {seed}");

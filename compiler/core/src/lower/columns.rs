@@ -59,6 +59,8 @@ impl<'b> Lowering<'b> {
 
     /// The state column of this name, which starts as 0.
     pub(super) fn column(&mut self, name: String, kind: Kind, depends_on: Option<Column>) -> Column {
+        let known = self.columns.get(&name).map(|&column| &self.program.state[column].kind);
+        debug_assert!(known.is_none_or(|known| *known == kind), "two columns are named {name}");
         *self.columns.entry(name).or_insert_with_key(|name| {
             let column = self.program.state.add(name, kind, 0);
             self.program.state.columns[column as usize].depends_on = depends_on;

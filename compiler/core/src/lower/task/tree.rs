@@ -73,7 +73,7 @@ impl<'b> Lowering<'b> {
         let (mut undecided, mut running, mut shown) = (visit.active, code.lane(false), own_path);
         for (index, &task) in children.iter().enumerate() {
             let mut child = Visit { first: 1, register: 0, has_company: true, ..visit.child(index, task, undecided) };
-            child.thread = self.thread(&child.key, &[("child".to_owned(), task)]);
+            child.thread = self.thread(&format!("{}.branch", child.key), &[("child".to_owned(), task)]);
             let at = child.thread.at;
             child.was = resumed.select(at.get(), 0);
             let has_ended = if self.positions(task) == 0 { resumed } else { child.was.sign_bit() };
