@@ -24,23 +24,27 @@ use npcc_runtime::World;
 mod project {
     use std::path::PathBuf;
 
-    use npcc_core::diagnostic::Sources;
+    use npcc_core::diagnostic::{Diagnostic, Sources};
 
     use crate::exit::{Failure, Outcome};
 
-    pub struct Module {
+    pub struct Compiled {
         pub path: PathBuf,
-        pub behavior: npcc_core::model::Behavior,
+        pub behavior: Option<npcc_core::model::Behavior>,
         pub sources: Sources,
     }
 
-    pub fn load(paths: &[PathBuf]) -> Outcome<Vec<Module>> {
-        let load = |path: &PathBuf| {
+    pub fn compile_all(paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
+        let compile = |path: &PathBuf| {
             let ir = crate::files::read_text(path)?;
             let behavior = npcc_core::check::check("ir", &ir).behavior.ok_or(Failure::Reported)?;
-            Ok(Module { path: path.clone(), behavior, sources: Sources::single("ir", ir) })
+            Ok(Compiled { path: path.clone(), behavior: Some(behavior), sources: Sources::single("ir", ir) })
         };
-        paths.iter().map(load).collect()
+        paths.iter().map(compile).collect()
+    }
+
+    pub fn gather(_: &[Compiled]) -> (Vec<Diagnostic>, Sources) {
+        Default::default()
     }
 }
 

@@ -110,6 +110,21 @@ fn a_save_opens_on_a_changed_level_with_its_edits_and_without_its_routes() {
 }
 
 #[test]
+fn a_reload_keeps_routes_unless_the_body_changes() {
+    let mut sim = walled(Backend::Native, Solid { min: [-20.0, 0.0, 3.0], max: [3.0, 3.0, 4.0] });
+    let ty = sim.types().next().unwrap();
+    let npc = sim.place(ty, ORIGIN);
+    sim.run(10);
+    for (radius, keeps_route) in [(0.35, true), (1.5, false)] {
+        let edited = format!("movement: {{ radius: {radius} }}, otherwise: $ => act.moveTo(point(0, 0, 8), 2)");
+        sim.reload(ty, &compile(&module(&edited), Backend::Native)).unwrap();
+        assert_eq!(!sim.route(npc).is_empty(), keeps_route);
+    }
+    sim.run(3);
+    assert!(sim.route(npc)[0][0] >= 4.4, "{:?}", sim.route(npc));
+}
+
+#[test]
 fn a_snapshot_with_no_npc_section_restores_them_as_freshly_loaded() {
     on_both_backends(|sim| {
         let npc = sim.one(COUNTER);

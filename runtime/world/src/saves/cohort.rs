@@ -8,7 +8,7 @@ use npcc_core::program::{Kind, body};
 use super::container::{self, Tag, Writer};
 use super::shape::{Holds, Shape};
 use crate::blueprint::Blueprint;
-use crate::columns::Lanes;
+use crate::columns::{Lanes, mask};
 use crate::entities::Entity;
 use crate::population::{Population, flags};
 use crate::route_props::RouteProps;
@@ -106,16 +106,22 @@ impl Cohort {
         if routes.iter().flatten().any(|point| !point.iter().all(|coordinate| coordinate.is_finite())) {
             return Err(fault("has a route with a point that is not finite"));
         }
-        let words: Vec<u32> = words.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let mut words: Vec<u32> = words.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let len = words.len() / shape.columns.len();
         for (index, column) in shape.columns.iter().enumerate() {
-            let cells = &words[index * len..][..len];
+            let cells = &mut words[index * len..][..len];
+            // One stray number is mended, since refusing it would cost a player the whole save.
+            for word in cells.iter_mut() {
+                match column.holds {
+                    Holds::Number if !f32::from_bits(*word).is_finite() => *word = 0,
+                    Holds::Mask => *word = mask(*word != 0),
+                    _ => {}
+                }
+            }
             let is_sound = match column.holds {
-                Holds::Number => cells.iter().all(|&word| f32::from_bits(word).is_finite()),
-                Holds::Mask => cells.iter().all(|&word| word == 0 || word == u32::MAX),
                 Holds::Route => cells.iter().all(|&word| (word as usize) < routes.len()),
                 Holds::Named(list) => list < shape.names.len(),
-                Holds::Word | Holds::Since | Holds::Entity => true,
+                _ => true,
             };
             if !is_sound {
                 return Err(fault(&format!("has an impossible value in {}", column.name)));

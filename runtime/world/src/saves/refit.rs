@@ -11,6 +11,7 @@ use crate::blueprint::Blueprint;
 use crate::entities::{Entity, Place};
 use crate::error::Result;
 use crate::host_actions::{self, OpenAction};
+use crate::navigation;
 use crate::population::{Population, flags};
 use crate::world::{NpcType, World};
 
@@ -27,8 +28,13 @@ impl World {
         self.entry(ty)?;
         let ty = ty.index();
         self.check_shared_facts(behavior, Some(ty))?;
+        // A route that was found for one body may not fit another.
+        let has_new_body = self.common.types[ty].blueprint.model().movement != behavior.model().movement;
         for row in self.populations[ty].rows_with(flags::LIVE).collect::<Vec<_>>() {
             host_actions::cancel_all(self, Place { ty, row });
+            if has_new_body {
+                navigation::release(self, Place { ty, row });
+            }
         }
         Ok(self.refit(ty, behavior))
     }
