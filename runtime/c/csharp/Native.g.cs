@@ -454,6 +454,9 @@ namespace Npcc
         /// <summary>What the game asked to have saved with it.</summary>
         public byte* HostData;
         public UIntPtr HostDataCount;
+        /// <summary>The types to add before restoring it.</summary>
+        public IntPtr* TypeNames;
+        public UIntPtr TypeCount;
         public ulong NextTick;
     }
 
@@ -648,6 +651,15 @@ namespace Npcc
         public static extern Status npcc_decision_log(WorldHandle world, Entity npc, out NpccLogEntry* result, out UIntPtr count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_watch(WorldHandle world, Entity npc);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_explanation(WorldHandle world, out IntPtr result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_query_reports(WorldHandle world, Entity npc, out IntPtr result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_set_profiling(WorldHandle world, [MarshalAs(UnmanagedType.U1)] bool on);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -757,6 +769,9 @@ namespace Npcc
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_snapshot_from_bytes(byte* bytes, UIntPtr count, out SnapshotHandle result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_snapshot_empty(out SnapshotHandle result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_snapshot_read(byte[] path, out SnapshotHandle result);

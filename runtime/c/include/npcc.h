@@ -24,430 +24,227 @@
 
 #define NPCC_VERSION "0.1.0"
 
-/**
- * How a call went. After any but `NPCC_STATUS_OK`, `npcc_last_error` says more. Later releases may
- * add statuses.
- */
-enum NpccStatus
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+// How a call went. After any but `NPCC_STATUS_OK`, `npcc_last_error` says more. Later releases may
+// add statuses.
+typedef enum NpccStatus {
     NPCC_STATUS_OK = 0,
-    /**
-     * A null pointer, text that is not UTF-8, an unknown constant, or options that were not initialised.
-     */
+    // A null pointer, text that is not UTF-8, an unknown constant, or options that were not initialised.
     NPCC_STATUS_INVALID_ARGUMENT = 1,
-    /**
-     * The entity has been removed, or never was in this world.
-     */
+    // The entity has been removed, or never was in this world.
     NPCC_STATUS_STALE_ENTITY = 2,
-    /**
-     * There is no such type, fact, prop, enum value or faction.
-     */
+    // There is no such type, fact, prop, enum value or faction.
     NPCC_STATUS_UNKNOWN = 3,
-    /**
-     * A value or an entity is of the wrong type.
-     */
+    // A value or an entity is of the wrong type.
     NPCC_STATUS_WRONG_TYPE = 4,
-    /**
-     * A number is not finite, or is out of range.
-     */
+    // A number is not finite, or is out of range.
     NPCC_STATUS_OUT_OF_RANGE = 5,
-    /**
-     * Two types declare one shared fact differently.
-     */
+    // Two types declare one shared fact differently.
     NPCC_STATUS_CONFLICT = 6,
-    /**
-     * A file could not be read or written.
-     */
+    // A file could not be read or written.
     NPCC_STATUS_IO = 7,
-    /**
-     * IR is malformed or does not pass the checker.
-     */
+    // IR is malformed or does not pass the checker.
     NPCC_STATUS_IR = 8,
-    /**
-     * A snapshot or checkpoint is damaged, or does not suit this world.
-     */
+    // A snapshot or checkpoint is damaged, or does not suit this world.
     NPCC_STATUS_SNAPSHOT = 9,
-    /**
-     * A level or an edit to it is not valid, or there is no level.
-     */
+    // A level or an edit to it is not valid, or there is no level.
     NPCC_STATUS_LEVEL = 10,
-    /**
-     * The world is in another call, on another thread or further up this one's stack.
-     */
+    // The world is in another call, on another thread or further up this one's stack.
     NPCC_STATUS_BUSY = 11,
-    /**
-     * A bug in npcc. A world that has given this gives it for every later call, and should be freed.
-     */
+    // A bug in npcc. A world that has given this gives it for every later call, and should be freed.
     NPCC_STATUS_INTERNAL = 12,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NpccStatus NpccStatus;
-#else
-typedef uint32_t NpccStatus;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+} NpccStatus;
 
-/**
- * Where the code that runs a type came from.
- */
-enum NpccOrigin
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+// Where the code that runs a type came from.
+typedef enum NpccOrigin {
     NPCC_ORIGIN_LINKED = 0,
     NPCC_ORIGIN_CACHED = 1,
     NPCC_ORIGIN_COMPILED = 2,
     NPCC_ORIGIN_INTERPRETED = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NpccOrigin NpccOrigin;
-#else
-typedef uint32_t NpccOrigin;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+} NpccOrigin;
 
-/**
- * What happened, and which fields of `NpccEvent` tell of it. Pass over kinds that you do not know.
- */
-enum NpccEventKind
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+// What happened, and which fields of `NpccEvent` tell of it. Pass over kinds that you do not know.
+typedef enum NpccEventKind {
     NPCC_EVENT_KIND_OTHER = 0,
-    /**
-     * `act.attack` struck `target`. Damage is the game's to apply.
-     */
+    // `act.attack` struck `target`. Damage is the game's to apply.
     NPCC_EVENT_KIND_ATTACK = 1,
-    /**
-     * `act.emitNoise` sounded `noise` at `position`, and `number` is its loudness.
-     */
+    // `act.emitNoise` sounded `noise` at `position`, and `number` is its loudness.
     NPCC_EVENT_KIND_NOISE = 2,
-    /**
-     * `act.custom` sent `name` with `number`, while seeing `target`.
-     */
+    // `act.custom` sent `name` with `number`, while seeing `target`.
     NPCC_EVENT_KIND_CUSTOM = 3,
-    /**
-     * The host action `name` began, with `token` and `arguments`. Answer with `npcc_finish_action`.
-     */
+    // The host action `name` began, with `token` and `arguments`. Answer with `npcc_finish_action`.
     NPCC_EVENT_KIND_ACTION_START = 4,
-    /**
-     * The host action `name` with `token` ended without its answer. `by` may have been removed.
-     */
+    // The host action `name` with `token` ended without its answer. `by` may have been removed.
     NPCC_EVENT_KIND_ACTION_CANCEL = 5,
-    /**
-     * `target` came into view at `position`.
-     */
+    // `target` came into view at `position`.
     NPCC_EVENT_KIND_SAW = 6,
-    /**
-     * `target` left view, last seen at `position`.
-     */
+    // `target` left view, last seen at `position`.
     NPCC_EVENT_KIND_LOST = 7,
-    /**
-     * The memory of a sighting at `position` ran out.
-     */
+    // The memory of a sighting at `position` ran out.
     NPCC_EVENT_KIND_FORGOT = 8,
-    /**
-     * The loudest thing heard was `noise` at `position`.
-     */
+    // The loudest thing heard was `noise` at `position`.
     NPCC_EVENT_KIND_HEARD = 9,
-    /**
-     * The answer to `npcc_send_get_shared` for the fact `name` and `faction` is `number`, or NaN if
-     * either is unknown.
-     */
+    // The answer to `npcc_send_get_shared` for the fact `name` and `faction` is `number`, or NaN if
+    // either is unknown.
     NPCC_EVENT_KIND_SHARED_VALUE = 10,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NpccEventKind NpccEventKind;
-#else
-typedef uint32_t NpccEventKind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+} NpccEventKind;
 
-/**
- * What a noise sounds like. A hearer can scale each kind.
- */
-enum NpccNoiseKind
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+// What a noise sounds like. A hearer can scale each kind.
+typedef enum NpccNoiseKind {
     NPCC_NOISE_KIND_NOISE = 0,
     NPCC_NOISE_KIND_FOOTSTEP = 1,
     NPCC_NOISE_KIND_GUNSHOT = 2,
     NPCC_NOISE_KIND_ALARM = 3,
     NPCC_NOISE_KIND_DAMAGE = 4,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NpccNoiseKind NpccNoiseKind;
-#else
-typedef uint32_t NpccNoiseKind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+} NpccNoiseKind;
 
-/**
- * The parts of an NPC that decide separately.
- */
-enum NpccSlot
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+// The parts of an NPC that decide separately.
+typedef enum NpccSlot {
     NPCC_SLOT_MOVE = 0,
     NPCC_SLOT_AIM = 1,
     NPCC_SLOT_UPPER = 2,
     NPCC_SLOT_VOICE = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NpccSlot NpccSlot;
-#else
-typedef uint32_t NpccSlot;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+} NpccSlot;
 
-/**
- * Which field of an `NpccValue` holds it.
- */
-enum NpccValueKind
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+// Which field of an `NpccValue` holds it.
+typedef enum NpccValueKind {
     NPCC_VALUE_KIND_NUMBER = 1,
     NPCC_VALUE_KIND_BOOLEAN = 2,
     NPCC_VALUE_KIND_NAME = 3,
     NPCC_VALUE_KIND_ENTITY = 4,
     NPCC_VALUE_KIND_POINT = 5,
     NPCC_VALUE_KIND_ROUTE = 6,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NpccValueKind NpccValueKind;
-#else
-typedef uint32_t NpccValueKind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+} NpccValueKind;
 
-/**
- * How a number is combined with a shared fact.
- */
-enum NpccMerge
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+// How a number is combined with a shared fact.
+typedef enum NpccMerge {
     NPCC_MERGE_SET = 0,
     NPCC_MERGE_ADD = 1,
     NPCC_MERGE_MAX = 2,
     NPCC_MERGE_MIN = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NpccMerge NpccMerge;
-#else
-typedef uint32_t NpccMerge;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+} NpccMerge;
 
-/**
- * A compiled NPC type. Any number of worlds and threads may share one.
- */
+// A compiled NPC type. Any number of worlds and threads may share one.
 typedef struct NpccBehavior NpccBehavior;
 
-/**
- * A world's state in memory, for rolling back. Using one again reuses its memory.
- */
+// A world's state in memory, for rolling back. Using one again reuses its memory.
 typedef struct NpccCheckpoint NpccCheckpoint;
 
-/**
- * Turns frame times into a number of ticks to run, and a factor for drawing between two of them.
- */
+// Turns frame times into a number of ticks to run, and a factor for drawing between two of them.
 typedef struct NpccFixedStep NpccFixedStep;
 
-/**
- * Walls, floors, links and lights. It can be built on a loading thread, and given to any number of worlds.
- */
+// Walls, floors, links and lights. It can be built on a loading thread, and given to any number of worlds.
 typedef struct NpccLevel NpccLevel;
 
-/**
- * The symbol in an object from `npcc build --emit object`, which its `behaviors.h` declares.
- */
+// The symbol in an object from `npcc build --emit object`, which its `behaviors.h` declares.
 typedef struct NpccLinkedKernels NpccLinkedKernels;
 
-/**
- * A saved world, which later releases and edited behaviours can still restore.
- */
+// A saved world, which later releases and edited behaviours can still restore.
 typedef struct NpccSnapshot NpccSnapshot;
 
-/**
- * NPCs, players and a level, advanced a sixtieth of a second at a time.
- */
+// NPCs, players and a level, advanced a sixtieth of a second at a time.
 typedef struct NpccWorld NpccWorld;
 
-/**
- * A behaviour that has been added to a world. Types count from 1 in the order they were added.
- */
+// A behaviour that has been added to a world. Types count from 1 in the order they were added.
 typedef uint32_t NpccType;
 
-/**
- * An NPC or a player, or 0 for none. It stays valid across snapshots, and is never mistaken for a
- * later entity.
- */
+// An NPC or a player, or 0 for none. It stays valid across snapshots, and is never mistaken for a
+// later entity.
 typedef uint64_t NpccEntity;
 
-/**
- * Up to 256 NPCs of one type, in spawn order. Each array has `lanes` elements. The floats are the
- * world's own memory: any thread may read them, until the next call that changes the world.
- */
+// Up to 256 NPCs of one type, in spawn order. Each array has `lanes` elements. The floats are the
+// world's own memory: any thread may read them, until the next call that changes the world.
 typedef struct NpccBatch {
     size_t lanes;
-    /**
-     * 0 in a gap left by a removed NPC, where the other arrays hold leftovers.
-     */
+    // 0 in a gap left by a removed NPC, where the other arrays hold leftovers.
     const NpccEntity *entities;
     const float *x;
     const float *y;
     const float *z;
     const float *velocity_x;
     const float *velocity_z;
-    /**
-     * The unit vector that it faces along.
-     */
+    // The unit vector that it faces along.
     const float *heading_x;
     const float *heading_z;
 } NpccBatch;
 
-/**
- * A fact or a prop of one type. It stays good across reloads and restores for as long as the type has
- * something of that name.
- */
+// A fact or a prop of one type. It stays good across reloads and restores for as long as the type has
+// something of that name.
 typedef uint64_t NpccField;
 
-/**
- * The columns of a point.
- */
+// The columns of a point.
 typedef struct NpccPointColumns {
     const float *x;
     const float *y;
     const float *z;
 } NpccPointColumns;
 
-/**
- * Where a behaviour's code may come from. Fill it with `npcc_load_options_init` first.
- */
+// Where a behaviour's code may come from. Fill it with `npcc_load_options_init` first.
 typedef struct NpccLoadOptions {
-    /**
-     * Set by `npcc_load_options_init`.
-     */
+    // Set by `npcc_load_options_init`.
     uint32_t size;
-    /**
-     * Runs the interpreter even where there is native code.
-     */
+    // Runs the interpreter even where there is native code.
     bool interpret;
-    /**
-     * The `native` folder of a build, which is as trusted as an executable. Null means that of the
-     * build being loaded, and "" none.
-     */
+    // The `native` folder of a build, which is as trusted as an executable. Null means that of the
+    // build being loaded, and "" none.
     const char *cache;
-    /**
-     * `&npcc_behaviors`, or null. Its code is preferred to any other.
-     */
+    // `&npcc_behaviors`, or null. Its code is preferred to any other.
     const struct NpccLinkedKernels *linked;
 } NpccLoadOptions;
 
-/**
- * What is known of a behaviour.
- */
+// What is known of a behaviour.
 typedef struct NpccBehaviorInfo {
     const char *name;
-    NpccOrigin origin;
-    /**
-     * Why it is interpreted, or "".
-     */
+    enum NpccOrigin origin;
+    // Why it is interpreted, or "".
     const char *reason;
 } NpccBehaviorInfo;
 
-/**
- * A point or a direction, in metres with Y up.
- */
+// A point or a direction, in metres with Y up.
 typedef struct NpccVec3 {
     float x;
     float y;
     float z;
 } NpccVec3;
 
-/**
- * Where an entity is and how it moves.
- */
+// Where an entity is and how it moves.
 typedef struct NpccPose {
     struct NpccVec3 position;
-    /**
-     * In metres a second.
-     */
+    // In metres a second.
     struct NpccVec3 velocity;
-    /**
-     * In radians: 0 faces +Z and pi/2 faces +X.
-     */
+    // In radians: 0 faces +Z and pi/2 faces +X.
     float yaw;
 } NpccPose;
 
-/**
- * Names one start of a host action.
- */
+// Names one start of a host action.
 typedef uint64_t NpccToken;
 
-/**
- * What a fact, a prop or a host action's argument holds.
- */
+// What a fact, a prop or a host action's argument holds.
 typedef struct NpccValue {
-    /**
-     * An `NpccValueKind`.
-     */
+    // An `NpccValueKind`.
     uint32_t kind;
-    /**
-     * A number or an int.
-     */
+    // A number or an int.
     float number;
     bool boolean;
-    /**
-     * A point or a place.
-     */
+    // A point or a place.
     struct NpccVec3 point;
-    /**
-     * An enum's value, or a faction.
-     */
+    // An enum's value, or a faction.
     const char *name;
     NpccEntity entity;
     const struct NpccVec3 *route;
     size_t route_count;
 } NpccValue;
 
-/**
- * One argument of a host action.
- */
+// One argument of a host action.
 typedef struct NpccArgument {
     const char *name;
     struct NpccValue value;
 } NpccArgument;
 
-/**
- * Something that happened on a tick. Fields that its kind does not mention are zero.
- */
+// Something that happened on a tick. Fields that its kind does not mention are zero.
 typedef struct NpccEvent {
-    NpccEventKind kind;
-    NpccNoiseKind noise;
-    /**
-     * The NPC that did or sensed it.
-     */
+    enum NpccEventKind kind;
+    enum NpccNoiseKind noise;
+    // The NPC that did or sensed it.
     NpccEntity by;
     NpccEntity target;
     NpccToken token;
@@ -455,358 +252,233 @@ typedef struct NpccEvent {
     float number;
     const char *name;
     const char *faction;
-    /**
-     * In the order that `hostActions` declares them.
-     */
+    // In the order that `hostActions` declares them.
     const struct NpccArgument *arguments;
     size_t argument_count;
 } NpccEvent;
 
-/**
- * A host action that has started and not ended.
- */
+// A host action that has started and not ended.
 typedef struct NpccOpenAction {
     NpccEntity npc;
     NpccToken token;
     const char *name;
 } NpccOpenAction;
 
-/**
- * A fact or prop, and its name.
- */
+// A fact or prop, and its name.
 typedef struct NpccNamedField {
     const char *name;
     NpccField field;
 } NpccNamedField;
 
-/**
- * What one frame owes.
- */
+// What one frame owes.
 typedef struct NpccFrame {
-    /**
-     * How many ticks to run now.
-     */
+    // How many ticks to run now.
     uint32_t ticks;
-    /**
-     * How far the present is from the pose before the last tick (0) to the pose after it (1).
-     */
+    // How far the present is from the pose before the last tick (0) to the pose after it (1).
     float alpha;
 } NpccFrame;
 
-/**
- * One NPC, as the last tick left it.
- */
+// One NPC, as the last tick left it.
 typedef struct NpccNpcInfo {
     NpccType npc_type;
     bool awake;
-    /**
-     * The animator state that it should be in, or null.
-     */
+    // The animator state that it should be in, or null.
     const char *anim;
-    /**
-     * The current rule, or "otherwise". It is null before the NPC has thought.
-     */
+    // The current rule, or "otherwise". It is null before the NPC has thought.
     const char *move_rule;
-    /**
-     * The current rule, or null.
-     */
+    // The current rule, or null.
     const char *aim_rule;
     const char *upper_rule;
     const char *voice_rule;
 } NpccNpcInfo;
 
-/**
- * One change in an NPC's decision log.
- */
+// One change in an NPC's decision log.
 typedef struct NpccLogEntry {
     uint64_t tick;
-    NpccSlot slot;
-    /**
-     * The rule that took over, or whose task moved on. Null is a slot falling idle.
-     */
+    enum NpccSlot slot;
+    // The rule that took over, or whose task moved on. Null is a slot falling idle.
     const char *rule;
-    /**
-     * The labels of the task's new path, below the rule.
-     */
+    // The labels of the task's new path, below the rule.
     const char *const *labels;
     size_t label_count;
 } NpccLogEntry;
 
-/**
- * The time that one phase of the tick has taken.
- */
+// The time that one phase of the tick has taken.
 typedef struct NpccTiming {
-    /**
-     * Such as "sense" or "decide".
-     */
+    // Such as "sense" or "decide".
     const char *phase;
-    /**
-     * The type that it was spent on, or 0 for work on the whole world.
-     */
+    // The type that it was spent on, or 0 for work on the whole world.
     NpccType npc_type;
-    /**
-     * Summed over all threads.
-     */
+    // Summed over all threads.
     double seconds;
 } NpccTiming;
 
-/**
- * A box that blocks movement and sight, and whose top can be walked on.
- */
+// A box that blocks movement and sight, and whose top can be walked on.
 typedef struct NpccBox {
     struct NpccVec3 min;
     struct NpccVec3 max;
 } NpccBox;
 
-/**
- * A ladder, jump or drop between two floors.
- */
+// A ladder, jump or drop between two floors.
 typedef struct NpccLink {
     struct NpccVec3 from;
     struct NpccVec3 to;
     bool both_ways;
 } NpccLink;
 
-/**
- * A light that fades to nothing at its radius.
- */
+// A light that fades to nothing at its radius.
 typedef struct NpccLight {
-    /**
-     * It may be null.
-     */
+    // It may be null.
     const char *name;
     struct NpccVec3 position;
     float radius;
-    /**
-     * 1 is full light.
-     */
+    // 1 is full light.
     float intensity;
-    /**
-     * Red, green and blue from 0 to 1, whose mean scales the intensity.
-     */
+    // Red, green and blue from 0 to 1, whose mean scales the intensity.
     struct NpccVec3 color;
     bool lit;
 } NpccLight;
 
-/**
- * All that makes a level. Fill it with `npcc_level_options_init` first. It may have one terrain: a mask
- * of tiles, a mesh, or a file.
- */
+// All that makes a level. Fill it with `npcc_level_options_init` first. It may have one terrain: a mask
+// of tiles, a mesh, or a file.
 typedef struct NpccLevelOptions {
-    /**
-     * Set by `npcc_level_options_init`.
-     */
+    // Set by `npcc_level_options_init`.
     uint32_t size;
-    /**
-     * The bounds. While all four are 0, the level is as large as its terrain, or with no terrain
-     * reaches 50 m past the origin and all that is in it.
-     */
+    // The bounds. While all four are 0, the level is as large as its terrain, or with no terrain
+    // reaches 50 m past the origin and all that is in it.
     float min_x;
     float min_z;
     float max_x;
     float max_z;
-    /**
-     * The side of a cell in metres. 0 means 1 with tiles, and otherwise 0.5.
-     */
+    // The side of a cell in metres. 0 means 1 with tiles, and otherwise 0.5.
     float cell_size;
-    /**
-     * Leaves out the floor at y = 0 that a level with no terrain has.
-     */
+    // Leaves out the floor at y = 0 that a level with no terrain has.
     bool no_ground;
-    /**
-     * The tallest step that is walked, and the tallest ledge that is dropped from, in metres.
-     */
+    // The tallest step that is walked, and the tallest ledge that is dropped from, in metres.
     float step_height;
     float drop_height;
-    /**
-     * The steepest walkable face of a mesh, in degrees from 0 to 89.
-     */
+    // The steepest walkable face of a mesh, in degrees from 0 to 89.
     float max_slope;
-    /**
-     * The light that is everywhere. Negative means 1 while there are no lights, and otherwise 0.
-     */
+    // The light that is everywhere. Negative means 1 while there are no lights, and otherwise 0.
     float ambient;
-    /**
-     * A stealthy metre costs `1 + stealth_cost * light`.
-     */
+    // A stealthy metre costs `1 + stealth_cost * light`.
     float stealth_cost;
-    /**
-     * These get ids that count from 1.
-     */
+    // These get ids that count from 1.
     const struct NpccBox *boxes;
     size_t box_count;
     const struct NpccLink *links;
     size_t link_count;
     const struct NpccLight *lights;
     size_t light_count;
-    /**
-     * A byte for each tile, row by row from the origin, which is not 0 for a wall.
-     */
+    // A byte for each tile, row by row from the origin, which is not 0 for a wall.
     const uint8_t *tiles;
     size_t tile_columns;
     size_t tile_rows;
     const struct NpccVec3 *vertices;
     size_t vertex_count;
-    /**
-     * Three indexes into `vertices` for each triangle.
-     */
+    // Three indexes into `vertices` for each triangle.
     const uint32_t *indices;
     size_t index_count;
-    /**
-     * A Moving AI `.map`, a Tiled map or an `.obj` mesh.
-     */
+    // A Moving AI `.map`, a Tiled map or an `.obj` mesh.
     const char *file;
-    /**
-     * What blocks in a Tiled map. With neither, its collision layers and solid tiles do.
-     */
+    // What blocks in a Tiled map. With neither, its collision layers and solid tiles do.
     const char *const *blocked_layers;
     size_t blocked_layer_count;
     const uint32_t *blocked_tiles;
     size_t blocked_tile_count;
 } NpccLevelOptions;
 
-/**
- * A message that had no effect.
- */
+// A message that had no effect.
 typedef struct NpccIgnored {
-    /**
-     * Its place among the messages sent before that tick, from 0.
-     */
+    // Its place among the messages sent before that tick, from 0.
     size_t index;
-    /**
-     * What was wrong with it.
-     */
+    // What was wrong with it.
     const char *reason;
 } NpccIgnored;
 
-/**
- * Names a box of a level. No id is 0, and none is used twice.
- */
+// Names a box of a level. No id is 0, and none is used twice.
 typedef uint32_t NpccBoxId;
 
-/**
- * Names a link likewise.
- */
+// Names a link likewise.
 typedef uint32_t NpccLinkId;
 
-/**
- * Names a light likewise.
- */
+// Names a light likewise.
 typedef uint32_t NpccLightId;
 
-/**
- * Who is walking. A person has a radius of 0.35 m and a height of 1.8 m.
- */
+// Who is walking. A person has a radius of 0.35 m and a height of 1.8 m.
 typedef struct NpccBody {
     float radius;
     float height;
-    /**
-     * Whether its routes avoid light.
-     */
+    // Whether its routes avoid light.
     bool stealth;
 } NpccBody;
 
-/**
- * One point of a route.
- */
+// One point of a route.
 typedef struct NpccWaypoint {
     struct NpccVec3 position;
-    /**
-     * Whether the way here is a link or a drop rather than a walk.
-     */
+    // Whether the way here is a link or a drop rather than a walk.
     bool by_link;
 } NpccWaypoint;
 
-/**
- * A way from one place to another.
- */
+// A way from one place to another.
 typedef struct NpccRoute {
-    /**
-     * If false, the route ends at the reachable place nearest to the goal.
-     */
+    // If false, the route ends at the reachable place nearest to the goal.
     bool found;
     float length;
     const struct NpccWaypoint *waypoints;
     size_t waypoint_count;
 } NpccRoute;
 
-/**
- * What a snapshot holds. The bytes last as long as the snapshot.
- */
+// What a snapshot holds. Its arrays last as long as the snapshot.
 typedef struct NpccSnapshotInfo {
-    /**
-     * The whole snapshot, for `npcc_snapshot_from_bytes`.
-     */
+    // The whole snapshot, for `npcc_snapshot_from_bytes`.
     const uint8_t *bytes;
     size_t byte_count;
-    /**
-     * What the game asked to have saved with it.
-     */
+    // What the game asked to have saved with it.
     const uint8_t *host_data;
     size_t host_data_count;
+    // The types to add before restoring it.
+    const char *const *type_names;
+    size_t type_count;
     uint64_t next_tick;
 } NpccSnapshotInfo;
 
-/**
- * Sentences for a designer, about what could not be kept after an edit.
- */
+// Sentences for a designer, about what could not be kept after an edit.
 typedef struct NpccLosses {
     const char *const *sentences;
     size_t count;
 } NpccLosses;
 
-/**
- * What a restore changed besides the NPCs.
- */
+// What a restore changed besides the NPCs.
 typedef struct NpccRestored {
     struct NpccLosses losses;
-    /**
-     * The host actions that were open before. Drop them: they get no cancel event.
-     */
+    // The host actions that were open before. Drop them: they get no cancel event.
     const struct NpccOpenAction *voided;
     size_t voided_count;
-    /**
-     * The host actions that now wait for an answer.
-     */
+    // The host actions that now wait for an answer.
     const struct NpccOpenAction *open;
     size_t open_count;
 } NpccRestored;
 
-/**
- * A line of sight for the game to test.
- */
+// A line of sight for the game to test.
 typedef struct NpccRay {
-    /**
-     * The NPC's eye.
-     */
+    // The NPC's eye.
     struct NpccVec3 from;
-    /**
-     * The target's chest.
-     */
+    // The target's chest.
     struct NpccVec3 to;
-    /**
-     * Who is looking, and at whom. Leave both bodies out of the test.
-     */
+    // Who is looking, and at whom. Leave both bodies out of the test.
     NpccEntity npc;
     NpccEntity target;
 } NpccRay;
 
-/**
- * Sets `clear[i]` for each ray that nothing blocks. It must not throw, jump out, or call into the world.
- */
+// Sets `clear[i]` for each ray that nothing blocks. It must not throw, jump out, or call into the world.
 typedef void (*NpccCastRays)(void *context, const struct NpccRay *rays, bool *clear, size_t count);
 
-/**
- * How much a world holds and has done.
- */
+// How much a world holds and has done.
 typedef struct NpccWorldInfo {
-    /**
-     * The number of the next tick, which is also how many have run.
-     */
+    // The number of the next tick, which is also how many have run.
     uint64_t next_tick;
-    /**
-     * How many messages have ever been ignored.
-     */
+    // How many messages have ever been ignored.
     uint64_t ignored_total;
     uint32_t npcs;
     uint32_t players;
@@ -817,636 +489,452 @@ typedef struct NpccWorldInfo {
 extern "C" {
 #endif // __cplusplus
 
-/**
- * Lends a type's batches.
- */
-NpccStatus npcc_batches(struct NpccWorld *world,
-                        NpccType npc_type,
-                        const struct NpccBatch **out,
-                        size_t *count);
-
-/**
- * One batch's column of an own number or int fact, or of a number prop. It lasts as a batch's floats do.
- */
-NpccStatus npcc_batch_numbers(struct NpccWorld *world,
-                              NpccType npc_type,
-                              size_t batch,
-                              NpccField field,
-                              const float **out);
-
-/**
- * Likewise an own enum fact, as the indexes of its values, or a bool fact, as 0 or `UINT32_MAX`.
- */
-NpccStatus npcc_batch_words(struct NpccWorld *world,
-                            NpccType npc_type,
-                            size_t batch,
-                            NpccField field,
-                            const uint32_t **out);
-
-/**
- * Likewise a point fact or a place prop.
- */
-NpccStatus npcc_batch_points(struct NpccWorld *world,
+// Lends a type's batches.
+enum NpccStatus npcc_batches(struct NpccWorld *world,
                              NpccType npc_type,
-                             size_t batch,
-                             NpccField field,
-                             struct NpccPointColumns *out);
-
-/**
- * Fills options with their defaults.
- */
-NpccStatus npcc_load_options_init(struct NpccLoadOptions *out);
-
-/**
- * Loads `name`, such as "guard" or "town/baker", from the output folder of `npcc build`. `options` may
- * be null.
- */
-NpccStatus npcc_behavior_load(const char *build,
-                              const char *name,
-                              const struct NpccLoadOptions *options,
-                              struct NpccBehavior **out);
-
-/**
- * Loads the text of a `.npc.json` file, for games that keep assets in archives of their own. `options`
- * may be null.
- */
-NpccStatus npcc_behavior_from_ir(const char *ir,
-                                 const struct NpccLoadOptions *options,
-                                 struct NpccBehavior **out);
-
-/**
- * Its name, and where its code came from. The text lasts as long as the behaviour.
- */
-NpccStatus npcc_behavior_info(const struct NpccBehavior *behavior, struct NpccBehaviorInfo *out);
-
-/**
- * Frees a behaviour. Worlds that it was added to keep what they need.
- */
-void npcc_behavior_free(struct NpccBehavior *behavior);
-
-/**
- * The message of the last call that failed on this thread, or "". It lasts until the next one fails.
- */
-const char *npcc_last_error(void);
-
-/**
- * The library's version, to compare with `NPCC_VERSION`.
- */
-const char *npcc_version(void);
-
-/**
- * Adds an NPC with its type's default facts and props. `out` may be null.
- */
-NpccStatus npcc_spawn(struct NpccWorld *world,
-                      NpccType npc_type,
-                      struct NpccVec3 position,
-                      float yaw,
-                      NpccEntity *out);
-
-/**
- * Adds something for NPCs to see and refer to, which the game moves. `out` may be null.
- */
-NpccStatus npcc_spawn_player(struct NpccWorld *world, struct NpccVec3 position, float yaw, NpccEntity *out);
-
-/**
- * Removes an NPC or a player. Facts that held it read as none from now on, and its open host actions
- * are cancelled with the next tick's events.
- */
-NpccStatus npcc_remove(struct NpccWorld *world, NpccEntity entity);
-
-/**
- * Whether the entity is in this world.
- */
-NpccStatus npcc_contains(struct NpccWorld *world, NpccEntity entity, bool *out);
-
-/**
- * An entity's number in spawn order, which a behaviour reads as `me.id`. It is `UINT32_MAX` for none.
- */
-uint32_t npcc_entity_id(NpccEntity entity);
-
-/**
- * Whether an entity is a player rather than an NPC.
- */
-bool npcc_entity_is_player(NpccEntity entity);
-
-/**
- * Lends every NPC: by type, and then in spawn order.
- */
-NpccStatus npcc_npcs(struct NpccWorld *world, const NpccEntity **out, size_t *count);
-
-/**
- * Lends every player, in spawn order.
- */
-NpccStatus npcc_players(struct NpccWorld *world, const NpccEntity **out, size_t *count);
-
-/**
- * The pose of an NPC or a player.
- */
-NpccStatus npcc_pose(struct NpccWorld *world, NpccEntity entity, struct NpccPose *out);
-
-/**
- * Copies the poses of `count` entities to `poses`, which has room for as many.
- */
-NpccStatus npcc_poses(struct NpccWorld *world,
-                      const NpccEntity *entities,
-                      size_t count,
-                      struct NpccPose *poses);
-
-/**
- * Moves a player, or teleports an NPC.
- */
-NpccStatus npcc_set_position(struct NpccWorld *world, NpccEntity entity, struct NpccVec3 position);
-
-/**
- * As `npcc_set_position` for each of `count` entities. If any is refused, none moves.
- */
-NpccStatus npcc_set_positions(struct NpccWorld *world,
-                              const NpccEntity *entities,
-                              const struct NpccVec3 *positions,
-                              size_t count);
-
-/**
- * Turns a player or an NPC, in radians.
- */
-NpccStatus npcc_set_yaw(struct NpccWorld *world, NpccEntity entity, float yaw);
-
-/**
- * Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from.
- */
-NpccStatus npcc_set_velocity(struct NpccWorld *world, NpccEntity entity, struct NpccVec3 velocity);
-
-/**
- * Says who moves an NPC. When the game does, a tick leaves its position alone, and its velocity and yaw
- * afterwards are the ones it wants: move it by those and write back where it got to.
- */
-NpccStatus npcc_set_host_moved(struct NpccWorld *world, NpccEntity npc, bool host_moved);
-
-/**
- * Scales the range at which an entity is seen: 0.5 for a crouch, say. It starts at 1.
- */
-NpccStatus npcc_set_visibility(struct NpccWorld *world, NpccEntity entity, float scale);
-
-/**
- * Puts an NPC to sleep, or wakes it. Asleep, it neither senses, thinks nor moves, and can still be seen.
- * Falling asleep releases its reservations and cancels its host actions.
- */
-NpccStatus npcc_set_asleep(struct NpccWorld *world, NpccEntity npc, bool asleep);
-
-/**
- * Makes an NPC report this animation whatever it picks, until called with null.
- */
-NpccStatus npcc_override_anim(struct NpccWorld *world, NpccEntity npc, const char *state);
-
-/**
- * Names the states that an NPC's animator has. When it picks any other, it stays as it was.
- */
-NpccStatus npcc_set_anim_states(struct NpccWorld *world,
-                                NpccEntity npc,
-                                const char *const *states,
-                                size_t count);
-
-/**
- * Lends the last tick's events: cancelled host actions, then each NPC's in order, then custom events.
- * The world may be changed while they are handled.
- */
-NpccStatus npcc_events(struct NpccWorld *world, const struct NpccEvent **out, size_t *count);
-
-/**
- * Lends every host action that waits for an answer, in the order of NPCs.
- */
-NpccStatus npcc_open_actions(struct NpccWorld *world, const struct NpccOpenAction **out, size_t *count);
-
-/**
- * The handle of a fact, own or shared.
- */
-NpccStatus npcc_fact(struct NpccWorld *world, NpccType npc_type, const char *name, NpccField *out);
-
-/**
- * The handle of a prop. `faction`, `group` and `role` are props of the types that have them.
- */
-NpccStatus npcc_prop(struct NpccWorld *world, NpccType npc_type, const char *name, NpccField *out);
-
-/**
- * Lends all of a type's facts.
- */
-NpccStatus npcc_facts(struct NpccWorld *world,
-                      NpccType npc_type,
-                      const struct NpccNamedField **out,
-                      size_t *count);
-
-/**
- * Lends all of a type's props.
- */
-NpccStatus npcc_props(struct NpccWorld *world,
-                      NpccType npc_type,
-                      const struct NpccNamedField **out,
-                      size_t *count);
-
-/**
- * An NPC's value of a field; a route is lent. For a shared fact, it is the value that it will next read.
- */
-NpccStatus npcc_get(struct NpccWorld *world, NpccEntity npc, NpccField field, struct NpccValue *out);
-
-/**
- * Writes an NPC's fact or prop. A number is floored and bounded as the fact's declaration says. Writing
- * a shared fact writes it for all who share it.
- */
-NpccStatus npcc_set(struct NpccWorld *world, NpccEntity npc, NpccField field, const struct NpccValue *value);
-
-/**
- * `npcc_get` for a number.
- */
-NpccStatus npcc_get_number(struct NpccWorld *world, NpccEntity npc, NpccField field, float *out);
-
-/**
- * `npcc_set` for a number.
- */
-NpccStatus npcc_set_number(struct NpccWorld *world, NpccEntity npc, NpccField field, float number);
-
-/**
- * A faction fact's value, or with a null `faction` a world fact's, as a number.
- */
-NpccStatus npcc_shared_fact(struct NpccWorld *world, const char *fact, const char *faction, float *out);
-
-/**
- * Makes a helper that runs at most `max_ticks` in a frame (8 suits most games) and drops the rest, so
- * that one slow frame does not cause a slower one.
- */
-NpccStatus npcc_fixed_step_new(uint32_t max_ticks, struct NpccFixedStep **out);
-
-/**
- * Adds a frame's time.
- */
-NpccStatus npcc_fixed_step_advance(struct NpccFixedStep *step, double seconds, struct NpccFrame *out);
-
-/**
- * Frees the helper.
- */
-void npcc_fixed_step_free(struct NpccFixedStep *step);
-
-/**
- * An NPC's type, rules and animation.
- */
-NpccStatus npcc_npc_info(struct NpccWorld *world, NpccEntity npc, struct NpccNpcInfo *out);
-
-/**
- * Lends the move slot's rule, and then the labels of its task down to the running leaf.
- */
-NpccStatus npcc_task_path(struct NpccWorld *world, NpccEntity npc, const char *const **out, size_t *count);
-
-/**
- * Lends an NPC's last 16 changes of rule or task path, oldest first.
- */
-NpccStatus npcc_decision_log(struct NpccWorld *world,
-                             NpccEntity npc,
-                             const struct NpccLogEntry **out,
+                             const struct NpccBatch **out,
                              size_t *count);
 
-/**
- * Starts or stops timing ticks, and sets the counters to zero.
- */
-NpccStatus npcc_set_profiling(struct NpccWorld *world, bool on);
+// One batch's column of an own number or int fact, or of a number prop. It lasts as a batch's floats do.
+enum NpccStatus npcc_batch_numbers(struct NpccWorld *world,
+                                   NpccType npc_type,
+                                   size_t batch,
+                                   NpccField field,
+                                   const float **out);
 
-/**
- * Lends the time spent since profiling started, in order of phase and then of type.
- */
-NpccStatus npcc_profile(struct NpccWorld *world, const struct NpccTiming **out, size_t *count);
+// Likewise an own enum fact, as the indexes of its values, or a bool fact, as 0 or `UINT32_MAX`.
+enum NpccStatus npcc_batch_words(struct NpccWorld *world,
+                                 NpccType npc_type,
+                                 size_t batch,
+                                 NpccField field,
+                                 const uint32_t **out);
 
-/**
- * Fills options with their defaults, which make flat ground.
- */
-NpccStatus npcc_level_options_init(struct NpccLevelOptions *out);
+// Likewise a point fact or a place prop.
+enum NpccStatus npcc_batch_points(struct NpccWorld *world,
+                                  NpccType npc_type,
+                                  size_t batch,
+                                  NpccField field,
+                                  struct NpccPointColumns *out);
 
-/**
- * Builds a level.
- */
-NpccStatus npcc_level_new(const struct NpccLevelOptions *options, struct NpccLevel **out);
+// Fills options with their defaults.
+enum NpccStatus npcc_load_options_init(struct NpccLoadOptions *out);
 
-/**
- * Frees a level. Worlds that were given it keep their own copies.
- */
+// Loads `name`, such as "guard" or "town/baker", from the output folder of `npcc build`. `options` may
+// be null.
+enum NpccStatus npcc_behavior_load(const char *build,
+                                   const char *name,
+                                   const struct NpccLoadOptions *options,
+                                   struct NpccBehavior **out);
+
+// Loads the text of a `.npc.json` file, for games that keep assets in archives of their own. `options`
+// may be null.
+enum NpccStatus npcc_behavior_from_ir(const char *ir,
+                                      const struct NpccLoadOptions *options,
+                                      struct NpccBehavior **out);
+
+// Its name, and where its code came from. The text lasts as long as the behaviour.
+enum NpccStatus npcc_behavior_info(const struct NpccBehavior *behavior, struct NpccBehaviorInfo *out);
+
+// Frees a behaviour. Worlds that it was added to keep what they need.
+void npcc_behavior_free(struct NpccBehavior *behavior);
+
+// The message of the last call that failed on this thread, or "". It lasts until the next one fails.
+const char *npcc_last_error(void);
+
+// The library's version, to compare with `NPCC_VERSION`.
+const char *npcc_version(void);
+
+// Adds an NPC with its type's default facts and props. `out` may be null.
+enum NpccStatus npcc_spawn(struct NpccWorld *world,
+                           NpccType npc_type,
+                           struct NpccVec3 position,
+                           float yaw,
+                           NpccEntity *out);
+
+// Adds something for NPCs to see and refer to, which the game moves. `out` may be null.
+enum NpccStatus npcc_spawn_player(struct NpccWorld *world,
+                                  struct NpccVec3 position,
+                                  float yaw,
+                                  NpccEntity *out);
+
+// Removes an NPC or a player. Facts that held it read as none from now on, and its open host actions
+// are cancelled with the next tick's events.
+enum NpccStatus npcc_remove(struct NpccWorld *world, NpccEntity entity);
+
+// Whether the entity is in this world.
+enum NpccStatus npcc_contains(struct NpccWorld *world, NpccEntity entity, bool *out);
+
+// An entity's number in spawn order, which a behaviour reads as `me.id`. It is `UINT32_MAX` for none.
+uint32_t npcc_entity_id(NpccEntity entity);
+
+// Whether an entity is a player rather than an NPC.
+bool npcc_entity_is_player(NpccEntity entity);
+
+// Lends every NPC: by type, and then in spawn order.
+enum NpccStatus npcc_npcs(struct NpccWorld *world, const NpccEntity **out, size_t *count);
+
+// Lends every player, in spawn order.
+enum NpccStatus npcc_players(struct NpccWorld *world, const NpccEntity **out, size_t *count);
+
+// The pose of an NPC or a player.
+enum NpccStatus npcc_pose(struct NpccWorld *world, NpccEntity entity, struct NpccPose *out);
+
+// Copies the poses of `count` entities to `poses`, which has room for as many.
+enum NpccStatus npcc_poses(struct NpccWorld *world,
+                           const NpccEntity *entities,
+                           size_t count,
+                           struct NpccPose *poses);
+
+// Moves a player, or teleports an NPC.
+enum NpccStatus npcc_set_position(struct NpccWorld *world, NpccEntity entity, struct NpccVec3 position);
+
+// As `npcc_set_position` for each of `count` entities. If any is refused, none moves.
+enum NpccStatus npcc_set_positions(struct NpccWorld *world,
+                                   const NpccEntity *entities,
+                                   const struct NpccVec3 *positions,
+                                   size_t count);
+
+// Turns a player or an NPC, in radians.
+enum NpccStatus npcc_set_yaw(struct NpccWorld *world, NpccEntity entity, float yaw);
+
+// Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from.
+enum NpccStatus npcc_set_velocity(struct NpccWorld *world, NpccEntity entity, struct NpccVec3 velocity);
+
+// Says who moves an NPC. When the game does, a tick leaves its position alone, and its velocity and yaw
+// afterwards are the ones it wants: move it by those and write back where it got to.
+enum NpccStatus npcc_set_host_moved(struct NpccWorld *world, NpccEntity npc, bool host_moved);
+
+// Scales the range at which an entity is seen: 0.5 for a crouch, say. It starts at 1.
+enum NpccStatus npcc_set_visibility(struct NpccWorld *world, NpccEntity entity, float scale);
+
+// Puts an NPC to sleep, or wakes it. Asleep, it neither senses, thinks nor moves, and can still be seen.
+// Falling asleep releases its reservations and cancels its host actions.
+enum NpccStatus npcc_set_asleep(struct NpccWorld *world, NpccEntity npc, bool asleep);
+
+// Makes an NPC report this animation whatever it picks, until called with null.
+enum NpccStatus npcc_override_anim(struct NpccWorld *world, NpccEntity npc, const char *state);
+
+// Names the states that an NPC's animator has. When it picks any other, it stays as it was.
+enum NpccStatus npcc_set_anim_states(struct NpccWorld *world,
+                                     NpccEntity npc,
+                                     const char *const *states,
+                                     size_t count);
+
+// Lends the last tick's events: cancelled host actions, then each NPC's in order, then custom events.
+// The world may be changed while they are handled.
+enum NpccStatus npcc_events(struct NpccWorld *world, const struct NpccEvent **out, size_t *count);
+
+// Lends every host action that waits for an answer, in the order of NPCs.
+enum NpccStatus npcc_open_actions(struct NpccWorld *world, const struct NpccOpenAction **out, size_t *count);
+
+// The handle of a fact, own or shared.
+enum NpccStatus npcc_fact(struct NpccWorld *world, NpccType npc_type, const char *name, NpccField *out);
+
+// The handle of a prop. `faction`, `group` and `role` are props of the types that have them.
+enum NpccStatus npcc_prop(struct NpccWorld *world, NpccType npc_type, const char *name, NpccField *out);
+
+// Lends all of a type's facts.
+enum NpccStatus npcc_facts(struct NpccWorld *world,
+                           NpccType npc_type,
+                           const struct NpccNamedField **out,
+                           size_t *count);
+
+// Lends all of a type's props.
+enum NpccStatus npcc_props(struct NpccWorld *world,
+                           NpccType npc_type,
+                           const struct NpccNamedField **out,
+                           size_t *count);
+
+// An NPC's value of a field; a route is lent. For a shared fact, it is the value that it will next read.
+enum NpccStatus npcc_get(struct NpccWorld *world, NpccEntity npc, NpccField field, struct NpccValue *out);
+
+// Writes an NPC's fact or prop. A number is floored and bounded as the fact's declaration says. Writing
+// a shared fact writes it for all who share it.
+enum NpccStatus npcc_set(struct NpccWorld *world,
+                         NpccEntity npc,
+                         NpccField field,
+                         const struct NpccValue *value);
+
+// `npcc_get` for a number.
+enum NpccStatus npcc_get_number(struct NpccWorld *world, NpccEntity npc, NpccField field, float *out);
+
+// `npcc_set` for a number.
+enum NpccStatus npcc_set_number(struct NpccWorld *world, NpccEntity npc, NpccField field, float number);
+
+// A faction fact's value, or with a null `faction` a world fact's, as a number.
+enum NpccStatus npcc_shared_fact(struct NpccWorld *world,
+                                 const char *fact,
+                                 const char *faction,
+                                 float *out);
+
+// Makes a helper that runs at most `max_ticks` in a frame (8 suits most games) and drops the rest, so
+// that one slow frame does not cause a slower one.
+enum NpccStatus npcc_fixed_step_new(uint32_t max_ticks, struct NpccFixedStep **out);
+
+// Adds a frame's time.
+enum NpccStatus npcc_fixed_step_advance(struct NpccFixedStep *step, double seconds, struct NpccFrame *out);
+
+// Frees the helper.
+void npcc_fixed_step_free(struct NpccFixedStep *step);
+
+// An NPC's type, rules and animation.
+enum NpccStatus npcc_npc_info(struct NpccWorld *world, NpccEntity npc, struct NpccNpcInfo *out);
+
+// Lends the move slot's rule, and then the labels of its task down to the running leaf.
+enum NpccStatus npcc_task_path(struct NpccWorld *world,
+                               NpccEntity npc,
+                               const char *const **out,
+                               size_t *count);
+
+// Lends an NPC's last 16 changes of rule or task path, oldest first.
+enum NpccStatus npcc_decision_log(struct NpccWorld *world,
+                                  NpccEntity npc,
+                                  const struct NpccLogEntry **out,
+                                  size_t *count);
+
+// Has every tick explain this NPC's decision, until called with 0. It changes no result.
+enum NpccStatus npcc_watch(struct NpccWorld *world, NpccEntity npc);
+
+// Lends what the watched NPC sensed and decided on the last tick, and why, as JSON for a debug view. It is
+// "null" if that NPC was not awake.
+enum NpccStatus npcc_explanation(struct NpccWorld *world, const char **out);
+
+// Lends the position queries that an NPC is asking, with each candidate's verdict, as JSON for a debug view.
+enum NpccStatus npcc_query_reports(struct NpccWorld *world, NpccEntity npc, const char **out);
+
+// Starts or stops timing ticks, and sets the counters to zero.
+enum NpccStatus npcc_set_profiling(struct NpccWorld *world, bool on);
+
+// Lends the time spent since profiling started, in order of phase and then of type.
+enum NpccStatus npcc_profile(struct NpccWorld *world, const struct NpccTiming **out, size_t *count);
+
+// Fills options with their defaults, which make flat ground.
+enum NpccStatus npcc_level_options_init(struct NpccLevelOptions *out);
+
+// Builds a level.
+enum NpccStatus npcc_level_new(const struct NpccLevelOptions *options, struct NpccLevel **out);
+
+// Frees a level. Worlds that were given it keep their own copies.
 void npcc_level_free(struct NpccLevel *level);
 
-/**
- * Sounds a noise that carries `loudness` metres. `kind` is an `NpccNoiseKind`.
- *
- * This and the other messages are queued for the next tick. One that then turns out to be bad is listed
- * by `npcc_ignored`.
- */
-NpccStatus npcc_send_stimulus(struct NpccWorld *world,
-                              struct NpccVec3 position,
-                              float loudness,
-                              uint32_t kind);
+// Sounds a noise that carries `loudness` metres. `kind` is an `NpccNoiseKind`.
+//
+// This and the other messages are queued for the next tick. One that then turns out to be bad is listed
+// by `npcc_ignored`.
+enum NpccStatus npcc_send_stimulus(struct NpccWorld *world,
+                                   struct NpccVec3 position,
+                                   float loudness,
+                                   uint32_t kind);
 
-/**
- * Sets `event.damaged`. The amounts of one tick add up, and `by` may be 0.
- */
-NpccStatus npcc_send_damaged(struct NpccWorld *world, NpccEntity npc, NpccEntity by, float amount);
+// Sets `event.damaged`. The amounts of one tick add up, and `by` may be 0.
+enum NpccStatus npcc_send_damaged(struct NpccWorld *world, NpccEntity npc, NpccEntity by, float amount);
 
-/**
- * Sets `event.talked`. `by` may be 0.
- */
-NpccStatus npcc_send_talk(struct NpccWorld *world, NpccEntity npc, NpccEntity by);
+// Sets `event.talked`. `by` may be 0.
+enum NpccStatus npcc_send_talk(struct NpccWorld *world, NpccEntity npc, NpccEntity by);
 
-/**
- * Sets `event.witnessed`. `who` may be 0.
- */
-NpccStatus npcc_send_witnessed(struct NpccWorld *world,
+// Sets `event.witnessed`. `who` may be 0.
+enum NpccStatus npcc_send_witnessed(struct NpccWorld *world,
+                                    NpccEntity npc,
+                                    NpccEntity who,
+                                    struct NpccVec3 position);
+
+// Changes a faction fact, or with a null `faction` a world fact. `merge` is an `NpccMerge`.
+enum NpccStatus npcc_send_merge_shared(struct NpccWorld *world,
+                                       const char *fact,
+                                       const char *faction,
+                                       uint32_t merge,
+                                       float number);
+
+// Asks for a shared fact's value at the end of the next tick, as an event. `faction` may be null.
+enum NpccStatus npcc_send_get_shared(struct NpccWorld *world, const char *fact, const char *faction);
+
+// Sets the relation between two factions, both ways.
+enum NpccStatus npcc_send_relation(struct NpccWorld *world, const char *a, const char *b, float relation);
+
+// Sets the hour unless it is negative, and the ticks in a day (at least 24) unless that is 0.
+enum NpccStatus npcc_send_clock(struct NpccWorld *world, float hour, uint32_t day_ticks);
+
+// Fires a state machine's trigger.
+enum NpccStatus npcc_send_trigger(struct NpccWorld *world, NpccEntity npc, const char *name);
+
+// Answers a host action. An answer that comes after the action has ended is ignored.
+enum NpccStatus npcc_finish_action(struct NpccWorld *world, NpccToken token, bool ok);
+
+// Answers an NPC's open host action by its name.
+enum NpccStatus npcc_finish_named_action(struct NpccWorld *world,
+                                         NpccEntity npc,
+                                         const char *name,
+                                         bool ok);
+
+// Lends the messages that the last tick ignored.
+enum NpccStatus npcc_ignored(struct NpccWorld *world, const struct NpccIgnored **out, size_t *count);
+
+// Puts the world in a copy of a level. NPCs keep their state and find new routes.
+enum NpccStatus npcc_set_level(struct NpccWorld *world, const struct NpccLevel *level);
+
+// Goes back to endless flat ground.
+enum NpccStatus npcc_clear_level(struct NpccWorld *world);
+
+// Adds a box, such as a shut door. NPCs whose routes it may cross find new ones. `out` may be null.
+enum NpccStatus npcc_add_box(struct NpccWorld *world, const struct NpccBox *solid, NpccBoxId *out);
+
+// Removes a box, whether it was added or came with the level.
+enum NpccStatus npcc_remove_box(struct NpccWorld *world, NpccBoxId id);
+
+// Adds a ladder, a jump or a drop. `out` may be null.
+enum NpccStatus npcc_add_link(struct NpccWorld *world, const struct NpccLink *link, NpccLinkId *out);
+
+// Removes a link. An NPC that is on it gets to its end.
+enum NpccStatus npcc_remove_link(struct NpccWorld *world, NpccLinkId id);
+
+// Adds a light, for sight and for stealthy routes. `out` may be null.
+enum NpccStatus npcc_add_light(struct NpccWorld *world, const struct NpccLight *light, NpccLightId *out);
+
+// Replaces a light, to move or dim it.
+enum NpccStatus npcc_set_light(struct NpccWorld *world, NpccLightId id, const struct NpccLight *light);
+
+// Lights or douses a light.
+enum NpccStatus npcc_set_lit(struct NpccWorld *world, NpccLightId id, bool lit);
+
+// Removes a light.
+enum NpccStatus npcc_remove_light(struct NpccWorld *world, NpccLightId id);
+
+// The first light with this name, or 0.
+enum NpccStatus npcc_light_named(struct NpccWorld *world, const char *name, NpccLightId *out);
+
+// Finds a route at once, however long that takes. Its waypoints are lent.
+enum NpccStatus npcc_find_route(struct NpccWorld *world,
+                                const struct NpccBody *body,
+                                struct NpccVec3 from,
+                                struct NpccVec3 to,
+                                struct NpccRoute *out);
+
+// The height of the floor that a point is on or above. It is NaN inside a wall or over a void.
+enum NpccStatus npcc_floor_at(struct NpccWorld *world, struct NpccVec3 position, float *out);
+
+// The ambient light plus that of every lit light in range.
+enum NpccStatus npcc_light_at(struct NpccWorld *world, struct NpccVec3 position, float *out);
+
+// Whether nothing solid lies between two points.
+enum NpccStatus npcc_line_of_sight(struct NpccWorld *world,
+                                   struct NpccVec3 from,
+                                   struct NpccVec3 to,
+                                   bool *out);
+
+// Lends the points that an NPC has yet to walk to. There are none on open ground.
+enum NpccStatus npcc_npc_route(struct NpccWorld *world,
                                NpccEntity npc,
-                               NpccEntity who,
-                               struct NpccVec3 position);
+                               const struct NpccVec3 **out,
+                               size_t *count);
 
-/**
- * Changes a faction fact, or with a null `faction` a world fact. `merge` is an `NpccMerge`.
- */
-NpccStatus npcc_send_merge_shared(struct NpccWorld *world,
-                                  const char *fact,
-                                  const char *faction,
-                                  uint32_t merge,
-                                  float number);
+// Sets how many steps of route search a tick may take. 0 is the default, which grows with the population.
+enum NpccStatus npcc_set_route_budget(struct NpccWorld *world, uint32_t steps);
 
-/**
- * Asks for a shared fact's value at the end of the next tick, as an event. `faction` may be null.
- */
-NpccStatus npcc_send_get_shared(struct NpccWorld *world, const char *fact, const char *faction);
+// How many NPCs are waiting for a route.
+enum NpccStatus npcc_waiting_for_routes(struct NpccWorld *world, uint32_t *out);
 
-/**
- * Sets the relation between two factions, both ways.
- */
-NpccStatus npcc_send_relation(struct NpccWorld *world, const char *a, const char *b, float relation);
+// Saves the world, with `count` bytes of the game's own, which may be none.
+enum NpccStatus npcc_snapshot(struct NpccWorld *world,
+                              const uint8_t *host_data,
+                              size_t count,
+                              struct NpccSnapshot **out);
 
-/**
- * Sets the hour unless it is negative, and the ticks in a day (at least 24) unless that is 0.
- */
-NpccStatus npcc_send_clock(struct NpccWorld *world, float hour, uint32_t day_ticks);
+// Checks and copies a snapshot's bytes.
+enum NpccStatus npcc_snapshot_from_bytes(const uint8_t *bytes, size_t count, struct NpccSnapshot **out);
 
-/**
- * Fires a state machine's trigger.
- */
-NpccStatus npcc_send_trigger(struct NpccWorld *world, NpccEntity npc, const char *name);
+// A snapshot for a game's saves from before it had NPCs in them. Restoring it puts the world's NPCs back at
+// home with their default facts.
+enum NpccStatus npcc_snapshot_empty(struct NpccSnapshot **out);
 
-/**
- * Answers a host action. An answer that comes after the action has ended is ignored.
- */
-NpccStatus npcc_finish_action(struct NpccWorld *world, NpccToken token, bool ok);
+// Reads a snapshot from a file.
+enum NpccStatus npcc_snapshot_read(const char *path, struct NpccSnapshot **out);
 
-/**
- * Answers an NPC's open host action by its name.
- */
-NpccStatus npcc_finish_named_action(struct NpccWorld *world, NpccEntity npc, const char *name, bool ok);
+// Writes a snapshot to a file, whole or not at all.
+enum NpccStatus npcc_snapshot_write(const struct NpccSnapshot *snapshot, const char *path);
 
-/**
- * Lends the messages that the last tick ignored.
- */
-NpccStatus npcc_ignored(struct NpccWorld *world, const struct NpccIgnored **out, size_t *count);
+// What a snapshot holds.
+enum NpccStatus npcc_snapshot_info(const struct NpccSnapshot *snapshot, struct NpccSnapshotInfo *out);
 
-/**
- * Puts the world in a copy of a level. NPCs keep their state and find new routes.
- */
-NpccStatus npcc_set_level(struct NpccWorld *world, const struct NpccLevel *level);
-
-/**
- * Goes back to endless flat ground.
- */
-NpccStatus npcc_clear_level(struct NpccWorld *world);
-
-/**
- * Adds a box, such as a shut door. NPCs whose routes it may cross find new ones. `out` may be null.
- */
-NpccStatus npcc_add_box(struct NpccWorld *world, const struct NpccBox *solid, NpccBoxId *out);
-
-/**
- * Removes a box, whether it was added or came with the level.
- */
-NpccStatus npcc_remove_box(struct NpccWorld *world, NpccBoxId id);
-
-/**
- * Adds a ladder, a jump or a drop. `out` may be null.
- */
-NpccStatus npcc_add_link(struct NpccWorld *world, const struct NpccLink *link, NpccLinkId *out);
-
-/**
- * Removes a link. An NPC that is on it gets to its end.
- */
-NpccStatus npcc_remove_link(struct NpccWorld *world, NpccLinkId id);
-
-/**
- * Adds a light, for sight and for stealthy routes. `out` may be null.
- */
-NpccStatus npcc_add_light(struct NpccWorld *world, const struct NpccLight *light, NpccLightId *out);
-
-/**
- * Replaces a light, to move or dim it.
- */
-NpccStatus npcc_set_light(struct NpccWorld *world, NpccLightId id, const struct NpccLight *light);
-
-/**
- * Lights or douses a light.
- */
-NpccStatus npcc_set_lit(struct NpccWorld *world, NpccLightId id, bool lit);
-
-/**
- * Removes a light.
- */
-NpccStatus npcc_remove_light(struct NpccWorld *world, NpccLightId id);
-
-/**
- * The first light with this name, or 0.
- */
-NpccStatus npcc_light_named(struct NpccWorld *world, const char *name, NpccLightId *out);
-
-/**
- * Finds a route at once, however long that takes. Its waypoints are lent.
- */
-NpccStatus npcc_find_route(struct NpccWorld *world,
-                           const struct NpccBody *body,
-                           struct NpccVec3 from,
-                           struct NpccVec3 to,
-                           struct NpccRoute *out);
-
-/**
- * The height of the floor that a point is on or above. It is NaN inside a wall or over a void.
- */
-NpccStatus npcc_floor_at(struct NpccWorld *world, struct NpccVec3 position, float *out);
-
-/**
- * The ambient light plus that of every lit light in range.
- */
-NpccStatus npcc_light_at(struct NpccWorld *world, struct NpccVec3 position, float *out);
-
-/**
- * Whether nothing solid lies between two points.
- */
-NpccStatus npcc_line_of_sight(struct NpccWorld *world, struct NpccVec3 from, struct NpccVec3 to, bool *out);
-
-/**
- * Lends the points that an NPC has yet to walk to. There are none on open ground.
- */
-NpccStatus npcc_npc_route(struct NpccWorld *world,
-                          NpccEntity npc,
-                          const struct NpccVec3 **out,
-                          size_t *count);
-
-/**
- * Sets how many steps of route search a tick may take. 0 is the default, which grows with the population.
- */
-NpccStatus npcc_set_route_budget(struct NpccWorld *world, uint32_t steps);
-
-/**
- * How many NPCs are waiting for a route.
- */
-NpccStatus npcc_waiting_for_routes(struct NpccWorld *world, uint32_t *out);
-
-/**
- * Saves the world, with `count` bytes of the game's own, which may be none.
- */
-NpccStatus npcc_snapshot(struct NpccWorld *world,
-                         const uint8_t *host_data,
-                         size_t count,
-                         struct NpccSnapshot **out);
-
-/**
- * Checks and copies a snapshot's bytes.
- */
-NpccStatus npcc_snapshot_from_bytes(const uint8_t *bytes, size_t count, struct NpccSnapshot **out);
-
-/**
- * Reads a snapshot from a file.
- */
-NpccStatus npcc_snapshot_read(const char *path, struct NpccSnapshot **out);
-
-/**
- * Writes a snapshot to a file, whole or not at all.
- */
-NpccStatus npcc_snapshot_write(const struct NpccSnapshot *snapshot, const char *path);
-
-/**
- * What a snapshot holds.
- */
-NpccStatus npcc_snapshot_info(const struct NpccSnapshot *snapshot, struct NpccSnapshotInfo *out);
-
-/**
- * Frees a snapshot.
- */
+// Frees a snapshot.
 void npcc_snapshot_free(struct NpccSnapshot *snapshot);
 
-/**
- * Makes the world what it was. Add the types, which match by name, and set the level first. Entities
- * keep their handles. `out` is lent, and may be null.
- */
-NpccStatus npcc_restore(struct NpccWorld *world,
-                        const struct NpccSnapshot *snapshot,
-                        struct NpccRestored *out);
+// Makes the world what it was. Add the types, which match by name, and set the level first. Entities
+// keep their handles. `out` is lent, and may be null.
+enum NpccStatus npcc_restore(struct NpccWorld *world,
+                             const struct NpccSnapshot *snapshot,
+                             struct NpccRestored *out);
 
-/**
- * Gives a type an edited behaviour, keeping what still fits by name. `losses` is lent, and may be null.
- */
-NpccStatus npcc_reload(struct NpccWorld *world,
-                       NpccType npc_type,
-                       const struct NpccBehavior *behavior,
-                       struct NpccLosses *losses);
-
-/**
- * Makes an NPC one of another type, keeping what fits by name. `losses` is lent, and may be null.
- */
-NpccStatus npcc_change_type(struct NpccWorld *world,
-                            NpccEntity npc,
+// Gives a type an edited behaviour, keeping what still fits by name. `losses` is lent, and may be null.
+enum NpccStatus npcc_reload(struct NpccWorld *world,
                             NpccType npc_type,
+                            const struct NpccBehavior *behavior,
                             struct NpccLosses *losses);
 
-/**
- * Removes an NPC, and lends it as bytes for `npcc_put_npc` in this or another world.
- */
-NpccStatus npcc_take_npc(struct NpccWorld *world, NpccEntity npc, const uint8_t **out, size_t *count);
+// Makes an NPC one of another type, keeping what fits by name. `losses` is lent, and may be null.
+enum NpccStatus npcc_change_type(struct NpccWorld *world,
+                                 NpccEntity npc,
+                                 NpccType npc_type,
+                                 struct NpccLosses *losses);
 
-/**
- * Adds an NPC from the bytes of `npcc_take_npc`. `losses` is lent; it and `out` may be null.
- */
-NpccStatus npcc_put_npc(struct NpccWorld *world,
-                        NpccType npc_type,
-                        const uint8_t *bytes,
-                        size_t count,
-                        NpccEntity *out,
-                        struct NpccLosses *losses);
+// Removes an NPC, and lends it as bytes for `npcc_put_npc` in this or another world.
+enum NpccStatus npcc_take_npc(struct NpccWorld *world, NpccEntity npc, const uint8_t **out, size_t *count);
 
-/**
- * Makes an empty checkpoint.
- */
-NpccStatus npcc_checkpoint_new(struct NpccCheckpoint **out);
+// Adds an NPC from the bytes of `npcc_take_npc`. `losses` is lent; it and `out` may be null.
+enum NpccStatus npcc_put_npc(struct NpccWorld *world,
+                             NpccType npc_type,
+                             const uint8_t *bytes,
+                             size_t count,
+                             NpccEntity *out,
+                             struct NpccLosses *losses);
 
-/**
- * Copies the world's state into a checkpoint.
- */
-NpccStatus npcc_checkpoint(struct NpccWorld *world, struct NpccCheckpoint *checkpoint);
+// Makes an empty checkpoint.
+enum NpccStatus npcc_checkpoint_new(struct NpccCheckpoint **out);
 
-/**
- * Makes the world what it was at a checkpoint.
- */
-NpccStatus npcc_roll_back(struct NpccWorld *world, const struct NpccCheckpoint *checkpoint);
+// Copies the world's state into a checkpoint.
+enum NpccStatus npcc_checkpoint(struct NpccWorld *world, struct NpccCheckpoint *checkpoint);
 
-/**
- * Frees a checkpoint.
- */
+// Makes the world what it was at a checkpoint.
+enum NpccStatus npcc_roll_back(struct NpccWorld *world, const struct NpccCheckpoint *checkpoint);
+
+// Frees a checkpoint.
 void npcc_checkpoint_free(struct NpccCheckpoint *checkpoint);
 
-/**
- * Makes an empty world on endless flat ground. `seed` decides every `random()`.
- */
-NpccStatus npcc_world_new(uint64_t seed, struct NpccWorld **out);
+// Makes an empty world on endless flat ground. `seed` decides every `random()`.
+enum NpccStatus npcc_world_new(uint64_t seed, struct NpccWorld **out);
 
-/**
- * Frees a world, and all that it has lent. It fails only if the world is in another call.
- */
-NpccStatus npcc_world_free(struct NpccWorld *world);
+// Frees a world, and all that it has lent. It fails only if the world is in another call.
+enum NpccStatus npcc_world_free(struct NpccWorld *world);
 
-/**
- * Sets how many threads a tick may use. 0, the default, is one for each core; with 1, none is started.
- */
-NpccStatus npcc_set_threads(struct NpccWorld *world, uint32_t threads);
+// Sets how many threads a tick may use. 0, the default, is one for each core; with 1, none is started.
+enum NpccStatus npcc_set_threads(struct NpccWorld *world, uint32_t threads);
 
-/**
- * Adds a type. NPCs act, and are listed, in the order of their types and then of their spawning.
- */
-NpccStatus npcc_add_type(struct NpccWorld *world, const struct NpccBehavior *behavior, NpccType *out);
+// Adds a type. NPCs act, and are listed, in the order of their types and then of their spawning.
+enum NpccStatus npcc_add_type(struct NpccWorld *world, const struct NpccBehavior *behavior, NpccType *out);
 
-/**
- * A type's name, and where the code that it now runs came from.
- */
-NpccStatus npcc_type_info(struct NpccWorld *world, NpccType npc_type, struct NpccBehaviorInfo *out);
+// A type's name, and where the code that it now runs came from.
+enum NpccStatus npcc_type_info(struct NpccWorld *world, NpccType npc_type, struct NpccBehaviorInfo *out);
 
-/**
- * Makes a type's NPCs think only on every `ticks`-th tick, in turns, unless something wakes them. They
- * still sense and move on every tick.
- */
-NpccStatus npcc_set_think_every(struct NpccWorld *world, NpccType npc_type, uint32_t ticks);
+// Makes a type's NPCs think only on every `ticks`-th tick, in turns, unless something wakes them. They
+// still sense and move on every tick.
+enum NpccStatus npcc_set_think_every(struct NpccWorld *world, NpccType npc_type, uint32_t ticks);
 
-/**
- * Keeps only the `limit` NPCs nearest to any player awake, chosen afresh on each tick. A negative
- * limit means none, which is the default.
- */
-NpccStatus npcc_set_awake_limit(struct NpccWorld *world, int32_t limit);
+// Keeps only the `limit` NPCs nearest to any player awake, chosen afresh on each tick. A negative
+// limit means none, which is the default.
+enum NpccStatus npcc_set_awake_limit(struct NpccWorld *world, int32_t limit);
 
-/**
- * Advances the world by a sixtieth of a second.
- */
-NpccStatus npcc_tick(struct NpccWorld *world);
+// Advances the world by a sixtieth of a second.
+enum NpccStatus npcc_tick(struct NpccWorld *world);
 
-/**
- * As `npcc_tick`, with the game's physics in place of the level for line of sight. `cast` is called at
- * most once, on this thread, with all of the tick's rays.
- */
-NpccStatus npcc_tick_with_rays(struct NpccWorld *world, NpccCastRays cast, void *context);
+// As `npcc_tick`, with the game's physics in place of the level for line of sight. `cast` is called at
+// most once, on this thread, with all of the tick's rays.
+enum NpccStatus npcc_tick_with_rays(struct NpccWorld *world, NpccCastRays cast, void *context);
 
-/**
- * How much the world holds and has done.
- */
-NpccStatus npcc_world_info(struct NpccWorld *world, struct NpccWorldInfo *out);
+// How much the world holds and has done.
+enum NpccStatus npcc_world_info(struct NpccWorld *world, struct NpccWorldInfo *out);
 
-/**
- * A hash of all that can affect a later tick, for finding desyncs. Within one release it is the same at
- * any thread count, on either back end and on any platform. It reads every NPC.
- */
-NpccStatus npcc_hash(struct NpccWorld *world, uint64_t *out);
+// A hash of all that can affect a later tick, for finding desyncs. Within one release it is the same at
+// any thread count, on either back end and on any platform. It reads every NPC.
+enum NpccStatus npcc_hash(struct NpccWorld *world, uint64_t *out);
 
 #ifdef __cplusplus
 }  // extern "C"
