@@ -22,6 +22,7 @@ export default npc({
       filter: [q.clear(), q.unreserved(), q.reachable(20), q.hidden("target")],
       score: [q.path()],
       reserve: { radius: 1.5, ttl: seconds(8) },
+      maxAge: seconds(8),
       rays: 32,
     },
     flank: {
