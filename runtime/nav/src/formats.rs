@@ -45,6 +45,9 @@ fn read_text(path: &Path) -> Result<String, LevelError> {
         _ => String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
     };
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    if text.trim().is_empty() {
+        return Err(LevelError::new("the file is empty").in_file(path));
+    }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 

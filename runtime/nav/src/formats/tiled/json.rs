@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::data::{Data, Decoder};
 use super::{Content, Layer, Map, Nesting, Object, Outline, Tileset, marks_solid};
 use crate::LevelError;
+use crate::formats::quoted;
 
 #[derive(Deserialize)]
 struct MapJson {
@@ -124,7 +125,7 @@ pub(super) fn template(text: &str) -> Result<Object, LevelError> {
 fn parse<T: DeserializeOwned>(text: &str, what: &str) -> Result<T, LevelError> {
     serde_json::from_str(text).map_err(|error| {
         let sentence = error.to_string();
-        let cause = sentence.rsplit_once(" at line ").map_or(&*sentence, |(cause, _)| cause);
+        let cause = sentence.rsplit_once(" at line ").map_or(&*sentence, |(cause, _)| cause).replace("f64", "a number");
         LevelError::new(format!("not a Tiled {what}: {cause}")).at(error.line() as u32, error.column().max(1) as u32)
     })
 }
@@ -150,9 +151,15 @@ fn add_layers(layers: Vec<LayerJson>, outer: &Nesting, decoder: &mut Decoder, ma
                 Content::Tiles(whole.into_iter().chain(layer.chunks).map(decode).collect::<Result<_, _>>()?)
             }
             "objectgroup" => Content::Objects(layer.objects.into_iter().map(Object::from).collect()),
-            _ => {
+            "group" | "imagelayer" => {
                 add_layers(layer.layers, &nesting, decoder, map)?;
                 continue;
+            }
+            other => {
+                let (name, kind) = (quoted(&layer.name), quoted(other));
+                return Err(LevelError::new(format!(
+                    "layer {name}: unknown type {kind} (known: tilelayer, objectgroup, imagelayer, group)"
+                )));
             }
         };
         map.layers.push(Layer { nesting, content });
