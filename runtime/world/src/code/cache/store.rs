@@ -30,7 +30,7 @@ pub fn store_native_code(folder: &Path, types: &[(&str, &[Program])]) -> io::Res
         publish(&super::entry_path(folder, hash, isa), &encode(&image.map_err(io::Error::other)?))
     })?;
 
-    let store_receipt = |(&(ir, _), kernels): (&(&str, &[Program]), &Vec<(u128, &Kernel)>)| {
+    let store_receipt = |ir: &str, kernels: &[(u128, &Kernel)]| {
         let path = folder.join(format!("{:032x}.{isa}.type", xxh3_128(ir.as_bytes())));
         let receipt: String = kernels.iter().map(|(hash, _)| format!("{hash:032x}\n")).collect();
         let was_there = std::fs::read(&path).is_ok_and(|found| found == receipt.as_bytes());
@@ -39,7 +39,7 @@ pub fn store_native_code(folder: &Path, types: &[(&str, &[Program])]) -> io::Res
         }
         Ok(was_there && kernels.iter().all(|(hash, _)| !missing.contains_key(hash)))
     };
-    types.iter().zip(&kernels).map(store_receipt).collect()
+    types.iter().zip(&kernels).map(|((ir, _), kernels)| store_receipt(ir, kernels)).collect()
 }
 
 fn encode(image: &Image) -> Vec<u8> {
