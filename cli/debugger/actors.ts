@@ -41,16 +41,24 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
   }
 
   const labels = new Labels(context)
+  const labelled = new Set([...(chosen === null ? [] : [chosen]), ...(count <= MOST_LABELS ? byRule.flat() : [])])
+  for (const pos of [...Array.from(labelled, crowd.pos), ...view.frame.players.map((player) => player.pos)])
+    labels.avoid(...camera.screen(pos))
   for (const player of view.frame.players) {
     const [left, top] = camera.screen(player.pos)
-    const radius = Math.max(0.35 * camera.scale, 7)
+    const radius = Math.max(0.45 * camera.scale, 8)
     context.fillStyle = "#ffffff"
-    body(context, left, top, player.yaw, radius)
-    context.fillStyle = "#0e1117"
-    context.fill(circle(left, top, radius * 0.45))
+    context.fill(
+      line([
+        [left - radius, top],
+        [left, top - radius],
+        [left + radius, top],
+        [left, top + radius],
+      ]),
+    )
     if (camera.shows(left, top, 0)) labels.put(player.id, left, top, radius, "#ffffff")
   }
-  for (const index of new Set([...(chosen === null ? [] : [chosen]), ...(count <= MOST_LABELS ? byRule.flat() : [])])) {
+  for (const index of labelled) {
     const [left, top] = camera.screen(crowd.pos(index))
     const { type, rule, colour } = swatchAt(view, index)
     const radius = size(type) + (index === chosen ? 6 : 0)
@@ -83,6 +91,10 @@ class Labels {
     })
   }
 
+  avoid(left: number, top: number) {
+    this.taken.push({ left, top, width: 10 })
+  }
+
   put(text: string, left: number, middle: number, radius: number, colour: string) {
     const { context, taken } = this
     const { width } = context.measureText(text)
@@ -90,7 +102,7 @@ class Labels {
       taken.every(
         (other) => Math.abs(other.top - top) > 14 || Math.abs(other.left - left) > (other.width + width) / 2 + 4,
       )
-    const top = [middle + radius + 12, middle - radius - 12].find(isClear)
+    const top = [12, 27].flatMap((gap) => [middle + radius + gap, middle - radius - gap]).find(isClear)
     if (top === undefined) return
     taken.push({ left, top, width })
     Object.assign(context, { strokeStyle: "#0e1117d0", lineWidth: 3, fillStyle: colour })
@@ -112,11 +124,26 @@ function drawSight(context: Context, camera: Camera, pos: Point, yaw: number, { 
   context.stroke(cone)
 }
 
-function drawIntentions(context: Context, camera: Camera, pos: Point, { why, route, queries }: Detail) {
+function drawIntentions(context: Context, camera: Camera, pos: Point, { why, route, queries, props }: Detail) {
+  Object.assign(context, {
+    strokeStyle: "#8f9bad50",
+    lineWidth: 1,
+    font: "11px system-ui, sans-serif",
+    textAlign: "left",
+    textBaseline: "middle",
+  })
+  for (const [name, value] of Object.entries(props)) {
+    const points = !Array.isArray(value) ? [] : typeof value[0] === "number" ? [value as Point] : (value as Point[])
+    const spots = points.map(camera.screen)
+    context.fillStyle = "#8f9bad"
+    context.stroke(line(spots))
+    for (const [left, top] of spots) context.fillRect(left - 2, top - 2, 4, 4)
+    if (spots[0]) context.fillText(name, spots[0][0] + 8, spots[0][1] - 8)
+  }
   for (const { candidates, answer } of queries) {
     for (const candidate of candidates) {
-      context.fillStyle = candidate.score === null ? "#ff6b6b70" : "#69db7c"
-      context.fill(circle(...camera.screen(candidate.pos), candidate.score === null ? 2 : 3))
+      context.fillStyle = candidate.score === null ? "#ff6b6b80" : "#69db7ca0"
+      context.fill(circle(...camera.screen(candidate.pos), 2.5))
     }
     Object.assign(context, { strokeStyle: "#69db7c", lineWidth: 2 })
     if (answer) context.stroke(circle(...camera.screen(answer), 8))
@@ -148,7 +175,7 @@ function drawIntentions(context: Context, camera: Camera, pos: Point, { why, rou
 function drawFlashes(context: Context, camera: Camera, { frame }: View) {
   for (const { tick, at, loudness, to } of frame.flashes) {
     context.globalAlpha = Math.max(0, 1 - (frame.tick - tick) / FLASH_TICKS)
-    Object.assign(context, { strokeStyle: to ? "#ff6b6b" : "#ffe066", lineWidth: to ? 4 : 1 })
+    Object.assign(context, { strokeStyle: to ? "#ff6b6b" : "#ffe066", lineWidth: to ? 2.5 : 1 })
     if (to) context.stroke(line([at, to].map(camera.screen)))
     else for (const radius of [4, (loudness ?? 0) * camera.scale]) context.stroke(circle(...camera.screen(at), radius))
   }

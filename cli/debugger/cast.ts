@@ -48,6 +48,11 @@ export function colourOf(code: Code, rule: string | null): string {
   return swatches(code).find((swatch) => swatch.rule === rule)?.colour ?? QUIET
 }
 
+/** A path without the `otherwise` that says nothing before a label. Its first name is what an NPC is coloured by. */
+export function activity(path: string[]): string[] {
+  return path[0] === "otherwise" && path.length > 1 ? path.slice(1) : path
+}
+
 export function nameOf(view: View, number: number): string {
   const troop = view.cast.troops.findLast((troop) => troop.first <= number)
   return !troop ? `#${number}` : troop.count === null ? troop.id : `${troop.id}.${number - troop.first}`

@@ -1,7 +1,7 @@
 // A task drawn as a graph: children branch to the right, and a machine's transitions arch between its states.
 
 import { rounded, svg } from "./dom.ts"
-import type { Place, Task } from "./wire.ts"
+import type { Task } from "./wire.ts"
 
 const ROW = 28
 const HEIGHT = 22
@@ -19,14 +19,24 @@ interface Box {
   note: string
 }
 
-export function graph(root: Task, showPlace: (place: Place | null) => void): SVGSVGElement {
+export const descendants = (task: Task): Task[] => [task, ...task.children.flatMap(descendants)]
+
+/** Idle branches are folded away, unless their paths from the root are among those `unfolded`. */
+export function graph(
+  root: Task,
+  unfolded: Set<string>,
+  choose: (task: Task, idlePath: string | null) => void,
+): SVGSVGElement {
   const [edges, nodes]: [SVGElement[], SVGElement[]] = [[], []]
   let [rows, right] = [0, 0]
+  const isOpened = (path: string) => [...unfolded].some((opened) => path.startsWith(opened))
 
-  const place = (task: Task, left: number): Box => {
-    const box = measure(task, left, ROW * rows++ + ROW / 2)
+  const place = (whole: Task, left: number, path: string): Box => {
+    const isFolded = whole.status === "idle" && whole.children.length > 0 && whole !== root && !isOpened(path)
+    const task = isFolded ? { ...whole, children: [] } : whole
+    const box = measure(task, left, ROW * rows++ + ROW / 2, isFolded)
     right = Math.max(right, left + box.width)
-    nodes.push(node(box, showPlace))
+    nodes.push(node(box, () => choose(task, whole.status === "idle" ? path : null)))
     const arches = task.children
       .flatMap((state, from) =>
         state.transitions.map(({ to, text }) => ({
@@ -38,7 +48,7 @@ export function graph(root: Task, showPlace: (place: Place | null) => void): SVG
       .filter(({ from, to }) => to >= 0 && to !== from)
     // A machine's states are joined by their transitions, which need room, in place of branches.
     const room = arches.length ? 16 + 8 * Math.min(arches.length, 8) : INDENT
-    const children = task.children.map((child) => place(child, left + room))
+    const children = task.children.map((child, index) => place(child, left + room, `${path}${index}/`))
     for (const child of arches.length ? [] : children) {
       const d = `M${left + 10} ${box.middle + HEIGHT / 2} V${child.middle - 5} q0 5 5 5 H${child.left}`
       edges[child.task.status === "running" ? "push" : "unshift"](
@@ -50,24 +60,24 @@ export function graph(root: Task, showPlace: (place: Place | null) => void): SVG
       edges.push(arch(children[from]!, children[to]!, lane % 8, text))
     return box
   }
-  place(root, 2)
+  place(root, 2, "/")
   return svg("svg", { class: "graph", width: right + 4, height: ROW * rows }, edges, nodes)
 }
 
-function measure(task: Task, left: number, middle: number): Box {
+function measure(task: Task, left: number, middle: number, isFolded: boolean): Box {
   const clip = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 1)}…` : text)
   const name = clip(task.label ?? task.kind, LONGEST)
   const what =
     task.score !== null
       ? `score ${rounded(task.score)}`
-      : task.label === null
+      : task.label === null || ["state", "action", "choice", "goal"].includes(task.kind)
         ? task.text
         : `${task.kind} ${task.text}`.trim()
-  const note = clip(what, Math.max(12, LONGEST - name.length))
+  const note = `${clip(what, Math.max(12, LONGEST - name.length))}${isFolded ? " [+]" : ""}`.trim()
   return { task, left, middle, name, note, width: 18 + CHARACTER * (name.length + (note ? note.length + 1 : 0)) }
 }
 
-function node({ task, left, middle, width, name, note }: Box, showPlace: (place: Place | null) => void): SVGElement {
+function node({ task, left, middle, width, name, note }: Box, click: () => void): SVGElement {
   const transitions = task.transitions.map(({ to, text }) => (to === null ? text : `→ ${to}: ${text}`))
   const title = [
     `${task.kind} ${task.text}: ${task.status}`,
@@ -76,7 +86,7 @@ function node({ task, left, middle, width, name, note }: Box, showPlace: (place:
   ]
   return svg(
     "g",
-    { class: `task ${task.status}`, click: () => showPlace(task.clauses[0]?.place ?? task.place) },
+    { class: `task ${task.status}`, click },
     svg("title", {}, title.join("\n")),
     svg("rect", { x: left, y: middle - HEIGHT / 2, width, height: HEIGHT, rx: task.kind === "state" ? HEIGHT / 2 : 4 }),
     svg("text", { x: left + 9, y: middle + 4 }, name, note && svg("tspan", { dx: CHARACTER }, note)),

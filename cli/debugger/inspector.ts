@@ -1,9 +1,9 @@
 // The selected NPC: why it does what it does, its task, its facts and its log.
 
-import { colourOf, nameOf, swatchAt } from "./cast.ts"
+import { activity, colourOf, nameOf, swatchAt } from "./cast.ts"
 import type { Controls } from "./controls.ts"
 import { byId, html, rounded, update } from "./dom.ts"
-import { graph } from "./graph.ts"
+import { descendants, graph } from "./graph.ts"
 import { Listing } from "./listing.ts"
 import type { View } from "./source.ts"
 import type { Clause, Detail, FactValue, NpcType, Point, Rule, Task, Why } from "./wire.ts"
@@ -20,6 +20,8 @@ const VERDICTS: Record<Rule["verdict"], string> = {
 
 export class Inspector {
   private readonly listing = new Listing()
+  /** The idle branches of the graph that the user has opened. */
+  private readonly unfolded = new Set<string>()
 
   constructor(private readonly controls: Controls) {}
 
@@ -32,7 +34,7 @@ export class Inspector {
     const name = nameOf(view, selected)
     const swatch = index === null ? null : swatchAt(view, index)
     const detail = view.detail?.state.id === name ? view.detail : null
-    const path = detail?.state.path ?? (swatch ? [swatch.rule] : [])
+    const path = activity(detail?.state.path ?? (swatch ? [swatch.rule] : []))
     update(byId("who"), [name, swatch?.type.name, swatch?.colour, path], () => [
       html("h2", {}, name),
       html("span", { class: "dim" }, swatch?.type.name),
@@ -50,10 +52,10 @@ export class Inspector {
       return
     }
     const { why } = detail
-    update(byId("why"), why, () =>
+    update(byId("why"), [why, [...this.unfolded]], () =>
       why ? this.why(why, view) : html("p", { class: "dim" }, "It is asleep on this tick."),
     )
-    this.showTasks(why)
+
     update(byId("facts"), [name, swatch.type.facts, detail.state.facts], () => this.facts(detail, swatch.type))
     const { props, queries, state } = detail
     update(byId("readings"), [props, queries, state.pos, state.vel, state.anim], () => readings(detail))
@@ -61,35 +63,61 @@ export class Inspector {
     this.listing.show(view.code, swatch.type.file, why)
   }
 
-  private why(why: Why, view: View): HTMLElement[] {
-    const slots = why.slots
-      .filter((slot) => slot.rules.length)
-      .flatMap(({ slot, rules }) => [
-        html("h3", {}, why.slots.length > 1 ? `Why · ${slot} slot` : "Why"),
-        ...rules.map((rule) =>
-          html(
-            "div",
-            { class: `rule ${rule.verdict}`, click: () => this.listing.pick(rule.place) },
-            html("span", { class: "verdict" }, VERDICTS[rule.verdict]),
-            html(
-              "div",
-              {},
-              html("b", { style: slot === "move" && `--swatch: ${colourOf(view.code, rule.name)}` }, rule.name),
-              rule.verdict !== "false" && html("span", { class: "dim summary" }, rule.summary),
-              rule.clauses.map((clause) => this.clause(clause)),
-            ),
-          ),
-        ),
-      ])
+  /** The move slot comes first, with its task and what it saw: that is where most questions are answered. */
+  private why(why: Why, view: View): Element[] {
+    const [move = [], ...others] = why.slots.map(({ slot, rules, task }) => [
+      html("h3", {}, why.slots.length > 1 ? `Why · ${slot} slot` : "Why"),
+      // An `otherwise` with no rule to lose to has nothing to explain but its task.
+      ...(task && rules.length === 1 && slot === "move" ? [] : rules).map((rule) =>
+        this.rule(rule, slot === "move" ? colourOf(view.code, rule.name) : null),
+      ),
+      ...(task ? this.task(task) : []),
+    ])
     const sight = why.sight.map(({ target, seen, text }) =>
       html(
         "div",
         { class: `rule ${seen ? "won" : "false"}` },
         html("span", { class: "verdict" }, seen ? "seen" : "unseen"),
-        html("div", {}, html("b", {}, target), html("div", { class: "dim" }, text)),
+        html("div", {}, html("b", {}, target), html("span", { class: "dim summary" }, text)),
       ),
     )
-    return [...slots, ...(sight.length ? [html("h3", {}, "Sight"), ...sight] : [])]
+    return [...move, ...(sight.length ? [html("h3", {}, "Sight"), ...sight] : []), ...others.flat()]
+  }
+
+  private rule({ name, verdict, summary, clauses, place }: Rule, colour: string | null): HTMLElement {
+    return html(
+      "div",
+      { class: `rule ${verdict}`, click: () => this.listing.pick(place) },
+      html("span", { class: "verdict" }, VERDICTS[verdict]),
+      html(
+        "div",
+        {},
+        html("b", { style: colour && `--swatch: ${colour}` }, name),
+        clauses.length === 0 && html("span", { class: "dim summary" }, summary),
+        clauses.map((clause) => this.clause(clause)),
+      ),
+    )
+  }
+
+  private task(root: Task): Element[] {
+    const tasks = descendants(root)
+    const choose = (task: Task, path: string | null) => {
+      if (path !== null && !this.unfolded.delete(path)) this.unfolded.add(path)
+      this.listing.pick(task.clauses[0]?.place ?? task.place)
+      this.controls.select(this.controls.selected)
+    }
+    return [
+      ...tasks
+        .filter(({ plan }) => plan.length)
+        .map(({ plan }) => html("p", { class: "plan" }, `Plan: ${plan.join(" → ")}`)),
+      graph(root, this.unfolded, choose),
+      ...tasks.flatMap(({ label, kind, clauses, transitions }) => [
+        ...clauses.map((clause) => this.clause(clause, label ?? kind)),
+        ...transitions.flatMap(({ to, clauses }) =>
+          clauses.map((clause) => this.clause(clause, to === null ? `stays in ${label}` : `not to ${to}`)),
+        ),
+      ]),
+    ]
   }
 
   private clause({ text, place }: Clause, owner?: string): HTMLElement {
@@ -106,28 +134,6 @@ export class Inspector {
     )
   }
 
-  private showTasks(why: Why | null) {
-    const tasks = why?.slots.flatMap(({ slot, task }) => (task ? [{ slot, task }] : [])) ?? []
-    const all = (task: Task): Task[] => [task, ...task.children.flatMap(all)]
-    const panel = byId("tasks")
-    panel.hidden = tasks.length === 0
-    update(panel, tasks, () =>
-      tasks.flatMap(({ slot, task }) => [
-        html("h3", {}, tasks.length > 1 ? `Task · ${slot} slot` : "Task"),
-        ...all(task)
-          .filter(({ plan }) => plan.length)
-          .map(({ plan }) => html("p", { class: "plan" }, `Plan: ${plan.join(" → ")}`)),
-        graph(task, this.listing.pick),
-        ...all(task).flatMap(({ label, kind, clauses, transitions }) => [
-          ...clauses.map((clause) => this.clause(clause, label ?? kind)),
-          ...transitions.flatMap(({ to, clauses }) =>
-            clauses.map((clause) => this.clause(clause, to === null ? `stays in ${label}` : `not to ${to}`)),
-          ),
-        ]),
-      ]),
-    )
-  }
-
   private facts({ state }: Detail, type: NpcType): HTMLElement[] {
     const rows = type.facts.map((fact) => {
       const set = (value: FactValue) => this.controls.cue({ set: state.id, facts: { [fact.name]: value } })
@@ -138,21 +144,20 @@ export class Inspector {
   }
 
   private log({ log }: Detail, view: View): HTMLElement[] {
-    const entries = log
-      .toReversed()
-      .map(({ tick, slot, rule, labels }) =>
-        html(
-          "button",
-          { class: "entry", title: `Go to tick ${tick}`, click: () => this.controls.seek(tick) },
-          html("span", { class: "dim" }, String(tick)),
-          html(
-            "span",
-            { style: slot === "move" && `color: ${colourOf(view.code, rule)}` },
-            [rule ?? "idle", ...labels].join(" › "),
-          ),
-          slot !== "move" && html("span", { class: "dim" }, slot),
-        ),
+    // A slot that has been idle from the first has decided nothing.
+    const decisions = log.filter(
+      (entry, index) => entry.rule !== null || log.slice(0, index).some(({ slot }) => slot === entry.slot),
+    )
+    const entries = decisions.toReversed().map(({ tick, slot, rule, labels }) => {
+      const path = activity([rule ?? "idle", ...labels])
+      return html(
+        "button",
+        { class: "entry", title: `Go to tick ${tick}`, click: () => this.controls.seek(tick) },
+        html("span", { class: "dim" }, String(tick)),
+        html("span", { style: slot === "move" && `color: ${colourOf(view.code, path[0]!)}` }, path.join(" › ")),
+        slot !== "move" && html("span", { class: "dim" }, slot),
       )
+    })
     return [html("h3", {}, "Decisions"), ...entries]
   }
 }
@@ -168,7 +173,7 @@ function readings({ state, props, queries }: Detail): HTMLElement[] {
       "div",
       {},
       row(name, answer ? shown(answer) : pending ? "pending" : "no point"),
-      html("div", { class: "dim" }, counts.join(", ")),
+      counts.map((count) => html("div", { class: "dim tally" }, count)),
     )
   })
   const body = [row("position", shown(state.pos)), row("speed", `${rounded(Math.hypot(...state.vel))} m/s`)]

@@ -1,6 +1,7 @@
 // The behaviour's source, with the winning rule and the failed clauses marked in it.
 
 import { byId, html, update } from "./dom.ts"
+import { descendants } from "./graph.ts"
 import type { Code, Place, Why } from "./wire.ts"
 
 const TOKEN =
@@ -28,12 +29,19 @@ export class Listing {
     if (code !== this.shown?.[0] || file !== this.shown[1]) this.picked = null
     this.shown = [code, file, why]
     const rules = why?.slots.flatMap((slot) => slot.rules) ?? []
-    const winners = rules
-      .filter((rule) => ["won", "holding", "kept"].includes(rule.verdict))
-      .flatMap((rule) => rule.place ?? [])
-    const failed = rules
-      .filter((rule) => rule.verdict === "false")
-      .flatMap((rule) => rule.clauses.flatMap((clause) => clause.place ?? []))
+    const tasks = why?.slots.flatMap(({ task }) => (task ? descendants(task) : [])) ?? []
+    const leaves = tasks.filter(
+      (task) => task.status === "running" && task.children.length === 0 && task.kind !== "goal",
+    )
+    // A rule with a task spans all of it, so there the running leaves stand in for the rule.
+    const plainRules = why?.slots.flatMap(({ rules, task }) => (task ? [] : rules)) ?? []
+    const winners = [
+      ...leaves,
+      ...plainRules.filter((rule) => ["won", "holding", "kept"].includes(rule.verdict)),
+    ].flatMap(({ place }) => place ?? [])
+    const failed = [...rules, ...tasks, ...tasks.flatMap((task) => task.transitions)].flatMap(({ clauses }) =>
+      clauses.flatMap((clause) => clause.place ?? []),
+    )
     const focus = this.picked ?? winners[0] ?? failed.at(-1)
     const name = focus?.file ?? file
     const here = (places: Place[]) => places.filter((place) => place.file === name)
@@ -50,7 +58,11 @@ export class Listing {
           const isWinner = here(winners).some((place) => covers(place, number))
           const isPicked = this.picked !== null && covers(this.picked, number)
           const classes = `line${isWinner ? " winner" : ""}${isPicked ? " picked" : ""}`
-          return html("div", { class: classes, "data-line": number }, painted(line, number, here(failed)))
+          return html(
+            "div",
+            { class: classes, "data-line": number },
+            html("div", {}, painted(line, number, here(failed))),
+          )
         }),
     )
     const target = `${name}:${focus?.line}`

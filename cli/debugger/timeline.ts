@@ -1,6 +1,6 @@
 // The bar along the bottom: the transport, and a timeline to scrub.
 
-import { colourOf } from "./cast.ts"
+import { activity, colourOf } from "./cast.ts"
 import type { Controls } from "./controls.ts"
 import { byId, roundStep, surface } from "./dom.ts"
 import type { View } from "./source.ts"
@@ -49,7 +49,8 @@ export class Timeline {
     const subject = `${view.detail?.state.id ?? this.controls.selected} ${view.status.revision}`
     if (subject !== this.spansOf) [this.spans, this.spansOf] = [new Map(), subject]
     const moves = view.detail?.log.filter((entry) => entry.slot === "move") ?? []
-    for (const [index, { tick: from, rule }] of moves.entries()) {
+    for (const [index, { tick: from, rule: name, labels }] of moves.entries()) {
+      const [rule = null] = activity([name ?? "otherwise", ...labels])
       this.spans.set(from, { to: Math.max(moves[index + 1]?.tick ?? tick + 1, this.spans.get(from)?.to ?? 0), rule })
     }
     this.draw()

@@ -29,7 +29,7 @@ export interface NpcType {
   file: string
   radius: number
   sight: { range: number; fov: number; closeRange: number } | null
-  /** The move slot's rules, and then `otherwise`. */
+  /** The move slot's rules, the outermost labels of the task of `otherwise`, and then `otherwise`. */
   rules: string[]
   facts: { name: string; kind: "number" | "bool" | "enum" | "entity" | "point"; members: string[] }[]
 }

@@ -61,6 +61,19 @@ fn each_time_and_claim_passes_and_fails_where_it_should() {
 }
 
 #[test]
+fn a_label_is_claimed_and_explained() {
+    let project = project(&visit(
+        json!([{ "at": 4, "npc": "gate", "label": "yawn" }, { "at": 5, "npc": "gate", "label": "yawn" }]),
+    ));
+    let task = r#"({ act, task }) => task.sequence([act.wait(5).named("yawn"), act.idle().named("rest")])"#;
+    project.write("behaviors/sentry.ts", SENTRY.replace("({ act }) => act.idle()", task));
+    let output = project.npcc(&["test", "scenes"]).exits(1).stdout;
+    for expected in ["1 passed, 1 failed", "on tick 5, gate was in otherwise > rest", "idle \"rest\": running"] {
+        assert!(output.contains(expected), "{expected:?} is not in:\n{output}");
+    }
+}
+
+#[test]
 fn a_failure_says_what_happened_and_why() {
     let project = project(&visit(json!([{ "by": 15, "npc": "gate", "rule": "attack" }])));
     insta::assert_snapshot!(project.npcc(&["test", "scenes"]).exits(1).stdout);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::Project;
 
-pub const SENTRY: &str = r#"import { npc, t } from "@npcc/sdk"
+pub const SENTRY: &str = r#"import { npc, t } from "@npcc/sdk" // npcc-allow-file unused
 export default npc({
   name: "sentry",
   facts: { hp: t.num(10), mood: t.enum(["calm", "cross"]), foe: t.entity(), drift: t.num() },

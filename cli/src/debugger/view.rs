@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use npcc_core::model::{FactKind, Point};
+use npcc_core::model::{self, FactKind, Point};
 use npcc_nav::Level;
 use npcc_runtime::{Entity, Event, Slot};
 use serde::Serialize;
@@ -140,11 +140,14 @@ pub fn frame(play: &Play, flashes: &Flashes, known: &mut HashSet<String>) -> Val
 pub fn crowd(play: &Play) -> Vec<u8> {
     let mut next = 0u32..;
     let indexes: Vec<BTreeMap<&str, u32>> =
-        play.scene.modules.types.iter().map(|scene_type| move_rules(scene_type).zip(&mut next).collect()).collect();
+        play.scene.modules.types.iter().map(|scene_type| activities(scene_type).zip(&mut next).collect()).collect();
     let mut bytes = Vec::with_capacity(play.world.len() * 24);
     for npc in play.world.npcs() {
         let (pose, rules) = (npc.pose(), &indexes[npc.npc_type().index()]);
-        let rule = npc.rule(Slot::Move).and_then(|rule| rules.get(rule)).unwrap_or_else(|| &rules["otherwise"]);
+        let has_task = matches!(npc.behavior().model().otherwise.deed, model::Deed::Task(_));
+        let label = || has_task.then(|| npc.path().get(1).copied()).flatten();
+        let rule = npc.rule(Slot::Move).filter(|&rule| rule != "otherwise").or_else(label);
+        let rule = rule.and_then(|rule| rules.get(rule)).unwrap_or_else(|| &rules["otherwise"]);
         let [x, y, z] = pose.pos;
         for word in [npc.entity().id(), *rule, x.to_bits(), y.to_bits(), z.to_bits(), pose.yaw().to_bits()] {
             bytes.extend_from_slice(&word.to_le_bytes());
@@ -191,14 +194,20 @@ fn npc_type(scene_type: &SceneType) -> Value {
         "file": crate::files::display_name(&scene_type.path),
         "radius": model.movement.radius,
         "sight": model.senses.sight.map(|sight| json!({ "range": sight.range, "fov": sight.fov, "closeRange": sight.close_range })),
-        "rules": move_rules(scene_type).collect::<Vec<_>>(),
+        "rules": activities(scene_type).collect::<Vec<_>>(),
         "facts": facts.collect::<Vec<_>>(),
     })
 }
 
-fn move_rules(scene_type: &SceneType) -> impl Iterator<Item = &str> {
-    let rules = scene_type.behavior.model().rules.iter().filter(|rule| rule.slot == Slot::Move);
-    rules.map(|rule| &*rule.name).chain(["otherwise"])
+/// What NPCs are coloured by: the move rules, and `otherwise` last. A type may live wholly in the task of its
+/// `otherwise`, so that task's outermost labels count as rules too.
+fn activities(scene_type: &SceneType) -> impl Iterator<Item = &str> {
+    let model = scene_type.behavior.model();
+    let rules = model.rules.iter().filter(|rule| rule.slot == Slot::Move).map(|rule| &*rule.name);
+    let paths = if matches!(model.otherwise.deed, model::Deed::Task(_)) { scene_type.label_paths() } else { &[] };
+    let mut seen = HashSet::from(["otherwise"]);
+    let names = rules.chain(paths.iter().filter_map(|path| Some(path.first()?.as_str())));
+    names.filter(move |&name| seen.insert(name)).chain(["otherwise"])
 }
 
 fn floors(level: &Level) -> Value {

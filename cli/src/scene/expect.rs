@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 
 use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::{Json, Object, Range, Reader};
-use npcc_core::lower::lower;
-use npcc_core::model::{self, FactKind, Point};
-use npcc_core::program::Cadence;
+
+use npcc_core::model::{FactKind, Point};
+
 use npcc_runtime::{Entity, Event, Npc, Slot, Value};
 
 use super::entities::{self, Given};
 use super::trace::{EventData, Shown};
-use super::{Play, Scene, at_least_zero, position, tick, unknown_name};
+use super::{Play, Scene, SceneType, at_least_zero, position, tick, unknown_name};
 
 const TIMES: [&str; 3] = ["at", "by", "always"];
 const CLAIMS: [&str; 5] = ["rule", "label", "facts", "near", "event"];
@@ -152,7 +152,7 @@ impl Expectation {
                 );
                 return None;
             };
-            parts.extend(read_parts(reader, object, scene, scene.modules.types[npc_type].behavior.model()));
+            parts.extend(read_parts(reader, object, scene, &scene.modules.types[npc_type]));
         }
         let is_negated = reader.optional(object, "not", Reader::boolean).unwrap_or(false);
         if let (Some(Time::By(last)), ["event"], true) = (time, &claims[..], is_negated) {
@@ -224,8 +224,8 @@ impl Expectation {
     }
 }
 
-fn read_parts(reader: &mut Reader, object: &Object, scene: &Scene, model: &model::Behavior) -> Vec<Part> {
-    let mut parts = Vec::new();
+fn read_parts(reader: &mut Reader, object: &Object, scene: &Scene, npc_type: &SceneType) -> Vec<Part> {
+    let (mut parts, model) = (Vec::new(), npc_type.behavior.model());
     parts.extend(reader.optional(object, "rule", |reader, json, field| {
         let (name, known) =
             (reader.string(json, field)?, model.rules.iter().map(|rule| &*rule.name).chain(["otherwise"]));
@@ -235,7 +235,7 @@ fn read_parts(reader: &mut Reader, object: &Object, scene: &Scene, model: &model
         unknown_name(reader, reader.span(json), field, ("rule", name), known)
     }));
     parts.extend(reader.optional(object, "label", |reader, json, field| {
-        let (name, paths) = (reader.string(json, field)?, lower(model, Cadence::EveryTick).paths);
+        let (name, paths) = (reader.string(json, field)?, npc_type.label_paths());
         let known: BTreeSet<&str> = paths.iter().flatten().map(String::as_str).collect();
         if known.contains(name) {
             return Some(Part::Label(name.into()));

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use npcc_core::diagnostic::{Code, Diagnostic, Sources, Span, did_you_mean};
 use npcc_core::json::{Json, Reader};
+use npcc_core::lower::lower;
+use npcc_core::program::Cadence;
 use npcc_runtime::{Backend, Behavior, Loader};
 use rayon::prelude::*;
 
@@ -28,6 +31,14 @@ pub struct SceneType {
     pub behavior: Behavior,
     pub sources: Sources,
     pub think_every: u32,
+    paths: OnceLock<Arc<[Vec<String>]>>,
+}
+
+impl SceneType {
+    /// Every list of labels that can follow the rule in an NPC's path.
+    pub fn label_paths(&self) -> &[Vec<String>] {
+        self.paths.get_or_init(|| lower(self.behavior.model(), Cadence::EveryTick).paths)
+    }
 }
 
 impl Modules {
@@ -62,7 +73,13 @@ impl Modules {
         show(&diagnostics, &sources)?;
         let types = compiled.into_par_iter().zip(think_every).filter_map(|(module, think_every)| {
             let behavior = Behavior::from_model(module.behavior?, &loader);
-            Some(SceneType { path: module.path, behavior, sources: module.sources, think_every })
+            Some(SceneType {
+                path: module.path,
+                behavior,
+                sources: module.sources,
+                think_every,
+                paths: OnceLock::new(),
+            })
         });
         Ok(Self { types: types.collect(), spellings })
     }
@@ -98,7 +115,7 @@ impl Finder<'_> {
         let real = path.canonicalize().unwrap_or_else(|_| path.clone());
         Some(self.real_paths.iter().position(|known| *known == real).unwrap_or_else(|| {
             self.real_paths.push(real);
-            self.paths.push(files::display_name(&path).into());
+            self.paths.push(files::display_name(&self.as_given(path)).into());
             self.paths.len() - 1
         }))
     }
@@ -108,6 +125,14 @@ impl Finder<'_> {
         let folder = self.scene.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         std::iter::successors(Some(folder), |folder| folder.parent().map(Path::to_owned))
+    }
+
+    /// The path from the working folder if the scene's is, so that reports and replays name no folder of the machine.
+    fn as_given(&self, path: PathBuf) -> PathBuf {
+        let here = Path::new(".").canonicalize().ok().filter(|_| self.scene.is_relative());
+        let from =
+            |(up, folder): (usize, &Path)| Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(folder).ok()?));
+        here.and_then(|here| here.ancestors().enumerate().find_map(from)).unwrap_or(path)
     }
 
     fn suggest(&self, module: &str) -> Option<String> {
