@@ -171,6 +171,13 @@ impl World {
                     let points = points.iter().map(|&point| position(point)).collect::<Result<Vec<_>>>()?;
                     state.set_word(column, lane, common.routes.intern(&points));
                     state.set_number(column + 1, lane, points.len() as f32);
+                    // A patrol keeps its waypoint in columns, which must now be looked up again.
+                    for (cells, spec) in state.iter_mut().zip(&entry.blueprint.layout.columns).skip(column as usize + 2)
+                    {
+                        if spec.depends_on == Some(column) {
+                            cells[lane] = spec.default;
+                        }
+                    }
                 }
                 (PropKind::Number(_), ..) => return Err(expected("a number")),
                 (PropKind::Place(_), ..) => return Err(expected("a point")),
