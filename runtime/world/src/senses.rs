@@ -83,7 +83,7 @@ pub(crate) fn prepare(world: &mut World) {
     let SenseCache { targets, noises } = &mut common.senses;
     targets.rebuild(&common.types, &world.populations, &common.state, common.level.as_ref());
     let ears = common.types.iter().filter_map(|ty| ty.blueprint.senses.hearing.as_ref());
-    noises.rebuild(&common.state.noises, ears.map(Hearing::keenest).fold(0.0, f32::max));
+    noises.rebuild(&common.state.noises, ears.map(|hearing| hearing.keenest).fold(0.0, f32::max));
 }
 
 impl Senses {

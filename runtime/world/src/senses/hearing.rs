@@ -4,7 +4,7 @@ use npcc_core::lane::Cells;
 use npcc_core::model::{self, Input};
 use npcc_core::program::body;
 
-use super::noises::{LOUDNESS, Y};
+use super::noises::{KIND, LOUDNESS, MAKER, Y};
 use super::{Noise, Output, points};
 use crate::blueprint::Draft;
 use crate::columns::{Lanes, mask};
@@ -17,6 +17,8 @@ use crate::world::views::entity_in;
 
 pub(super) struct Hearing {
     settings: model::Hearing,
+    /// The most that it multiplies a loudness by.
+    pub keenest: f32,
     events: bool,
     heard: Output,
     count: Output,
@@ -33,6 +35,42 @@ struct Heard {
     distance: f32,
 }
 
+/// The same in eight lanes, with the loudest's scaled loudness.
+struct Loudest<S: Simd> {
+    count: u32x8<S>,
+    index: u32x8<S>,
+    distance: f32x8<S>,
+    scaled: f32x8<S>,
+}
+
+impl<S: Simd> Loudest<S> {
+    #[inline(always)]
+    fn silence(simd: S) -> Self {
+        let (none, zero) = (u32x8::splat(simd, 0), f32x8::splat(simd, 0.0));
+        Self { count: none, index: none, distance: zero, scaled: zero }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, lanes: mask32x8<S>, index: u32x8<S>, distance: f32x8<S>, scaled: f32x8<S>) {
+        let heard = lanes & distance.simd_le(scaled) & scaled.simd_gt(0.0);
+        let sooner = distance.simd_lt(self.distance) | distance.simd_eq(self.distance) & index.simd_lt(self.index);
+        let louder = heard & (scaled.simd_gt(self.scaled) | scaled.simd_eq(self.scaled) & sooner);
+        self.count = heard.select(self.count + 1, self.count);
+        self.index = louder.select(index, self.index);
+        self.distance = louder.select(distance, self.distance);
+        self.scaled = louder.select(scaled, self.scaled);
+    }
+
+    /// For lanes that were offered different noises on behalf of one NPC.
+    #[inline(always)]
+    fn across_lanes(&self, simd: S) -> Heard {
+        let loudest = self.scaled.simd_eq(self.scaled.reduce_max());
+        let distance = loudest.select(self.distance, f32x8::splat(simd, f32::INFINITY)).reduce_min();
+        let index = (loudest & self.distance.simd_eq(distance)).select(self.index, u32x8::splat(simd, u32::MAX));
+        Heard { count: self.count.reduce_sum(), index: index.reduce_min(), distance }
+    }
+}
+
 impl Hearing {
     /// None if nothing would ever know what the type hears.
     pub fn new(draft: &Draft<'_>) -> Option<Self> {
@@ -40,12 +78,8 @@ impl Hearing {
         let outputs @ [heard, count, kind, pos, distance] = inputs.map(|input| Output::of(draft, input));
         let (settings, events) = (draft.model.senses.hearing?, draft.model.senses.events);
         let matters = events || draft.input(Input::Think).is_some() || outputs.into_iter().any(Output::is_used);
-        matters.then_some(Self { settings, events, heard, count, kind, pos, distance })
-    }
-
-    /// The most that it multiplies a loudness by.
-    pub fn keenest(&self) -> f32 {
-        self.settings.scale * self.settings.kinds.into_iter().fold(0.0, f32::max)
+        let keenest = (settings.scale * settings.kinds.into_iter().fold(0.0, f32::max)).min(f32::MAX);
+        matters.then_some(Self { settings, keenest, events, heard, count, kind, pos, distance })
     }
 
     #[inline(always)]
@@ -66,9 +100,7 @@ impl Hearing {
         let (noises, index) = (&work.common.state.noises, &work.common.senses.noises);
         let mut listening = v.awake(work.state);
         if let Some(earshot) = &index.earshot {
-            let (x, z) = (v.numbers(work.state, body::POS), v.numbers(work.state, body::POS + 2));
-            let covered = (0..WIDE).fold(0, |bits, lane| bits | u64::from(earshot.covers([x[lane], z[lane]])) << lane);
-            listening &= mask32x8::from_bitmask(v.simd, covered);
+            listening &= earshot.covers(v.numbers(work.state, body::POS), v.numbers(work.state, body::POS + 2));
             if !listening.any_true() {
                 return;
             }
@@ -80,76 +112,54 @@ impl Hearing {
             }
             return;
         }
-        let (counts, indexes, distances) = self.test_all(v, work.state, listening, noises);
-        for lane in v.lanes(counts.simd_ne(0)) {
+        let Loudest { count, index, distance, .. } = self.test_all(v, work.state, listening, noises);
+        for lane in v.lanes(count.simd_ne(0)) {
             let at = lane % WIDE;
-            self.keep(work, lane, Heard { count: counts[at], index: indexes[at], distance: distances[at] });
+            self.keep(work, lane, Heard { count: count[at], index: index[at], distance: distance[at] });
         }
     }
 
-    /// The fields of [`Heard`] for eight NPCs.
+    /// Eight NPCs against one noise at a time.
     #[inline(always)]
-    fn test_all<S: Simd>(
-        &self,
-        v: Vector<S>,
-        state: &[Cells],
-        listening: mask32x8<S>,
-        noises: &[Noise],
-    ) -> (u32x8<S>, u32x8<S>, f32x8<S>) {
+    fn test_all<S: Simd>(&self, v: Vector<S>, state: &[Cells], listening: mask32x8<S>, noises: &[Noise]) -> Loudest<S> {
         let [x, y, z] = points(v, state, body::POS);
-        let (mut count, mut loudest) = (v.splat_word(0), v.splat_word(0));
-        let (mut greatest, mut nearest) = (v.splat(0.0), v.splat(0.0));
+        let mut loudest = Loudest::silence(v.simd);
         for (index, noise) in (0..).zip(noises) {
             let (dx, dy, dz) = (x - noise.pos[0], y - noise.pos[1], z - noise.pos[2]);
             let (squared, scaled) = (dx * dx + dy * dy + dz * dz, self.scaled(noise));
-            if !(squared.simd_le(scaled * scaled * 1.0001).any_true() && scaled > 0.0) {
-                continue;
+            if squared.simd_le(scaled * scaled * 1.0001).any_true() {
+                let others = v.words(state, body::ID).simd_ne(noise.maker_id());
+                loudest.offer(listening & others, v.splat_word(index), squared.sqrt(), v.splat(scaled));
             }
-            let distance = squared.sqrt();
-            let mut heard = listening & distance.simd_le(scaled);
-            if let Some(maker) = noise.maker {
-                heard &= v.words(state, body::ID).simd_ne(maker.id);
-            }
-            let louder = heard & (greatest.simd_lt(scaled) | greatest.simd_eq(scaled) & distance.simd_lt(nearest));
-            count = heard.select(count + 1, count);
-            loudest = louder.select(v.splat_word(index), loudest);
-            greatest = louder.select(v.splat(scaled), greatest);
-            nearest = louder.select(distance, nearest);
         }
-        (count, loudest, nearest)
+        loudest
     }
 
+    /// One NPC against eight noises at a time.
     #[inline(always)]
     fn search<S: Simd>(&self, simd: S, work: &Work<'_>, lane: usize) -> Heard {
         let ([x, y, z], own) = (work.state.point(body::POS, lane), work.state.word(body::ID, lane));
-        let (noises, keenest) = (&work.common.state.noises, self.keenest() * 1.0001);
-        let (mut best, mut greatest) = (Heard::default(), 0.0);
+        let mut loudest = Loudest::silence(simd);
         for band in work.common.senses.noises.bands.iter().filter(|band| band.loudest > 0.0) {
             let grid = &band.grid;
             grid.scan(
                 simd,
-                Area::around([x, z], band.loudest * keenest),
+                Area::around([x, z], band.loudest * self.keenest),
                 #[inline(always)]
                 |first, present| {
                     let (dx, dy) = (grid.numbers(simd, X, first) - x, grid.numbers(simd, Y, first) - y);
-                    let dz = grid.numbers(simd, Z, first) - z;
-                    let distances = (dx * dx + dy * dy + dz * dz).sqrt();
-                    let near = present & distances.simd_le(grid.numbers(simd, LOUDNESS, first) * keenest);
-                    for entry in (Vector { simd, first_lane: first }).lanes(near) {
-                        let (index, distance) = (grid.word(ID, entry), distances[entry - first]);
-                        let noise = &noises[index as usize];
-                        let scaled = self.scaled(noise);
-                        if scaled > 0.0 && distance <= scaled && noise.maker.is_none_or(|maker| maker.id != own) {
-                            best.count += 1;
-                            if (greatest, distance, index) < (scaled, best.distance, best.index) {
-                                (greatest, best.distance, best.index) = (scaled, distance, index);
-                            }
-                        }
+                    let (dz, kinds) = (grid.numbers(simd, Z, first) - z, grid.words(simd, KIND, first));
+                    let mut kind_scale = f32x8::splat(simd, 0.0);
+                    for (kind, scale) in (0u32..).zip(self.settings.kinds) {
+                        kind_scale = kinds.simd_eq(kind).select(f32x8::splat(simd, scale), kind_scale);
                     }
+                    let scaled = grid.numbers(simd, LOUDNESS, first) * self.settings.scale * kind_scale;
+                    let others = present & grid.words(simd, MAKER, first).simd_ne(own);
+                    loudest.offer(others, grid.words(simd, ID, first), (dx * dx + dy * dy + dz * dz).sqrt(), scaled);
                 },
             );
         }
-        best
+        loudest.across_lanes(simd)
     }
 
     #[inline(always)]

@@ -1,16 +1,19 @@
 //! This tick's noises, arranged so that an NPC meets only those that might reach it.
 
 use super::Noise;
+use crate::simd::*;
 use crate::spatial::{Area, Grid};
 
 /// The further words of a noise in a grid, whose id is its index in the order of making.
 pub(super) const Y: usize = 3;
 pub(super) const LOUDNESS: usize = 4;
+pub(super) const KIND: usize = 5;
+pub(super) const MAKER: usize = 6;
 
 /// With up to this many noises, every NPC tests them all.
 const FEW: usize = 8;
 /// With up to this many, NPCs within earshot of any test them all.
-const SOME: usize = 96;
+const SOME: usize = 64;
 /// Each band takes noises up to four times as loud as the last, and the last takes the rest.
 const BANDS: usize = 8;
 const SIDE: usize = u64::BITS as usize;
@@ -26,7 +29,7 @@ pub(super) struct Noises {
 
 #[derive(Default)]
 pub(super) struct Band {
-    pub grid: Grid<5>,
+    pub grid: Grid<7>,
     pub loudest: f32,
 }
 
@@ -35,6 +38,14 @@ pub(super) struct Earshot {
     area: Area,
     cells_per_metre: [f32; 2],
     rows: [u64; SIDE],
+}
+
+impl Noise {
+    /// For a noise that the host raised, this is the last id that a world could reach.
+    #[inline(always)]
+    pub(super) fn maker_id(&self) -> u32 {
+        self.maker.map_or(u32::MAX, |maker| maker.id)
+    }
 }
 
 impl Noises {
@@ -52,7 +63,7 @@ impl Noises {
         for (index, noise) in (0..).zip(noises) {
             let band = &mut self.bands[((noise.loudness as u32).max(1).ilog(4) as usize).min(BANDS - 1)];
             let [x, y, z] = noise.pos.map(f32::to_bits);
-            band.grid.push([x, z, index, y, noise.loudness.to_bits()], ());
+            band.grid.push([x, z, index, y, noise.loudness.to_bits(), noise.kind as u32, noise.maker_id()], ());
             band.loudest = band.loudest.max(noise.loudness);
         }
         self.bands.iter_mut().for_each(|band| band.grid.sort());
@@ -61,7 +72,8 @@ impl Noises {
 
 impl Earshot {
     fn new(noises: &[Noise], keenest: f32) -> Self {
-        let reach = |noise: &Noise| Area::around([noise.pos[0], noise.pos[2]], (noise.loudness * keenest).min(1e30));
+        let reach =
+            |noise: &Noise| Area::around([noise.pos[0], noise.pos[2]], (noise.loudness * keenest).clamp(0.0, 1e30));
         let area = noises.iter().map(reach).fold(Area::EMPTY, Area::union);
         let cells_per_metre = [0, 1].map(|axis| SIDE as f32 / (area.max[axis] - area.min[axis] + 1.0));
         let mut earshot = Self { area, cells_per_metre, rows: [0; SIDE] };
@@ -80,10 +92,18 @@ impl Earshot {
         })
     }
 
+    /// The lanes that might hear something.
     #[inline(always)]
-    pub fn covers(&self, place: [f32; 2]) -> bool {
-        let [column, row] = self.cell(place);
-        let inside = |axis: usize| (self.area.min[axis] <= place[axis]) & (place[axis] <= self.area.max[axis]);
-        inside(0) & inside(1) & (self.rows[row] >> column & 1 != 0)
+    pub fn covers<S: Simd>(&self, x: f32x8<S>, z: f32x8<S>) -> mask32x8<S> {
+        let Area { min, max } = self.area;
+        let inside = x.simd_ge(min[0]) & x.simd_le(max[0]) & z.simd_ge(min[1]) & z.simd_le(max[1]);
+        let last = (SIDE - 1) as f32;
+        let columns: i32x8<S> = ((x - min[0]) * self.cells_per_metre[0]).min(last).to_int();
+        let rows: i32x8<S> = ((z - min[1]) * self.cells_per_metre[1]).min(last).to_int();
+        let mut bits = 0;
+        for lane in 0..WIDE {
+            bits |= (self.rows[rows[lane] as usize % SIDE].wrapping_shr(columns[lane] as u32) & 1) << lane;
+        }
+        inside & mask32x8::from_bitmask(x.simd, bits)
     }
 }
