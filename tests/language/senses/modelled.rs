@@ -167,7 +167,7 @@ fn any_number_of_noises_is_heard_as_the_model_hears_it() {
     );
     let npcs: Vec<_> = (0..300).map(|_| sim.place(ty, place(random))).collect();
     let mut noises = Vec::new();
-    for count in [0, 1, 5, 30, 80, 150, 1000, 1000, 2] {
+    for count in [0, 1, 5, 30, 55, 150, 1000, 1000, 2] {
         for _ in 0..count {
             let (kind, scale) =
                 [(NoiseKind::Noise, 0.5), (NoiseKind::Gunshot, 2.0), (NoiseKind::Damage, 0.0)][random.usize(..3)];
