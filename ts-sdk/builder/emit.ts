@@ -74,7 +74,8 @@ class Emitter {
       if (written.key !== undefined) this.places.keys.push(pointer, written.key)
     }
     if (typeof value !== "object" || value === null) return value
-    if (Array.isArray(value)) return value.map((item, index) => this.value(item, `${pointer}/${index}`, depth + 1))
+    if (Array.isArray(value))
+      return value.map((item, index) => this.value(item, this.#below(pointer, index, depth + 1), depth + 1))
     if (!(value instanceof Part)) return this.#object(value, pointer, depth + 1)
     const index = this.#indices.get(value) ?? null
     return value.kind === "task" ? { $task: index } : { $expr: index }
@@ -89,13 +90,18 @@ class Emitter {
         object[key] = item.value
         continue
       }
-      const token = key.includes("~") || key.includes("/") ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key
-      const json = this.value(item, `${pointer}/${token}`, depth)
+      const json = this.value(item, this.#below(pointer, key, depth), depth)
       // Assigning to `__proto__` would lose it.
       if (key === "__proto__") object = { ...object, [key]: json }
       else object[key] = json
     }
     return object
+  }
+
+  /** Where nothing is placed, a pointer need only be long enough to tell which parts belong there. */
+  #below(pointer: string, key: string | number, depth: number): string {
+    if (depth > this.#deepestPlaced) return depth > 3 ? pointer : `${pointer}/${key}`
+    return `${pointer}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`
   }
 
   /** What a part amounts to where it is used: itself if it is in a table, its fields if not, or a mistake. */

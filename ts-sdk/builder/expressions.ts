@@ -64,12 +64,15 @@ export function none(): object {
 
 function member(receiver: Part, name: string): object {
   const of: Written = { value: receiver, at: receiver.at }
-  const field = node("field", name, currentSite(), undefined, of)
-  if (VALUES.has(name)) return expression(field)
-  return expression(field, (...args) => {
+  const read = currentSite()
+  if (VALUES.has(name)) return expression(node("field", name, read, undefined, of))
+  const method = (...args: unknown[]) => {
     const site = currentSite()
     return expression(node("method", name, site, undefined, of, allArguments(args, site)))
-  })
+  }
+  // Nearly every method is called, so the node for one that is not is made only on demand.
+  method.uncalled = () => node("field", name, read, undefined, of)
+  return new Proxy<Target>(method, expressionTraps)
 }
 
 function node(op: string, name: string, site: Site, owner?: object, of?: Written, args?: Written): Part {
@@ -81,7 +84,7 @@ function node(op: string, name: string, site: Site, owner?: object, of?: Written
   )
 }
 
-type Target = { [PART]?: Part }
+type Target = object & { [PART]?: Part; uncalled?: () => Part }
 
 function expression(part: Part, whenCalled?: (...args: unknown[]) => object): object {
   const target = (whenCalled ?? {}) as Target
@@ -91,7 +94,7 @@ function expression(part: Part, whenCalled?: (...args: unknown[]) => object): ob
 
 const expressionTraps: ProxyHandler<Target> = {
   get(target, name) {
-    const part = target[PART]
+    const part = (target[PART] ??= target.uncalled?.())
     if (name === PART) return part
     if (name === Symbol.toPrimitive) return refuseConversion
     return part && isMemberName(name) ? member(part, name) : undefined

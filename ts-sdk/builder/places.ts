@@ -25,11 +25,14 @@ export const cursor: { place: Place; argumentCount: number; unclaimedCall: Place
 
 export const literals = new WeakMap<object, Literal>()
 
+const NOWHERE: Site = { whole: undefined, name: undefined, argumentCount: 0 }
+
 /** The read or call that is being evaluated. */
 export function currentSite(): Site {
   const { place, argumentCount } = cursor
+  if (place === undefined) return NOWHERE
   if (cursor.unclaimedCall === place) cursor.unclaimedCall = undefined
-  return { whole: place, name: place === undefined ? undefined : place + 1, argumentCount }
+  return { whole: place, name: place + 1, argumentCount }
 }
 
 export function argumentPlace(site: Site, index: number): Place {
