@@ -154,3 +154,19 @@ fn a_full_disk_under_the_report_is_a_failure() {
     let output = crate::support::Output::of(project.command(&["build", "src", "--format", "json"]).stdout(full));
     output.exits(2).says("cannot write the output");
 }
+
+/// A limit on the size of files stands in for a disk that fills part of the way through one.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_half_way_leaves_the_last_build() {
+    let project = town();
+    build(&project);
+    let before = output(&project);
+    project.write("src/guard.ts", behaviour("anims: Array.from({ length: 2000 }, (_, i) => `wave ${i}`),"));
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$0\" build src", env!("CARGO_BIN_EXE_npcc")]);
+    crate::support::Output::of(limited.current_dir(project.path("")))
+        .exits(2)
+        .says("cannot write .npcc/guard.npc.json");
+    assert!(output(&project) == before);
+}

@@ -349,26 +349,3 @@ impl<'j> Checker<'j> {
         }
     }
 }
-
-/// The expressions that `action` computes.
-pub(super) fn arguments_of(action: &Action) -> Vec<NodeId> {
-    let present = |nodes: &[Option<NodeId>]| nodes.iter().flatten().copied().collect();
-    match *action {
-        Action::Idle | Action::NextWaypoint { .. } | Action::FromQuery { .. } | Action::PlayAnim(Anim::Named(_)) => {
-            Vec::new()
-        }
-        Action::Face { target: a }
-        | Action::Wait { ticks: a }
-        | Action::PlayAnim(Anim::Numbered(a))
-        | Action::EmitNoise { loudness: a, .. } => vec![a],
-        Action::MoveTo { target: a, speed: b, .. } | Action::RandomAround { center: a, radius: b, .. } => vec![a, b],
-        Action::FleeFrom { target: a, distance: b, speed: c, .. }
-        | Action::Attack { entity: a, range: b, cooldown: c }
-        | Action::Wander { center: a, radius: b, speed: c, .. } => vec![a, b, c],
-        Action::Patrol { speed, pause: extra, .. } | Action::Drive { speed, to: extra, .. } => {
-            present(&[Some(speed), extra])
-        }
-        Action::Custom { arg: extra, .. } | Action::Signal { radius: extra, .. } => present(&[extra]),
-        Action::Host { ref args, .. } => args.clone(),
-    }
-}

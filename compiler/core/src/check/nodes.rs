@@ -5,6 +5,7 @@ use super::checker::Checker;
 use super::names::EnumId;
 use crate::diagnostic::Code;
 use crate::json::Range;
+use crate::lower::operands;
 use crate::model::{Binary, Expr, Input, Node, NodeId, Point, QueryField, Scope, Ternary, Type, Unary};
 
 #[derive(Default)]
@@ -23,17 +24,6 @@ pub(super) struct Notes {
     pub query_point: Option<NodeId>,
     /// Something that is different again on the next tick: an event, a noise or a random draw.
     pub moment: Option<NodeId>,
-}
-
-/// The nodes that `expr` is computed from.
-pub(super) fn operands(expr: &Expr) -> impl Iterator<Item = NodeId> + use<> {
-    let operands = match *expr {
-        Expr::RouteAt(_, a) | Expr::SeenAt(a, _) | Expr::Unary(_, a) => [Some(a), None, None],
-        Expr::Binary(_, a, b) => [Some(a), Some(b), None],
-        Expr::Ternary(_, a, b, c) => [Some(a), Some(b), Some(c)],
-        _ => [None; 3],
-    };
-    operands.into_iter().flatten()
 }
 
 impl Checker<'_> {

@@ -1,12 +1,12 @@
 //! The IR's table of tasks: leaves, trees and decorators. Each use of an entry becomes a task of its own.
 
 use super::MAX_TASKS;
-use super::actions::arguments_of;
 use super::checker::{Checker, origin};
 use super::expressions::Call;
 use super::rules::name_of;
 use crate::diagnostic::{Code, Diagnostic, list};
 use crate::json::{Json, Object, Range};
+use crate::lower::arguments;
 use crate::model::{Action, ActionKind, Leaf, MAX_TASK_DEPTH, NodeId, Slot, Task, TaskId, TaskKind};
 use crate::vocabulary::Needs;
 
@@ -389,7 +389,7 @@ impl<'j> Checker<'j> {
     fn leaf_traits(&self, leaf: &Leaf, unknown: Traits) -> Traits {
         use ActionKind::*;
         let reads_query = |node: &NodeId| self.nodes.notes[*node].query_point.is_some();
-        if matches!(leaf.action, Action::FromQuery { .. }) || arguments_of(&leaf.action).iter().any(reads_query) {
+        if matches!(leaf.action, Action::FromQuery { .. }) || arguments(&leaf.action).iter().any(reads_query) {
             return unknown;
         }
         match leaf.action.kind() {

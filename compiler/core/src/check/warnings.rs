@@ -3,11 +3,10 @@
 mod guards;
 mod order;
 
-use super::actions::arguments_of;
 use super::checker::Checker;
-use super::nodes::operands;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Action, Behavior, Body, Deed, Expr, FactKind, NodeId, QueryField, Scope, TaskId, TaskKind};
+use crate::lower::{arguments, operands};
+use crate::model::{Action, Behavior, Body, Deed, Expr, FactKind, NodeId, QueryField, Scope, TaskKind};
 
 impl Checker<'_> {
     pub fn warn(&mut self, behavior: &Behavior) {
@@ -57,7 +56,7 @@ impl Checker<'_> {
         }
         bodies().flat_map(|body| &body.asks).for_each(|&query| asked[query] = true);
         let acting = behavior.tasks.iter().filter(|task| matches!(task.kind, TaskKind::Leaf(_) | TaskKind::Set(_)));
-        for node in bodies().flat_map(expressions_of).chain(acting.flat_map(|task| parts_of(&task.kind).0)) {
+        for node in bodies().flat_map(expressions_of).chain(acting.flat_map(|task| expressions_in(&task.kind))) {
             asking[node] = true;
         }
         for (index, node) in behavior.nodes.iter().enumerate().rev() {
@@ -82,39 +81,34 @@ impl Checker<'_> {
 
 /// What a rule computes when it wins, its task aside.
 fn expressions_of(body: &Body) -> impl Iterator<Item = NodeId> {
-    let arguments = if let Deed::Action(action) = &body.deed { arguments_of(action) } else { Vec::new() };
-    arguments.into_iter().chain(body.sets.iter().map(|write| write.value))
+    let given = if let Deed::Action(action) = &body.deed { arguments(action) } else { Vec::new() };
+    given.into_iter().chain(body.sets.iter().map(|write| write.value))
 }
 
-/// A task's own expressions, and its children.
-fn parts_of(kind: &TaskKind) -> (Vec<NodeId>, Vec<TaskId>) {
+/// What a task computes, its children aside.
+fn expressions_in(kind: &TaskKind) -> Vec<NodeId> {
     match kind {
-        TaskKind::Leaf(leaf) => {
-            (arguments_of(&leaf.action).into_iter().chain(leaf.duration).chain(leaf.within).collect(), vec![])
+        TaskKind::Leaf(leaf) => arguments(&leaf.action).into_iter().chain(leaf.duration).chain(leaf.within).collect(),
+        TaskKind::Check { condition: node, .. }
+        | TaskKind::Repeat { times: node, .. }
+        | TaskKind::Cooldown { ticks: node, .. }
+        | TaskKind::Timeout { ticks: node, .. } => vec![*node],
+        TaskKind::Set(writes) => writes.iter().map(|write| write.value).collect(),
+        TaskKind::Machine(machine) => machine
+            .states
+            .iter()
+            .flat_map(|state| &state.transitions)
+            .filter_map(|transition| transition.when)
+            .collect(),
+        TaskKind::Utility { choices, .. } => choices.iter().map(|choice| choice.score).collect(),
+        TaskKind::Plan(plan) => {
+            plan.state.iter().map(|&(_, value)| value).chain(plan.goals.iter().map(|goal| goal.score)).collect()
         }
-        TaskKind::Check { condition, .. } => (vec![*condition], vec![]),
-        TaskKind::Set(writes) => (writes.iter().map(|write| write.value).collect(), vec![]),
-        TaskKind::Forget => (vec![], vec![]),
-        TaskKind::Selector(children) | TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, .. } => {
-            (vec![], children.clone())
-        }
-        TaskKind::Invert(child) | TaskKind::Succeed(child) => (vec![], vec![*child]),
-        TaskKind::Repeat { times: amount, child }
-        | TaskKind::Cooldown { ticks: amount, child }
-        | TaskKind::Timeout { ticks: amount, child } => (vec![*amount], vec![*child]),
-        TaskKind::Machine(machine) => (
-            machine
-                .states
-                .iter()
-                .flat_map(|state| &state.transitions)
-                .filter_map(|transition| transition.when)
-                .collect(),
-            machine.states.iter().flat_map(|state| [state.task, state.enter, state.exit]).flatten().collect(),
-        ),
-        TaskKind::Utility { choices, .. } => choices.iter().map(|choice| (choice.score, choice.task)).unzip(),
-        TaskKind::Plan(plan) => (
-            plan.state.iter().map(|&(_, value)| value).chain(plan.goals.iter().map(|goal| goal.score)).collect(),
-            plan.actions.iter().map(|action| action.task).collect(),
-        ),
+        TaskKind::Forget
+        | TaskKind::Selector(_)
+        | TaskKind::Sequence { .. }
+        | TaskKind::Parallel { .. }
+        | TaskKind::Invert(_)
+        | TaskKind::Succeed(_) => Vec::new(),
     }
 }

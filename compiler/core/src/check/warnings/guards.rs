@@ -2,10 +2,10 @@
 //!
 //! Any test of the sense in the rule, in its task, or in a rule above that could shield it is taken for a guard.
 
-use super::{expressions_of, parts_of};
+use super::{expressions_in, expressions_of};
 use crate::check::checker::Checker;
-use crate::check::nodes::operands;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::lower::{children, operands};
 use crate::model::{Action, Behavior, Binary, Body, Deed, Expr, Input, Leaf, NodeId, Slot, TaskKind, Ternary, Unary};
 
 struct Sense {
@@ -87,10 +87,9 @@ impl Checker<'_> {
         let nodes = node_uses(behavior, sense, &proxies);
         let mut tasks: Vec<Use> = Vec::new();
         for task in &behavior.tasks {
-            let (own, children) = parts_of(&task.kind);
             let only_faces = matches!(task.kind, TaskKind::Leaf(Leaf { action: Action::Face { .. }, .. }));
-            let own = own.into_iter().filter(|_| !only_faces).map(|node| nodes[node]);
-            tasks.push(Use::sum(own.chain(children.into_iter().map(|child| tasks[child]))));
+            let own = expressions_in(&task.kind).into_iter().filter(|_| !only_faces).map(|node| nodes[node]);
+            tasks.push(Use::sum(own.chain(children(&task.kind).into_iter().map(|child| tasks[child]))));
         }
         let body_use = |body: &Body| match body.deed {
             // Facing one's own position does nothing, which is what its author wants.
