@@ -133,5 +133,5 @@ fn the_ir_scene_and_snapshot_of_the_first_release_still_open() {
     let blue = npc(0, "blue").unwrap();
     assert_eq!((&lines[0]["tick"], npc(0, "red.2")), (&json!(60), None));
     assert_eq!([&blue["rules"]["move"], &blue["facts"]["mood"], &blue["facts"]["foe"]], ["hide", "angry", "player"]);
-    assert_eq!(npc(14, "ann").unwrap()["facts"]["wood"], 1, "the host action that was open has been answered");
+    assert_eq!(npc(14, "ann").unwrap()["facts"]["wood"], 1.0, "the host action that was open has been answered");
 }
