@@ -145,6 +145,22 @@ fn a_prop_left_at_its_default_follows_an_edit_and_one_that_was_set_stays() {
     });
 }
 
+#[test]
+fn a_patrol_turns_to_an_edited_default_route() {
+    let walker = |x: i32| {
+        format!(
+            "facts: {{ leg: t.int() }}, props: {{ beat: t.route([[{x}, 0, 0]]) }}, otherwise: $ => act.patrol(prop.beat, fact.leg, 2)"
+        )
+    };
+    on_both_backends(|sim| {
+        let npc = sim.one(&walker(50));
+        sim.run(10);
+        assert_eq!(edit(sim, &walker(-50)), NOTHING);
+        sim.run(60);
+        assert_eq!(sim.pose(npc).unwrap().vel, [-2.0, 0.0, 0.0]);
+    });
+}
+
 const DASH: &str = r#"rule("dash").when(me.pos.x.lt(0.01)).do(act.moveTo(me.pos.offset(50, 0, 0), 2)).hold(20)"#;
 const REST: &str = r#"rule("rest").when(true).do(act.idle())"#;
 

@@ -47,9 +47,10 @@ impl Checkpoint {
         self.state.tick
     }
 
-    /// The bytes of NPC state that it holds, which is nearly all that it copies.
+    /// The bytes of columns and route props that it holds, which is nearly all that it copies.
     pub fn size(&self) -> usize {
-        self.types.iter().flat_map(Copied::batches).map(|columns| size_of_val(&**columns)).sum()
+        let columns = self.types.iter().flat_map(Copied::batches).map(|columns| size_of_val(&**columns));
+        columns.sum::<usize>() + size_of_val(self.routes.table())
     }
 }
 

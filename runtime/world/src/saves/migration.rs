@@ -44,6 +44,19 @@ impl World {
             let row = population.push(&blueprint.layout, tick);
             self.common.directory.list(npc, Place { ty, row });
         }
+        let props = blueprint.model().props.iter().zip(&blueprint.program().props);
+        let routes = props.filter_map(|(prop, &column)| match &prop.kind {
+            PropKind::Route(default) => Some((column, default)),
+            _ => None,
+        });
+        // A route's default is not a constant word, so `push` could not give it.
+        for (column, default) in routes.clone() {
+            let start = self.common.routes.intern(default);
+            for row in first_row..population.rows {
+                let (state, lane) = population.row_mut(row);
+                state.set_word(column, lane, start);
+            }
+        }
         let shape = Shape::of(blueprint);
         let mut migration = Migration::new(cohort, blueprint, &shape, keep);
         let parents: HashSet<Column> = blueprint.layout.columns.iter().filter_map(|spec| spec.depends_on).collect();
@@ -70,14 +83,8 @@ impl World {
         let is_exact = keep == Keep::Everything && cohort.shape.columns == shape.columns;
         for row in first_row..population.rows {
             let (state, lane) = population.row_mut(row);
-            for (prop, &column) in blueprint.model().props.iter().zip(&blueprint.program().props) {
-                if matches!(prop.kind, PropKind::Route(_)) {
-                    state.set_number(
-                        column + 1,
-                        lane,
-                        self.common.routes.points(state.word(column, lane)).len() as f32,
-                    );
-                }
+            for (column, _) in routes.clone() {
+                state.set_number(column + 1, lane, self.common.routes.points(state.word(column, lane)).len() as f32);
             }
             // What it last decided may need arguments that the old layout did not hold, so it thinks at once.
             let afresh = if is_exact { 0 } else { flags::FRESH };
@@ -96,9 +103,8 @@ struct Migration<'a> {
     sources: HashMap<&'a str, usize>,
     /// By column, the NPCs whose prop was at a default that has since changed, and so follows it.
     following: HashMap<String, Vec<bool>>,
-    /// By the first column of each, the facts and props of the new type.
+    /// By the first column of each, the facts of the new type.
     facts: HashMap<Column, &'a FactKind>,
-    props: HashMap<Column, &'a PropKind>,
     /// By rule and then by NPC, the tasks that lost their place, each with the state that is gone, if one is.
     interrupted: BTreeMap<String, BTreeMap<usize, Option<&'a str>>>,
     losses: Vec<Loss>,
@@ -116,7 +122,6 @@ impl<'a> Migration<'a> {
             sources: cohort.shape.columns.iter().map(|column| &*column.name).zip(0..).collect(),
             following: HashMap::new(),
             facts: facts.collect(),
-            props: program.props.iter().copied().zip(model.props.iter().map(|prop| &prop.kind)).collect(),
             interrupted: BTreeMap::new(),
             losses: Vec::new(),
         };
@@ -206,13 +211,6 @@ impl<'a> Migration<'a> {
         });
         if let (Some(values), Some(following)) = (&mut values, self.following.get(&described.name)) {
             values.iter_mut().zip(following).for_each(|(value, follows)| value.1 &= !follows);
-        }
-        // A route's default is not a constant word, so it is written here like a value that was kept.
-        if let Some(PropKind::Route(points)) = self.props.get(&column) {
-            for value in values.get_or_insert_with(|| vec![(0, false); cohort.len]).iter_mut().filter(|value| !value.1)
-            {
-                *value = (routes.intern(points), true);
-            }
         }
         values
     }
