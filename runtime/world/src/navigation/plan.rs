@@ -35,6 +35,8 @@ pub(super) struct Plan {
     pub aim: Column,
     /// What motion is told lies beyond the aim.
     pub beyond: Column,
+    /// The length of the route beyond the aim.
+    pub rest: Column,
     /// Its place among the [`Stops`].
     pub stop: Column,
     /// How far a flight is to go.
@@ -55,6 +57,7 @@ impl Plan {
             goal,
             aim,
             beyond: layout.add("route.beyond", Kind::Number, 0),
+            rest: layout.add("route.rest", Kind::Number, 0),
             stop: layout.add("route.stop", Kind::Word, 0),
             range: flees.then(|| layout.add("route.range", Kind::Number, 0)),
             shortfall: draft.program.move_shortfall.map(|_| layout.add("route.shortfall", Kind::Number, 0)),
@@ -65,10 +68,11 @@ impl Plan {
         [state.number(self.aim, lane), 0.0, state.number(self.aim + 1, lane)]
     }
 
-    pub fn aim_at(&self, state: &mut [Cells], lane: usize, point: Point, beyond: f32) {
+    pub fn aim_at(&self, state: &mut [Cells], lane: usize, point: Point) {
         state.set_number(self.aim, lane, point[0]);
         state.set_number(self.aim + 1, lane, point[2]);
-        state.set_number(self.beyond, lane, beyond);
+        state.set_number(self.beyond, lane, 0.0);
+        state.set_number(self.rest, lane, 0.0);
     }
 
     /// The stop that the NPC aims at, if it is on a route.
@@ -82,7 +86,9 @@ impl Plan {
         let kind = if stop.next.is_some() { CORNER } else { 0 } | if stop.by_link { ON_LINK } else { 0 };
         state.set_word(self.flags, lane, flags | kind);
         state.set_word(self.stop, lane, index);
+        self.aim_at(state, lane, stop.position);
+        state.set_number(self.rest, lane, stop.rest);
         // A crowd slows only for its goal; a lone walker also brakes for bends.
-        self.aim_at(state, lane, stop.position, if is_mode(flags, Mode::DriveTo) { stop.rest } else { stop.coast });
+        state.set_number(self.beyond, lane, if is_mode(flags, Mode::DriveTo) { stop.rest } else { stop.coast });
     }
 }

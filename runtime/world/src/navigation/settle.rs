@@ -10,6 +10,7 @@ use npcc_nav::{Level, Walkable};
 use super::plan::{CORNER, DOUBTED, ON_LINK, PURPOSE, Plan, ROUTED, SHORT};
 use super::{Navigation, Report, distance, ground_distance, is_mode};
 use crate::columns::Lanes;
+use crate::motion::offset_to;
 use crate::population::flags;
 use crate::simd::*;
 use crate::tick::Work;
@@ -100,10 +101,32 @@ fn cross_link(navigation: &Navigation, plan: &Plan, work: &mut Work<'_>, lane: u
 
 /// Motion judged the move by the waypoint that it was given; this judges it by the action's own target.
 pub(super) fn report(navigation: &Navigation, report: Report, work: &mut Work<'_>) {
-    for lane in 0..work.lanes {
-        if !work.is_awake(lane) {
-            continue;
+    let (state, scratch, used) = (&mut *work.state, &*work.scratch, work.lanes);
+    let (mut lanes, mut count) = ([0u16; BATCH], 0);
+    dispatch!(work.common.simd, simd => for v in vectors(simd, used) {
+        // Most are level with their targets and have a way there, and need no more than this.
+        let mode = v.words(scratch, report.mode) & intent::MODE_BITS;
+        let (going, awake) = (mode.simd_eq(Mode::Go as u32), v.awake(state));
+        let aiming = going | mode.simd_eq(Mode::DriveTo as u32);
+        let mut unusual = aiming & v.numbers(scratch, report.target + 1).simd_ne(v.numbers(state, body::POS + 1));
+        if let Some(plan) = &navigation.plan {
+            unusual |= v.any_of(state, plan.flags, SHORT);
         }
+        if let Some(column) = report.status {
+            let [x, z] = offset_to(v, state, scratch, report.target, report.target + 2);
+            let arrived = (going & (x * x + z * z).sqrt().simd_le(ARRIVAL)).select(v.splat_word(status::ARRIVED), v.splat_word(0));
+            let known = v.words(state, column);
+            v.set_words(state, column, awake.select(known & status::CORNERED | status::SAME_FLOOR | arrived, known));
+        }
+        if let Some(column) = report.shortfall {
+            v.set_numbers(state, column, awake.select(v.splat(0.0), v.numbers(state, column)));
+        }
+        for lane in v.lanes(awake & unusual) {
+            lanes[count] = lane as u16;
+            count += 1;
+        }
+    });
+    for lane in lanes[..count].iter().map(|&lane| usize::from(lane)) {
         let (mode, target) = (work.scratch.word(report.mode, lane), work.scratch.point(report.target, lane));
         let pos = work.state.point(body::POS, lane);
         let plan = navigation.plan.as_ref().map_or(0, |plan| work.state.word(plan.flags, lane));

@@ -29,8 +29,10 @@ const TOLERANCE: f32 = 0.1;
 const PATIENCE: f32 = 0.5;
 /// An NPC that may have lost its way checks once in this many ticks, a power of two.
 const CHECK_EVERY: u32 = 8;
-/// From this near a corner, in metres, it looks round it on every tick.
-const CORNER_REACH: f32 = 0.25;
+/// It looks round a corner from this near, in metres, beyond a step and a half.
+const AT_CORNER: f32 = 0.04;
+/// If it has gone past the corner, it looks from this near.
+const CORNER_REACH: f32 = 0.3;
 
 pub(super) fn along_routes(navigation: &Navigation, plan: &Plan, level: &Level, beyond: Column, work: &mut Work<'_>) {
     let (mut lanes, mut count) = ([0u16; BATCH], 0);
@@ -100,14 +102,23 @@ impl Screen<'_> {
 
         let (aim_x, aim_z) = (v.numbers(state, plan.aim), v.numbers(state, plan.aim + 1));
         let (dx, dz) = (aim_x - v.numbers(state, body::POS), aim_z - v.numbers(state, body::POS + 2));
-        let reach = self.corner_reach();
-        let turning = has(CORNER) & (dx * dx + dz * dz).simd_le(reach * reach);
+        let (vx, vz) = (v.numbers(state, body::VEL_X), v.numbers(state, body::VEL_Z));
+        let to_aim = (dx * dx + dz * dz).sqrt();
+        let is_at = to_aim.simd_le((vx * vx + vz * vz).sqrt() * (1.5 / TICKS_PER_SECOND) + AT_CORNER);
+        let is_past = to_aim.simd_le(self.corner_reach()) & (dx * vx + dz * vz).simd_le(0.0);
+        let turning = has(CORNER) & (is_at | is_past);
         let checking = doubtful & ((v.words(state, body::ID) + self.tick) & (CHECK_EVERY - 1)).simd_eq(0);
-        let mut differences = (flags ^ v.words(scratch, intent::MODE)) & PURPOSE | flags & ON_LINK;
+        let mut moved = v.splat(0.0);
         for axis in 0..3 {
-            differences |= v.words(state, plan.goal + axis) ^ v.words(scratch, intent::TARGET + axis);
+            moved += (v.numbers(state, plan.goal + axis) - v.numbers(scratch, intent::TARGET + axis)).abs();
         }
-        let quiet = routed & (differences | u32::from(self.level_changed)).simd_eq(0) & !turning & !checking;
+        let mut same_goal = moved.simd_eq(0.0);
+        if (has(CORNER) & !same_goal).any_true() {
+            same_goal |= has(CORNER) & moved.simd_le((to_aim + v.numbers(state, plan.rest)) * TOLERANCE);
+        }
+        let upsets =
+            (flags ^ v.words(scratch, intent::MODE)) & PURPOSE | flags & ON_LINK | u32::from(self.level_changed);
+        let quiet = routed & same_goal & upsets.simd_eq(0) & !turning & !checking;
         v.set_numbers(scratch, intent::TARGET, quiet.select(aim_x, v.numbers(scratch, intent::TARGET)));
         v.set_numbers(scratch, intent::TARGET + 2, quiet.select(aim_z, v.numbers(scratch, intent::TARGET + 2)));
         v.set_numbers(scratch, self.beyond, quiet.select(v.numbers(state, plan.beyond), v.splat(0.0)));
@@ -166,7 +177,8 @@ impl<'w> Walker<'_, 'w> {
 
     fn go(&mut self, mode: u32, target: Point) {
         let goal = self.work.state.point(self.screen.plan.goal, self.lane);
-        let (moved, left) = (super::distance(goal, target), self.way_left());
+        let moved = (0..3).fold(0.0, |sum, axis| sum + (goal[axis] - target[axis]).abs());
+        let left = self.way_left();
         if !self.is_for(mode) || moved > PATIENCE * left + 1.0 {
             return self.plan_anew(mode, target, false);
         }
@@ -175,7 +187,7 @@ impl<'w> Walker<'_, 'w> {
         }
         self.pass_corner(mode);
         if !self.has(CORNER | ON_LINK | SHORT) && moved > 0.0 {
-            self.screen.plan.aim_at(self.work.state, self.lane, target, 0.0);
+            self.screen.plan.aim_at(self.work.state, self.lane, target);
         }
     }
 
@@ -193,6 +205,7 @@ impl<'w> Walker<'_, 'w> {
         let is_new = !self.is_for(mode);
         if is_new {
             self.set(!QUEUED, false);
+            plan.aim_at(self.work.state, lane, self.pos);
         }
         if is_new
             || ground_distance(known, danger) > (0.25 * gap).max(0.5)
@@ -219,7 +232,7 @@ impl<'w> Walker<'_, 'w> {
         if is_straight || !keep_route || self.stop().is_none() {
             self.set(!QUEUED, false);
             self.set(mode & PURPOSE, true);
-            self.screen.plan.aim_at(self.work.state, self.lane, target, 0.0);
+            self.screen.plan.aim_at(self.work.state, self.lane, target);
         } else {
             self.pass_corner(mode);
         }
@@ -237,11 +250,14 @@ impl<'w> Walker<'_, 'w> {
 
     /// Moves on to the next stop as soon as the way there is clear.
     fn pass_corner(&mut self, mode: u32) {
+        let gap = ground_distance(self.pos, self.screen.plan.aim(self.work.state, self.lane));
+        let (body, in_crowd) = (self.screen.navigation.body, is_mode(mode, Mode::DriveTo));
+        if !self.has(CORNER) || (!in_crowd && gap > self.screen.corner_reach().max(3.0 * body.radius)) {
+            return;
+        }
         let stops = &self.work.common.state.navigation.stops;
         let Some((stop, index)) = self.stop().and_then(|stop| Some((stop, stop.next?))) else { return };
         let Some(next) = stops.onward(stop).nth(1) else { return };
-        let (gap, in_crowd) = (ground_distance(self.pos, stop.position), is_mode(mode, Mode::DriveTo));
-        let body = self.screen.navigation.body;
         let velocity =
             [self.work.state.number(body::VEL_X, self.lane), 0.0, self.work.state.number(body::VEL_Z, self.lane)];
         let step = (ground_distance([0.0; 3], velocity) / TICKS_PER_SECOND).max(0.02);
@@ -319,7 +335,7 @@ impl<'w> Walker<'_, 'w> {
 
     fn way_left(&self) -> f32 {
         let to_aim = ground_distance(self.pos, self.screen.plan.aim(self.work.state, self.lane));
-        to_aim + self.stop().map_or(0.0, |stop| stop.rest)
+        to_aim + self.work.state.number(self.screen.plan.rest, self.lane)
     }
 
     fn stop(&self) -> Option<&'w Stop> {
