@@ -220,6 +220,23 @@ fn a_patrol_stands_for_its_pause_at_each_waypoint() {
 }
 
 #[test]
+fn a_patrol_heeds_a_new_route_or_index_at_once() {
+    on_both_backends(|sim| {
+        let npc = sim.one(
+            "facts: { leg: t.int() }, props: { route: t.route([[0, 0, 50], [50, 0, 0]]) }, movement: { accel: 1e5 },
+             rules: $ => [rule('r').when(true).do(act.patrol(prop.route, fact.leg, 3))]",
+        );
+        let change = |sim: &mut Sim, tick| match tick {
+            2 => sim.set_fact(npc, "leg", 3.0),
+            4 => sim.set_prop(npc, "route", vec![[0.0, 0.0, 50.0], [-50.0, 0.0, 0.0]]),
+            6 => sim.set_prop(npc, "route", Vec::<[f32; 3]>::new()),
+            _ => {}
+        };
+        assert_eq!(sim.changes(8, change, |sim| velocity(sim, npc)), "0,3@0 3,0@2 -3,0@4 0,0@6");
+    });
+}
+
+#[test]
 fn between_think_turns_an_npc_acts_as_if_held_and_an_event_wakes_it() {
     on_both_backends(|sim| {
         let fields = with_rules("rule('r').when(true).do(act.moveTo(point(0, 0, 500), fact.n), { m: fact.m.add(1) })");

@@ -18,6 +18,7 @@ pub mod explain;
 mod expression;
 mod facts;
 mod group;
+mod patrol;
 pub mod planning;
 mod queries;
 mod reads;

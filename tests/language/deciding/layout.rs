@@ -37,10 +37,10 @@ fn a_tree_needs_as_many_columns_however_wide_it_is() {
 }
 
 #[test]
-fn a_short_list_has_no_branches_and_stores_each_column_once() {
+fn a_short_list_branches_only_on_a_takeover_and_stores_each_column_once() {
     let rules = "rule('a').when(fact.a).do(act.moveTo(fact.spot, 1), { n: 1 }), rule('b').when(fact.b).do(act.face(me.home), { n: fact.m })";
     let ops = program(rules).kernel.ops;
-    assert!(!ops.iter().any(|op| matches!(op, Op::If(_))));
+    assert_eq!(ops.iter().filter(|op| matches!(op, Op::If(_))).count(), 1);
     let stores: Vec<_> = ops
         .iter()
         .filter_map(|op| if let Op::Store(region, column, _) = op { Some((region, column)) } else { None })

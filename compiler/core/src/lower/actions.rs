@@ -2,24 +2,14 @@
 
 use std::f32::consts::TAU;
 
-use super::arithmetic::{Vector, select_point};
-use super::builder::{Cell, Lane, RARE};
+use super::arithmetic::Vector;
+use super::builder::Lane;
 use super::command::{Field, Order};
+use super::patrol::{Pause, next_leg};
 use super::{Lowering, index_in};
-use crate::model::{Action, Anim, Expr, FactId, NodeId, PropId, QueryField, Type};
-use crate::program::intent::{self, Mode, status};
+use crate::model::{Action, Anim, Expr, NodeId, QueryField, Type};
+use crate::program::intent::{self, Mode};
 use crate::program::{CustomSource, Site};
-
-/// How near to a waypoint, in metres on the ground, a patrol moves on to the next.
-const WAYPOINT_RADIUS: f32 = 0.5;
-
-/// Where a patrol keeps its pause.
-pub struct Pause<'b> {
-    pub ends: Cell<'b>,
-    pub now: Lane<'b>,
-    /// The lanes in which the patrol is only starting, so that the cell means nothing yet.
-    pub fresh: Lane<'b>,
-}
 
 /// A point or an entity, as it stands on this tick.
 #[derive(Clone, Copy)]
@@ -73,8 +63,13 @@ pub fn target_of(action: &Action) -> Option<NodeId> {
 }
 
 impl<'b> Lowering<'b> {
-    /// The command that carries an action out. A patrol also moves its index on, in the lanes of `advancing`.
-    pub(super) fn order(&mut self, action: &Action, advancing: Lane<'b>, pause: Option<Pause<'b>>) -> Order<'b> {
+    /// The command that carries an action out in the lanes of `used`. A patrol moves on in those of `advancing`.
+    pub(super) fn order(
+        &mut self,
+        action: &Action,
+        [used, advancing]: [Lane<'b>; 2],
+        pause: Option<Pause<'b>>,
+    ) -> Order<'b> {
         let code = self.code;
         let mut order = vec![(Field::Doing, code.lane(action.kind() as u32))];
         let mut mode = mode_of(action) as u32;
@@ -110,7 +105,7 @@ impl<'b> Lowering<'b> {
         match *action {
             Action::Patrol { route, index, pause: ticks, .. } => {
                 let pause = pause.zip(ticks).map(|(pause, ticks)| (pause, self.value(ticks).ticks()));
-                target = Some(self.patrol(route, index, advancing, pause));
+                target = Some(self.patrol(route, index, [used, advancing], pause));
             }
             Action::Drive { path: Some(path), .. } => {
                 mode |= intent::WRITES_INDEX | index_in(&mut self.program.drives, path) << intent::DRIVE_SHIFT;
@@ -185,44 +180,4 @@ impl<'b> Lowering<'b> {
             }
         }
     }
-
-    /// The waypoint to head for, which does not exist on an empty route or during a pause.
-    fn patrol(
-        &mut self,
-        route: PropId,
-        index: FactId,
-        advancing: Lane<'b>,
-        pause: Option<(Pause<'b>, Lane<'b>)>,
-    ) -> Target<'b> {
-        let code = self.code;
-        let length = self.route_length(route).int();
-        let has_route = length.gt(0);
-        let leg = self.read_fact(index)[0].int().wrapped(length);
-        let waypoint = self.waypoint(route, leg);
-        let paused =
-            pause.as_ref().map_or(code.lane(false), |(pause, _)| (pause.ends.get() - pause.now).gt(0) & !pause.fresh);
-        // An ended pause follows the clock, so that it never comes round again.
-        pause.as_ref().inspect(|(pause, _)| pause.ends.assign(advancing & !paused, pause.now));
-
-        let position = self.position();
-        let (x, z) = (waypoint[0] - position[0], waypoint[2] - position[2]);
-        let is_near = (x * x + z * z).le(WAYPOINT_RADIUS * WAYPOINT_RADIUS) & advancing & has_route & !paused;
-        let heading_for = waypoint.map(|axis| code.var(axis));
-        self.when(is_near, 5.0 * RARE, |this| {
-            // One on another floor counts only once routing has got as near to it as it can.
-            let routed = this.move_status().has(status::ARRIVED | status::UNREACHABLE | status::SAME_FLOOR);
-            let reached = is_near & (this.is_within_reach(waypoint[1]) | routed);
-            let next = next_leg(leg, length);
-            let following = select_point(reached, this.waypoint(route, next), waypoint);
-            heading_for.iter().zip(following).for_each(|(cell, axis)| cell.set(axis));
-            this.write_fact(index, reached, [next.float(); 3]);
-            pause.as_ref().inspect(|(pause, ticks)| pause.ends.assign(reached, pause.now + *ticks));
-        });
-        let stands = pause.map_or(code.lane(false), |(pause, _)| (pause.ends.get() - pause.now).gt(0));
-        Target { point: heading_for.map(Cell::get), exists: has_route & !stands }
-    }
-}
-
-fn next_leg<'b>(leg: Lane<'b>, length: Lane<'b>) -> Lane<'b> {
-    (leg + 1).lt(length).select(leg + 1, 0)
 }

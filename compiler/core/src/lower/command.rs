@@ -13,7 +13,7 @@ use super::{Lowering, fingerprint, named_from_one};
 use crate::lane::{Column, Ty};
 use crate::model::{Action, Body, Deed, Input, QueryField, Slot};
 use crate::program::decision::{FIRST_RULE, NONE};
-use crate::program::intent::{self, look};
+use crate::program::intent::{self, Mode, look};
 use crate::program::{Cadence, Kind, Site};
 
 /// Those up to `Asks` are 0 unless the action sets them. The rest mean something only where one of those says so.
@@ -301,7 +301,9 @@ impl<'b> Lowering<'b> {
         output(intent::MODE, legs.get(Field::Mode));
         (0..).zip(Field::TARGET).for_each(|(axis, field)| output(intent::TARGET + axis, legs.get(field)));
         output(intent::SPEED, legs.get(Field::Speed));
-        output(intent::RANGE, legs.get(Field::Range));
+        if self.program.modes.iter().any(|mode| matches!(mode, Mode::Flee | Mode::FleeRouted | Mode::Wander)) {
+            output(intent::RANGE, legs.get(Field::Range));
+        }
         let looks = [aim, upper].iter().any(|command| command.is_written && !command.get(Field::X).is_zero());
         if looks {
             let [aims, attacks] = [aim, upper].map(|command| command.get(Field::Mode).has(intent::MODE_BITS));

@@ -17,6 +17,9 @@ use crate::program::{Kind, Site};
 /// How many rules are tested between looks at whether every lane has decided.
 const RULES_PER_LOOK: usize = 16;
 
+/// The share of lanes guessed to change their rule on one think.
+const TAKEOVERS: f32 = 0.01;
+
 /// What a slot decided on this tick.
 pub struct Decision<'b> {
     pub slot: Slot,
@@ -44,26 +47,31 @@ impl<'b> Lowering<'b> {
     pub(super) fn decide(&mut self, slot: Slot) -> Decision<'b> {
         let cell = self.decision(slot);
         let (before, held, was_holding) = (cell.get(), self.code.var(false), self.code.var(false));
+        let after = self.code.var(before);
         self.while_thinking(|this| {
             let candidates = this.candidates(this.survey.rules[slot as usize].iter().copied());
-            let holding = this.thinking & this.is_holding(slot);
+            let holding = this.thinking & this.is_holding(slot, before);
             let first = this.first_true(&candidates, this.thinking & !holding, before);
             let (interrupted, interrupter) = this.interruptions(slot, holding, before);
             was_holding.include(holding);
             held.include(holding & !interrupted);
 
             let won = this.thinking & !held.get();
-            cell.assign(won, interrupted.select(interrupter, first));
-            let (takeover, tick) = (cell.get().ne(before), this.tick());
-            this.emit(Site::Takeover(slot), takeover, &[cell.get()]);
-            if slot == Slot::Move && this.survey.reads_ticks_since || this.survey.attacks(slot) {
-                this.takeover_tick(slot).assign(takeover, tick);
-            }
-            if let Some(hold) = this.hold_end(slot) {
-                hold.assign(won, tick);
+            after.assign(won, interrupted.select(interrupter, first));
+            let (takeover, tick, hold_end) = (after.get().ne(before), this.tick(), this.hold_end(slot));
+            this.when(takeover, TAKEOVERS, |this| {
+                cell.set(after.get());
+                this.emit(Site::Takeover(slot), takeover, &[after.get()]);
+                if slot == Slot::Move && this.survey.reads_ticks_since || this.survey.attacks(slot) {
+                    this.takeover_tick(slot).assign(takeover, tick);
+                }
+                hold_end.inspect(|hold_end| hold_end.assign(takeover, tick));
+            });
+            if let Some(hold_end) = hold_end.filter(|_| this.timed_holders(slot).is_none()) {
+                hold_end.assign(won, tick);
             }
         });
-        let decision = Decision { slot, before, after: cell.get(), held: held.get() };
+        let decision = Decision { slot, before, after: after.get(), held: held.get() };
         if self.probes.is_some() {
             let hold_left = self.hold_end(slot).map_or(self.code.lane(0), |hold| hold.get() - self.tick());
             let payload = [self.thinking, decision.held, was_holding.get(), before, decision.after, hold_left];
@@ -113,16 +121,30 @@ impl<'b> Lowering<'b> {
         }
     }
 
-    fn is_holding(&mut self, slot: Slot) -> Lane<'b> {
-        let by_time = self.hold_end(slot).map_or(self.code.lane(false), |hold| (hold.get() - self.tick()).gt(0));
+    fn is_holding(&mut self, slot: Slot, current: Lane<'b>) -> Lane<'b> {
+        let mut by_time = self.hold_end(slot).map_or(self.code.lane(false), |hold| (hold.get() - self.tick()).gt(0));
+        if let Some(holders) = self.timed_holders(slot) {
+            by_time = by_time & holders.into_iter().fold(self.code.lane(false), |any, holder| any | current.eq(holder));
+        }
         self.awaits_task(slot).map_or(by_time, |awaits| by_time | awaits.get())
+    }
+
+    /// The decisions that hold for a time, if they are few. The end of a hold that is long over would
+    /// come round again when the tick wraps, so it counts only for these, or else every win rewrites it.
+    fn timed_holders(&self, slot: Slot) -> Option<Vec<u32>> {
+        let holders = self.numbered_rules(slot).filter(|(_, rule)| rule.hold > 1).map(|(number, _)| number);
+        Some(Vec::from_iter(holders)).filter(|holders| holders.len() <= 3)
+    }
+
+    fn numbered_rules(&self, slot: Slot) -> impl Iterator<Item = (u32, &'b Rule)> + use<'b> {
+        let listed = self.survey.rules[slot as usize].iter().map(|&rule| FIRST_RULE + rule as u32);
+        listed.chain([FALLBACK]).zip(self.rules_of(slot))
     }
 
     /// The lanes of `holding` in which a rule of higher priority is true, and the rule that wins there.
     fn interruptions(&mut self, slot: Slot, holding: Lane<'b>, current: Lane<'b>) -> (Lane<'b>, Lane<'b>) {
         let (rules, of_slot) = (&self.behavior.rules, &self.survey.rules[slot as usize]);
-        let numbers = of_slot.iter().map(|&rule| FIRST_RULE + rule as u32).chain([FALLBACK]);
-        let holders = numbers.zip(self.rules_of(slot)).filter(|(_, rule)| can_hold(rule));
+        let holders = self.numbered_rules(slot).filter(|(_, rule)| can_hold(rule));
         let holders: Vec<(u32, i32)> = holders.map(|(number, rule)| (number, rule.priority)).collect();
         let lowest = holders.iter().map(|&(_, priority)| priority).min().unwrap_or(i32::MAX);
         let mut urgent: Vec<usize> = of_slot.iter().copied().filter(|&rule| rules[rule].priority > lowest).collect();

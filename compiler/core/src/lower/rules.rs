@@ -1,11 +1,12 @@
 //! What a slot's current rule does: its action or task, its sets, and its timers.
 
 use super::Lowering;
-use super::actions::{Pause, has_lasting_arguments};
-use super::builder::{Cell, Lane};
+use super::actions::has_lasting_arguments;
+use super::builder::{Cell, Lane, RARE};
 use super::command::Field;
 use super::deciding::{Decision, can_hold};
-use super::survey::arguments;
+use super::patrol::Pause;
+use super::survey::{arguments, ends_itself};
 use crate::model::{Action, Body, Deed, Expr, Rule, Slot};
 use crate::program::decision::{FALLBACK, FIRST_RULE};
 use crate::program::{Cadence, Kind};
@@ -68,7 +69,8 @@ impl<'b> Lowering<'b> {
         let rule = listed.unwrap_or(&self.survey.otherwise);
         let (slot, body) = (turn.decision.slot, &rule.body);
         let current = turn.current.eq(index.map_or(FALLBACK, |index| FIRST_RULE + index as u32));
-        self.code.begin(current, turn.share_of_rule);
+        let is_fleeting = listed.is_some_and(|rule| ends_itself(self.behavior, rule));
+        self.code.begin(current, turn.share_of_rule.min(if is_fleeting { RARE } else { 1.0 }));
         let won = if can_hold(rule) { current & !turn.decision.held } else { current };
         let takeover = current & turn.decision.takeover();
         let sets = self.work_out(&body.sets);
@@ -105,7 +107,7 @@ impl<'b> Lowering<'b> {
             now: self.tick(),
             fresh: takeover,
         });
-        let mut order = self.order(action, won, pause);
+        let mut order = self.order(action, [issuing, won], pause);
         match *action {
             Action::EmitNoise { .. } | Action::Signal { .. } => self.perform(action, takeover),
             Action::RandomAround { .. } | Action::NextWaypoint { .. } | Action::FromQuery { .. } => {

@@ -167,6 +167,31 @@ impl Uses {
     }
 }
 
+/// Whether winning turns one of the rule's own conditions false, as when it clears the flag that it
+/// tests. Such a rule is seldom the current one.
+pub fn ends_itself(behavior: &Behavior, rule: &Rule) -> bool {
+    const CONDITIONS_LOOKED_AT: usize = 16;
+    let expr = |node: NodeId| &behavior.nodes[node].expr;
+    let set_to = |node: NodeId| {
+        let write = rule.body.sets.iter().find(|write| *expr(node) == Expr::Fact(write.fact));
+        write.map(|write| expr(write.value))
+    };
+    let mut pending = vec![rule.when];
+    let conditions = std::iter::from_fn(|| {
+        let node = pending.pop()?;
+        if let Expr::Binary(Binary::And, a, b) = *expr(node) {
+            pending.extend([a, b]);
+        }
+        Some(node)
+    });
+    matches!(rule.body.deed, Deed::Action(_))
+        && conditions.take(CONDITIONS_LOOKED_AT).any(|node| match *expr(node) {
+            Expr::Unary(Unary::Not, flag) => set_to(flag) == Some(&Expr::Bool(true)),
+            Expr::Binary(Binary::Eq, fact, value) => set_to(fact).is_some_and(|new| new != expr(value)),
+            _ => set_to(node) == Some(&Expr::Bool(false)),
+        })
+}
+
 fn otherwise_as_rule(behavior: &Behavior) -> Rule {
     let hold = match behavior.otherwise.deed {
         Deed::Action(Action::Wait { ticks }) => match behavior.nodes[ticks].expr {

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Code, Place};
-use crate::lane::{Kernel, Op, Ty, Value, Var, WIDTH};
+use crate::lane::{Kernel, Op, Region, Ty, Value, Var, WIDTH};
 
 /// Costs are in simple vector operations. This is for testing a mask and carrying values round a block.
 const BRANCH_COST: f32 = 6.0;
@@ -128,6 +128,8 @@ fn blocks_to_dissolve(code: &Code, live: &[bool]) -> HashSet<usize> {
                 cost = around + cost.min(if_kept);
             }
             Op::Const(..) | Op::Get(_) | Op::Set(..) => cost += 0.3,
+            // A line of state that is written must go back to memory.
+            Op::Store(Region::State, ..) => cost += 4.0,
             Op::Lookup(..) | Op::LookupRow(..) => cost += 7.0,
             Op::Emit { .. } | Op::Again(_) => cost += BRANCH_COST,
             _ => cost += 1.0,

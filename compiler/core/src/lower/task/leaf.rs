@@ -1,10 +1,10 @@
 //! Leaves: actions that succeed and fail, and their claims on slots.
 
 use super::super::Lowering;
-use super::super::actions::Pause;
 use super::super::arithmetic::ground_distance;
 use super::super::builder::{Cell, Lane};
 use super::super::command::{Field, Order};
+use super::super::patrol::Pause;
 use super::outline::is_instant;
 use super::{Outcome, Visit};
 use crate::lane::Ty;
@@ -150,7 +150,7 @@ impl<'b> Lowering<'b> {
             ends.assign(waiting, visit.now);
             Pause { ends, now: visit.now, fresh: !lanes.resumed }
         });
-        let mut order = self.order(&leaf.action, going, pause);
+        let mut order = self.order(&leaf.action, [going; 2], pause);
         if matches!(leaf.action, Action::MoveTo { .. } | Action::FleeFrom { .. }) && needs_owner(visit) {
             order.push((Field::Owner, self.code.lane(visit.task as u32 + 1)));
         }

@@ -48,9 +48,10 @@ impl<'b> Lowering<'b> {
         let is_level = self.is_within_reach(target.point[1]) | report.has(status::SAME_FLOOR | status::ARRIVED);
         let success = acting & target.exists & is_near & is_level;
 
-        let troubled = acting & target.exists & !success & self.tasks.travel.troubled.expect("this leaf was seen");
+        let troubled = acting & target.exists & self.tasks.travel.troubled.expect("this leaf was seen");
         let failure = self.code.var(acting & !target.exists);
         self.when(troubled, RARE, |this| {
+            let troubled = troubled & !success;
             let column = this.column("move.shortfall".to_owned(), Kind::Number, None);
             this.program.move_shortfall = Some(column);
             // Near, and yet not there: it is on a floor that cannot be reached.
