@@ -65,7 +65,13 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
     context.strokeStyle = "#ffffff"
     context.lineWidth = 1.5
     if (index === chosen) context.stroke(circle(left, top, radius))
-    labels.put(`${nameOf(view, crowd.number(index))} · ${rule}`, left, top, radius, colour)
+    labels.put(
+      nameOf(view, crowd.number(index)) + (rule === "otherwise" ? "" : ` · ${rule}`),
+      left,
+      top,
+      radius,
+      colour,
+    )
   }
 }
 
@@ -138,7 +144,7 @@ function drawIntentions(context: Context, camera: Camera, pos: Point, { why, rou
     context.fillStyle = "#8f9bad"
     context.stroke(line(spots))
     for (const [left, top] of spots) context.fillRect(left - 2, top - 2, 4, 4)
-    if (spots[0]) context.fillText(name, spots[0][0] + 8, spots[0][1] - 8)
+    if (spots[0] && spots.length === 1) context.fillText(name, spots[0][0] + 8, spots[0][1] - 8)
   }
   for (const { candidates, answer } of queries) {
     for (const candidate of candidates) {

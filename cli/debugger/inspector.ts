@@ -221,7 +221,8 @@ function editor(
     input.blur()
   }
   if (kind === "bool") return html("input", { type: "checkbox", checked: value === true && "", change })
-  if (kind !== "enum") return html("input", { type: "text", value: shown(value), spellcheck: "false", change })
+  if (kind !== "enum")
+    return html("input", { type: "text", size: 10, value: shown(value), spellcheck: "false", change })
   return html(
     "select",
     { change },

@@ -221,18 +221,23 @@ fn a_patrol_stands_for_its_pause_at_each_waypoint() {
 
 #[test]
 fn a_patrol_heeds_a_new_route_or_index_at_once() {
+    let fields = |z: i32| {
+        format!(
+            "facts: {{ leg: t.int() }}, props: {{ route: t.route([[0, 0, {z}], [50, 0, 0]]) }}, movement: {{ accel: 1e5 }},
+             rules: $ => [rule('r').when(true).do(act.patrol(prop.route, fact.leg, 3))]"
+        )
+    };
     on_both_backends(|sim| {
-        let npc = sim.one(
-            "facts: { leg: t.int() }, props: { route: t.route([[0, 0, 50], [50, 0, 0]]) }, movement: { accel: 1e5 },
-             rules: $ => [rule('r').when(true).do(act.patrol(prop.route, fact.leg, 3))]",
-        );
+        let npc = sim.one(&fields(50));
+        let (ty, edited) = (sim.type_of(npc), compile(&module(&fields(-50)), sim.backend));
         let change = |sim: &mut Sim, tick| match tick {
+            1 => _ = sim.reload(ty, &edited).unwrap(),
             2 => sim.set_fact(npc, "leg", 3.0),
             4 => sim.set_prop(npc, "route", vec![[0.0, 0.0, 50.0], [-50.0, 0.0, 0.0]]),
             6 => sim.set_prop(npc, "route", Vec::<[f32; 3]>::new()),
             _ => {}
         };
-        assert_eq!(sim.changes(8, change, |sim| velocity(sim, npc)), "0,3@0 3,0@2 -3,0@4 0,0@6");
+        assert_eq!(sim.changes(8, change, |sim| velocity(sim, npc)), "0,3@0 0,-3@1 3,0@2 -3,0@4 0,0@6");
     });
 }
 

@@ -20,13 +20,16 @@ const MOST_POSES: u64 = 1_000_000;
 /// Each NPC that is followed in full costs another run: so many at most, within this many NPC ticks in all.
 const MOST_FOLLOWED: u64 = 12;
 const FOLLOWING_BUDGET: u64 = 20_000_000;
+/// Explanations are large, and the page keeps them all in memory.
+const MOST_EXPLANATIONS: u64 = 15_000;
 
 /// The page for `ticks` ticks from the start or from a snapshot, over which there are `npc_ticks` NPCs in all.
 pub fn replay(scene: &Arc<Scene>, from: Option<&Snapshot>, ticks: u64, npc_ticks: u64) -> Played<String> {
     let stride = ticks.div_ceil(MOST_FRAMES).max(npc_ticks.div_ceil(MOST_POSES)).max(1);
     let recorder = Recorder { scene, from, ticks: ticks.max(1), stride };
     let (frames, npcs) = recorder.frames()?;
-    let most = (FOLLOWING_BUDGET / npc_ticks.max(1)).clamp(1, MOST_FOLLOWED) as usize;
+    let affordable = (FOLLOWING_BUDGET / npc_ticks.max(1)).min(MOST_EXPLANATIONS / recorder.ticks.div_ceil(stride));
+    let most = affordable.clamp(1, MOST_FOLLOWED) as usize;
     let followed = npcs.into_par_iter().take(most).map(|number| recorder.follow(number)).collect::<Played<Vec<_>>>()?;
 
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());

@@ -3,7 +3,7 @@
 //! It has three addresses and opens no file on a request's say-so. A page on another site could still make the
 //! browser call it, directly or by pointing its own name at 127.0.0.1, which the Origin and Host checks refuse.
 
-use std::io::{Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read, Write};
 use std::net::Ipv4Addr;
 
 use tiny_http::{Header, Method, Request, Response};
@@ -39,7 +39,7 @@ impl Server {
         for mut request in self.http.incoming_requests() {
             let reply = self.answer(&mut request, &mut session);
             // A tab that has been closed is no fault.
-            let _ = request.respond(reply);
+            let _ = send(request, reply);
         }
     }
 
@@ -64,7 +64,7 @@ impl Server {
             (Method::Post, "/news" | "/view") if !is_json => text(415, "the request must be application/json"),
             (Method::Post, "/news") => reply(200, "application/json", session.news().to_string().into()),
             (Method::Post, "/view") => {
-                match serde_json::from_reader(std::io::BufReader::new(request.as_reader().take(MOST_BODY_BYTES))) {
+                match serde_json::from_reader(BufReader::new(request.as_reader().take(MOST_BODY_BYTES))) {
                     Ok(asked) => reply(200, "application/octet-stream", session.view(asked)),
                     Err(error) => text(400, &format!("the request is malformed: {error}")),
                 }
@@ -72,6 +72,16 @@ impl Server {
             _ => text(404, "there is nothing here"),
         }
     }
+}
+
+/// Sends the head and the body in one write. Apart, the body would wait 40 ms for the head to be acknowledged,
+/// which would hold playing to 25 frames a second.
+fn send(request: Request, reply: Reply) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    reply.raw_print(&mut bytes, request.http_version().clone(), &[], *request.method() == Method::Head, None)?;
+    let mut connection = request.into_writer();
+    connection.write_all(&bytes)?;
+    connection.flush()
 }
 
 fn text(status: u16, message: &str) -> Reply {

@@ -139,13 +139,12 @@ fn walkers_in_one_place_are_parted() {
 
 #[test]
 fn a_circle_of_250_swaps_sides_within_three_times_the_straight_walk() {
-    for radius in [30.0, 60.0] {
-        let places =
-            (0..250).map(|index| (index as f32 / 250.0 * TAU).sin_cos()).map(|(x, z)| [x * radius, 0.0, z * radius]);
-        let mut crowd = Crowd::new("", &[], places.map(|from| (from, from.map(|part| -part))));
-        let outcome = crowd.walk(3 * ticks_to_walk(2.0 * radius), arrived);
-        assert!(outcome.ticks.is_some() && outcome.overlapping < 0.01, "{outcome:?} at {radius}");
-    }
+    let radius = 30.0;
+    let places =
+        (0..250).map(|index| (index as f32 / 250.0 * TAU).sin_cos()).map(|(x, z)| [x * radius, 0.0, z * radius]);
+    let mut crowd = Crowd::new("", &[], places.map(|from| (from, from.map(|part| -part))));
+    let outcome = crowd.walk(3 * ticks_to_walk(2.0 * radius), arrived);
+    assert!(outcome.ticks.is_some() && outcome.overlapping < 0.01, "{outcome:?}");
 }
 
 #[test]

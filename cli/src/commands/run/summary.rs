@@ -125,7 +125,7 @@ impl Summary {
 fn populations(play: &Play) -> Vec<(String, String)> {
     let mut tallies = vec![BTreeMap::<&str, u64>::new(); play.world.types().len()];
     for npc in play.world.npcs() {
-        *tallies[npc.npc_type().index()].entry(npc.rule(Slot::Move).unwrap_or("yet to think")).or_default() += 1;
+        *tallies[npc.npc_type().index()].entry(npc.rule(Slot::Move).unwrap_or("no rule")).or_default() += 1;
     }
     let row = |(npc_type, tally): (NpcType, BTreeMap<&str, u64>)| {
         let mut rules: Vec<_> = tally.into_iter().collect();

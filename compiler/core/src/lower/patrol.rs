@@ -22,10 +22,10 @@ pub struct Pause<'b> {
     pub fresh: Lane<'b>,
 }
 
-/// A waypoint, with the route and the value of the index fact for which it was looked up.
+/// A waypoint, and the value of the index fact for which it was looked up. That goes back to its
+/// default, which no int equals, whenever the route that it depends on is written.
 #[derive(Clone, Copy)]
 struct Waypoint<'b> {
-    route: Cell<'b>,
     index: Cell<'b>,
     point: [Cell<'b>; 3],
 }
@@ -41,8 +41,7 @@ impl<'b> Lowering<'b> {
     ) -> Target<'b> {
         let (kept, leg) = (self.kept_waypoint(route, index), self.read_fact(index)[0]);
         let has_route = self.route_length(route).gt(0.0);
-        let is_same = kept.route.get().eq(self.route_start(route)) & kept.index.get().eq(leg);
-        let is_stale = used & has_route & !is_same;
+        let is_stale = used & has_route & kept.index.get().ne(leg);
         self.when(is_stale, RARE, |this| this.look_up_waypoint(kept, route, leg, is_stale));
 
         let is_pausing = |(pause, _): &(Pause<'b>, Lane<'b>)| (pause.ends.get() - pause.now).gt(0);
@@ -69,23 +68,17 @@ impl<'b> Lowering<'b> {
 
     fn kept_waypoint(&mut self, route: PropId, index: FactId) -> Waypoint<'b> {
         let name = format!("patrol {:?} {:?}", self.behavior.props[route].name, self.behavior.facts[index].name);
-        let mut cell = |part: &str, kind: Kind| self.cell(format!("{name}.{part}"), kind, None);
-        Waypoint {
-            route: cell("route", Kind::Route),
-            index: cell("index", Kind::Number),
-            point: ["x", "y", "z"].map(|axis| cell(axis, Kind::Number)),
-        }
+        let route = Some(self.program.props[route]);
+        let index = self.column(format!("{name}.index"), Kind::Number, route);
+        self.program.state.columns[index as usize].default = (-1f32).to_bits();
+        let point = ["x", "y", "z"].map(|axis| self.cell(format!("{name}.{axis}"), Kind::Number, route));
+        Waypoint { index: self.state(Ty::F32, index), point }
     }
 
     fn look_up_waypoint(&self, kept: Waypoint<'b>, route: PropId, index: Lane<'b>, mask: Lane<'b>) {
         let point = self.waypoint(route, index.int().wrapped(self.route_length(route).int()));
         kept.point.into_iter().zip(point).for_each(|(cell, axis)| cell.assign(mask, axis));
-        kept.route.assign(mask, self.route_start(route));
         kept.index.assign(mask, index);
-    }
-
-    pub(super) fn route_start(&self, route: PropId) -> Lane<'b> {
-        self.state(Ty::I32, self.program.props[route]).get()
     }
 }
 

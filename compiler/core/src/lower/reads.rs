@@ -97,7 +97,7 @@ impl<'b> Lowering<'b> {
 
     /// The point at an integer index below the route's length.
     pub(super) fn waypoint(&self, route: PropId, index: Lane<'b>) -> Vector<'b> {
-        let row = self.route_start(route) + index;
+        let row = self.state(Ty::I32, self.program.props[route]).get() + index;
         [0, 1, 2].map(|axis| row.look_up_row(Ty::F32, Table::Routes, axis).known_finite())
     }
 

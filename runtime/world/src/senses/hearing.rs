@@ -15,6 +15,9 @@ use crate::spatial::{Area, ID, X, Z};
 use crate::tick::Work;
 use crate::world::views::entity_in;
 
+/// One NPC's search takes about as long as testing this many noises against a whole vector.
+const SEARCH_COST: usize = 20;
+
 pub(super) struct Hearing {
     settings: model::Hearing,
     /// The most that it multiplies a loudness by.
@@ -101,16 +104,13 @@ impl Hearing {
         let mut listening = v.awake(work.state);
         if let Some(earshot) = &index.earshot {
             listening &= earshot.covers(v.numbers(work.state, body::POS), v.numbers(work.state, body::POS + 2));
-            if !listening.any_true() {
+            if listening.to_bitmask().count_ones() as usize * SEARCH_COST < noises.len() {
+                for lane in v.lanes(listening) {
+                    let heard = self.search(v.simd, work, lane);
+                    self.keep(work, lane, heard);
+                }
                 return;
             }
-        }
-        if index.banded {
-            for lane in v.lanes(listening) {
-                let heard = self.search(v.simd, work, lane);
-                self.keep(work, lane, heard);
-            }
-            return;
         }
         let Loudest { count, index, distance, .. } = self.test_all(v, work.state, listening, noises);
         for lane in v.lanes(count.simd_ne(0)) {

@@ -11,18 +11,15 @@ pub(super) const KIND: usize = 5;
 pub(super) const MAKER: usize = 6;
 
 /// With up to this many noises, every NPC tests them all.
-const FEW: usize = 8;
-/// With up to this many, NPCs within earshot of any test them all.
-const SOME: usize = 64;
+const FEW: usize = 4;
 /// Each band takes noises up to four times as loud as the last, and the last takes the rest.
 const BANDS: usize = 8;
 const SIDE: usize = u64::BITS as usize;
 
 #[derive(Default)]
 pub(super) struct Noises {
+    /// None with only a few noises, and then `bands` is not filled either.
     pub earshot: Option<Earshot>,
-    /// Whether there are so many that they have been sorted into `bands`.
-    pub banded: bool,
     /// By loudness, so that one explosion does not widen the search for every footstep.
     pub bands: [Band; BANDS],
 }
@@ -52,8 +49,7 @@ impl Noises {
     /// `keenest` is the most that any type multiplies a loudness by.
     pub fn rebuild(&mut self, noises: &[Noise], keenest: f32) {
         self.earshot = (noises.len() > FEW && keenest > 0.0).then(|| Earshot::new(noises, keenest));
-        self.banded = noises.len() > SOME && keenest > 0.0;
-        if !self.banded {
+        if self.earshot.is_none() {
             return;
         }
         for band in &mut self.bands {
