@@ -377,3 +377,83 @@ fn a_host_moved_npc_is_steered_but_not_moved() {
     }
     assert!(sim.flag(npc, "arrived"));
 }
+
+#[test]
+fn a_move_chooses_stealth_for_itself_or_takes_its_types() {
+    let cases = [
+        ("", true, true),
+        (", { stealth: false }", true, false),
+        (", { stealth: true }", false, true),
+        ("", false, false),
+    ];
+    let actions =
+        cases.map(|(options, of_type, sneaks)| (format!("act.moveTo(fact.goal, 3{options})"), of_type, sneaks));
+    for (action, of_type, sneaks) in actions.into_iter().chain([("act.drive(3, { to: fact.goal })".into(), true, true)])
+    {
+        let sim = &mut sim_in(yard(&[]));
+        sim.add_light(Light::new([0.0, 1.0, 8.0], 5.0)).unwrap();
+        let ty = doer(sim, &action, &format!("stealth: {of_type}, controller: {{ kind: 'crowd' }}"));
+        let npc = send(sim, ty, [0.0, 0.0, -5.0], [0.0, 0.0, 18.0]);
+        let trail = sim.series(400, |sim| sim.pos(npc));
+        assert_eq!(trail.iter().any(|pos| pos[0].abs() > 3.0), sneaks, "{action} in a type with stealth: {of_type}");
+    }
+}
+
+#[test]
+fn with_no_way_through_an_npc_walks_right_up_to_the_wall() {
+    let sim = &mut sim_in(yard(&[wall(-20.0, 5.0, 20.0, 6.0)]));
+    let ty = walker(sim, "");
+    let npc = send(sim, ty, [-6.0, 0.0, 0.0], [3.0, 0.0, 9.0]);
+    sim.run(400);
+    assert_near(&sim.pos(npc), &[3.0, 0.0, 4.65], 0.11);
+    assert!(sim.flag(npc, "unreachable") && !sim.flag(npc, "arrived"));
+}
+
+#[test]
+fn a_type_that_feels_for_walls_walks_straight_at_a_far_point() {
+    let cases = [
+        ("wallAhead: 0.6", 9.0, true),
+        ("wallAhead: 0.6", 19.0, false),
+        ("wallAhead: 0.6, sight: { range: 20 }", 19.0, true),
+        ("", 19.0, true),
+    ];
+    for (senses, z, goes_round) in cases {
+        let sim = &mut sim_in(yard(&[wall(-3.0, -8.0, 3.0, -7.0)]));
+        let ty = sim.define(&format!("senses: {{ {senses} }}, otherwise: $ => act.moveTo(point(0, 0, {z}), 3)"));
+        let npc = sim.place(ty, [0.0, 0.0, -10.0]);
+        sim.run(300);
+        assert_eq!(sim.pos(npc)[2] > -7.0, goes_round, "{senses}, to {z}");
+    }
+}
+
+#[test]
+fn a_strike_does_not_reach_another_floor() {
+    for deed in ["act.attack(fact.foe, 3, 5)", "task.sequence([act.attack(fact.foe, 3, 5)])"] {
+        on_both_backends(|sim| {
+            let decks =
+                [(1.0, 1.5), (-3.0, 3.0)].map(|(x, top)| Solid { min: [x, 0.0, -2.0], max: [x + 2.0, top, 2.0] });
+            sim.set_level(yard(&decks)).unwrap();
+            let (npc, foe) =
+                (sim.one(&format!("facts: {{ foe: t.entity() }}, otherwise: $ => {deed}")), sim.player(ORIGIN));
+            sim.set_fact(npc, "foe", foe);
+            let strikes = [[2.0, 1.5, 0.0], [-2.0, 3.0, 0.0]].map(|pos| {
+                sim.set_position(foe, pos).unwrap();
+                sim.run(10).len()
+            });
+            assert_eq!(strikes, [2, 0], "{deed}");
+        });
+    }
+}
+
+#[test]
+fn a_controller_is_stopped_by_walls_like_any_other_move() {
+    for (kind, options) in [("flock", ""), ("follow-path", ", { route: prop.track, index: fact.leg }")] {
+        let sim = &mut sim_in(yard(&[wall(-3.0, 5.0, 3.0, 6.0)]));
+        let npc = sim.one(&format!(
+            "facts: {{ leg: t.int() }}, props: {{ track: t.route([[0, 0, 0], [0, 0, 19]]) }},
+            movement: {{ controller: {{ kind: '{kind}' }} }}, otherwise: $ => act.drive(3{options})"
+        ));
+        sim.run(300);
+        assert_near(&sim.pos(npc), &[0.0, 0.0, 4.65], 0.02);
+    }
+}

@@ -43,8 +43,8 @@ impl<'j> Args<'j> {
         if let Arg::Name(text) = self.get(name)? { Some(text.to_owned()) } else { None }
     }
 
-    fn flag(&self, name: &str) -> bool {
-        matches!(self.get(name), Some(Arg::Flag(true)))
+    fn flag(&self, name: &str) -> Option<bool> {
+        if let Arg::Flag(on) = self.get(name)? { Some(on) } else { None }
     }
 }
 
@@ -91,7 +91,7 @@ impl<'j> Checker<'j> {
 
     pub fn action(&mut self, word: &'static ActionWord, call: &Call<'j>, field: &str) -> Option<Action> {
         let args = self.arguments(word, call, field)?;
-        let stealth = args.flag("stealth");
+        let stealth = args.flag("stealth").unwrap_or(self.movement.stealth);
         Some(match word.name {
             "idle" => Action::Idle,
             "moveTo" => Action::MoveTo { target: args.node("target")?, speed: args.node("speed")?, stealth },
@@ -101,7 +101,7 @@ impl<'j> Checker<'j> {
                 target: args.node("target")?,
                 distance: args.node("distance")?,
                 speed: args.node("speed")?,
-                routed: args.flag("route"),
+                routed: args.flag("route").unwrap_or(false),
                 stealth,
             },
             "attack" => Action::Attack {

@@ -80,7 +80,7 @@ impl<'b> Lowering<'b> {
             }
             Action::FleeFrom { distance: range, speed, stealth, .. }
             | Action::Wander { radius: range, speed, stealth, .. } => (Some(speed), Some(range), stealth),
-            Action::Drive { speed, .. } => (Some(speed), None, false),
+            Action::Drive { speed, .. } => (Some(speed), None, self.behavior.movement.stealth),
             _ => (None, None, false),
         };
         mode |= if stealth { intent::STEALTH } else { 0 };

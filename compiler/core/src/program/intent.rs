@@ -42,7 +42,7 @@ pub enum Mode {
 }
 
 pub const MODE_BITS: u32 = 0xf;
-/// The action asked for a stealthy route, whatever the type's setting.
+/// The route is to be stealthy, by the action's choice or else the type's.
 pub const STEALTH: u32 = 1 << 4;
 /// The action is `playAnim` or `custom`, so movement picks no animation.
 pub const KEEPS_ANIM: u32 = 1 << 5;

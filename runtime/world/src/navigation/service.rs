@@ -125,7 +125,7 @@ pub(crate) fn serve(world: &mut World) {
         let request = Request {
             npc,
             purpose: flags & PURPOSE,
-            body: navigation.body.with_stealth(navigation.body.stealth || flags & intent::STEALTH != 0),
+            body: navigation.body.with_stealth(flags & intent::STEALTH != 0),
             from: columns.point(body::POS, lane),
             goal: columns.point(plan.goal, lane),
             range: plan.range.map_or(0.0, |column| columns.number(column, lane)),

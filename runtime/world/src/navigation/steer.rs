@@ -53,7 +53,7 @@ pub(super) fn along_routes(navigation: &Navigation, plan: &Plan, level: &Level, 
 
     let mut walkables: [Option<Walkable<'_>>; 2] = [None, None];
     for lane in lanes[..count].iter().map(|&lane| usize::from(lane)) {
-        let stealth = navigation.body.stealth || work.scratch.word(intent::MODE, lane) & intent::STEALTH != 0;
+        let stealth = work.scratch.word(intent::MODE, lane) & intent::STEALTH != 0;
         let walkable = walkables[usize::from(stealth)]
             .get_or_insert_with(|| level.walkable(navigation.body.with_stealth(stealth)));
         let mut pos = work.state.point(body::POS, lane);
