@@ -220,7 +220,7 @@ impl<'j> Checker<'j> {
             Generator::Ring { count, .. } | Generator::Around { count, .. } | Generator::Arc { count, .. } => {
                 count.into()
             }
-            Generator::Grid { half, step } => (f64::from(2.0 * half / step).floor() + 1.0).powi(2),
+            Generator::Grid { half, step } => f64::from(Generator::grid_side(half, step)).powi(2),
         };
         if candidates > QUERY_CAP as f64 {
             let message = format!("this makes {candidates} candidates, and only the first {QUERY_CAP} are tried");

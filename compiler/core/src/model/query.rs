@@ -38,6 +38,14 @@ pub enum Generator {
     Arc { from: f32, to: f32, inner: f32, outer: f32, count: u32, mirror: bool },
 }
 
+impl Generator {
+    /// The points along one side of a grid. A step that does not divide the side leaves a shorter one before the far
+    /// edge.
+    pub fn grid_side(half: f32, step: f32) -> u32 {
+        ((2.0 * f64::from(half) / f64::from(step) - 1e-3).ceil() as u32).saturating_add(1)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Filter {
     Clear,

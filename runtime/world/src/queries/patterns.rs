@@ -18,9 +18,8 @@ pub(super) fn offsets(generator: Generator) -> Vec<[f32; 2]> {
             polar(GOLDEN_ANGLE * f64::from(index), spread(inner, outer, index, count).sqrt())
         }),
         Generator::Grid { half, step } => {
+            let side = Generator::grid_side(half, step);
             let [half, step] = [half, step].map(f64::from);
-            // A step that does not divide the side leaves a shorter one before the far edge.
-            let side = ((2.0 * half / step - 1e-3).ceil() as u32).saturating_add(1);
             let along = |index: u32| if index + 1 == side { half } else { f64::from(index) * step - half } as f32;
             first(side.saturating_mul(side), |index| [along(index % side), along(index / side)])
         }

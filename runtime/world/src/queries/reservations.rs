@@ -69,8 +69,7 @@ impl Reservations {
         old: Option<Point>,
         new: Option<Point>,
     ) {
-        let reserve =
-            blueprint.model().queries[query].reserve.filter(|reserve| self.reach.is_some() && reserve.ttl > 0);
+        let reserve = blueprint.model().queries[query].reserve.filter(|_| self.reach.is_some());
         let Some(reserve) = reserve else { return };
         let is_own = |&claim: &usize| (self.claims[claim].row, self.claims[claim].query) == (row, query);
         if let Some(claim) = old.and_then(|old| self.chain(self.cell(old, 0.0)).find(is_own)) {
