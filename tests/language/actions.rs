@@ -308,3 +308,118 @@ fn the_log_records_a_change_of_task_path() {
         assert_eq!(log, [(0, Some("chores"), "sweep".to_owned()), (2, Some("chores"), "rest".to_owned())]);
     });
 }
+
+#[test]
+fn a_walker_slows_so_as_to_stop_on_its_target_and_has_then_arrived() {
+    on_both_backends(|sim| {
+        let npc = sim.one(
+            "facts: { arrived: t.bool(), walking: t.bool() }, movement: { speed: 9, accel: 2 },
+            update: $ => ({ arrived: me.arrived, walking: me.doing('moveTo') }),
+            otherwise: $ => act.moveTo(point(0, 0, 1), 9)",
+        );
+        sim.set_velocity(npc, [0.0, 0.0, 2.01]).unwrap();
+        sim.tick();
+        assert_near(&sim.pose(npc).unwrap().vel, &[0.0, 0.0, 2.0], 1e-5);
+        let run = sim.series(120, |sim| (sim.pos(npc)[2], sim.flag(npc, "arrived")));
+        assert!(run.windows(2).all(|pair| pair[1].1 == (pair[0].0 >= 0.9)), "{run:?}");
+        assert!(sim.flag(npc, "arrived") && sim.flag(npc, "walking"));
+    });
+}
+
+#[test]
+fn negative_and_undefined_amounts_act_as_zero() {
+    for amount in ["prop.n.neg()", "prop.n.neg().sqrt()"] {
+        on_both_backends(|sim| {
+            let [walker, picker, _, striker] = [
+                "moveTo(point(9, 0, 0), #)",
+                "findPoint.randomAround(point(1, 2, 3), #, fact.spot)",
+                "emitNoise(#)",
+                "attack(fact.foe, #, #)",
+            ]
+            .map(|action| {
+                let action = action.replace('#', amount);
+                sim.one(&format!(
+                    "facts: {{ spot: t.point(), foe: t.entity() }}, props: {{ n: t.num(5) }}, otherwise: $ => act.{action}"
+                ))
+            });
+            sim.set_fact(striker, "foe", walker);
+            let events = sim.run(3);
+            assert!(matches!(events[0].1, Event::Noise { loudness: 0.0, .. }), "{events:?}");
+            assert_eq!(ticks_of(&events, "npc.attack"), [0, 1, 2], "a cooldown is at least a tick");
+            assert_eq!((sim.pos(walker), sim.point(picker, "spot")), (ORIGIN, [1.0, 2.0, 3.0]));
+        });
+    }
+}
+
+#[test]
+fn an_empty_route_is_not_walked_and_writes_nothing() {
+    for action in ["patrol(prop.beat, fact.leg, 3)", "findPoint.nextWaypoint(prop.beat, fact.leg, fact.spot)"] {
+        on_both_backends(|sim| {
+            let ty = sim.define(&format!(
+                "facts: {{ leg: t.int(3), spot: t.point([7, 7, 7]) }}, props: {{ beat: t.route() }}, otherwise: $ => act.{action}"
+            ));
+            let npc = sim.place(ty, [1.0, 0.0, 2.0]);
+            sim.run(9);
+            assert_eq!(
+                (sim.pos(npc), sim.number(npc, "leg"), sim.point(npc, "spot")),
+                ([1.0, 0.0, 2.0], 3.0, [7.0; 3])
+            );
+        });
+    }
+}
+
+#[test]
+fn only_the_move_slot_stops_the_legs() {
+    for action in ["emitNoise(5)", "custom('hi')", "playAnim('wave')", "attack(none, 1, 1)", "face(me.home)"] {
+        on_both_backends(|sim| {
+            let slot = if action.starts_with("face") {
+                "aim"
+            } else if action.starts_with("emit") {
+                "voice"
+            } else {
+                "upper"
+            };
+            let [stands, walks] = ["move", slot].map(|slot| {
+                sim.one(&format!(
+                    "rules: $ => [rule('r').when(true).do(act.{action}).slot('{slot}')], otherwise: $ => act.moveTo(point(0, 0, 99), 2)"
+                ))
+            });
+            sim.run(30);
+            assert_eq!([stands, walks].map(|npc| sim.pose(npc).unwrap().vel), [ORIGIN, [0.0, 0.0, 2.0]], "{action}");
+        });
+    }
+}
+
+#[test]
+fn a_custom_event_comes_on_held_ticks_too_with_the_target_now_seen() {
+    on_both_backends(|sim| {
+        sim.one(
+            "senses: { sight: {} }, rules: $ => [rule('r').when(me.ticksSince.eq(0)).do(act.custom('hi')).hold(3)]",
+        );
+        let mut events = sim.run(1);
+        let player = sim.player([0.0, 0.0, 3.0]);
+        events.extend(sim.run(2));
+        let told = events.iter().map(|(_, event)| match event {
+            Event::Custom { arg, target, .. } => (*arg, *target),
+            other => panic!("{other:?}"),
+        });
+        assert_eq!(Vec::from_iter(told), [(0.0, None), (0.0, Some(player)), (0.0, Some(player))]);
+    });
+}
+
+#[test]
+fn the_gait_runs_from_three_fifths_of_the_top_speed_and_idles_on_arrival() {
+    on_both_backends(|sim| {
+        let ty = sim.define(
+            "props: { pace: t.num() }, movement: { speed: 5, anims: { idle: 'stand', walk: 'walk', run: 'run' } },
+            otherwise: $ => act.moveTo(point(0, 0, 2), prop.pace)",
+        );
+        let npcs = [2.9, 3.0].map(|pace| {
+            let npc = sim.place(ty, ORIGIN);
+            sim.set_prop(npc, "pace", pace);
+            npc
+        });
+        let gaits = sim.series(120, |sim| npcs.map(|npc| sim.npc(npc).unwrap().anim().unwrap()).join(" "));
+        assert_eq!([&gaits[0], &gaits[119]], ["walk run", "stand stand"]);
+    });
+}

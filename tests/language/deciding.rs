@@ -293,3 +293,37 @@ fn a_long_list_decides_as_a_short_one_does() {
         assert_eq!(sim.rule(npcs[100].0), "otherwise");
     });
 }
+
+#[test]
+fn npcs_take_their_turns_in_blocks_of_64_ids() {
+    on_both_backends(|sim| {
+        let ty = sim.define(&with_rules("rule('r').when(true).do(act.idle(), { n: fact.n.add(1) })"));
+        sim.set_think_every(ty, 4).unwrap();
+        let npcs: Vec<_> = (0..129).map(|_| sim.place(ty, [0.0; 3])).collect();
+        let thinks = sim.series(5, |sim| [0, 63, 64, 128].map(|id| sim.number(npcs[id], "n") as u8));
+        assert_eq!(thinks, [[1, 1, 1, 1], [1, 1, 1, 1], [1, 1, 1, 2], [1, 1, 2, 2], [2, 2, 2, 2]]);
+    });
+}
+
+#[test]
+fn waking_does_not_break_a_hold() {
+    on_both_backends(|sim| {
+        let npc = sim.one(&with_rules(
+            "rule('answer').when(event.talked).do(act.idle()), rule('busy').when(true).do(act.idle()).hold(6)",
+        ));
+        let ty = sim.type_of(npc);
+        sim.set_think_every(ty, 10).unwrap();
+        let talk = |sim: &mut Sim, tick| {
+            if tick == 3 || tick == 7 {
+                sim.send(Message::Talk { npc, by: None });
+            }
+        };
+        assert_eq!(sim.changes(12, talk, |sim| sim.rule(npc)), "busy@0 answer@7 busy@10");
+    });
+}
+
+#[test]
+fn a_rule_that_times_itself_runs_exactly_its_ticks() {
+    let rules = "rule('stay').when(fact.a.and(me.doing('face').not().or(me.ticksSince.lt(4)))).do(act.face(me.home))";
+    assert_rules(rules, &[("a", 9..14)], "otherwise@0 stay@9 otherwise@13");
+}

@@ -1,4 +1,4 @@
-//! Generated programs that use every feature run alike on both back ends and at any thread count.
+//! Generated programs that use every feature run alike on both back ends, at any thread count, and across restores.
 
 mod source;
 
@@ -71,6 +71,11 @@ fn play(seed: u64, behavior: &Behavior, count: usize, threads: usize, explains: 
     let step = |tick| {
         for _ in 0..4 {
             meddle(sim, random, &mut npcs, &players, reach);
+        }
+        if !explains && tick % 7 == 3 {
+            // The run that this one is compared with is unbroken.
+            let snapshot = sim.snapshot();
+            assert_eq!(sim.restore(&snapshot).unwrap().losses, [], "seed {seed}");
         }
         let watched = npcs[tick as usize % npcs.len()];
         sim.watch(explains.then_some(watched)).unwrap();

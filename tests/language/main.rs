@@ -1,6 +1,7 @@
 //! Runs behaviours from their TypeScript source in a `World`, in this process.
 
 mod actions;
+mod bosses;
 mod controllers;
 mod deciding;
 mod examples;
@@ -8,6 +9,7 @@ mod generated;
 mod hosting;
 mod levels;
 mod queries;
+mod rates;
 mod saves;
 mod senses;
 mod society;

@@ -296,3 +296,74 @@ fn of_many_signals_each_npc_reads_the_nearest_in_reach() {
         }
     });
 }
+
+#[test]
+fn the_seen_targets_relation_is_read_three_ways_and_a_player_in_no_faction_is_neutral() {
+    let reads = r#"senses: { sight: {} }, facts: { r: t.num(), hostile: t.bool(), friendly: t.bool(), orc: t.bool() },
+        update: $ => ({ r: sensed.targetRelation, hostile: sensed.hostile, friendly: sensed.friendly, orc: me.faction.is("orc") })"#;
+    for (player, expected) in [(r#"player: "elf","#, [1.0, -2.0]), ("", [0.0, 0.0])] {
+        on_both_backends(|sim| {
+            let ty = sim.define(&format!("{}, {reads}", FACTIONS.replace(r#"player: "folk","#, player)));
+            let npcs = [(); 2].map(|()| sim.place(ty, ORIGIN));
+            sim.set_prop(npcs[1], "faction", "orc");
+            sim.player([0.0, 0.0, 3.0]);
+            sim.tick();
+            assert_eq!(npcs.map(|npc| sim.number(npc, "r")), expected);
+            let flags = ["hostile", "friendly", "orc"].map(|name| npcs.map(|npc| sim.flag(npc, name)));
+            assert_eq!(flags, [expected.map(|r| r < 0.0), expected.map(|r| r > 0.0), [false, true]]);
+        });
+    }
+}
+
+#[test]
+fn a_group_reads_its_first_members_faction_fact_and_ranks_close_up() {
+    on_both_backends(|sim| {
+        let ty = sim.define(&format!(
+            r#"{FACTIONS}, facts: {{ alarm: t.faction(t.bool()) }},
+            group: $ => ({{
+                orders: ["flee", "left", "right"],
+                rules: [{{ name: "alarmed", when: fact.alarm, orders: ["flee"] }}],
+                otherwise: {{ orders: ["left", "right"] }},
+            }}),
+            rules: $ => ["flee", "left", "right"].map((order) => rule(order).when(group.order.is(order)).do(act.idle()))"#
+        ));
+        let [orc, second, third] = [(); 3].map(|()| sim.place(ty, ORIGIN));
+        sim.set_prop(orc, "faction", "orc");
+        let orders = |sim: &mut Sim| sim.series(1, |sim| [second, third].map(|npc| sim.rule(npc)).join(" ")).concat();
+        assert_eq!(orders(sim), "right left");
+        sim.set_fact(orc, "alarm", true);
+        assert_eq!(orders(sim), "flee flee");
+        sim.remove(orc).unwrap();
+        assert_eq!(orders(sim), "left right");
+    });
+}
+
+#[test]
+fn a_group_rule_that_wins_again_holds_again() {
+    on_both_backends(|sim| {
+        let (npc, player) = (sim.one(SQUAD), sim.player(ORIGIN));
+        let hide =
+            |sim: &mut Sim, tick| sim.set_position(player, [0.0, 0.0, if tick < 7 { 5.0 } else { 99.0 }]).unwrap();
+        assert_eq!(sim.changes(12, hide, |sim| sim.rule(npc)), "right@0 rest@10");
+    });
+}
+
+#[test]
+fn a_day_starts_at_midnight_and_lasts_86400_ticks_unless_told() {
+    on_both_backends(|sim| {
+        let npc = sim.one(&DAY.replace("dayTicks: 48, startHour: 20, ", ""));
+        sim.run(901);
+        assert_eq!((sim.number(npc, "hour"), sim.rule(npc)), (0.25, "sleep".into()));
+    });
+}
+
+#[test]
+fn a_signal_wakes_those_who_read_it() {
+    on_both_backends(|sim| {
+        sim.one("rules: $ => [rule('call').when(me.ticksSince.eq(3)).do(act.signal('help'))]");
+        let npc = sim.one("rules: $ => [rule('come').when(event.signal('help')).do(act.idle())]");
+        let ty = sim.type_of(npc);
+        sim.set_think_every(ty, 6).unwrap();
+        assert_eq!(sim.changes(7, |_, _| {}, |sim| sim.rule(npc)), "otherwise@0 come@4 otherwise@6");
+    });
+}

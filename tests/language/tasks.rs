@@ -3,6 +3,7 @@
 mod edits;
 mod faults;
 mod forms;
+mod graphs;
 mod leaves;
 mod model;
 mod nestings;

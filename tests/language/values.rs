@@ -183,3 +183,38 @@ fn arithmetic_is_ieee_in_the_order_written_whether_or_not_it_is_folded() {
 fn a_very_long_chain_is_no_danger() {
     assert_stores("t.num()", &[("Array(20000).fill(1).reduce((sum, one) => sum.add(one), prop.two)", 20_002.0)]);
 }
+
+#[test]
+fn points_add_subtract_and_scale() {
+    let cases = [
+        ("me.pos.add(point(1, 2, 3)).scale(prop.two).x", 16.0),
+        ("me.pos.sub([1, 2, 3]).y", -2.0),
+        ("me.pos.offset(1).z.add(me.pos.offset(1, 2, 3).z)", 3.0),
+        ("me.pos.distXZ(point(10, 99, 4))", 5.0),
+    ];
+    assert_stores("t.num()", &cases);
+}
+
+#[test]
+fn an_entity_gives_its_position_and_velocity_and_none_gives_the_npcs_own_at_rest() {
+    on_both_backends(|sim| {
+        let ty = sim.define(
+            "facts: { who: t.entity(), at: t.point(), vel: t.point(), own: t.point(), same: t.bool() },
+            update: $ => ({ at: fact.who.pos, vel: fact.who.vel, own: me.vel, same: fact.who.is(none) })",
+        );
+        let npcs = [1.0, 2.0, 3.0].map(|x| sim.place(ty, [x, 0.0, 0.0]));
+        let player = sim.player([4.0, 5.0, 6.0]);
+        sim.set_velocity(player, [1.0, 2.0, 3.0]).unwrap();
+        sim.set_velocity(npcs[2], [0.0, 0.0, 9.0]).unwrap();
+        sim.set_fact(npcs[0], "who", player);
+        sim.set_fact(npcs[1], "who", npcs[2]);
+        sim.tick();
+        let read = npcs.map(|npc| (sim.point(npc, "at"), sim.point(npc, "vel"), sim.flag(npc, "same")));
+        let expected = [
+            ([4.0, 5.0, 6.0], [1.0, 2.0, 3.0], false),
+            ([3.0, 0.0, 0.0], [0.0, 0.0, 9.0], false),
+            ([3.0, 0.0, 0.0], [0.0; 3], true),
+        ];
+        assert_eq!((read, sim.point(npcs[2], "own")), (expected, [0.0, 0.0, 9.0]));
+    });
+}

@@ -89,6 +89,24 @@ fn forms(word: &str) -> (&'static str, &'static str) {
              .do(task.succeed(<task>)).resumable() | .do(task.succeed(<task>), <sets>).slot('voice')",
             "",
         ),
+        "boss" => (
+            "...boss({ phases: [{ name: 'a', when: <bool>, timeline: [step('x', <ticks>, <move>, <sets>), step('y', <ticks>, <move>)] }, \
+             { name: 'b', when: <bool>, timeline: [step('x', <ticks>, <move>), step('y', <ticks>, task.succeed(<task>), <sets>)] }] }),",
+            "",
+        ),
+        "perception" => (
+            "seenMax: 2, maxRays: 2, targets: 'all' | seenMax: 3, targets: 'all', only: 'hostile', events: true | \
+             seenMax: 1, awareness: { angleBias: 0.5, suspiciousExit: 0.1, sightRate: 0.4 }",
+            "",
+        ),
+        "generator" => (
+            "q.ring(4, 3) | q.around(1, 5, 6) | q.grid(3, 3) | q.arc({ from: 30, to: 90, r0: 3, r1: 5, count: 4, mirror: true })",
+            "",
+        ),
+        "filter" => {
+            ("q.range(3, 9, 'target') | q.clear() | q.reachable(5) | q.visible('self') | q.hidden('target')", "")
+        }
+        "score" => ("q.near() | q.far() | q.dist('target', 2) | q.path() | q.jitter()", ""),
         _ => panic!("no such word: {word}"),
     }
 }
@@ -97,9 +115,10 @@ const TYPE: &str = "
     facts: {
       n: t.num(), m: t.num(1, { min: -4, max: 9 }), i: t.int(), heat: t.num(0, { perSecond: 7 }), on: t.bool(), mood: t.enum(['a', 'b']),
       who: t.entity(), spot: t.point(), total: t.world(t.int()), open: t.world(t.bool()), alarm: t.faction(t.num()),
+        ...bossFacts(['a', 'b']),
     },
     props: { k: t.num(1), post: t.place([3, 0, 3]), route: t.route() },
-    senses: { sight: { range: 6, fov: 200 }, hearing: { scale: 0.5 }, wallAhead: 0.5, memory: { forget: 9 }, seenMax: 2, maxRays: 2, targets: 'all' },
+    senses: { sight: { range: 6, fov: 200 }, hearing: { scale: 0.5 }, wallAhead: 0.5, memory: { forget: 9 }, <perception> },
     movement: { speed: 9, accel: 60, controller: { kind: 'follow-path' }, anims: { idle: 'stand', walk: 'walk' } },
     anims: ['one', 'two'], maxWrites: 12, hostActions: { job: { size: t.num(), who: t.entity() } },
     factions: { names: ['red', 'blue'], player: 'blue', relations: [{ a: 'red', b: 'blue', v: -1 }] },
@@ -110,7 +129,8 @@ const TYPE: &str = "
     ] }),
     queries: $ => ({
       near: { center: me.pos.offset(fact.n, 0, fact.m), gen: q.ring(2, 3), maxAge: <ticks> },
-      far: { from: fact.spot, gen: q.ring(4, 3), filter: [q.range(3, 9, 'target')], retry: <ticks> },
+      far: { from: fact.spot, gen: <generator>, filter: [<filter>, q.unreserved()], score: [<score>],
+            reserve: { radius: 1, ttl: 9 }, retry: <ticks> },
     }),
     update: $ => ({ <own> }),
     otherwise: $ => otherwise(<move>, <sets>),";
@@ -120,7 +140,9 @@ pub fn fields(seed: u64) -> String {
     let count = if seed % 6 == 5 { 40 } else { random.usize(3..10) };
     let rules: String =
         (0..count).map(|index| format!("rule('r{index}').when(<bool>.and(<bool>))<deed><timing>,\n")).collect();
-    expand(random, &format!("{TYPE}\nrules: $ => [\n{rules}]"), 3, "")
+    // A type with a boss ignores `thinkEvery`, so most have none.
+    let boss = if seed % 5 == 3 { "<boss>" } else { "" };
+    expand(random, &format!("{TYPE}\nrules: $ => [\n{rules}{boss}]"), 3, "")
 }
 
 /// Depth is counted afresh for the expressions of a task.

@@ -80,3 +80,14 @@ fn a_noise_wakes_a_hearer_between_its_turns_even_if_no_rule_reads_it() {
         assert_eq!(sim.changes(12, noise, |sim| sim.number(npc, "thinks")), expected);
     }
 }
+
+#[test]
+fn only_does_not_affect_hearing() {
+    let mut sim = Sim::new(Backend::Native);
+    let fields = r#"factions: { names: ["guard"] }, senses: { hearing: {}, only: "hostile", targets: "all" },
+        rules: $ => [rule("shout").when(me.id.eq(0)).do(act.emitNoise(5))]"#;
+    let ty = probe(&mut sim, HEARING, fields);
+    let [_, friend] = [(); 2].map(|()| sim.place(ty, ORIGIN));
+    sim.run(2);
+    assert!(sim.flag(friend, "heard"));
+}

@@ -101,3 +101,34 @@ fn more_than_32_host_actions_each_start_and_end() {
         );
     });
 }
+
+#[test]
+fn a_weight_multiplies_a_score_and_with_no_score_above_zero_the_choice_fails() {
+    on_both_backends(|sim| {
+        let npc = sim.one(&once(
+            "task.utility([{ name: 'a', score: fact.m, do: act.idle() }, { name: 'b', score: fact.m, weight: fact.n, do: act.idle() }])",
+        ));
+        let tune = |sim: &mut Sim, tick| {
+            sim.set_fact(npc, "n", tick as f32);
+            sim.set_fact(npc, "m", if tick < 3 { 0.5 } else { 0.0 });
+        };
+        assert_eq!(sim.changes(4, tune, |sim| path(sim, npc)), "r/a@0 r/b@2 r@3");
+        assert!(matches!(sim.events(), [Event::Custom { name, .. }] if &**name == "failed"));
+    });
+}
+
+#[test]
+fn a_resumed_walk_goes_on_to_the_point_that_it_drew() {
+    on_both_backends(|sim| {
+        let npc = sim.one(&format!(
+            "{}, movement: {{ accel: 1000 }}",
+            with_rules(
+                "rule('away').when(fact.x).do(act.idle()),
+                rule('r').when(true).do(act.moveTo(point(0, 0, 99), random().add(1))).resumable()"
+            )
+        ));
+        let speeds = sim.changes(8, x_during(npc, 2..5), |sim| sim.pose(npc).unwrap().vel[2]);
+        let first = speeds.split('@').next().unwrap();
+        assert_eq!(speeds, format!("{first}@0 0@2 {first}@5"));
+    });
+}

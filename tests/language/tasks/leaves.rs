@@ -219,3 +219,43 @@ fn a_host_gets_its_arguments_as_they_were_at_the_start_and_fit_to_store() {
         assert_eq!(values, [Value::Number(f32::MAX), Value::Number(2.0), Value::Point([5.0, 2.0, 3.0])]);
     });
 }
+
+#[test]
+fn doing_names_the_first_leaf_that_claims_each_slot() {
+    on_both_backends(|sim| {
+        let task = "task.parallel([act.wait(9), act.playAnim('bow').for(2), act.moveTo(point(0, 0, 99), 1).for(4), \
+            act.face(point(0, 0, -9)).slot('aim')])";
+        let reads = "update: $ => ({ n: select(me.doing('playAnim'), 1, select(me.doing('moveTo'), 2, 0)), y: me.doingIn('aim', 'face') })";
+        let npc = sim.one(&format!("{}, {reads}", doing(task)));
+        assert_eq!(sim.changes(7, quietly, |sim| sim.number(npc, "n")), "0@0 1@1 2@3 0@5");
+        assert!(sim.flag(npc, "y"));
+    });
+}
+
+#[test]
+fn an_attack_fails_out_of_range() {
+    on_both_backends(|sim| {
+        let (npc, foe) = (sim.one(&once("act.attack(fact.foe, 2, 9)")), sim.player([0.0, 0.0, 2.1]));
+        sim.set_fact(npc, "foe", foe);
+        assert_eq!(story(sim, 3, quietly), "failed@0");
+    });
+}
+
+#[test]
+fn a_leaf_that_ends_at_once_acts_once_and_stays_when_given_a_span() {
+    on_both_backends(|sim| {
+        sim.one(&once("act.custom('hi').for(3)"));
+        assert_eq!(story(sim, 6, quietly), "hi@0 ok@3");
+    });
+}
+
+#[test]
+fn a_walk_reads_the_point_that_its_task_has_just_found() {
+    on_both_backends(|sim| {
+        let npc = sim.one(&once(
+            "task.sequence([act.findPoint.randomAround(point(9, 0, 0), 0, fact.spot), act.moveTo(fact.spot, 3)])",
+        ));
+        assert_eq!(story(sim, 1, quietly), "");
+        assert!(sim.pos(npc)[0] > 0.0);
+    });
+}
