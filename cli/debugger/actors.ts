@@ -32,7 +32,9 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
   // The urgent rules are drawn last, so that a crowd does not bury them.
   for (const [rule, { type, colour }] of [...swatches(view.code).entries()].reverse()) {
     context.fillStyle = colour
-    const radius = size(type)
+    // The few that do something else than a great crowd are the ones to find.
+    const isRare = count > MOST_SHAPES && byRule[rule]!.length < count / 50
+    const radius = size(type) * (isRare ? 2 : 1)
     for (const index of byRule[rule]!) {
       const [left, top] = [camera.left(crowd.x(index)), camera.top(crowd.z(index))]
       if (count > MOST_SHAPES) context.fillRect(left - radius, top - radius, 2 * radius, 2 * radius)
@@ -64,7 +66,11 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
     const radius = size(type) + (index === chosen ? 6 : 0)
     context.strokeStyle = "#ffffff"
     context.lineWidth = 1.5
-    if (index === chosen) context.stroke(circle(left, top, radius))
+    if (index === chosen) {
+      context.fillStyle = colour
+      body(context, left, top, crowd.yaw(index), size(type))
+      context.stroke(circle(left, top, radius))
+    }
     labels.put(
       nameOf(view, crowd.number(index)) + (rule === "otherwise" ? "" : ` · ${rule}`),
       left,
@@ -144,12 +150,15 @@ function drawIntentions(context: Context, camera: Camera, pos: Point, { why, rou
     context.fillStyle = "#8f9bad"
     context.stroke(line(spots))
     for (const [left, top] of spots) context.fillRect(left - 2, top - 2, 4, 4)
-    if (spots[0] && spots.length === 1) context.fillText(name, spots[0][0] + 8, spots[0][1] - 8)
+    if (spots[0] && spots.length === 1) context.fillText(name, spots[0][0] + 14, spots[0][1] - 12)
   }
   for (const { candidates, answer } of queries) {
-    for (const candidate of candidates) {
-      context.fillStyle = candidate.score === null ? "#ff6b6b80" : "#69db7ca0"
-      context.fill(circle(...camera.screen(candidate.pos), 2.5))
+    const scores = candidates.flatMap(({ score }) => score ?? [])
+    const [worst, best] = [Math.min(...scores), Math.max(...scores)]
+    for (const { pos, score } of candidates) {
+      const merit = score === null ? 0.5 : (score - worst) / (best - worst || 1)
+      context.fillStyle = score === null ? "#ff6b6bb0" : `rgb(105 219 124 / ${0.3 + 0.6 * merit})`
+      context.fill(circle(...camera.screen(pos), 2 + 2 * merit))
     }
     Object.assign(context, { strokeStyle: "#69db7c", lineWidth: 2 })
     if (answer) context.stroke(circle(...camera.screen(answer), 8))

@@ -70,7 +70,7 @@ function measure(task: Task, left: number, middle: number, isFolded: boolean): B
   const what =
     task.score !== null
       ? `score ${rounded(task.score)}`
-      : task.label === null || ["state", "action", "choice", "goal"].includes(task.kind)
+      : name === task.kind || ["state", "action", "choice", "goal"].includes(task.kind)
         ? task.text
         : `${task.kind} ${task.text}`.trim()
   const note = `${clip(what, Math.max(12, LONGEST - name.length))}${isFolded ? " [+]" : ""}`.trim()

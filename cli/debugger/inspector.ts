@@ -18,6 +18,9 @@ const VERDICTS: Record<Rule["verdict"], string> = {
   lost: "lost",
 }
 
+/** A number that stands as a word in a clause. */
+const VALUE = /(?<=^| )(-?\d[\d.]*)(?= |$)/
+
 export class Inspector {
   private readonly listing = new Listing()
   /** The idle branches of the graph that the user has opened. */
@@ -100,23 +103,29 @@ export class Inspector {
   }
 
   private task(root: Task): Element[] {
-    const tasks = descendants(root)
     const choose = (task: Task, path: string | null) => {
       if (path !== null && !this.unfolded.delete(path)) this.unfolded.add(path)
       this.listing.pick(task.clauses[0]?.place ?? task.place)
       this.controls.select(this.controls.selected)
     }
     return [
-      ...tasks
+      ...descendants(root)
         .filter(({ plan }) => plan.length)
         .map(({ plan }) => html("p", { class: "plan" }, `Plan: ${plan.join(" → ")}`)),
       graph(root, this.unfolded, choose),
-      ...tasks.flatMap(({ label, kind, clauses, transitions }) => [
-        ...clauses.map((clause) => this.clause(clause, label ?? kind)),
-        ...transitions.flatMap(({ to, clauses }) =>
-          clauses.map((clause) => this.clause(clause, to === null ? `stays in ${label}` : `not to ${to}`)),
-        ),
-      ]),
+      ...this.obstacles(root, null),
+    ]
+  }
+
+  /** The failed checks and closed transitions, each under the nearest name that its author gave. */
+  private obstacles({ label, kind, clauses, transitions, children }: Task, outerLabel: string | null): HTMLElement[] {
+    const name = label ?? outerLabel
+    return [
+      ...clauses.map((clause) => this.clause(clause, name ?? kind)),
+      ...transitions.flatMap(({ to, clauses }) =>
+        clauses.map((clause) => this.clause(clause, to === null ? `stays in ${label}` : `cannot go to ${to}`)),
+      ),
+      ...children.flatMap((child) => this.obstacles(child, name)),
     ]
   }
 
@@ -129,7 +138,7 @@ export class Inspector {
       "div",
       { class: "clause", click },
       owner && html("span", { class: "dim" }, `${owner}: `),
-      text,
+      text.split(VALUE).map((part, index) => (index % 2 ? html("span", { class: "value" }, part) : part)),
       place && html("span", { class: "at" }, `line ${place.line}`),
     )
   }

@@ -67,7 +67,12 @@ export class Listing {
     )
     const target = `${name}:${focus?.line}`
     const line = this.panel.querySelector<HTMLElement>(`[data-line="${focus?.line}"]`)
-    if (line && target !== this.scrolledTo) this.panel.scrollTop = line.offsetTop - this.panel.clientHeight / 2
+    if (line && target !== this.scrolledTo) {
+      // To the top of a line, so that none is cut in half.
+      const wanted = line.offsetTop - this.panel.clientHeight / 2
+      const lines = [...this.panel.querySelectorAll<HTMLElement>(".line")]
+      this.panel.scrollTop = lines.find((line) => line.offsetTop >= wanted)!.offsetTop
+    }
     this.scrolledTo = target
   }
 }
@@ -83,8 +88,11 @@ function painted(text: string, line: number, failed: Place[]): HTMLElement[] {
     const start = place.line === line ? place.column - 1 : Math.max(0, text.search(/\S/))
     classes.fill("failed", start, place.endLine === line ? place.endColumn - 1 : undefined)
   }
-  const starts = [...classes.keys()].filter((index) => classes[index] !== classes[index - 1])
-  return starts.map((start, index) =>
-    html("span", { class: classes[start] }, characters.slice(start, starts[index + 1]).join("")),
-  )
+  // A long chain has few spaces, so it may also wrap before the dot that follows a call.
+  const mayWrap = (index: number) => characters[index] === "." && characters[index - 1] === ")"
+  const starts = [...classes.keys()].filter((index) => classes[index] !== classes[index - 1] || mayWrap(index))
+  return starts.map((start, index) => {
+    const part = characters.slice(start, starts[index + 1]).join("")
+    return html("span", { class: classes[start] }, mayWrap(start) && html("wbr", {}), part)
+  })
 }

@@ -103,7 +103,10 @@ impl Reading<'_> {
             TaskKind::Parallel { any, .. } => ("parallel", if any { "any" } else { "all" }.to_owned()),
             TaskKind::Invert(_) => ("invert", String::new()),
             TaskKind::Succeed(_) => ("succeed", String::new()),
-            TaskKind::Repeat { times, .. } => ("repeat", describe(behavior, times)),
+            TaskKind::Repeat { times, .. } => match describe(behavior, times) {
+                times if times == "0" => ("repeat", "for ever".to_owned()),
+                times => ("repeat", times),
+            },
             TaskKind::Cooldown { ticks, .. } => ("cooldown", describe(behavior, ticks)),
             TaskKind::Timeout { ticks, .. } => ("timeout", describe(behavior, ticks)),
             TaskKind::Machine(_) => ("machine", String::new()),
