@@ -1,27 +1,38 @@
 //! Reading and writing files safely.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use npcc_core::text;
+use npcc_core::{json, text};
+use npcc_runtime::Snapshot;
 use tempfile::NamedTempFile;
 
 use crate::exit::{Failure, Outcome};
 
 /// The largest text file that is read, in bytes; a device or a runaway file ends here rather than in a full memory.
-const MAX_TEXT_BYTES: u64 = 512 << 20;
+const MAX_TEXT_BYTES: u64 = json::MAX_BYTES as u64;
 
 /// How unfinished files are named, so that those left by a killed command can be recognised.
 pub const UNFINISHED_PREFIX: &str = ".npcc-unfinished-";
 
-pub fn read_bytes(path: &Path) -> Outcome<Vec<u8>> {
-    fs::read(path).map_err(|error| Failure::io("read", path, error))
+/// The bytes of a snapshot. Of any other file, which may have no end, only enough to refuse it by.
+pub fn read_snapshot_bytes(path: &Path) -> Outcome<Vec<u8>> {
+    let read = || {
+        let mut reader = BufReader::new(File::open(path)?);
+        if !Snapshot::is_snapshot(reader.fill_buf()?) {
+            return Ok(reader.buffer().to_vec());
+        }
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).map(|_| bytes)
+    };
+    read().map_err(|error| Failure::io("read", path, error))
 }
 
 /// The undecoded bytes of a text file.
 pub fn read_text_bytes(path: &Path) -> Outcome<Vec<u8>> {
-    let too_large = || Failure::Input(format!("{} is larger than {} MiB", path.display(), MAX_TEXT_BYTES >> 20));
+    let too_large =
+        || Failure::Input(format!("{} is larger than the limit of {} MiB", path.display(), MAX_TEXT_BYTES >> 20));
     let unreadable = |error| Failure::io("read", path, error);
     let file = File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > MAX_TEXT_BYTES {
@@ -40,7 +51,16 @@ pub fn read_text(path: &Path) -> Outcome<String> {
 
 /// Writes a whole file or nothing, making its folder if need be.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Outcome {
-    Staged::with(path, contents.as_ref())?.commit()
+    let mut staged = Staged::create(path)?;
+    staged.fill(contents.as_ref())?;
+    staged.commit()
+}
+
+/// Removes an unfinished file, unless the command that is writing it is alive and so still has it locked.
+pub fn remove_if_abandoned(unfinished: &Path) {
+    if File::open(unfinished).is_ok_and(|file| file.try_lock().is_ok()) {
+        let _ = fs::remove_file(unfinished);
+    }
 }
 
 /// A file that appears under its name only once it is complete. Dropping it uncommitted leaves nothing behind.
@@ -53,28 +73,36 @@ pub struct Staged {
 }
 
 impl Staged {
+    /// Also clears away what an interrupted command had written of the same file, which for a trace can be gigabytes.
     pub fn create(path: &Path) -> Outcome<Self> {
+        let (folder, prefix) = unfinished_place(&real_target(path));
+        let beside = folder.read_dir().into_iter().flatten().flatten();
+        for entry in beside.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())) {
+            // An empty one may be about to be locked.
+            if entry.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+                remove_if_abandoned(&entry.path());
+            }
+        }
         Self::open(path).map_err(|error| Failure::io("write", path, error))
     }
 
-    /// A file with all its contents on the disk, so that a full disk has shown by now, but not yet under its name.
+    /// A closed file with all its contents, which is not yet under its name.
     pub fn with(path: &Path, contents: &[u8]) -> Outcome<Self> {
-        let mut staged = Self::create(path)?;
-        staged.write_all(contents).map_err(|error| Failure::io("write", path, error))?;
-        staged.close()?;
+        let mut staged = Self::open(path).map_err(|error| Failure::io("write", path, error))?;
+        staged.fill(contents)?;
+        staged.output = None;
         Ok(staged)
     }
 
-    pub fn commit(mut self) -> Outcome {
-        self.close()?;
-        let Some((unfinished, target)) = self.rename else { return Ok(()) };
-        unfinished.persist(target).map_err(|failed| Failure::io("write", &self.path, failed.error))
+    /// Writes `contents` through to the disk, so that a full one has shown by the time it returns.
+    pub fn fill(&mut self, contents: &[u8]) -> Outcome {
+        self.write_all(contents).and_then(|()| self.flush()).map_err(|error| Failure::io("write", &self.path, error))
     }
 
-    fn close(&mut self) -> Outcome {
+    pub fn commit(mut self) -> Outcome {
         self.flush().map_err(|error| Failure::io("write", &self.path, error))?;
-        self.output = None;
-        Ok(())
+        let Some((unfinished, target)) = self.rename else { return Ok(()) };
+        unfinished.persist(target).map_err(|failed| Failure::io("write", &self.path, failed.error))
     }
 
     fn open(path: &Path) -> io::Result<Self> {
@@ -82,16 +110,30 @@ impl Staged {
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return Ok(staged(File::options().write(true).open(path)?, None));
         }
-        // Following a symbolic link keeps it a link.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
+        let target = real_target(path);
+        let (folder, prefix) = unfinished_place(&target);
+        fs::create_dir_all(&folder)?;
         // `File::create_new` gives the usual permissions, where a temporary file would be private.
         let unfinished: NamedTempFile =
-            tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |path| File::create_new(path))?;
+            tempfile::Builder::new().prefix(&prefix).make_in(folder, |path| File::create_new(path))?;
         let (file, unfinished) = unfinished.into_parts();
+        // Where files cannot be locked, none is ever taken to be abandoned either.
+        let _ = file.try_lock();
         Ok(staged(file, Some((unfinished, target))))
     }
+}
+
+/// Following a symbolic link keeps it a link.
+fn real_target(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The folder of the unfinished copies of `target`, and how their names start.
+fn unfinished_place(target: &Path) -> (PathBuf, String) {
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    // The target's own name may be as long as names can be.
+    (folder.to_owned(), format!("{UNFINISHED_PREFIX}{}-", &name[..name.floor_char_boundary(100)]))
 }
 
 impl Write for Staged {
@@ -102,6 +144,13 @@ impl Write for Staged {
     fn flush(&mut self) -> io::Result<()> {
         self.output.as_mut().map_or(Ok(()), Write::flush)
     }
+}
+
+/// The file that a path written in the file `from` means.
+pub fn beside(from: &Path, written: &str) -> PathBuf {
+    let spellings = npcc_typescript::path_spellings(written);
+    let path = |spelling: &String| from.with_file_name("").join(spelling);
+    spellings.iter().map(path).find(|path| path.exists()).unwrap_or_else(|| path(&spellings[0]))
 }
 
 /// Whether the file's name ends with `suffix`, such as `.npc.json`, in any letter case.

@@ -7,6 +7,8 @@ use npcc_core::json::{Json, Object, Reader};
 use npcc_nav::formats::{Blocking, read_terrain};
 use npcc_nav::{Level, LevelError, LevelSpec, Light, Link, Solid};
 
+use crate::files;
+
 const KEYS: &[&str] = &[
     "bounds",
     "cellSize",
@@ -94,11 +96,8 @@ fn read_file(reader: &mut Reader, level: &Object, scene: &Path) -> Option<LevelS
     blocking.tiles = list(reader, level, "blockedTiles", |reader, json, field| {
         reader.whole(json, field, 1..=i64::from(u32::MAX)).map(|id| id as u32)
     });
-    let file = reader
-        .optional(level, "file", Reader::string)
-        .map(|name| scene.with_file_name("").join(name.replace('\\', "/")));
-    let is_tiled =
-        file.as_ref().is_some_and(|file| ![".map", ".obj"].iter().any(|end| crate::files::has_suffix(file, end)));
+    let file = reader.optional(level, "file", Reader::string).map(|name| files::beside(scene, name));
+    let is_tiled = file.as_ref().is_some_and(|file| ![".map", ".obj"].iter().any(|end| files::has_suffix(file, end)));
     for key in ["blockedLayers", "blockedTiles"].into_iter().filter(|_| !is_tiled) {
         if let Some(json) = level.get(key) {
             reader.error(Code::IgnoredData, json, &level.field(key), "this has no effect without a Tiled file");

@@ -16,8 +16,11 @@ use rayon::prelude::*;
 
 pub use finding::{Found, find, is_passed_over};
 
-use crate::exit::Outcome;
+use crate::exit::{Failure, Outcome};
 use crate::{files, report};
+
+/// IR of more bytes than this was generated, and takes seconds to evaluate with places.
+const GENERATED_IR: usize = 1 << 20;
 
 /// What came of compiling one file.
 #[derive(Default)]
@@ -32,11 +35,6 @@ pub struct Compiled {
     pub sources: Sources,
 }
 
-/// A behaviour with no errors.
-pub struct Module {
-    pub behavior: Behavior,
-}
-
 /// Whether a behaviour must know where its parts were written, as the debugger needs.
 #[derive(Clone, Copy, PartialEq)]
 enum Origins {
@@ -44,12 +42,14 @@ enum Origins {
     Unneeded,
 }
 
-/// Compiles behaviours in parallel, shows their diagnostics, and fails if any is an error.
-pub fn load(paths: &[PathBuf]) -> Outcome<Vec<Module>> {
-    let compiled = compile_all(paths)?;
-    let (diagnostics, sources) = gather(&compiled);
-    report::show(&diagnostics, &sources)?;
-    Ok(compiled.into_iter().filter_map(|compiled| Some(Module { behavior: compiled.behavior? })).collect())
+/// Compiles a behaviour, shows its diagnostics, and fails if any is an error.
+pub fn load(path: &Path) -> Outcome<Behavior> {
+    if path.is_dir() {
+        return Err(Failure::Unable(format!("{} is a folder; name a behaviour in it", path.display())));
+    }
+    let compiled = compile(path)?;
+    report::show(&compiled.diagnostics, &compiled.sources)?;
+    compiled.behavior.ok_or(Failure::Reported)
 }
 
 pub fn compile_all(paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
@@ -57,7 +57,7 @@ pub fn compile_all(paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
 }
 
 /// Compiles a `.ts` or IR file that must hold an NPC type.
-pub fn compile(path: &Path) -> Outcome<Compiled> {
+fn compile(path: &Path) -> Outcome<Compiled> {
     let mut compiled = compile_file(path, true, Origins::Wanted)?;
     if compiled.behavior.is_none() && compiled.diagnostics.is_empty() {
         compiled.diagnostics.push(no_type_in(path));
@@ -69,11 +69,31 @@ pub fn compile(path: &Path) -> Outcome<Compiled> {
 pub fn compile_found(found: &[Found], paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
     let mut compiled =
         in_order(found.par_iter().map(|found| compile_file(&found.path, found.is_named, Origins::Unneeded)))?;
+    excuse_helpers(found, &mut compiled);
     if compiled.iter().all(|file| file.behavior.is_none() && file.diagnostics.is_empty()) {
         compiled
             .push(Compiled { diagnostics: paths.iter().map(|path| no_type_in(path)).collect(), ..Compiled::default() });
     }
     Ok(compiled)
+}
+
+/// A module that another imports is a helper, whatever it exports by default, unless the user named it.
+fn excuse_helpers(found: &[Found], compiled: &mut [Compiled]) {
+    let is_typeless = |file: &Compiled| matches!(&file.diagnostics[..], [only] if only.code == Code::NoNpcType);
+    if !compiled.iter().any(is_typeless) {
+        return;
+    }
+    let imports = compiled.iter().flat_map(|file| {
+        let own = file.path.canonicalize().ok();
+        let read = file.sources.iter().filter_map(|(name, _)| Path::new(name).canonicalize().ok());
+        read.filter(move |path| Some(path) != own.as_ref())
+    });
+    let imported: HashSet<PathBuf> = imports.collect();
+    for (found, file) in found.iter().zip(compiled) {
+        if !found.is_named && is_typeless(file) && file.path.canonicalize().is_ok_and(|path| imported.contains(&path)) {
+            file.diagnostics.clear();
+        }
+    }
 }
 
 /// The diagnostics of many files, with a broken helper reported once however many import it, and their texts.
@@ -102,7 +122,10 @@ fn compile_file(path: &Path, is_named: bool, origins: Origins) -> Outcome<Compil
     let name = files::display_name(path);
     let mut compiled = if !files::has_suffix(path, ".json") {
         // Evaluating would report a missing file as a mistake in it.
-        std::fs::File::open(path).map_err(|error| crate::exit::Failure::io("read", path, error))?;
+        std::fs::File::open(path).map_err(|error| Failure::io("read", path, error))?;
+        if !Path::new(&name).exists() {
+            return Err(Failure::io("read", path, "its name is not valid Unicode; rename it"));
+        }
         compile_typescript(Path::new(&name), origins)
     } else if is_named || files::has_suffix(path, ".npc.json") || finding::looks_like_ir(path) {
         compile_ir(&name, &files::read_text_bytes(path)?)
@@ -140,12 +163,22 @@ fn compile_typescript(path: &Path, origins: Origins) -> Compiled {
     for line in &evaluation.printed {
         report::say(format!("{name}: {line}"));
     }
-    let is_unplaced = origins == Origins::Unneeded && matches!(evaluation.outcome, Evaluated::Type(_));
-    let compiled = check_evaluation(&name, evaluation);
-    if is_unplaced && !compiled.diagnostics.is_empty() {
-        return check_evaluation(&name, npcc_typescript::evaluate(path));
+    let unplaced_bytes = match &evaluation.outcome {
+        Evaluated::Type(ir) if origins == Origins::Unneeded => Some(ir.len()),
+        _ => None,
+    };
+    let mut compiled = check_evaluation(&name, evaluation);
+    let Some(bytes) = unplaced_bytes.filter(|_| !compiled.diagnostics.is_empty()) else { return compiled };
+    match compiled.diagnostics.iter().find(|error| error.code == Code::TooLarge) {
+        // For a runaway generator, a quick refusal is worth more than its place.
+        Some(error) if bytes > GENERATED_IR => {
+            let mut error = Diagnostic { related: Vec::new(), ..error.clone() };
+            error.primary.span = Span::start_of(&*name);
+            compiled.diagnostics = vec![error];
+            compiled
+        }
+        _ => check_evaluation(&name, npcc_typescript::evaluate(path)),
     }
-    compiled
 }
 
 fn check_evaluation(name: &str, evaluation: Evaluation) -> Compiled {
@@ -182,6 +215,9 @@ fn check_ir(compiled: &mut Compiled, name: &str, text: &str, source_files: &[Str
         }
     };
     let mut checked = check::check_json(name, &ir, &Options { warnings: true, source_files });
+    if let ([error], None, Some(_)) = (&mut checked.diagnostics[..], ir.get("npcIr"), ir.get("entities")) {
+        error.help = Some("this is a scene, which `npcc run` and `npcc test` check as they read it".into());
+    }
     // IR that was evaluated without places has its diagnostics in JSON that no comment can speak of.
     if source_files.is_empty() || ir.get("source").is_some() {
         silencing::silence(&mut checked, &compiled.sources);

@@ -32,6 +32,11 @@ use timeline::Declared;
 
 const KEYS: [&str; 8] = ["seed", "ticks", "level", "types", "entities", "timeline", "expect", "$schema"];
 const DEFAULT_TICKS: u64 = 600;
+/// The most NPCs and players present at once. It is below a world's limit, so that a slip in a `count` is refused
+/// and does not use up the memory.
+const MAX_PRESENT: usize = 4_000_000;
+/// After this many mistakes the rest of a list goes unread: a generated scene repeats the same few.
+const MOST_MISTAKES: usize = 100;
 /// Up to here JSON holds every whole number exactly.
 pub const MAX_WHOLE: i64 = 1 << 53;
 
@@ -122,9 +127,9 @@ impl Scene {
 
         let mut declared = Declared::of(&file.json, &modules);
         let listed = reader.optional(&root, "entities", Reader::array).unwrap_or_default().iter().enumerate();
-        let entities: Vec<Spawn> = listed
-            .filter_map(|(index, json)| Spawn::read(reader, json, &format!("entities[{index}]"), &modules, &declared))
-            .collect();
+        let entities = read_each(reader, listed, |reader, (index, json)| {
+            Spawn::read(reader, json, &format!("entities[{index}]"), &modules, &declared)
+        });
         let timeline = timeline::read(reader, root.get("timeline"), &modules, &mut declared);
         file.flush(reader, show)?;
         let seed = seed.unwrap_or(0) as u64;
@@ -160,6 +165,17 @@ impl Scene {
         let ground = self.file.json.get("level").and_then(|level| level.get("ground")?.as_bool());
         ground.unwrap_or(!self.level_file().is_some_and(|file| files::has_suffix(file.as_ref(), ".obj")))
     }
+}
+
+/// The items that could be read, up to [`MOST_MISTAKES`].
+fn read_each<Item, Read>(
+    reader: &mut Reader,
+    items: impl IntoIterator<Item = Item>,
+    mut read: impl FnMut(&mut Reader, Item) -> Option<Read>,
+) -> Vec<Read> {
+    let enough = reader.diagnostics.len() + MOST_MISTAKES;
+    let items = items.into_iter().map_while(|item| (reader.diagnostics.len() < enough).then(|| read(reader, item)));
+    items.flatten().collect()
 }
 
 /// Reads a tick's number, or a count of ticks.

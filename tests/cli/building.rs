@@ -139,6 +139,9 @@ fn builds_that_overlap_or_are_killed_leave_only_whole_files() {
         let (whole, now) = (output(&clean), output(&project));
         assert!(now.iter().all(|(name, bytes)| whole.get(name).is_none_or(|expected| expected == bytes)));
     }
+    project.write(".npcc/town/.npcc-unfinished-left", "{");
+    build(&project);
+    assert!(output(&project) == output(&clean));
     let _ = fs::remove_dir_all(project.path(".npcc"));
     for mut build in [start(), start(), start()] {
         assert!(build.wait().unwrap().success());
@@ -150,9 +153,11 @@ fn builds_that_overlap_or_are_killed_leave_only_whole_files() {
 #[test]
 fn a_full_disk_under_the_report_is_a_failure() {
     let project = town();
-    let full = fs::File::options().write(true).open("/dev/full").unwrap();
-    let output = crate::support::Output::of(project.command(&["build", "src", "--format", "json"]).stdout(full));
-    output.exits(2).says("cannot write the output");
+    project.npcc(&["init"]).succeeds();
+    for command in [&["build", "src", "--format", "json"][..], &["test", "scenes"]] {
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        crate::support::Output::of(project.command(command).stdout(full)).exits(2).says("cannot write the output");
+    }
 }
 
 /// A limit on the size of files stands in for a disk that fills part of the way through one.

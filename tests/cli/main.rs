@@ -4,6 +4,7 @@ mod authoring;
 mod building;
 mod debugging;
 mod diagnostics;
+mod inputs;
 mod native;
 mod routes;
 mod saves;

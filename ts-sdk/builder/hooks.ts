@@ -4,6 +4,7 @@
 import { isExpression } from "./expressions.js"
 import { placesOf } from "./npc.js"
 import { cursor, type Literal, literals } from "./places.js"
+import { BuilderError, partOf } from "./written.js"
 
 /** A place is the number of a range, plus this times one more than the number of the helper call around it. */
 const RANGES = 2 ** 26
@@ -123,8 +124,32 @@ function print(...values: unknown[]): void {
   printed.push(values.map(show).join(" "))
 }
 
+/** `structuredClone`, for the data that settings are made of. What the builder made cannot change, and is shared. */
+function clone(value: unknown, copies: Map<unknown, object>): unknown {
+  if (typeof value !== "object" || value === null || partOf(value)) return value
+  if (copies.has(value)) return copies.get(value)
+  const copy = value instanceof Map ? new Map() : value instanceof Set ? new Set() : Array.isArray(value) ? [] : {}
+  const inner = (part: unknown) => clone(part, copies)
+  copies.set(value, copy)
+  if (copy instanceof Map) for (const [key, item] of value as typeof copy) copy.set(inner(key), inner(item))
+  else if (copy instanceof Set) for (const item of value as typeof copy) copy.add(inner(item))
+  else for (const [key, item] of Object.entries(value)) Object.assign(copy, { [key]: inner(item) })
+  return copy
+}
+
 for (const [name, hook] of Object.entries(hooks)) Object.defineProperty(globalThis, `__npcc_${name}`, { value: hook })
-Object.assign(globalThis, { console: { log: print, info: print, debug: print, warn: print, error: print } })
+Object.assign(globalThis, {
+  console: { log: print, info: print, debug: print, warn: print, error: print },
+  structuredClone: (value: unknown) => clone(value, new Map()),
+})
+const { includes } = Array.prototype
+// oxlint-disable-next-line no-extend-native -- no operator is written here for the compiler to mark
+Array.prototype.includes = function (this: unknown[], ...args: Parameters<typeof includes>) {
+  if (isExpression(args[0]) && this.some((item) => typeof item === "string" || typeof item === "number")) {
+    throw new BuilderError("js-operator", "`includes` never finds an expression: join tests with `or`")
+  }
+  return includes.apply(this, args)
+}
 Math.random = () => {
   throw new Error("Math.random would make each build differ: use the random() that callbacks are given")
 }

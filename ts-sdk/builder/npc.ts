@@ -3,10 +3,10 @@
 import { emit, type Json, type Places } from "./emit.js"
 import { builtInReads, call, declaredReads, none } from "./expressions.js"
 import { load } from "./graphs.js"
-import { argumentPlace, currentSite, literals } from "./places.js"
+import { argumentPlace, currentSite, literals, type Place } from "./places.js"
 import { boss, otherwise, rule } from "./rules.js"
 import { act, maker } from "./tasks.js"
-import { BuilderError, capture, keyed, openObject, partOf, type Written } from "./written.js"
+import { BuilderError, capture, keyed, mistake, openObject, partOf, type Written } from "./written.js"
 
 export interface NpcType {
   readonly __npcIr: Record<string, Json>
@@ -37,13 +37,20 @@ export function npc(definition: unknown): NpcType {
     const places = literal?.entry(key)
     const isCallback = CALLBACKS.has(key) && typeof given === "function" && !partOf(given)
     const value: unknown = isCallback ? (given as (api: object) => unknown).call(definition, api) : given
-    const written = capture(value, (isCallback ? places?.key : places?.value) ?? argumentPlace(site, 0))
+    const at = (isCallback ? places?.key : places?.value) ?? argumentPlace(site, 0)
+    const written = isCallback && value === undefined ? nothingReturned(key, at) : capture(value, at)
     const shaped = key === "otherwise" ? asFallback(written, value) : written
     fields.push([RESERVED.has(key) ? `npc.${key}` : key, keyed(shaped, places?.key)])
   }
   const { ir, places } = emit({ value: Object.fromEntries(fields), at: site.name }, owner)
   placesOf.set(ir, places)
   return { __npcIr: ir, init() {} }
+}
+
+/** Braces after `=>` open a body, so what is written in them would be dropped without a word. */
+function nothingReturned(key: string, at: Place): Written {
+  const shape = key === "rules" ? "[ ... ]" : key === "otherwise" ? "action" : "({ ... })"
+  return mistake("wrong-value", "the callback returns nothing", `write \`=> ${shape}\`, or add \`return\``, at)
 }
 
 /** A bare action is short for `otherwise(action)`. */

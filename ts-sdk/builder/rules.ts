@@ -9,6 +9,7 @@ import {
   keyed,
   mistake,
   Part,
+  partOf,
   soleArgument,
   type Written,
 } from "./written.js"
@@ -28,8 +29,9 @@ function afterCall(part: Part, name: string, args: unknown[]): Part {
   }
   switch (name) {
     case "do": {
-      if (args.length > 2) {
-        const message = `.do takes an action and its fact writes (got ${args.length} arguments)`
+      if (args.length > 2 || partOf(args[1])?.kind === "task") {
+        const got = args.length > 2 ? `${args.length} arguments` : "a second action"
+        const message = `.do takes an action and its fact writes (got ${got})`
         return part.with("do", mistake("wrong-value", message, "use task.sequence([...])", site.name))
       }
       const acting = part.with("do", soleArgument(name, args.slice(0, 1), site))

@@ -1,7 +1,9 @@
 // Actions and tasks.
 
-import { currentSite } from "./places.js"
-import { allArguments, chainable, openObject, Part, soleArgument } from "./written.js"
+import { argumentPlace, currentSite, type Place } from "./places.js"
+import { allArguments, chainable, mistake, openObject, Part, partOf, soleArgument, type Written } from "./written.js"
+
+const LISTING = new Set(["selector", "sequence", "parallel"])
 
 export const act = openObject((name) => {
   const make = maker("act", name)
@@ -11,9 +13,16 @@ export const act = openObject((name) => {
 export function maker(op: "act" | "task", name: string): (...args: unknown[]) => object {
   return (...args) => {
     const site = currentSite()
-    const fields = { op: { value: op }, name: { value: name, key: site.name }, args: allArguments(args, site) }
+    const isUnlisted = op === "task" && LISTING.has(name) && partOf(args[0])?.kind === "task"
+    const written = isUnlisted ? { value: [unlisted(name, argumentPlace(site, 0))] } : allArguments(args, site)
+    const fields = { op: { value: op }, name: { value: name, key: site.name }, args: written }
     return modifiable(new Part("task", fields, site.whole))
   }
+}
+
+/** Left to the checker, each child after the first would be a mistake of its own. */
+function unlisted(name: string, at: Place): Written {
+  return mistake("wrong-value", `${name} takes its children as one list`, `write \`task.${name}([a, b])\``, at)
 }
 
 /** A task with `.for`, `.within`, `.slot` and `.named`. */

@@ -54,17 +54,16 @@ pub fn run(args: Args) -> Outcome {
     let isa = args.target.as_ref().map_or_else(|| Isa::supported().next(), |target| Some(target.isas()[0]));
     let cadence = if args.staggered { Cadence::Staggered } else { Cadence::EveryTick };
     let mut out = BufWriter::new(io::stdout().lock());
-    for module in project::load(std::slice::from_ref(&args.path))? {
-        let program = npcc_core::lower::lower(&module.behavior, cadence);
-        let behavior = Behavior::from_model(module.behavior, &Loader::default().backend(Backend::Interpreter));
-        let state = behavior.layout(1 + u32::from(args.staggered), args.level);
-        writeln!(out, "{}", printable(behavior.name()))?;
-        for unit in units(&program, &state) {
-            describe(&mut out, &unit, isa, &args.show)?;
-        }
-        if args.show.contains(&Part::Lanes) {
-            write_legend(&mut out, &program)?;
-        }
+    let model = project::load(&args.path)?;
+    let program = npcc_core::lower::lower(&model, cadence);
+    let behavior = Behavior::from_model(model, &Loader::default().backend(Backend::Interpreter));
+    let state = behavior.layout(1 + u32::from(args.staggered), args.level);
+    writeln!(out, "{}", printable(behavior.name()))?;
+    for unit in units(&program, &state) {
+        describe(&mut out, &unit, isa, &args.show)?;
+    }
+    if args.show.contains(&Part::Lanes) {
+        write_legend(&mut out, &program)?;
     }
     Ok(out.flush()?)
 }

@@ -117,8 +117,8 @@ pub fn run(args: Args) -> Outcome {
     let snapshot = args.restore.as_deref().map(|path| restore(&mut play, path)).transpose()?;
     // Outputs are opened first and named last, so that a bad path wastes no run and a failed run leaves no file.
     let mut trace_file = trace_path.map(Staged::create).transpose()?;
-    let save_file = args.save.as_deref().map(Staged::create).transpose()?;
-    let html_file = args.html.as_deref().map(Staged::create).transpose()?;
+    let mut save_file = args.save.as_deref().map(Staged::create).transpose()?;
+    let mut html_file = args.html.as_deref().map(Staged::create).transpose()?;
     let mut stdout = traces_to_stdout.then(|| BufWriter::with_capacity(1 << 16, io::stdout().lock()));
 
     let mut summary = Summary::new(&play);
@@ -140,15 +140,14 @@ pub fn run(args: Args) -> Outcome {
     drop(progress);
     stdout.map(|mut out| out.flush()).transpose()?;
 
-    let mut finished: Vec<Staged> = trace_file.into_iter().collect();
-    if let (Some(file), Some(path)) = (save_file, &args.save) {
-        finished.push(fill(file, path, play.snapshot().as_bytes())?);
+    if let Some(file) = &mut save_file {
+        file.fill(play.snapshot().as_bytes())?;
     }
-    if let (Some(file), Some(path)) = (html_file, &args.html) {
+    if let Some(file) = &mut html_file {
         let page = debugger::replay(&scene, snapshot.as_ref(), ticks, summary.npc_ticks);
-        finished.push(fill(file, path, page.map_err(|error| scene.file.fail(*error))?.as_bytes())?);
+        file.fill(page.map_err(|error| scene.file.fail(*error))?.as_bytes())?;
     }
-    finished.into_iter().try_for_each(Staged::commit)?;
+    [trace_file, save_file, html_file].into_iter().flatten().try_for_each(Staged::commit)?;
     show_ignored(&play)?;
     if args.format == Format::Json {
         return report::print_json(&summary.json(&play, args.profile));
@@ -159,14 +158,9 @@ pub fn run(args: Args) -> Outcome {
 
 fn restore(play: &mut Play, path: &Path) -> Outcome<Snapshot> {
     let refused = |error| Failure::Input(format!("cannot restore {}: {error}", path.display()));
-    let snapshot = Snapshot::from_bytes(files::read_bytes(path)?).map_err(refused)?;
+    let snapshot = Snapshot::from_bytes(files::read_snapshot_bytes(path)?).map_err(refused)?;
     play.restore(&snapshot).map_err(refused)?.into_iter().for_each(|loss| warn(format!("{}: {loss}", path.display())));
     Ok(snapshot)
-}
-
-fn fill(mut file: Staged, path: &Path, contents: &[u8]) -> Outcome<Staged> {
-    file.write_all(contents).and_then(|()| file.flush()).map_err(|error| Failure::io("write", path, error))?;
-    Ok(file)
 }
 
 /// Warns of the timeline's entries that had no effect.

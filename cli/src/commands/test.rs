@@ -75,9 +75,10 @@ pub fn run(args: Args) -> Outcome {
     scenes.iter().try_for_each(|scene| super::run::refuse_overwriting(scene, &[args.junit.as_deref()]))?;
     let junit_file = args.junit.as_deref().map(Staged::create).transpose()?;
     // The verdict stands whether or not anyone is still reading.
-    let print = |text: String| {
-        if args.format == Format::Human {
-            let _ = io::stdout().write_all(report::printable(&text).as_bytes());
+    let mut printed = Ok(());
+    let mut print = |text: String| {
+        if args.format == Format::Human && printed.is_ok() {
+            printed = io::stdout().write_all(report::printable(&text).as_bytes()).map_err(Failure::from);
         }
     };
     let (mut results, mut unwons) = (Results::default(), Unwons::new());
@@ -91,18 +92,20 @@ pub fn run(args: Args) -> Outcome {
     }
     results.never_won = unwons.into_values().flatten().collect();
     print(results.closing_text());
-    if let (Some(mut file), Some(path)) = (junit_file, &args.junit) {
-        write!(file, "{}", junit::Document(&results)).map_err(|error| Failure::io("write", path, error))?;
+    if let Some(mut file) = junit_file {
+        file.fill(junit::Document(&results).to_string().as_bytes())?;
         file.commit()?;
     }
-    let printed = if args.format == Format::Json { report::print_json(&results) } else { Ok(()) };
+    if args.format == Format::Json {
+        printed = report::print_json(&results);
+    }
     if results.failed + results.broken > 0 { Err(Failure::Reported) } else { printed }
 }
 
 /// A scene that is damaged, or that misspells the key, counts too: passing over it would hide its failures.
 fn has_expectations(path: &Path) -> bool {
     let text = files::has_suffix(path, ".json").then(|| files::read_text_bytes(path).ok()).flatten();
-    let text = text.map(|bytes| npcc_core::text::decode(&bytes).unwrap_or_else(|error| error.lossy));
+    let text = text.map(|bytes| npcc_core::text::decode_lossy(&bytes));
     let Some(text) = text.filter(|text| text.contains("expect") || text.contains("components")) else { return false };
     json::parse("", &text).map_or(text.contains("\"expect\""), |json| {
         let mut keys = json.as_object().unwrap_or_default().iter().map(|member| &*member.key);

@@ -13,8 +13,8 @@ use super::history::{Edit, History};
 use super::saving;
 use super::view::{self, Mark, Status, packet};
 use crate::exit::Failure;
-use crate::report;
 use crate::scene::{MAX_WHOLE, Play, Scene};
+use crate::{files, report};
 
 const MOST_NOTICES: usize = 5;
 const MOST_ERRORS: usize = 10;
@@ -221,7 +221,7 @@ impl Session {
 fn files_of(scene: &Scene) -> impl Iterator<Item = PathBuf> {
     let modules =
         scene.modules.types.iter().flat_map(|scene_type| scene_type.sources.iter()).map(|(name, _)| name.into());
-    let level = scene.level_file().map(|file| scene.file.path.with_file_name("").join(file.replace('\\', "/")));
+    let level = scene.level_file().map(|file| files::beside(&scene.file.path, file));
     modules.chain(level).chain([scene.file.path.clone()])
 }
 

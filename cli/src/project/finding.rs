@@ -95,7 +95,7 @@ fn module_name(path: &Path) -> Option<String> {
 
 /// Whether a JSON file met in a folder is IR. One that mentions `npcIr` and does not parse is taken for damaged IR.
 pub fn looks_like_ir(path: &Path) -> bool {
-    let text = files::read_text_bytes(path).ok().map(|bytes| text::decode(&bytes).unwrap_or_else(|error| error.lossy));
+    let text = files::read_text_bytes(path).ok().map(|bytes| text::decode_lossy(&bytes));
     let text = text.filter(|text| text.contains("\"npcIr\""));
     text.is_some_and(|text| json::parse("", &text).map_or(true, |json| json.get("npcIr").is_some()))
 }

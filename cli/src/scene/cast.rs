@@ -112,6 +112,10 @@ impl Cast {
         }
     }
 
+    pub fn present(&self) -> usize {
+        self.handles.len() - self.removed.len()
+    }
+
     /// How many lone entities and troops have been spawned.
     pub fn named(&self) -> usize {
         self.troops.len()

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use npcc_core::diagnostic::Code;
 use npcc_core::json::{Json, Object, Range, Reader};
 use npcc_core::model::{self, FactKind, Point, PropKind};
-use npcc_runtime::{MAX_ENTITIES, Value};
+use npcc_runtime::Value;
 
 use super::modules::Modules;
 use super::timeline::Declared;
-use super::{coordinates, position, unknown_name};
+use super::{MAX_PRESENT, coordinates, position, unknown_name};
 
 const COMPONENTS: [&str; 3] = ["script", "player", "animator"];
 
@@ -54,7 +54,7 @@ impl Spawn {
     pub fn read(reader: &mut Reader, json: &Json, field: &str, modules: &Modules, declared: &Declared) -> Option<Self> {
         let object = reader.object(json, field, &["id", "pos", "yaw", "count", "scatter", "components"])?;
         let id = reader.required(&object, "id", Reader::string);
-        let count = |reader: &mut Reader, json, field: &str| reader.whole(json, field, 0..=MAX_ENTITIES as i64);
+        let count = |reader: &mut Reader, json, field: &str| reader.whole(json, field, 0..=MAX_PRESENT as i64);
         let mut spawn = Self {
             id: id.unwrap_or_default().into(),
             range: object.get("id").unwrap_or(json).range,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use npcc_core::diagnostic::{Code, Diagnostic, Sources, Span, did_you_mean};
-use npcc_core::json::{Json, Reader};
+use npcc_core::json::{self, Json, Reader};
 use npcc_core::lower::lower;
 use npcc_core::program::Cadence;
 use npcc_runtime::{Backend, Behavior, Loader};
@@ -15,7 +15,7 @@ use super::{SceneFile, Show, entity_trees};
 use crate::exit::Outcome;
 use crate::{files, project};
 
-const SUFFIXES: [&str; 2] = [".ts", ".npc.json"];
+const SUFFIXES: [&str; 3] = [".ts", ".mts", ".npc.json"];
 
 /// The NPC types of a scene.
 pub struct Modules {
@@ -104,12 +104,15 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn index(&mut self, reader: &mut Reader, module: &str, span: Span, field: &str) -> Option<usize> {
-        let wanted = module.replace('\\', "/");
-        let stem = stem(&wanted).unwrap_or(&wanted);
-        let Some(path) = self.folders().find_map(|folder| existing(&folder.join(stem))) else {
+        let spellings = npcc_typescript::path_spellings(module);
+        let in_folder = |folder: PathBuf| spellings.iter().find_map(|wanted| existing(&folder, wanted));
+        let Some(path) = self.folders().find_map(in_folder) else {
+            let stem = stem(&spellings[0]).unwrap_or(&spellings[0]);
             let message = format!("there is no {stem}.ts or {stem}.npc.json in the scene's folder or any above it");
             let error = Diagnostic::new(Code::InvalidScene, span, message).field(field).label("no such module");
-            reader.report(error.maybe_help(self.suggest(stem)));
+            // The `\t` of `behaviors\town` has been read as a tab.
+            let escaped = module.contains(char::is_control).then(|| json::BACKSLASH_HELP.to_owned());
+            reader.report(error.maybe_help(escaped.or_else(|| self.suggest(stem))));
             return None;
         };
         let real = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -136,20 +139,28 @@ impl Finder<'_> {
     }
 
     fn suggest(&self, module: &str) -> Option<String> {
-        let inner = module.rsplit_once('/').map_or("behaviors", |(folder, _)| folder);
-        let names = self.folders().map(|folder| names_in(&folder.join(inner))).find(|names| !names.is_empty())?;
-        let modules: Vec<String> = names.iter().filter_map(|name| Some(format!("{inner}/{}", stem(name)?))).collect();
-        did_you_mean(module, modules.iter().map(String::as_str))
+        let own = module.rfind('/').map_or("", |slash| &module[..=slash]);
+        [own, "behaviors/"].into_iter().find_map(|inner| {
+            let names: Vec<String> = self.folders().flat_map(|folder| names_in(&folder.join(inner))).collect();
+            let modules: Vec<String> =
+                names.iter().filter_map(|name| Some(format!("{inner}{}", stem(name)?))).collect();
+            did_you_mean(module, modules.iter().map(String::as_str))
+        })
     }
 }
 
-/// The name less `.ts` or `.npc.json`, if it ends with one in any letter case.
+/// The name less one of [`SUFFIXES`], if it ends with one in any letter case.
 fn stem(name: &str) -> Option<&str> {
     let suffix = SUFFIXES.into_iter().find(|suffix| files::has_suffix(Path::new(name), suffix))?;
     name.get(..name.len() - suffix.len())
 }
 
-fn existing(module: &Path) -> Option<PathBuf> {
+fn existing(folder: &Path, module: &str) -> Option<PathBuf> {
+    // IR under a plain `.json`, as `npcc check` takes it, must be named in full.
+    if stem(module).is_none() && files::has_suffix(Path::new(module), ".json") && folder.join(module).is_file() {
+        return Some(folder.join(module));
+    }
+    let module = folder.join(stem(module).unwrap_or(module));
     let name = module.file_name()?.to_str()?;
     let exact = SUFFIXES.into_iter().map(|suffix| module.with_file_name(format!("{name}{suffix}")));
     let any_case = || names_in(module.parent()?).into_iter().find(|file| stem(file) == Some(name));

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entities::{Given, Setting, Spawn};
 use super::timeline::{Cue, Deed, Fixture, FixtureKind};
-use super::{Cast, Scene, messages, scatter};
+use super::{Cast, MAX_PRESENT, Scene, messages, scatter};
 
 const TICKS_PER_SECOND: f32 = 60.0;
 /// Warnings kept about ignored data. The rest are only counted.
@@ -199,6 +199,9 @@ impl Play {
             |code, message| Box::new(Diagnostic::new(code, spawn.range.in_file(scene.file.name.clone()), message));
         if let Some(id) = self.stage.cast.clash(&spawn.id, spawn.count) {
             return Err(error(Code::DuplicateName, format!("there is already an entity with the id {id}")));
+        }
+        if self.stage.cast.present() + spawn.count.unwrap_or(1) as usize > MAX_PRESENT {
+            return Err(error(Code::TooLarge, format!("a scene can have at most {MAX_PRESENT} entities at once")));
         }
         let poses = scatter::poses(scene, self.world.level(), spawn).ok_or_else(|| {
             error(Code::InvalidScene, format!("the scatter area of {} has no ground with room to stand on", spawn.id))

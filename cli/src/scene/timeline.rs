@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cast::split_member;
 use super::entities::{self, Setting, Spawn};
 use super::modules::{Modules, module_of};
-use super::{at_least_zero, entity_trees, messages, position, tick, unknown_name};
+use super::{at_least_zero, entity_trees, messages, position, read_each, tick, unknown_name};
 use crate::level;
 
 /// Each form's own key, then the others that it takes.
@@ -199,13 +199,12 @@ pub(super) fn read(reader: &mut Reader, json: Option<&Json>, modules: &Modules, 
     let mut entries: Vec<_> = entries.iter().enumerate().collect();
     // In the order they happen, so that an id spawned anew has its new type from then on.
     entries.sort_by_key(|(_, json)| json.get("tick").and_then(Json::as_whole));
-    let cues = entries.into_iter().filter_map(|(index, json)| {
+    read_each(reader, entries, |reader, (index, json)| {
         if let Some((id, declaration)) = json.get("spawn").and_then(|spawn| Declaration::of(spawn, modules)) {
             declared.entities.insert(id.into(), declaration);
         }
         Cue::read(reader, json, &format!("timeline[{index}]"), modules, declared)
-    });
-    cues.collect()
+    })
 }
 
 impl Cue {

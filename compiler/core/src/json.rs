@@ -16,6 +16,9 @@ pub const MAX_BYTES: usize = 128 << 20;
 pub const MAX_VALUES: usize = 10_000_000;
 pub const MAX_DEPTH: usize = 256;
 
+/// For a Windows path that was pasted into a string.
+pub const BACKSLASH_HELP: &str = r"in a path, write / or \\";
+
 /// A range of bytes in the text that was parsed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Range {

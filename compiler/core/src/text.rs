@@ -40,6 +40,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
     }
 }
 
+/// As [`decode`], with each bad byte replaced.
+pub fn decode_lossy(bytes: &[u8]) -> String {
+    decode(bytes).unwrap_or_else(|error| error.lossy)
+}
+
 fn utf8(bytes: &[u8]) -> Result<String, DecodeError> {
     match str::from_utf8(bytes) {
         Ok(text) => Ok(text.to_owned()),

@@ -38,7 +38,7 @@ impl Pulse {
         }
     }
 
-    fn allow(&self, time: Duration) {
+    pub fn allow(&self, time: Duration) {
         if let Ok(mut due) = self.0.lock() {
             *due = Instant::now() + time;
         }

@@ -110,8 +110,12 @@ impl Failure {
             .and_then(|call| Some(Range { end: graph.places.range(call + 1)?.end, ..graph.places.range(call)? }));
         if let Some(callee) = callee {
             let name = graph.text(callee).rsplit('\n').next().unwrap_or_default().trim();
+            let help = match name.strip_prefix("random.") {
+                Some(method) => format!("draw the number first: `random().{method}(...)`"),
+                None => "if it is a value, leave off the parentheses".into(),
+            };
             return Diagnostic::new(Code::Exception, graph.span(callee), format!("{name} is not a function"))
-                .help("if it is a value, leave off the parentheses");
+                .help(help);
         }
 
         // The SDK throws about the read or call that it was last told of, which the stack gives only roughly.

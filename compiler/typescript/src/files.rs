@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use oxc_resolver::{ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
+use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+use oxc_resolver::ResolveError;
 
 use crate::limits;
+use crate::packages::{self, Resolver};
 
 /// What an import may leave off, in the order tried.
-const EXTENSIONS: [&str; 6] = ["ts", "mts", "js", "mjs", "cjs", "json"];
+pub const EXTENSIONS: [&str; 6] = ["ts", "mts", "js", "mjs", "cjs", "json"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -65,6 +67,14 @@ impl Files {
         }
     }
 
+    /// In bytes; 0 for a file that cannot be read.
+    pub fn size(&self, path: &Path) -> u64 {
+        match self {
+            Self::Disk(_) => path.metadata().map_or(0, |metadata| metadata.len()),
+            Self::Memory(files) => files.get(path).map_or(0, |text| text.len() as u64),
+        }
+    }
+
     /// The one name of a file or folder, however it was reached.
     pub fn identity(&self, path: &Path) -> PathBuf {
         match self {
@@ -75,14 +85,18 @@ impl Files {
 
     /// The identity of the file that `specifier` names in the module `importer`.
     pub fn resolve(&self, importer: &Path, specifier: &str) -> Result<PathBuf, NotResolved> {
-        let specifier = specifier.replace('\\', "/");
-        if is_relative(&specifier) {
-            let target = normalize(&importer.with_file_name("").join(&specifier));
+        let mut attempts = path_spellings(specifier).into_iter().map(|path| self.resolve_exactly(importer, &path));
+        attempts.find(|attempt| !matches!(attempt, Err(NotResolved::Missing))).unwrap_or(Err(NotResolved::Missing))
+    }
+
+    fn resolve_exactly(&self, importer: &Path, specifier: &str) -> Result<PathBuf, NotResolved> {
+        if is_relative(specifier) {
+            let target = normalize(&importer.with_file_name("").join(specifier));
             let found = candidates(&target).find(|candidate| self.is_file(candidate));
             return found.map(|path| self.identity(&path)).ok_or(NotResolved::Missing);
         }
         let Self::Disk(resolver) = self else { return Err(NotResolved::Missing) };
-        match resolver.get_or_init(package_resolver).resolve_file(importer, &specifier) {
+        match resolver.get_or_init(packages::resolver).resolve_file(importer, specifier) {
             Ok(found) => Ok(self.identity(found.path())),
             Err(ResolveError::NotFound(_)) => Err(NotResolved::Missing),
             Err(error) => Err(NotResolved::Broken(error.to_string())),
@@ -115,6 +129,17 @@ impl Files {
     }
 }
 
+/// The names on disk that a path written in a file may mean, likeliest first. Windows parts folders with backslashes,
+/// and macOS stores an accent apart from its letter, where a keyboard joins them.
+pub fn path_spellings(written: &str) -> Vec<String> {
+    let mut spellings = vec![written.replace('\\', "/")];
+    let joined = ComposingNormalizerBorrowed::new_nfc().normalize(&spellings[0]).into_owned();
+    let apart = DecomposingNormalizerBorrowed::new_nfd().normalize(&spellings[0]).into_owned();
+    spellings.extend([joined, apart]);
+    spellings.dedup();
+    spellings
+}
+
 pub fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))
 }
@@ -132,19 +157,6 @@ fn candidates(target: &Path) -> impl Iterator<Item = PathBuf> {
     };
     let completed = with_each_extension(target.to_owned()).chain(with_each_extension(target.join("index")));
     source.into_iter().chain([target.to_owned()]).chain(completed)
-}
-
-fn package_resolver() -> Box<Resolver> {
-    let strings = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect::<Vec<_>>();
-    Box::new(Resolver::new(ResolveOptions {
-        tsconfig: Some(TsconfigDiscovery::Auto),
-        condition_names: strings(&["import", "module", "require"]),
-        main_fields: strings(&["module", "main"]),
-        extensions: EXTENSIONS.iter().chain(&["TS"]).map(|extension| format!(".{extension}")).collect(),
-        extension_alias: vec![(".js".into(), strings(&[".ts", ".js"])), (".mjs".into(), strings(&[".mts", ".mjs"]))],
-        node_path: false,
-        ..ResolveOptions::default()
-    }))
 }
 
 /// Removes `.` and, where a name precedes it, `..`.

@@ -12,6 +12,7 @@ mod mark;
 mod modules;
 mod nesting;
 mod operators;
+mod packages;
 mod places;
 mod sandbox;
 mod transpile;
@@ -21,6 +22,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 
 use npcc_core::diagnostic::{Code, Diagnostic, Span};
+
+pub use files::path_spellings;
 
 use budget::Pulse;
 use files::Files;
@@ -118,7 +121,10 @@ fn load_and_run(
     sources: &Mutex<Vec<Source>>,
     pulse: &Pulse,
 ) -> Evaluation {
-    let on_read = |source: &Source| sources.lock().into_iter().for_each(|mut sources| sources.push(source.clone()));
+    let on_read = |source: &Source| {
+        pulse.allow(limits::TIME);
+        sources.lock().into_iter().for_each(|mut sources| sources.push(source.clone()));
+    };
     match Graph::load(files, entry, detail, &on_read) {
         Ok(Some(graph)) => sandbox::run(graph, pulse),
         Ok(None) => Evaluation::of(Outcome::Helper),

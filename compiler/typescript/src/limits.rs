@@ -5,7 +5,7 @@ use std::time::Duration;
 /// Bytes of one module.
 pub const FILE_SIZE: u64 = 4 << 20;
 /// Bytes of a behaviour and all that it imports.
-pub const TOTAL_SIZE: usize = 16 << 20;
+pub const TOTAL_SIZE: u64 = 16 << 20;
 /// Brackets open at once.
 pub const NESTING: usize = 256;
 /// Operators, calls and property reads that one part of a statement lies beneath.

@@ -15,6 +15,8 @@ pub struct Linkage {
     pub default_export: Option<Range<usize>>,
     /// For a CommonJS module, the names that it can be seen to export.
     pub commonjs_exports: Option<BTreeSet<String>>,
+    /// The exported types whose names no value has.
+    pub type_exports: BTreeSet<String>,
 }
 
 pub struct Import {
@@ -27,13 +29,24 @@ pub struct Import {
 }
 
 impl Linkage {
-    pub fn of(program: &Program, language: Language, file_start: BytePos) -> Self {
+    /// `type_exports` is what [`exported_types`] found before they were stripped.
+    pub fn of(program: &Program, language: Language, file_start: BytePos, type_exports: BTreeSet<String>) -> Self {
         let has_declarations = program.as_module().is_some_and(|module| module.body.iter().any(|item| !item.is_stmt()));
         let commonjs_exports = (language == Language::JavaScript && !has_declarations).then(BTreeSet::new);
-        let mut finder = Finder { linkage: Self { commonjs_exports, ..Self::default() }, file_start };
+        let mut finder = Finder { linkage: Self { commonjs_exports, type_exports, ..Self::default() }, file_start };
         program.visit_with(&mut finder);
         finder.linkage
     }
+}
+
+pub fn exported_types(module: &Module) -> BTreeSet<String> {
+    let exports = module.body.iter().filter_map(|item| item.as_module_decl()?.as_export_decl());
+    let names = exports.filter_map(|export| match &export.decl {
+        Decl::TsInterface(interface) => Some(&interface.id),
+        Decl::TsTypeAlias(alias) => Some(&alias.id),
+        _ => None,
+    });
+    names.map(|name| name.sym.to_string()).collect()
 }
 
 struct Finder {
@@ -68,6 +81,10 @@ impl Finder {
 }
 
 impl Visit for Finder {
+    fn visit_ident(&mut self, name: &Ident) {
+        self.linkage.type_exports.remove(&*name.sym);
+    }
+
     fn visit_module_decl(&mut self, declaration: &ModuleDecl) {
         let named = |name: &ModuleExportName| (name.atom().to_string(), name.span());
         match declaration {

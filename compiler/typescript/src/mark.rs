@@ -31,6 +31,23 @@ impl VisitMut for Marker<'_> {
             return expr.visit_mut_children_with(self);
         }
         match expr {
+            Expr::Call(CallExpr { span, callee: Callee::Expr(callee), args, .. })
+                if callee.is_ident_ref_to("Boolean") && matches!(args[..], [ExprOrSpread { spread: None, .. }]) =>
+            {
+                self.guard("test", "Boolean", *span, &mut args[0].expr, None);
+            }
+            Expr::Assign(AssignExpr {
+                span,
+                op: op @ (op!("&&=") | op!("||=")),
+                left: AssignTarget::Simple(SimpleAssignTarget::Ident(name)),
+                right,
+            }) => {
+                let (span, mut old_value) = (*span, Expr::Ident(name.id.clone()));
+                let symbol = if *op == op!("&&=") { "&&" } else { "||" };
+                self.guard("test", symbol, span, &mut old_value, Some(right.span()));
+                right.visit_mut_with(self);
+                *expr = SeqExpr { span, exprs: vec![old_value.into(), expr.take().into()] }.into();
+            }
             Expr::Member(_) | Expr::Call(_) | Expr::OptChain(_) | Expr::Object(_) | Expr::Array(_)
                 if !self.is_detailed() =>
             {

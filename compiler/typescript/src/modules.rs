@@ -62,7 +62,9 @@ impl Graph {
         // Each file, and the import that first named it.
         let mut queue = vec![(files.identity(entry), Span::start_of(entry.to_string_lossy()))];
         let mut indices = BTreeMap::from([(queue[0].0.clone(), 0)]);
-        let mut total_size = 0;
+        // A file is counted when it is first named, so that a refusal need not wait for those before it to be parsed.
+        let counted_size = |path: &Path| files.size(path).min(limits::FILE_SIZE);
+        let mut total_size = counted_size(&queue[0].0);
 
         let mut next = 0;
         while let Some((identity, imported_at)) = queue.get(next).cloned() {
@@ -76,12 +78,6 @@ impl Graph {
             };
             let language = Language::of(&identity).unwrap_or(Language::TypeScript);
             let loaded = read(files, &identity, path, &imported_at, on_read).and_then(|(name, text)| {
-                total_size += text.len();
-                if total_size > limits::TOTAL_SIZE {
-                    let message =
-                        format!("a behaviour and its imports may hold at most {} MB", limits::TOTAL_SIZE >> 20);
-                    return Err(vec![Diagnostic::new(Code::TooLarge, imported_at, message)]);
-                }
                 let transpiled = transpile(&name, &text, language, Some((&mut graph.places, graph.modules.len())))?;
                 Ok(Module { name, relative, text, transpiled, resolved: BTreeMap::new() })
             });
@@ -90,9 +86,6 @@ impl Graph {
                 Ok(module) => module,
                 Err(found) => {
                     errors.extend(found);
-                    if total_size > limits::TOTAL_SIZE {
-                        break;
-                    }
                     continue;
                 }
             };
@@ -101,9 +94,16 @@ impl Graph {
                 match resolve(files, &identity, import, &span) {
                     Ok(target) => {
                         let index = *indices.entry(target.clone()).or_insert_with(|| {
-                            queue.push((target, span));
+                            total_size += counted_size(&target);
+                            queue.push((target, span.clone()));
                             queue.len() - 1
                         });
+                        if total_size > limits::TOTAL_SIZE {
+                            let most = limits::TOTAL_SIZE >> 20;
+                            let message = format!("a behaviour and its imports may hold at most {most} MB");
+                            errors.push(Diagnostic::new(Code::TooLarge, span, message));
+                            return Err(errors);
+                        }
                         module.resolved.insert(import.specifier.clone(), index);
                     }
                     Err(_) if import.is_optional => {}
@@ -127,15 +127,15 @@ impl Graph {
     pub fn code(&self, index: usize) -> String {
         let module = &self.modules[index];
         let Transpiled { code, linkage, .. } = &module.transpiled;
-        let Some(seen_exports) = &linkage.commonjs_exports else { return code.clone() };
+        let Some(seen_exports) = &linkage.commonjs_exports else {
+            // `export { Name } from` cannot tell a type from a value, so a type that is asked for leaves a blank.
+            let types: BTreeSet<_> = self.asked_of(index).filter(|&name| linkage.type_exports.contains(name)).collect();
+            return types.into_iter().fold(code.clone(), |code, name| code + &format!("\nexport let {name};"));
+        };
 
         // CommonJS cannot list its exports before it runs, so it gets those that anyone asks for as well.
-        let imports_of_it = self.modules.iter().flat_map(|importer| {
-            let imports = importer.transpiled.linkage.imports.iter();
-            imports.filter(move |import| importer.resolved.get(&import.specifier) == Some(&index))
-        });
-        let asked = imports_of_it.flat_map(|import| import.names.iter().map(|(name, _)| name));
-        let exports: BTreeSet<_> = seen_exports.iter().chain(asked).filter(|&name| name != "default").collect();
+        let exports = seen_exports.iter().chain(self.asked_of(index));
+        let exports: BTreeSet<_> = exports.filter(|&name| name != "default").collect();
 
         // The code starts on the first line, to keep its line numbers.
         let mut wrapped = format!("function __npcc_body(module, exports, require) {{ {code}\n}}\n");
@@ -153,6 +153,15 @@ impl Graph {
             let _ = writeln!(wrapped, "export {{ __npcc_export{number} as {name} }};");
         }
         wrapped
+    }
+
+    /// The exports of a module that the others name.
+    fn asked_of(&self, index: usize) -> impl Iterator<Item = &String> {
+        let imports = self.modules.iter().flat_map(move |importer| {
+            let imports = importer.transpiled.linkage.imports.iter();
+            imports.filter(move |import| importer.resolved.get(&import.specifier) == Some(&index))
+        });
+        imports.flat_map(|import| import.names.iter().map(|(name, _)| name))
     }
 }
 

@@ -44,6 +44,7 @@ impl Rewriter<'_> {
             "&&" => "drops its left side",
             "||" => "drops its right side",
             "!" => "is always false",
+            "Boolean" => "is always true",
             "if" | "?:" | "while" | "for" | "switch" => "would choose once, while compiling",
             _ => "would be worked out once, while compiling",
         };
@@ -74,7 +75,7 @@ impl Rewriter<'_> {
             return match used.symbol {
                 "!" => Some(format!("{operand}.not()")),
                 "-" => Some(format!("{operand}.neg()")),
-                "+" => Some(operand),
+                "+" | "Boolean" => Some(operand),
                 _ => None,
             };
         };

@@ -15,7 +15,7 @@ use swc_ecma_visit::VisitMutWith;
 
 use crate::files::Language;
 use crate::limits;
-use crate::linkage::Linkage;
+use crate::linkage::{Linkage, exported_types};
 use crate::mark::Marker;
 use crate::nesting::{self, TooDeep};
 use crate::places::Places;
@@ -48,14 +48,16 @@ pub fn transpile(
     let map: Lrc<SourceMap> = Lrc::default();
     let file = map.new_source_file(FileName::Anon.into(), text.to_owned());
     GLOBALS.set(&Globals::new(), || {
-        let mut program = Program::Module(parse(name, &file, language)?);
+        let module = parse(name, &file, language)?;
+        let types = exported_types(&module);
+        let mut program = Program::Module(module);
         let (unresolved, top_level) = (Mark::new(), Mark::new());
         if language == Language::TypeScript {
             program.mutate(resolver(unresolved, top_level, true));
             program.mutate(strip(unresolved, top_level));
             program.mutate(hygiene());
         }
-        let linkage = Linkage::of(&program, language, file.start_pos);
+        let linkage = Linkage::of(&program, language, file.start_pos, types);
         if let Some((places, module)) = marking {
             program.visit_mut_with(&mut Marker::new(places, module, file.start_pos));
         }
@@ -98,6 +100,10 @@ fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Modul
         let mut error = syntax_error(first.span(), &lower_first(&first.kind().msg()));
         let word = file.src.get(error.primary.span.start as usize..error.primary.span.end as usize);
         error.message = error.message.replace("'ident'", &format!("'{}'", word.unwrap_or_default()));
+        if word == Some("@") {
+            error.message = "decorators are not supported".into();
+            error = error.help("call the decorator as a plain function");
+        }
         return Err(vec![error]);
     }
     let module = module.unwrap_or_default();

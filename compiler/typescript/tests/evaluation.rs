@@ -132,6 +132,9 @@ fn operators_on_expressions_are_refused_with_the_rewrite() {
         ("fact.b ? true : false", "select("),
         ("(() => { while (fact.b) {} })()", "!== undefined"),
         ("`${fact.a}`", "methods"),
+        ("Boolean(fact.b)", "always true (write `fact.b`)"),
+        ("(() => { let all = fact.b; all &&= sensed.seen; return all })()", "`all.and(sensed.seen)`"),
+        ("[1, 2].includes(fact.a)", "never finds"),
     ] {
         let evaluation = alone(&when(condition));
         fails(&evaluation, &["js-operator a.ts:6", rewrite]);
@@ -139,6 +142,9 @@ fn operators_on_expressions_are_refused_with_the_rewrite() {
     }
     assert!(alone(&when("!fact.nope")).salvaged.unwrap().contains("otherwise"));
     ir(&alone(&when("fact.b !== undefined && fact.b != null && (fact.b ?? true)")));
+    ir(&alone(&when(
+        "(() => { let b; b ||= fact.b; return Boolean(1) && [b].includes(b) && [b].filter(Boolean)[0] })()",
+    )));
 }
 
 #[test]

@@ -295,3 +295,20 @@ fn one_mistake_does_not_cause_others() {
         ),
     ]);
 }
+
+#[test]
+fn slips_of_punctuation_lose_nothing_in_silence() {
+    expect_each(&[
+        (
+            super::behaviour("rules: ({ rule, act }) => { rule(\"r\").when(true).do(act.idle()) },"),
+            &["wrong-value: field rules: the callback returns nothing"],
+        ),
+        (settings("update: ({ fact }) => { n: fact.n.add(1) },"), &["wrong-value: returns nothing"]),
+        (settings("otherwise: ({ act }) => { act.idle() },"), &["wrong-value: returns nothing"]),
+        (settings("queries: () => {},"), &["wrong-value: returns nothing"]),
+        (settings("group: () => {},"), &["wrong-value: returns nothing"]),
+        (settings("update: () => null,"), &[]),
+        (deed("task.sequence(act.wait(1), act.wait(2), act.wait(3))"), &["wrong-value: children as one list"]),
+        (deed("act.wait(1), act.wait(2)"), &["wrong-value: got a second action"]),
+    ]);
+}

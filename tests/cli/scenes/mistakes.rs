@@ -81,10 +81,27 @@ fn a_run_that_fails_leaves_its_outputs_as_they_were() {
 }
 
 #[test]
+fn a_run_clears_away_an_interrupted_trace_but_not_a_live_one() {
+    let project = project(&json!({ "entities": [sentry("a")] }));
+    let run = |ticks| project.command(&["run", "scenes/s.json", "--trace", "out/t", "--ticks", ticks]);
+    let files = || project.path("out").read_dir().into_iter().flatten().flatten();
+    let mut endless = run("9000000000").spawn().unwrap();
+    while !files().any(|file| file.metadata().unwrap().len() > 0) && endless.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let meanwhile = (run("1").output().unwrap().status.success(), files().count());
+    endless.kill().unwrap();
+    endless.wait().unwrap();
+    assert_eq!(meanwhile, (true, 2));
+    assert_eq!((run("1").output().unwrap().status.success(), files().count()), (true, 1));
+}
+
+#[test]
 fn a_command_that_cannot_run_exits_with_2() {
     let project = project(&json!({}));
     project.npcc(&["run", "scenes/none.json"]).exits(2).says("scenes/none.json");
     project.npcc(&["run", "scenes"]).exits(2).says("is a folder");
+    project.npcc(&["inspect", "behaviors"]).exits(2).says("is a folder");
     project.npcc(&["run", "scenes/s.json", "--trace", "-", "--format", "json"]).exits(2).says("both need stdout");
     project.npcc(&["run", "scenes/s.json", "--trace", "./scenes/s.json"]).exits(2).says("would overwrite");
     project.npcc(&["run", "scenes/s.json", "--save", "scenes/s.json/inside"]).exits(2).says("cannot write");

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, UNFINISHED_PREFIX};
-use crate::project::Found;
+use crate::project::{Found, is_passed_over};
 use crate::report;
 
 const LOCK: &str = ".npcc-lock";
@@ -77,18 +77,11 @@ impl OutputFolder {
 
     /// Clears away what a killed build was writing.
     fn remove_unfinished(&self) {
-        let entries = WalkDir::new(&self.path).into_iter().filter_entry(|entry| {
-            entry.depth() == 0 || !entry.file_type().is_dir() || !crate::project::is_passed_over(entry.file_name())
-        });
-        for entry in entries
-            .flatten()
-            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(UNFINISHED_PREFIX.as_bytes()))
-        {
-            // A recent one may belong to another command that is writing a trace or a snapshot here.
-            let age = entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
-            if age.is_some_and(|age| age.as_secs() > 3600) {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
+        // A folder with a lock of its own belongs to another build, which may be running.
+        let is_ours = |entry: &DirEntry| !is_passed_over(entry.file_name()) && !entry.path().join(LOCK).exists();
+        let entries = WalkDir::new(&self.path).into_iter();
+        let entries = entries.filter_entry(|entry| entry.depth() == 0 || !entry.file_type().is_dir() || is_ours(entry));
+        let is_unfinished = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX);
+        entries.flatten().filter(is_unfinished).for_each(|entry| files::remove_if_abandoned(entry.path()));
     }
 }

@@ -53,8 +53,12 @@ impl Trace {
         let reader: Box<dyn BufRead> = if input.reader.buffer().starts_with(b"{\"") {
             Box::new(input.reader)
         } else {
-            let neither = |error| Failure::Input(format!("{name} is neither a snapshot nor a trace: {error}"));
-            Box::new(Cursor::new(text::decode(&input.into_bytes()?).map_err(neither)?))
+            let neither = |cause| Failure::Input(format!("{name} is neither a snapshot nor a trace: {cause}"));
+            let start = text::decode_lossy(input.reader.buffer());
+            if start.trim_start().starts_with(|first| first != '{') {
+                return Err(neither("it does not start with {".to_owned()));
+            }
+            Box::new(Cursor::new(text::decode(&input.into_bytes()?).map_err(|error| neither(error.to_string()))?))
         };
         Ok(Self { name, lines: reader.lines(), line_number: 0 })
     }

@@ -367,6 +367,9 @@ fn stand_in(json: &Json, what: &str, span: &dyn Fn() -> Span) -> Option<Diagnost
             .label("this is only known while the game runs")
             .help("this is fixed when the type is compiled: write a plain value, not a fact, a prop or a sense"),
         "$task" => wrong("an action"),
+        "$invalid" if text("$invalid") == Some("a function") => {
+            wrong("a function").help("call it, or leave off the `() =>`: no JavaScript runs while the game does")
+        }
         "$invalid" => wrong(text("$invalid").unwrap_or("something else")),
         "$mistake" => {
             let code = text("$mistake")

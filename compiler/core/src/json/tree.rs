@@ -5,10 +5,11 @@
 
 use std::collections::HashMap;
 
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
-use super::{Json, MAX_DEPTH, MAX_VALUES, Member, Range, Value};
+use super::{BACKSLASH_HELP, Json, MAX_DEPTH, MAX_VALUES, Member, Range, Value};
 use crate::diagnostic::{Code, Diagnostic};
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -21,8 +22,15 @@ pub(super) fn build(file: &str, text: &str) -> Parsed<Json> {
         ..ScannerOptions::default()
     };
     let scanner = Scanner::new(body, &options);
-    let mut builder =
-        Builder { file, scanner, shift: text.len() - body.len(), values: 0, token: None, range: Range::default() };
+    let mut builder = Builder {
+        file,
+        text,
+        scanner,
+        shift: text.len() - body.len(),
+        values: 0,
+        token: None,
+        range: Range::default(),
+    };
     builder.advance()?;
     if builder.token.is_none() {
         return Err(builder.error(Code::Syntax, Range::default(), "invalid JSON: the file is empty").into());
@@ -36,6 +44,7 @@ pub(super) fn build(file: &str, text: &str) -> Parsed<Json> {
 
 struct Builder<'a> {
     file: &'a str,
+    text: &'a str,
     scanner: Scanner<'a>,
     /// The length of the byte-order mark, which the scanner does not see.
     shift: usize,
@@ -48,22 +57,46 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn advance(&mut self) -> Parsed<()> {
         loop {
-            self.token = self.scanner.scan().map_err(|error| {
-                let mut cause = error.kind().to_string();
-                cause[..1].make_ascii_lowercase();
-                self.error(
-                    Code::Syntax,
-                    self.range_of(error.range().start, error.range().end),
-                    format!("invalid JSON: {cause}"),
-                )
-            })?;
+            self.token = self.scanner.scan().map_err(|error| self.unreadable(&error))?;
             match self.token {
                 Some(Token::CommentLine(_) | Token::CommentBlock(_)) => continue,
                 Some(_) => self.range = self.range_of(self.scanner.token_start(), self.scanner.token_end()),
                 None => {}
             }
-            return Ok(());
+            return if let Some(Token::String(_)) = self.token { self.refuse_stray_backslash() } else { Ok(()) };
         }
+    }
+
+    fn unreadable(&self, error: &ParseError) -> Diagnostic {
+        let range = self.range_of(error.range().start, error.range().end);
+        let rest = self.text.get(range.start as usize..).unwrap_or_default();
+        let mut cause = error.kind().to_string();
+        cause[..1].make_ascii_lowercase();
+        let mut help = None;
+        if let (ParseErrorKind::UnexpectedToken, Some(character)) = (error.kind(), rest.chars().next()) {
+            cause = format!("unexpected character {character:?}");
+            help = match character {
+                '“' | '”' | '„' | '‘' | '’' => Some("write straight quotes, \""),
+                '#' => Some("a comment starts with //"),
+                _ if rest.starts_with("<<<<<<<") => Some("finish the merge that left this marker"),
+                _ => None,
+            };
+        } else if let ParseErrorKind::String(_) = error.kind() {
+            help = (cause.contains("escape") || cause.contains("hex")).then_some(BACKSLASH_HELP);
+        }
+        self.error(Code::Syntax, range, format!("invalid JSON: {cause}")).maybe_help(help.map(str::to_owned))
+    }
+
+    /// The scanner would drop it without a word, and `"behaviors\guard"` would name another file.
+    fn refuse_stray_backslash(&self) -> Parsed<()> {
+        let mut characters = self.text[self.range.start as usize..self.range.end as usize].chars();
+        while characters.any(|character| character == '\\') {
+            if let Some(next) = characters.next().filter(|&next| !"\"'\\/bfnrtu".contains(next)) {
+                let message = format!("invalid JSON: \\{next} is not an escape");
+                return Err(self.error(Code::Syntax, self.range, message).help(BACKSLASH_HELP).into());
+            }
+        }
+        Ok(())
     }
 
     fn value(&mut self, depth: usize) -> Parsed<Json> {
