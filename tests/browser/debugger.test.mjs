@@ -76,6 +76,7 @@ async function readsWhyAndRewinds({ page, sees, spot, scrub }) {
   await sees("#who h2", "<i>gate")
   await sees(".rule.false .clause", /sensed\.targetDist 7\.0\d* is not < 6/)
   await sees("#listing .failed", "lt(6)")
+  await sees("#listing .winner", "otherwise:")
   await scrub(0.75)
   await sees(".rule.won b", HOSTILE)
   await sees("#legend", HOSTILE)

@@ -138,6 +138,8 @@ pub struct Body {
     pub sets: Vec<Write>,
     /// The queries named by `.asks`.
     pub asks: Vec<QueryId>,
+    /// Of its deed.
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Debug)]

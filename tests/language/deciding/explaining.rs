@@ -75,7 +75,7 @@ fn a_false_rule_names_the_clause_that_failed_with_its_values() {
         ),
         ("not(me.pos.distXZ(me.home).le(1))", "me.pos.distXZ(me.home) 0 is <= 1"),
         ("sensed.target.isSome()", "sensed.target is none"),
-        ("sensed.targetDist.lt(3)", "sensed.targetDist 1e9 is not < 3"),
+        ("sensed.targetDist.lt(3)", "sensed.targetDist (none, so 1e9) is not < 3"),
         ("prop.reach.ge(1.5001)", "prop.reach 1.5 is not >= 1.5001"),
         ("me.doing('patrol')", "me.doing(\"patrol\") is false"),
     ];

@@ -126,7 +126,7 @@ impl<'j> Checker<'j> {
     }
 
     pub fn otherwise(&mut self, root: &Object<'j>) -> Option<Body> {
-        let idle = Body { deed: Deed::Action(Action::Idle), sets: Vec::new(), asks: Vec::new() };
+        let idle = Body { deed: Deed::Action(Action::Idle), sets: Vec::new(), asks: Vec::new(), origin: None };
         let body = self.optional(root, "otherwise", |checker, json, field| {
             let otherwise = checker.reader.members(json, field).and(Some(json))?;
             checker.in_rule(Some("otherwise"), |checker| {
@@ -150,7 +150,7 @@ impl<'j> Checker<'j> {
         let mut asks = asks.unwrap_or_default();
         asks.sort_unstable();
         asks.dedup();
-        Some(Body { deed: deed?, sets, asks })
+        Some(Body { deed: deed?, sets, asks, origin: rule.get("do").and_then(|json| origin(json.range)) })
     }
 
     fn deed(&mut self, json: &'j Json, field: &str, setting: Setting, must_be_task: bool) -> Option<Deed> {

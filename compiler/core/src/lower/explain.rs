@@ -163,7 +163,7 @@ impl Reading<'_> {
             verdict,
             summary,
             clauses: clauses.filter(|_| verdict == Verdict::False).cloned().unwrap_or_default(),
-            origin: rule.and_then(|rule| rule.origin),
+            origin: rule.map_or(self.behavior.otherwise.origin, |rule| rule.origin),
         }
     }
 

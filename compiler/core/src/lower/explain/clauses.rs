@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Clause;
 use super::text::{comparison_sign, describe, members_of, number};
-use crate::model::{Behavior, Binary, Expr, NodeId, Type, Unary};
+use crate::model::{Behavior, Binary, Expr, FAR, NodeId, Type, Unary};
 
 /// Past this many, more clauses explain nothing more.
 const MAX_CLAUSES: usize = 8;
@@ -101,6 +101,9 @@ impl Values<'_> {
     fn named(&self, node: NodeId, value: String) -> String {
         match self.behavior.nodes[node].expr {
             Expr::Number(literal) => number(literal),
+            Expr::Input(_) | Expr::SeenAt(..) | Expr::Query(..) if self.bits.get(&node) == Some(&FAR.to_bits()) => {
+                format!("{} (none, so {value})", describe(self.behavior, node))
+            }
             _ => format!("{} {value}", describe(self.behavior, node)),
         }
     }
