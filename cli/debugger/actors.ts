@@ -28,16 +28,21 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
     if (isShown) byRule[crowd.rule(index)]!.push(index)
   }
   const count = byRule.reduce((sum, members) => sum + members.length, 0)
-  const size = (type: NpcType) => Math.max(type.radius * camera.scale, count > MOST_SHAPES ? 1.25 : count > 200 ? 3 : 6)
+  const size = (type: NpcType) => Math.max(type.radius * camera.scale, count > MOST_SHAPES ? 1.2 : count > 200 ? 3 : 6)
+  // Dots on whole pixels are sharper, and quicker to draw. The density is slow to ask for.
+  const density = devicePixelRatio
+  const snap = (length: number) => Math.round(length * density) / density
   // The urgent rules are drawn last, so that a crowd does not bury them.
   for (const [rule, { type, colour }] of [...swatches(view.code).entries()].reverse()) {
     context.fillStyle = colour
     // The few that do something else than a great crowd are the ones to find.
     const isRare = count > MOST_SHAPES && byRule[rule]!.length < count / 50
     const radius = size(type) * (isRare ? 2 : 1)
+    const side = snap(2 * radius)
     for (const index of byRule[rule]!) {
-      const [left, top] = [camera.left(crowd.x(index)), camera.top(crowd.z(index))]
-      if (count > MOST_SHAPES) context.fillRect(left - radius, top - radius, 2 * radius, 2 * radius)
+      const left = camera.left(crowd.x(index))
+      const top = camera.top(crowd.z(index))
+      if (count > MOST_SHAPES) context.fillRect(snap(left - radius), snap(top - radius), side, side)
       else body(context, left, top, crowd.yaw(index), radius)
     }
   }
