@@ -324,3 +324,17 @@ fn changing_how_often_a_type_thinks_interrupts_nothing() {
         }
     });
 }
+
+#[test]
+fn a_shared_fact_that_no_type_declares_any_more_is_dropped() {
+    on_both_backends(|sim| {
+        let both = "facts: { tax: t.world(t.num(1)), toll: t.world(t.num(2)) }";
+        let npc = sim.one(both);
+        sim.set_fact(npc, "tax", 8.0);
+        sim.set_fact(npc, "toll", 9.0);
+        assert_eq!(edit(sim, "facts: { toll: t.world(t.num(2)) }"), ["type npc: fact tax is gone (1 NPC)"]);
+        assert!(sim.shared_fact("tax", None).is_err());
+        edit(sim, both);
+        assert_eq!(["tax", "toll"].map(|name| sim.number(npc, name)), [1.0, 9.0]);
+    });
+}

@@ -197,3 +197,20 @@ fn the_first_difference_names_the_npc_and_the_field_or_a_path_in_the_world() {
     sim.run(1);
     assert_eq!(difference(sim), expected(None, "tick", ["0", "1"]));
 }
+
+#[test]
+fn names_that_look_like_others_are_still_told_apart() {
+    let fields = r#"facts: { spot: t.point(), "spot.x": t.num(), n: t.int() }, props: { "a.len": t.num(7), a: t.route([[1, 0, 0]]) },
+        update: $ => ({ n: fact.n.add(1), spot: point(fact.n, prop["a.len"], prop.a.len), "spot.x": fact.n.neg() }),
+        rules: $ => [rule("otherwise").when(fact.n.mod(7).lt(2)).do(task.sequence([act.wait(1), act.wait(3)])).cooldown(3)],
+        otherwise: $ => task.sequence([act.wait(1), act.wait(2)])"#;
+    on_both_backends(|sim| {
+        sim.one(fields);
+        for _ in 0..12 {
+            sim.tick();
+            let hash = sim.hash();
+            assert_eq!(sim.world.restore(&sim.world.snapshot()).unwrap().losses, []);
+            assert_eq!(sim.hash(), hash);
+        }
+    });
+}

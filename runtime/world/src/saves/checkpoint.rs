@@ -133,6 +133,7 @@ impl World {
         for (ty, behavior) in behaviors.iter().enumerate() {
             self.refit(ty, behavior);
         }
+        self.drop_undeclared_shared_facts();
         navigation::after_restore(self);
     }
 

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use npcc_core::model::Scope;
+
 use super::cohort::Cohort;
 use super::loss::Loss;
 use super::migration::Keep;
@@ -36,7 +38,9 @@ impl World {
                 navigation::release(self, Place { ty, row });
             }
         }
-        Ok(self.refit(ty, behavior))
+        let losses = self.refit(ty, behavior);
+        self.drop_undeclared_shared_facts();
+        Ok(losses)
     }
 
     /// Makes an NPC one of another type, last in that type's order, and returns what could not be kept.
@@ -75,6 +79,14 @@ impl World {
         self.populations[ty] = Population::default();
         self.bind(ty);
         losses
+    }
+
+    /// Call once every type has its new blueprint, since until then a fact may only be moving between them.
+    pub(super) fn drop_undeclared_shared_facts(&mut self) {
+        let facts = self.common.types.iter().flat_map(|entry| &entry.blueprint.model().facts);
+        let declared: HashSet<&str> = facts.filter(|fact| fact.scope != Scope::Own).map(|fact| &*fact.name).collect();
+        self.common.state.shared.retain(|name| declared.contains(name));
+        (0..self.populations.len()).for_each(|ty| self.bind(ty));
     }
 
     /// Every start ends exactly once, so an action whose leaf did not survive a migration is cancelled.

@@ -80,6 +80,7 @@ impl World {
                 None => losses.extend(self.turn_away(cohort)),
             }
         }
+        self.drop_undeclared_shared_facts();
         self.cancel_lost_actions(open);
         if !navigation::after_restore(self) {
             losses.push(Loss::of_world("the level has changed since the snapshot, so routes were dropped".into()));

@@ -1,5 +1,6 @@
 //! What a type's columns mean, in the form that is saved beside them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use npcc_core::model::{FactKind, Point, PropKind, Scope};
@@ -74,6 +75,7 @@ impl Shape {
             Declared { name: format!("prop.{}", prop.name), form: form.into(), default }
         });
         let mut names: Vec<Arc<[String]>> = Vec::new();
+        let mut taken = HashSet::new();
         let columns = blueprint.layout.columns.iter().map(|spec| {
             let holds = match &spec.kind {
                 Kind::Number => Holds::Number,
@@ -89,7 +91,12 @@ impl Shape {
                     }))
                 }
             };
-            Described { name: spec.name.clone(), holds }
+            // Authors' names may hold dots, so a fact "spot.x" can meet the x of a point "spot".
+            let mut name = spec.name.clone();
+            while !taken.insert(name.clone()) {
+                name.push('\'');
+            }
+            Described { name, holds }
         });
         Self { name: model.name.clone(), fields: facts.chain(props).collect(), columns: columns.collect(), names }
     }

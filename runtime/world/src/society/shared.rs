@@ -135,6 +135,11 @@ impl SharedFacts {
         Some(index)
     }
 
+    /// Drops the facts whose names fail the test, which moves the indexes of the rest.
+    pub fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
+        self.facts.retain(|fact| is_kept(&fact.declaration.name));
+    }
+
     pub fn find(&self, factions: &Factions, fact: &str, faction: Option<&str>) -> Result<Cell> {
         let names = self.facts.iter().map(|fact| &*fact.declaration.name);
         let index =
