@@ -1,15 +1,16 @@
 //! Generated programs that use every feature run alike on both back ends, at any thread count, and across restores.
 
+mod edits;
 mod source;
+mod stage;
 
-use fastrand::Rng;
 use npcc_core::lower::{Explainer, lower};
 use npcc_core::program::Cadence;
-use npcc_nav::{Level, LevelSpec, Solid};
 use npcc_runtime::thinking::Verdict;
-use npcc_runtime::{Backend, Behavior, Entity, Event, Loader, Message, NoiseKind, Point, World};
+use npcc_runtime::{Backend, Behavior, Entity, Event, Loader};
 
 use crate::support::{Sim, checked, module};
+use stage::Stage;
 
 const TICKS: u64 = 30;
 
@@ -48,36 +49,17 @@ fn back_ends_and_thread_counts_agree_and_explanations_name_the_real_winner() {
     }
 }
 
-/// The hash and the events of each tick.
+/// The hash and the events of each tick. It is either explained or broken up by restores.
 fn play(seed: u64, behavior: &Behavior, count: usize, threads: usize, explains: bool) -> Vec<(u64, Vec<Event>)> {
-    let (sim, random) = (&mut Sim { world: World::new(seed), backend: Backend::Native }, &mut Rng::with_seed(seed));
-    sim.set_threads(threads);
-    let reach = 2.0 * (count as f32).sqrt();
-    if seed % 4 == 1 {
-        let mut spec = LevelSpec::flat([-40.0, -40.0, 40.0, 40.0]);
-        spec.boxes = vec![Solid { min: [1.0, 0.0, -4.0], max: [3.0, 3.0, 4.0] }];
-        sim.set_level(Level::new(spec).unwrap()).unwrap();
-    }
-    let ty = sim.add_type(behavior).unwrap();
-    sim.set_think_every(ty, if seed % 3 == 1 { 3 } else { 1 }).unwrap();
-    let players: Vec<Entity> = (0..3).map(|_| sim.player(spot(random, reach))).collect();
-    let mut npcs: Vec<Entity> = (0..count).map(|_| sim.place(ty, spot(random, reach))).collect();
-    for &npc in &npcs {
-        sim.set_prop(npc, "k", extreme(random));
-        sim.set_prop(npc, "group", f32::from(random.u8(..3)));
-        sim.set_prop(npc, "faction", if random.bool() { "red" } else { "blue" });
-        sim.set_prop(npc, "route", Vec::from_iter((0..random.usize(..4)).map(|_| spot(random, 2.0))));
-    }
+    let mut stage = Stage::new(seed, behavior, count);
+    stage.sim.set_threads(threads);
     let step = |tick| {
-        for _ in 0..4 {
-            meddle(sim, random, &mut npcs, &players, reach);
-        }
+        stage.direct();
+        let (sim, watched) = (&mut stage.sim, stage.npcs[tick as usize % count]);
         if !explains && tick % 7 == 3 {
-            // The run that this one is compared with is unbroken.
             let snapshot = sim.snapshot();
             assert_eq!(sim.restore(&snapshot).unwrap().losses, [], "seed {seed}");
         }
-        let watched = npcs[tick as usize % npcs.len()];
         sim.watch(explains.then_some(watched)).unwrap();
         sim.tick();
         if explains {
@@ -86,30 +68,6 @@ fn play(seed: u64, behavior: &Behavior, count: usize, threads: usize, explains: 
         (sim.hash(), sim.events().to_vec())
     };
     (0..TICKS).map(step).collect()
-}
-
-fn meddle(sim: &mut Sim, random: &mut Rng, npcs: &mut [Entity], players: &[Entity], reach: f32) {
-    let (index, player) = (random.usize(..npcs.len()), players[random.usize(..players.len())]);
-    let npc = npcs[index];
-    match random.u8(..11) {
-        0 => sim.set_fact(npc, "n", extreme(random)),
-        1 => sim.set_fact(npc, "on", random.bool()),
-        2 => sim.set_fact(npc, "who", npcs[random.usize(..npcs.len())]),
-        3 => sim.set_position(player, spot(random, reach)).unwrap(),
-        4 => sim.send(Message::Stimulus { pos: spot(random, reach), loudness: 6.0, kind: NoiseKind::Alarm }),
-        5 => sim.send(Message::Damaged { npc, by: Some(player), amount: extreme(random).abs() }),
-        6 => sim.send(Message::Trigger { npc, name: "go".into() }),
-        7 => sim.set_asleep(npc, random.bool()).unwrap(),
-        8 => {
-            let ty = sim.type_of(npc);
-            sim.remove(npc).unwrap();
-            npcs[index] = sim.place(ty, spot(random, reach));
-        }
-        _ => {
-            let open = random.choice(sim.open_actions());
-            open.inspect(|action| sim.send(Message::Finish { token: action.token, ok: random.bool() }));
-        }
-    }
 }
 
 fn assert_explained(sim: &Sim, entity: Entity, seed: u64) {
@@ -136,12 +94,4 @@ fn assert_explained(sim: &Sim, entity: Entity, seed: u64) {
             assert!(slot.rules[..winner].iter().all(|rule| is_passed_over(rule.verdict)), "seed {seed}");
         }
     }
-}
-
-fn spot(random: &mut Rng, reach: f32) -> Point {
-    [(random.f32() * 2.0 - 1.0) * reach, 0.0, (random.f32() * 2.0 - 1.0) * reach]
-}
-
-fn extreme(random: &mut Rng) -> f32 {
-    random.choice([0.0, -0.0, 0.5, 1.0, -2.0, 3.0, 7.25, 1e-42, 3e38, -3e38]).unwrap()
 }

@@ -331,9 +331,12 @@ impl<'b> Lowering<'b> {
     /// Gives migration the names behind the numbers in saved commands, now that all are known.
     pub(super) fn name_commands(&mut self) {
         let queries: Vec<&String> = self.behavior.queries.iter().map(|query| &query.name).collect();
+        let (props, facts) = (&self.behavior.props, &self.behavior.facts);
+        let drives =
+            Vec::from_iter(self.program.drives.iter().map(|&(route, leg)| (&props[route].name, &facts[leg].name)));
         let mut kinds = Vec::new();
         for slot in Slot::ALL {
-            let context = format!("{:?}", (&queries, &self.program.drives, self.survey.fixed_period(slot).is_some()));
+            let context = format!("{:?}", (&queries, &drives, self.survey.fixed_period(slot).is_some()));
             let name = format!("{}.command", slot.name());
             if self.columns.contains_key(&name) {
                 let sign =
