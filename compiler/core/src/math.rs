@@ -1,10 +1,25 @@
 //! Arithmetic outside kernels that must give the same bits on every platform.
 
+use crate::model::Point;
+
 pub const TICKS_PER_SECOND: f32 = 60.0;
 
 /// What a fact or an action argument keeps of a number: NaN and -0 become 0, and infinities finite.
 pub fn storable(value: f32) -> f32 {
     if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) + 0.0 }
+}
+
+#[inline]
+pub fn distance(a: Point, b: Point) -> f32 {
+    let (x, y, z) = (b[0] - a[0], b[1] - a[1], b[2] - a[2]);
+    (x * x + y * y + z * z).sqrt()
+}
+
+/// The distance between two points, ignoring height.
+#[inline]
+pub fn ground_distance(a: Point, b: Point) -> f32 {
+    let (x, z) = (b[0] - a[0], b[2] - a[2]);
+    (x * x + z * z).sqrt()
 }
 
 /// The sine and cosine of an angle in radians: for a yaw, its heading's x and z.

@@ -14,6 +14,7 @@ mod wander;
 use std::collections::VecDeque;
 
 use npcc_core::lane::Column;
+use npcc_core::math::{distance, ground_distance};
 use npcc_core::model::Controller;
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode};
@@ -165,16 +166,6 @@ fn is_mode(word: u32, mode: Mode) -> bool {
 
 fn with_mode(word: u32, mode: Mode) -> u32 {
     word & !intent::MODE_BITS | mode as u32
-}
-
-fn ground_distance(a: [f32; 3], b: [f32; 3]) -> f32 {
-    let (x, z) = (b[0] - a[0], b[2] - a[2]);
-    (x * x + z * z).sqrt()
-}
-
-fn distance(a: [f32; 3], b: [f32; 3]) -> f32 {
-    let (x, y, z) = (b[0] - a[0], b[1] - a[1], b[2] - a[2]);
-    (x * x + y * y + z * z).sqrt()
 }
 
 /// The NPC is leaving, falling asleep or changing type.

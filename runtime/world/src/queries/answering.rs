@@ -1,7 +1,7 @@
 //! Answering one request. The tests run from cheapest to dearest, whatever order they were written in:
 //! distances and room, then one search for all the paths, then rays, best score first.
 
-use npcc_core::math::{draw, storable};
+use npcc_core::math::{draw, ground_distance, storable};
 use npcc_core::model::{Anchor, Filter, Point, Query, QueryId, Score};
 use npcc_nav::{Body, Level, Search, Walkable};
 
@@ -197,9 +197,4 @@ fn floor(level: &Level, walkable: &Walkable<'_>, center: Point, pos: Point) -> O
 
 fn raised([x, y, z]: Point, height: f32) -> Point {
     [x, y + height, z]
-}
-
-pub(super) fn ground_distance(a: Point, b: Point) -> f32 {
-    let (x, z) = (a[0] - b[0], a[2] - b[2]);
-    (x * x + z * z).sqrt()
 }

@@ -1,10 +1,10 @@
 //! One type's reservations, in a hashed grid that is filled from the columns on each tick that needs it.
 
 use npcc_core::lane::BATCH;
+use npcc_core::math::{ground_distance, mix};
 use npcc_core::model::{Filter, Point, QueryId};
 use npcc_core::program::body;
 
-use super::answering::ground_distance;
 use crate::blueprint::Blueprint;
 use crate::columns::Lanes;
 use crate::population::Population;
@@ -98,7 +98,7 @@ impl Reservations {
 
     fn bucket(&self, [x, z]: [i32; 2]) -> usize {
         let key = u64::from(x as u32) << 32 | u64::from(z as u32);
-        npcc_core::math::mix(&[key]) as usize & (self.buckets.len() - 1)
+        mix(&[key]) as usize & (self.buckets.len() - 1)
     }
 
     fn link(&mut self, claim: usize) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use npcc_core::lane::{BATCH, Call, Cells, Column, Records};
+use npcc_core::math::ground_distance;
 use npcc_core::model::{FAR, Group, Input, Point};
 use npcc_core::program::{GroupProgram, Kind, Layout, body, decision};
 use serde::{Deserialize, Serialize};
@@ -177,8 +178,7 @@ fn look(common: &Common, entry: &TypeEntry, grouping: &Grouping, population: &mu
         }
         let tally = &mut tallies[scratch.word(grouping.index, lane) as usize];
         let pos = scratch.point(grouping.target_pos, lane);
-        let (dx, dz) = (pos[0] - tally.centroid[0], pos[2] - tally.centroid[2]);
-        let distance = (dx * dx + dz * dz).sqrt();
+        let distance = ground_distance(tally.centroid, pos);
         tally.seeing += 1;
         if tally.hostile.is_none_or(|(nearest, _)| distance < nearest) {
             tally.hostile = Some((distance, pos));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use npcc_core::lane::{Cells, Column};
+use npcc_core::math::distance;
 use npcc_core::model::{Audience, Input, Point};
 use npcc_core::program::body;
 use serde::{Deserialize, Serialize};
@@ -133,11 +134,10 @@ fn nearest<'s>(work: &Work<'_>, lane: usize, signals: &'s [Signal], mut reach: f
         let sides: [&mut dyn Iterator<Item = &Signal>; 2] = [&mut west.iter().rev(), &mut east.iter()];
         for side in sides {
             for signal in side {
-                let [dx, dy, dz] = [0, 1, 2].map(|axis| signal.pos[axis] - pos[axis]);
-                if dx.abs() > reach {
+                if (signal.pos[0] - pos[0]).abs() > reach {
                     break;
                 }
-                let distance = (dx * dx + dy * dy + dz * dz).sqrt();
+                let distance = distance(pos, signal.pos);
                 let nearer = best.is_none_or(|(least, other)| (distance, signal.from) < (least, other.from));
                 if signal.from != me && distance <= signal.radius && nearer {
                     (best, reach) = (Some((distance, signal)), distance);
