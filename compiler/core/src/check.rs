@@ -21,6 +21,7 @@ mod rules;
 mod settings;
 mod society;
 mod tasks;
+mod traits;
 mod values;
 mod warnings;
 mod writes;

@@ -1,13 +1,16 @@
 //! Reading and writing facts and props through handles that are resolved once.
 
+mod assignment;
+
 use npcc_core::lane::{Cells, Column};
-use npcc_core::model::{FactId, FactKind, Merge, PropId, PropKind};
+use npcc_core::model::{FactId, FactKind, PropId, PropKind};
 
 use super::{Common, NpcType, TypeEntry, World};
-use crate::columns::{Lanes, mask};
+use crate::columns::Lanes;
 use crate::entities::Entity;
 use crate::error::{Error, Result};
-use crate::value::{Value, bounded, finite, position};
+use crate::value::Value;
+use assignment::Assignment;
 
 /// A fact or a prop of one type. It stays good across reloads and restores for as long as the type
 /// has something of that name.
@@ -107,96 +110,17 @@ impl World {
     /// Writing a shared fact writes it for all who share it.
     pub fn set(&mut self, npc: Entity, field: Field, value: impl Into<Value>) -> Result<()> {
         let place = self.common.directory.place(npc)?;
-        let common = &mut self.common;
-        let entry = &common.types[place.ty];
-        let (label, binding) = resolve(entry, place.ty, field)?;
-        let (model, program) = (entry.blueprint.model(), entry.blueprint.program());
         let (state, lane) = self.populations[place.ty].row_mut(place.row);
-        let value = value.into();
-        let expected = |what: &str| {
-            Error::WrongType(format!("{} {} takes {what}, not {}", noun(label.is_prop), label.name, value.describe()))
-        };
-        let member = |names: &[String], name: &str| {
-            let index = names.iter().position(|candidate| candidate == name).map(|index| index as u32);
-            index.ok_or_else(|| Error::unknown(&label.name, name, names.iter().map(String::as_str)))
-        };
-        let whole = |number: f32, range: std::ops::Range<f32>| {
-            (number.fract() == 0.0 && range.contains(&number)).then_some(number + 0.0).ok_or_else(|| {
-                let (name, last) = (&label.name, range.end - 1.0);
-                Error::OutOfRange(format!(
-                    "prop {name} takes a whole number from {} to {last}, not {number}",
-                    range.start
-                ))
-            })
-        };
-        match (binding, &value) {
-            (Binding::Fact(id), _) => {
-                // A shared fact is kept as a number, so each type gives both forms.
-                let (word, number) = match (&model.facts[id].kind, &value) {
-                    (&FactKind::Number { whole, min, max, .. }, &Value::Number(number)) => {
-                        let number = bounded(finite(&label.name, number)?, whole, min, max);
-                        (number.to_bits(), number)
-                    }
-                    (FactKind::Bool(_), &Value::Bool(on)) => (mask(on), f32::from(on)),
-                    (FactKind::Enum { members, .. }, Value::Enum(name)) => {
-                        member(members, name).map(|index| (index, index as f32))?
-                    }
-                    (FactKind::Entity, &Value::Entity(entity)) => {
-                        if entity.is_some_and(|entity| !common.directory.contains(entity)) {
-                            return Err(Error::StaleEntity);
-                        }
-                        (common.directory.reference(entity), 0.0)
-                    }
-                    (FactKind::Point(_), &Value::Point(point)) => {
-                        let point = position(point)?;
-                        program.facts[id].inspect(|&column| state.set_point(column, lane, point));
-                        return Ok(());
-                    }
-                    (kind, _) => return Err(expected(Value::decode(kind, |_| 0, &common.directory).describe())),
-                };
-                match (program.facts[id], entry.shared[id]) {
-                    (Some(column), _) => state.set_word(column, lane, word),
-                    (None, Some(fact)) => {
-                        common.state.shared.merge((fact, entry.allegiance(state, lane)), Merge::Set, number)
-                    }
-                    (None, None) => {}
-                }
-            }
-            (Binding::Prop(id), _) => match (&model.props[id].kind, &value, program.props[id]) {
-                (PropKind::Number(_), &Value::Number(number), column) => {
-                    state.set_number(column, lane, finite(&label.name, number)?)
-                }
-                (PropKind::Place(_), &Value::Point(point), column) => state.set_point(column, lane, position(point)?),
-                (PropKind::Route(_), Value::Route(points), column) => {
-                    let points = points.iter().map(|&point| position(point)).collect::<Result<Vec<_>>>()?;
-                    state.set_word(column, lane, common.routes.intern(&points));
-                    state.set_number(column + 1, lane, points.len() as f32);
-                    // A patrol keeps its waypoint in columns, which must now be looked up again.
-                    for (cells, spec) in state.iter_mut().zip(&entry.blueprint.layout.columns).skip(column as usize + 2)
-                    {
-                        if spec.depends_on == Some(column) {
-                            cells[lane] = spec.default;
-                        }
-                    }
-                }
-                (PropKind::Number(_), ..) => return Err(expected("a number")),
-                (PropKind::Place(_), ..) => return Err(expected("a point")),
-                (PropKind::Route(_), ..) => return Err(expected("a route")),
-            },
-            (Binding::Faction(column), Value::Enum(name)) => {
-                state.set_word(column, lane, member(faction_names(entry), name)?)
-            }
-            (Binding::Faction(column), &Value::Number(index)) => {
-                state.set_word(column, lane, whole(index, 0.0..faction_names(entry).len() as f32)? as u32);
-            }
-            (Binding::Faction(_), _) => return Err(expected("a faction's name or index")),
-            (Binding::Group(column) | Binding::Role(column), &Value::Number(number)) => {
-                let limit = npcc_core::model::MAX_INT;
-                state.set_number(column, lane, whole(number, -limit..limit)?);
-            }
-            (Binding::Group(_) | Binding::Role(_), _) => return Err(expected("a whole number")),
+        let Common { types, state: world, directory, routes, .. } = &mut self.common;
+        let entry = &types[place.ty];
+        let (field, binding) = resolve(entry, place.ty, field)?;
+        let mut assignment = Assignment { entry, field, value: &value.into(), state, lane };
+        match binding {
+            Binding::Fact(id) => assignment.write_fact(id, directory, &mut world.shared),
+            Binding::Prop(id) => assignment.write_prop(id, routes),
+            Binding::Faction(column) => assignment.write_faction(column),
+            Binding::Group(column) | Binding::Role(column) => assignment.write_whole_number(column),
         }
-        Ok(())
     }
 }
 

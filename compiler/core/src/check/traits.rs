@@ -1,0 +1,154 @@
+//! How each task can end, and the warnings that follow from that.
+
+use super::checker::Checker;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::json::Range;
+use crate::lower::arguments;
+use crate::model::{Action, ActionKind, Leaf, NodeId, TaskId, TaskKind};
+
+/// What is certain about a task, whatever the world does.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub at: Range,
+    /// It always ends in the think that starts it.
+    pub instant: bool,
+    pub may_succeed: bool,
+    pub may_fail: bool,
+    pub only_checks: bool,
+    /// A moment that it tests without `once`, if it is made only of checks.
+    pub moment: Option<NodeId>,
+}
+
+impl Checker<'_> {
+    pub fn traits(&self, kind: &TaskKind, at: Range) -> Traits {
+        let of = |task: &TaskId| self.tasks.traits[*task];
+        let unknown =
+            Traits { at, instant: false, may_succeed: true, may_fail: true, only_checks: false, moment: None };
+        let together = |children: &[TaskId], needs_all: bool| {
+            let (every, some) = (
+                |test: fn(Traits) -> bool| children.iter().map(of).all(test),
+                |test: fn(Traits) -> bool| children.iter().map(of).any(test),
+            );
+            let only_checks = every(|child| child.only_checks);
+            Traits {
+                at,
+                instant: every(|child| child.instant),
+                may_succeed: if needs_all { every(|child| child.may_succeed) } else { some(|child| child.may_succeed) },
+                may_fail: if needs_all { some(|child| child.may_fail) } else { every(|child| child.may_fail) },
+                only_checks,
+                moment: children.iter().find_map(|child| of(child).moment).filter(|_| only_checks),
+            }
+        };
+        match kind {
+            TaskKind::Leaf(leaf) => self.leaf_traits(leaf, unknown),
+            TaskKind::Check { condition, once } => Traits {
+                instant: true,
+                only_checks: true,
+                moment: self.nodes.notes[*condition].moment.filter(|_| !once),
+                ..unknown
+            },
+            TaskKind::Set(_) | TaskKind::Forget => Traits { instant: true, may_fail: false, ..unknown },
+            TaskKind::Selector(children) | TaskKind::Parallel { children, any: true } => together(children, false),
+            TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, any: false } => {
+                together(children, true)
+            }
+            TaskKind::Invert(child) => {
+                Traits { at, may_succeed: of(child).may_fail, may_fail: of(child).may_succeed, ..of(child) }
+            }
+            TaskKind::Succeed(child) => Traits {
+                at,
+                may_succeed: of(child).may_succeed || of(child).may_fail,
+                may_fail: false,
+                moment: None,
+                ..of(child)
+            },
+            TaskKind::Repeat { times, child } => {
+                let is_endless = self.literal_number(*times) == Some(0.0);
+                Traits { may_succeed: of(child).may_succeed && !is_endless, may_fail: of(child).may_fail, ..unknown }
+            }
+            TaskKind::Cooldown { child, .. } | TaskKind::Timeout { child, .. } => {
+                Traits { instant: of(child).instant, may_succeed: of(child).may_succeed, ..unknown }
+            }
+            TaskKind::Utility { choices, .. } => {
+                Traits { instant: choices.iter().all(|choice| of(&choice.task).instant), ..unknown }
+            }
+            TaskKind::Machine(_) | TaskKind::Plan(_) => unknown,
+        }
+    }
+
+    fn leaf_traits(&self, leaf: &Leaf, unknown: Traits) -> Traits {
+        use ActionKind::*;
+        let reads_query = |node: &NodeId| self.nodes.notes[*node].query_point.is_some();
+        if matches!(leaf.action, Action::FromQuery { .. }) || arguments(&leaf.action).iter().any(reads_query) {
+            return unknown;
+        }
+        match leaf.action.kind() {
+            EmitNoise | Signal | Custom | FindPoint => {
+                Traits { instant: leaf.duration.is_none(), may_fail: false, ..unknown }
+            }
+            Idle | PlayAnim | Patrol | Wander | Drive => {
+                Traits { may_succeed: leaf.duration.is_some(), may_fail: false, ..unknown }
+            }
+            Wait => Traits { may_fail: false, ..unknown },
+            MoveTo | Face | FleeFrom | Attack | Host => unknown,
+        }
+    }
+
+    /// `form` is the name of their parent's kind.
+    pub fn warn_of_children_that_never_run(&mut self, form: &str, children: &[TaskId], field: &str) {
+        let traits = |child: &TaskId| self.tasks.traits[*child];
+        let (stopper, reason, help) = match form {
+            "selector" => (
+                children.iter().position(|child| !traits(child).may_fail),
+                "never fails",
+                "move the earlier child to the end, or put a `task.check` in front of it",
+            ),
+            "sequence" => (
+                children.iter().position(|child| !traits(child).may_succeed),
+                "never succeeds",
+                "let the earlier child end, as `.for(ticks)` does for a leaf, or move it last",
+            ),
+            _ => return,
+        };
+        if let Some(index) = stopper.filter(|index| index + 1 < children.len()) {
+            let warning = self
+                .at_range(
+                    Code::NeverRuns,
+                    traits(&children[index + 1]).at,
+                    format!("this child can never run, because the one before it {reason}"),
+                )
+                .label("never runs")
+                .related(self.span(traits(&children[index]).at), reason)
+                .help(help);
+            self.report(warning, &format!("{field}[{}]", index + 1));
+        }
+    }
+
+    pub fn warn_of_retested_moments(&mut self, children: &[TaskId], restart: bool, field: &str) {
+        // Only a child that outlasts its think brings the sequence back to those before it.
+        let last_lasting = children.iter().rposition(|&child| !self.tasks.traits[child].instant).filter(|_| !restart);
+        for (index, &child) in children[..last_lasting.unwrap_or(0)].iter().enumerate() {
+            let Some(moment) = self.tasks.traits[child].moment else { continue };
+            let warning = self
+                .at_range(
+                    Code::RetestedMoment,
+                    self.nodes.notes[moment].at,
+                    "the sequence tests this again on every think, and stops when it no longer holds",
+                )
+                .label("this is different on the next tick")
+                .help("test it only at the start, with `task.check(condition, { once: true })`");
+            self.report(warning, &format!("{field}[{index}]"));
+        }
+    }
+
+    /// The warning for something, written at `at`, that waits for `task` to end, if it never does.
+    pub fn waiting_for_ever(&self, task: TaskId, at: Range, outcome: &str) -> Option<Diagnostic> {
+        let traits = self.tasks.traits[task];
+        (!traits.may_succeed && !traits.may_fail).then(|| {
+            self.at_range(Code::NeverEnds, at, format!("{outcome}, because the task that it waits for never ends"))
+                .label("waits for ever")
+                .related(self.span(traits.at), "this never ends")
+                .help("give the task an end, as `.for(ticks)` does to a leaf")
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Checking a host's value against a field, and writing it.
+
+use std::ops::Range;
+
+use npcc_core::lane::{Cells, Column};
+use npcc_core::model::{FactId, FactKind, MAX_INT, Merge, PropId, PropKind};
+
+use super::{FieldEntry, faction_names, noun};
+use crate::columns::{Lanes, mask};
+use crate::entities::Directory;
+use crate::error::{Error, Result};
+use crate::route_props::RouteProps;
+use crate::society::shared::SharedFacts;
+use crate::value::{Value, bounded, finite, position};
+use crate::world::TypeEntry;
+
+/// One value on its way to one NPC. Each method refuses before it writes anything.
+pub(super) struct Assignment<'a> {
+    pub entry: &'a TypeEntry,
+    pub field: &'a FieldEntry,
+    pub value: &'a Value,
+    pub state: &'a mut [Cells],
+    pub lane: usize,
+}
+
+impl Assignment<'_> {
+    pub fn write_fact(&mut self, id: FactId, directory: &Directory, shared: &mut SharedFacts) -> Result<()> {
+        let column = self.entry.blueprint.program().facts[id];
+        // A shared fact is kept as a number, so each type gives both forms.
+        let (word, number) = match (&self.entry.blueprint.model().facts[id].kind, self.value) {
+            (&FactKind::Number { whole, min, max, .. }, &Value::Number(number)) => {
+                let number = bounded(finite(&self.field.name, number)?, whole, min, max);
+                (number.to_bits(), number)
+            }
+            (FactKind::Bool(_), &Value::Bool(on)) => (mask(on), f32::from(on)),
+            (FactKind::Enum { members, .. }, Value::Enum(name)) => {
+                self.member(members, name).map(|index| (index, index as f32))?
+            }
+            (FactKind::Entity, &Value::Entity(Some(entity))) if !directory.contains(entity) => {
+                return Err(Error::StaleEntity);
+            }
+            (FactKind::Entity, &Value::Entity(entity)) => (directory.reference(entity), 0.0),
+            (FactKind::Point(_), &Value::Point(point)) => {
+                let point = position(point)?;
+                column.inspect(|&column| self.state.set_point(column, self.lane, point));
+                return Ok(());
+            }
+            (kind, _) => return Err(self.expected(Value::decode(kind, |_| 0, directory).describe())),
+        };
+        if let Some(column) = column {
+            self.state.set_word(column, self.lane, word);
+        } else if let Some(fact) = self.entry.shared[id] {
+            shared.merge((fact, self.entry.allegiance(self.state, self.lane)), Merge::Set, number);
+        }
+        Ok(())
+    }
+
+    pub fn write_prop(&mut self, id: PropId, routes: &mut RouteProps) -> Result<()> {
+        let (blueprint, lane) = (&self.entry.blueprint, self.lane);
+        let column = blueprint.program().props[id];
+        match (&blueprint.model().props[id].kind, self.value) {
+            (PropKind::Number(_), &Value::Number(number)) => {
+                self.state.set_number(column, lane, finite(&self.field.name, number)?);
+            }
+            (PropKind::Place(_), &Value::Point(point)) => self.state.set_point(column, lane, position(point)?),
+            (PropKind::Route(_), Value::Route(points)) => {
+                let points = points.iter().map(|&point| position(point)).collect::<Result<Vec<_>>>()?;
+                self.state.set_word(column, lane, routes.intern(&points));
+                self.state.set_number(column + 1, lane, points.len() as f32);
+                // A patrol keeps its waypoint in columns, which must now be looked up again.
+                for (cells, spec) in self.state.iter_mut().zip(&blueprint.layout.columns).skip(column as usize + 2) {
+                    if spec.depends_on == Some(column) {
+                        cells[lane] = spec.default;
+                    }
+                }
+            }
+            (PropKind::Number(_), _) => return Err(self.expected("a number")),
+            (PropKind::Place(_), _) => return Err(self.expected("a point")),
+            (PropKind::Route(_), _) => return Err(self.expected("a route")),
+        }
+        Ok(())
+    }
+
+    pub fn write_faction(&mut self, column: Column) -> Result<()> {
+        let names = faction_names(self.entry);
+        let index = match self.value {
+            Value::Enum(name) => self.member(names, name)?,
+            &Value::Number(index) => self.whole(index, 0.0..names.len() as f32)? as u32,
+            _ => return Err(self.expected("a faction's name or index")),
+        };
+        self.state.set_word(column, self.lane, index);
+        Ok(())
+    }
+
+    pub fn write_whole_number(&mut self, column: Column) -> Result<()> {
+        let &Value::Number(number) = self.value else { return Err(self.expected("a whole number")) };
+        let number = self.whole(number, -MAX_INT..MAX_INT)?;
+        self.state.set_number(column, self.lane, number);
+        Ok(())
+    }
+
+    fn expected(&self, what: &str) -> Error {
+        let (noun, name) = (noun(self.field.is_prop), &self.field.name);
+        Error::WrongType(format!("{noun} {name} takes {what}, not {}", self.value.describe()))
+    }
+
+    fn member(&self, names: &[String], name: &str) -> Result<u32> {
+        let index = names.iter().position(|candidate| candidate == name).map(|index| index as u32);
+        index.ok_or_else(|| Error::unknown(&self.field.name, name, names.iter().map(String::as_str)))
+    }
+
+    fn whole(&self, number: f32, range: Range<f32>) -> Result<f32> {
+        if number.fract() == 0.0 && range.contains(&number) {
+            return Ok(number + 0.0);
+        }
+        let (name, first, last) = (&self.field.name, range.start, range.end - 1.0);
+        Err(Error::OutOfRange(format!("prop {name} takes a whole number from {first} to {last}, not {number}")))
+    }
+}
