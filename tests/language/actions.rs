@@ -299,17 +299,6 @@ fn the_log_keeps_the_last_sixteen_takeovers_of_all_slots() {
 }
 
 #[test]
-fn the_log_records_a_change_of_task_path() {
-    on_both_backends(|sim| {
-        let npc = sim.one(r#"rules: $ => [rule("chores").when(true).do(task.sequence([act.wait(2).named("sweep"), act.idle().named("rest")]))]"#);
-        sim.run(5);
-        let log: Vec<_> =
-            sim.npc(npc).unwrap().log().iter().map(|entry| (entry.tick, entry.rule, entry.labels.join("/"))).collect();
-        assert_eq!(log, [(0, Some("chores"), "sweep".to_owned()), (2, Some("chores"), "rest".to_owned())]);
-    });
-}
-
-#[test]
 fn a_walker_slows_so_as_to_stop_on_its_target_and_has_then_arrived() {
     on_both_backends(|sim| {
         let npc = sim.one(

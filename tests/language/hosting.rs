@@ -10,10 +10,6 @@ const WALKER: &str = "facts: { ticks: t.int() }, update: $ => ({ ticks: fact.tic
 const WORKER: &str = r#"facts: { done: t.int() }, hostActions: { dig: {} },
     otherwise: $ => task.sequence([act.host("dig", {}), task.set({ done: fact.done.add(1) })])"#;
 
-fn names(events: &[(u64, Event)]) -> Vec<&'static str> {
-    events.iter().map(|(_, event)| event.name()).collect()
-}
-
 #[test]
 fn a_removed_entity_reads_as_none_and_its_handle_never_names_another() {
     on_both_backends(|sim| {

@@ -1,7 +1,5 @@
 //! A world with shorthands for writing small behaviours and watching them run.
 
-#![allow(dead_code, reason = "each subject uses its own share of these")]
-
 use std::fmt::Display;
 
 use npcc_core::{check, model};
@@ -196,6 +194,11 @@ impl Sim {
         }
         changes.join(" ")
     }
+}
+
+/// The names of the events that [`Sim::run`] gave.
+pub fn names(events: &[(u64, Event)]) -> Vec<&'static str> {
+    events.iter().map(|(_, event)| event.name()).collect()
 }
 
 /// The distance between two points on the ground.

@@ -1,17 +1,13 @@
 //! NPCs that go to another world or another type.
 
-use npcc_runtime::{Error, Event, Traveller, Value};
+use npcc_runtime::{Error, Traveller, Value};
 
 use super::sentences;
-use crate::support::{ORIGIN, Sim, on_both_backends};
+use crate::support::{ORIGIN, Sim, names, on_both_backends};
 
 const TRADER: &str = r#"name: "trader", hostActions: { haggle: {} },
     facts: { gold: t.int(), mood: t.enum(["calm", "cross"]), client: t.entity() }, props: { road: t.route(), pace: t.num(1) },
     rules: $ => [rule("work").when(true).do(act.host("haggle", {})).hold(500)]"#;
-
-fn names(events: &[(u64, Event)]) -> Vec<&'static str> {
-    events.iter().map(|event| event.1.name()).collect()
-}
 
 #[test]
 fn an_npc_crosses_to_another_world_with_its_pose_facts_and_props() {

@@ -172,3 +172,26 @@ fn a_broken_file_is_refused_with_its_name_and_the_place() {
         assert!(error.starts_with(refusal), "{error}");
     }
 }
+
+#[test]
+fn offsets_of_groups_and_layers_add_up_and_an_isometric_map_ignores_them() {
+    let layer = csv("a", "1,0,0,0,0,0").replace("<layer", r#"<layer offsetx="16" offsety="16""#);
+    let map = tmx(3, 2, &format!(r#"<group offsetx="16">{layer}</group>"#));
+    assert_eq!(drawn(one("a.tmx", &map)), "... ..#");
+    assert_eq!(drawn(one("a.tmx", &map.replace("<map", r#"<map orientation="isometric""#))), "#.. ...");
+    let hexagonal = one("a.tmx", &map.replace("<map", r#"<map orientation="hexagonal""#));
+    assert!(hexagonal.unwrap_err().starts_with(r#"a.tmx: the map is "hexagonal""#));
+}
+
+#[test]
+fn a_json_map_has_groups_objects_and_templates_and_may_use_an_xml_tileset() {
+    let map = tmj(r#""tilesets": [{ "firstgid": 1, "source": "set.tsx" }], "layers": [
+        { "type": "imagelayer", "name": "sky" },
+        { "type": "tilelayer", "name": "ground", "data": [1, 1, 2, 1, 1, 1] },
+        { "type": "group", "name": "COLLISION", "offsety": 16, "layers": [
+            { "type": "objectgroup", "objects": [{ "x": 0, "y": 0, "template": "crate.tj" }] }] }]"#);
+    let set =
+        r#"<tileset><tile id="1"><properties><property name="collides" value="true"/></properties></tile></tileset>"#;
+    let files = [("a.tmj", &*map), ("set.tsx", set), ("crate.tj", r#"{ "object": { "width": 32, "height": 16 } }"#)];
+    assert_eq!(drawn(read(&files.map(|(name, text)| (name, text.as_bytes())), &Blocking::default())), "..# ##.");
+}

@@ -252,3 +252,15 @@ fn wild_numbers_get_an_answer() {
         assert_eq!(level.floor_at([wild, 0.0, 5.0]), None);
     }
 }
+
+#[test]
+fn a_link_costs_its_length_in_three_dimensions() {
+    // Over the wall by way of its top is 2 * sqrt(9 + height^2), and round it is about 13.5 m.
+    for (height, links_taken) in [(4.0, 2), (9.0, 0)] {
+        let mut spec = yard(&[wall(-1.0, -5.0, 1.0, 5.0, height)]);
+        spec.links = [-3.0, 3.0].map(|x| Link { from: [x, 0.0, 0.0], to: [0.0, height, 0.0], both_ways: true }).into();
+        let route = built(spec).walkable(PERSON).route([-3.0, 0.0, 0.0], [3.0, 0.0, 0.0]);
+        assert_eq!(route.waypoints.iter().filter(|waypoint| waypoint.by_link).count(), links_taken, "{route:?}");
+        assert!(links_taken == 0 || (route.length - 10.0).abs() < 0.01, "{route:?}");
+    }
+}
