@@ -28,22 +28,23 @@ export function emit(type: Written, owner: object): { ir: Record<string, Json>; 
 
 /** The table entries that the type uses, in the order they were made. A chain may be far deeper than the stack. */
 function reachable(type: Written, owner: object): Part[] {
-  const found = new Set<Part>()
-  const visit = (container: Fields | Written[]): void => {
-    for (const written of Array.isArray(container) ? container : Object.values(container)) {
-      const value = written?.value
-      if (typeof value !== "object" || value === null) continue
-      if (!(value instanceof Part)) visit(value)
-      else if (!isForeign(value, owner)) found.add(value)
-    }
+  const found: Part[] = []
+  const visit = (value: Written["value"] | undefined): void => {
+    if (typeof value !== "object" || value === null) return
+    if (value instanceof Part) {
+      if (value.foundBy === owner || isForeign(value, owner)) return
+      value.foundBy = owner
+      found.push(value)
+    } else if (Array.isArray(value)) for (let index = 0; index < value.length; index++) visit(value[index]?.value)
+    else for (const key in value) visit(value[key]?.value)
   }
-  visit([type])
-  // A set's iterator also visits what is added meanwhile.
+  visit(type.value)
+  // An array's iterator also visits what is added meanwhile.
   for (const part of found) visit(part.fields)
   // Sorting numbers in a typed array needs no callback.
-  const bySerial = new Map<number, Part>()
-  for (const part of found) bySerial.set(part.serial, part)
-  return Array.from(Float64Array.from(bySerial.keys()).toSorted(), (serial) => bySerial.get(serial) as Part)
+  const { length } = found
+  const order = new Float64Array(found.map((part, index) => part.serial * length + index)).toSorted()
+  return found.map((_, rank) => found[order[rank]! % length]!)
 }
 
 function isForeign(part: Part, owner: object): boolean {
@@ -53,21 +54,31 @@ function isForeign(part: Part, owner: object): boolean {
 class Emitter {
   readonly places: Places = { spans: [], keys: [] }
   readonly #owner: object
-  readonly #indices = new Map<Part, number>()
-
   readonly #deepestPlaced: number
 
   constructor(owner: object, tables: Part[][], deepestPlaced: number) {
     this.#owner = owner
     this.#deepestPlaced = deepestPlaced
-    for (const table of tables) table.forEach((part, index) => this.#indices.set(part, index))
+    for (const table of tables) table.forEach((part, index) => (part.index = index))
   }
 
   table(parts: Part[], pointer: string): Json[] {
-    return parts.map((part, index) => this.value({ value: part.fields, at: part.at }, `${pointer}/${index}`, 2))
+    return parts.map((part, index) => {
+      const entry = `${pointer}/${index}`
+      if (part.at !== undefined && this.#deepestPlaced >= 2) this.places.spans.push(entry, part.at)
+      return this.#object(part.fields, entry, 3)
+    })
   }
 
   value(written: Written, pointer: string, depth: number): Json {
+    // Nearly all of a large type is plain values, references and their lists, none of which is placed.
+    if (depth > this.#deepestPlaced) {
+      const { value } = written
+      if (typeof value !== "object" || value === null) return value
+      if (value instanceof Part && value.kind === "expression" && value.foundBy === this.#owner) {
+        return { $expr: value.index }
+      }
+    }
     const { value, at } = written.value instanceof Part ? this.#inPlace(written.value, written.at, pointer) : written
     if (depth <= this.#deepestPlaced) {
       if (at !== undefined) this.places.spans.push(pointer, at)
@@ -77,8 +88,7 @@ class Emitter {
     if (Array.isArray(value))
       return value.map((item, index) => this.value(item, this.#below(pointer, index, depth + 1), depth + 1))
     if (!(value instanceof Part)) return this.#object(value, pointer, depth + 1)
-    const index = this.#indices.get(value) ?? null
-    return value.kind === "task" ? { $task: index } : { $expr: index }
+    return value.kind === "task" ? { $task: value.index } : { $expr: value.index }
   }
 
   #object(fields: Fields, pointer: string, depth: number): Json {

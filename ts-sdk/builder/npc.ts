@@ -42,9 +42,16 @@ export function npc(definition: unknown): NpcType {
     const shaped = key === "otherwise" ? asFallback(written, value) : written
     fields.push([RESERVED.has(key) ? `npc.${key}` : key, keyed(shaped, places?.key)])
   }
-  const { ir, places } = emit({ value: Object.fromEntries(fields), at: site.name }, owner)
-  placesOf.set(ir, places)
-  return { __npcIr: ir, init() {} }
+  let emitted: ReturnType<typeof emit> | undefined
+  return {
+    // Made on demand, so that the compiler can keep this work out of the time that it allows the author's code.
+    get __npcIr() {
+      emitted ??= emit({ value: Object.fromEntries(fields), at: site.name }, owner)
+      placesOf.set(emitted.ir, emitted.places)
+      return emitted.ir
+    },
+    init() {},
+  }
 }
 
 /** Braces after `=>` open a body, so what is written in them would be dropped without a word. */

@@ -18,13 +18,16 @@ let partsMade = 0
 
 /** Something that the builder made and handed to the author, such as an expression or a rule. */
 export class Part {
-  /** Parts are immutable, so each refers only to parts with a lower serial. */
+  /** Its fields never change, so each part refers only to parts with a lower serial. */
   readonly serial = partsMade++
   readonly kind: PartKind
   readonly fields: Fields
   readonly at: Place
   /** For a read: the NPC type that it reads from. */
   readonly owner: object | undefined
+  /** The type being emitted that uses it, and its place in that type's table. A map from parts is far slower. */
+  foundBy: object | undefined
+  index = 0
 
   constructor(kind: PartKind, fields: Fields, at: Place, owner?: object) {
     this.kind = kind

@@ -48,14 +48,14 @@ impl Pulse {
 #[derive(Clone, Copy)]
 pub enum Spent {
     Steps,
-    Time,
+    Time(Duration),
 }
 
 impl Spent {
     pub fn message(self) -> String {
         match self {
             Self::Steps => format!("the module did not finish in {} million steps", limits::STEPS / 1_000_000),
-            Self::Time => format!("the module did not finish in {} seconds", limits::TIME.as_secs()),
+            Self::Time(time) => format!("the module did not finish in {} seconds", time.as_secs()),
         }
     }
 }
@@ -63,13 +63,15 @@ impl Spent {
 pub struct Budget {
     pulse: Pulse,
     started: ThreadTime,
+    time: Duration,
     steps: Cell<u64>,
     spent: Cell<Option<Spent>>,
 }
 
 impl Budget {
-    pub fn new(pulse: Pulse) -> Self {
-        Self { pulse, started: ThreadTime::now(), steps: Cell::new(0), spent: Cell::new(None) }
+    pub fn new(pulse: Pulse, time: Duration) -> Self {
+        pulse.allow(time);
+        Self { pulse, started: ThreadTime::now(), time, steps: Cell::new(0), spent: Cell::new(None) }
     }
 
     /// Answers QuickJS: whether to stop.
@@ -78,10 +80,10 @@ impl Budget {
             self.steps.set(self.steps.get() + STEPS_PER_QUESTION);
             if self.steps.get() > limits::STEPS {
                 self.spent.set(Some(Spent::Steps));
-            } else if self.started.elapsed() > limits::TIME {
-                self.spent.set(Some(Spent::Time));
+            } else if self.started.elapsed() > self.time {
+                self.spent.set(Some(Spent::Time(self.time)));
             }
-            self.pulse.allow(if self.spent().is_some() { GRACE } else { limits::TIME });
+            self.pulse.allow(if self.spent().is_some() { GRACE } else { self.time });
         }
         self.spent().is_some()
     }

@@ -20,3 +20,5 @@ pub const SCRIPT_STACK: usize = 4 << 20;
 pub const THREAD_STACK: usize = 64 << 20;
 /// Of the processor while a module takes steps, and of the clock while it takes none.
 pub const TIME: Duration = Duration::from_secs(8);
+/// For turning what a module built into IR. [`MEMORY`] bounds that work, and the largest type must not run out of time.
+pub const EMITTING_TIME: Duration = Duration::from_secs(40);

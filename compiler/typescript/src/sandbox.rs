@@ -81,18 +81,29 @@ fn evaluate(graph: &Rc<Graph>, pulse: &Pulse, trail: &mut Trail) -> Result<Defau
     runtime.set_gc_threshold(limits::MEMORY / 8 * 7);
     runtime.set_max_stack_size(limits::SCRIPT_STACK);
     runtime.set_loader(Modules(graph.clone()), Modules(graph.clone()));
-    let watch = |budget: Rc<Budget>| runtime.set_interrupt_handler(Some(Box::new(move || budget.charge())));
-    let budget = Rc::new(Budget::new(pulse.clone()));
-    watch(budget.clone());
+    let allow = |time| {
+        let budget = Rc::new(Budget::new(pulse.clone(), time));
+        let charged = budget.clone();
+        runtime.set_interrupt_handler(Some(Box::new(move || charged.charge())));
+        budget
+    };
     let context = Context::custom::<Intrinsics>(&runtime).map_err(|_| Failure::OutOfMemory)?;
 
     let hooks = format!("{SDK_PREFIX}hooks");
-    let result = context.with(|ctx| {
-        let result = import(&ctx, &hooks).and_then(|hooks| default_export(&ctx, &hooks));
-        result.map_err(|error| Failure::caught(&ctx, error, budget.spent()))
+    let entry = format!("{MODULE_PREFIX}0");
+    let budget = allow(limits::TIME);
+    let ran = context.with(|ctx| {
+        let ran = import(&ctx, &hooks).and_then(|_| import(&ctx, &entry));
+        ran.map(drop).map_err(|error| Failure::caught(&ctx, error, budget.spent()))
+    });
+    let result = ran.and_then(|()| {
+        let budget = allow(limits::EMITTING_TIME);
+        context.with(|ctx| {
+            default_export(&ctx, &hooks, &entry).map_err(|error| Failure::caught(&ctx, error, budget.spent()))
+        })
     });
     // A module that used up its budget or its memory would leave the hooks none to answer with.
-    watch(Rc::new(Budget::new(pulse.clone())));
+    allow(limits::TIME);
     runtime.set_memory_limit(2 * limits::MEMORY);
     let state = context.with(|ctx| import(&ctx, &hooks)?.get::<_, Function>("state")?.call::<_, String>(()));
     *trail = Trail::parse(&state.unwrap_or_default());
@@ -103,12 +114,12 @@ fn import<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Object<'js>> {
     Module::import(ctx, name)?.finish()
 }
 
-fn default_export<'js>(ctx: &Ctx<'js>, hooks: &Object<'js>) -> rquickjs::Result<DefaultExport> {
-    let export: Value = import(ctx, &format!("{MODULE_PREFIX}0"))?.get("default")?;
+fn default_export(ctx: &Ctx<'_>, hooks: &str, entry: &str) -> rquickjs::Result<DefaultExport> {
+    let export: Value = import(ctx, entry)?.get("default")?;
     if export.is_function() {
         return Ok(DefaultExport::Function);
     }
-    let result: Option<Vec<String>> = hooks.get::<_, Function>("result")?.call((export.clone(),))?;
+    let result: Option<Vec<String>> = import(ctx, hooks)?.get::<_, Function>("result")?.call((export.clone(),))?;
     Ok(match result.and_then(|pair| <[String; 2]>::try_from(pair).ok()) {
         Some([ir, places]) => DefaultExport::Type { ir, places },
         None if export.is_array() => DefaultExport::Other("a list"),
