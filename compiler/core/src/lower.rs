@@ -130,7 +130,7 @@ impl<'b> Lowering<'b> {
         for decision in &decisions {
             self.run_rules(decision);
             self.carry_command(decision);
-            self.emit_actions(decision.slot);
+            self.emit_actions(decision);
         }
         self.finish_tasks(&decisions[0]);
         self.admit_guests();
@@ -175,12 +175,14 @@ impl<'b> Lowering<'b> {
         self.uniform(Ty::I32, Uniform::Tick)
     }
 
-    fn finish_kernel(&self) -> Kernel {
+    fn finish_kernel(&mut self) -> Kernel {
+        let (code, busy) = self.code.finish();
+        self.program.busy = busy;
         Kernel {
             state_columns: self.program.state.len() as u32,
             scratch_columns: self.scratch_columns,
             uniforms: self.program.uniforms.len() as u32,
-            ..self.code.finish()
+            ..code
         }
     }
 }

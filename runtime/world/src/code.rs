@@ -139,6 +139,11 @@ struct Runnable {
 impl Code {
     /// Panics if the call lacks anything that the kernel was promised.
     pub(crate) fn run(&self, call: Call<'_>) {
+        self.run_in_steps(call, BATCH, |_| {});
+    }
+
+    /// As [`Self::run`], but machine code takes at most `step` lanes at a time, and `before` is told the first of each.
+    pub(crate) fn run_in_steps(&self, call: Call<'_>, step: usize, before: impl FnMut(usize)) {
         let kernel = self.0.kernel.kernel();
         assert!(call.state.len() >= kernel.state_columns as usize, "too few state columns");
         assert!(call.scratch.len() >= kernel.scratch_columns as usize, "too few scratch columns");
@@ -150,7 +155,7 @@ impl Code {
         call.records.len = 0;
         match &self.0.machine {
             // SAFETY: the code was found by this kernel's hash, and the call has just been checked.
-            Some(machine) => unsafe { machine.run(&self.0.kernel, call) },
+            Some(machine) => unsafe { machine.run(&self.0.kernel, call, step, before) },
             None => interpreter::run(&self.0.kernel, call),
         }
     }
@@ -167,6 +172,7 @@ impl fmt::Debug for Code {
 }
 
 /// Makes room for `more` words after those that have been recorded.
+#[inline]
 fn reserve(records: &mut npcc_core::lane::Records, more: usize) {
     if records.words.len() < records.len + more {
         records.words.resize(records.len + more, 0);

@@ -10,6 +10,7 @@ use crate::blueprint::Draft;
 use crate::population::flags;
 use crate::simd::*;
 use crate::tick::Work;
+use crate::tick::prefetch::Pass;
 
 /// Offsets are cut to this, so that their squares stay finite.
 const FARTHEST: f32 = 1e18;
@@ -54,18 +55,36 @@ impl Motion {
 
     /// Writes the wanted velocity for `Go` and `Flee`, and zero for every other mode.
     pub fn want(&self, work: &mut Work<'_>) {
-        let (motion, state, scratch, lanes) = (*self, &*work.state, &mut *work.scratch, work.lanes);
-        dispatch!(work.common.simd, simd => for vector in vectors(simd, lanes) {
-            motion.want_vector(vector, state, scratch);
+        dispatch!(work.common.simd, simd => {
+            let (motion, state, scratch, ahead) = (*self, &*work.state, &mut *work.scratch, work.ahead.during(Pass::Want));
+            for vector in vectors(simd, work.lanes) {
+                ahead.fetch(vector.first_lane);
+                motion.want_vector(vector, state, scratch);
+            }
         });
     }
 
     /// Accelerates, turns and steps. It writes the move's status as on open ground.
+    ///
+    /// Each is a long chain of dependent operations, so short loops, whose rounds overlap, beat one fused loop.
     pub fn advance(&self, work: &mut Work<'_>) {
-        let (motion, state, scratch, lanes) = (*self, &mut *work.state, &mut *work.scratch, work.lanes);
-        dispatch!(work.common.simd, simd => for vector in vectors(simd, lanes) {
-            motion.turn_vector(vector, state, scratch);
-            motion.step_vector(vector, state, scratch);
+        dispatch!(work.common.simd, simd => {
+            let (motion, state, scratch, lanes) = (*self, &mut *work.state, &mut *work.scratch, work.lanes);
+            let ahead = work.ahead.during(Pass::Turn);
+            for vector in vectors(simd, lanes) {
+                ahead.fetch(vector.first_lane);
+                motion.turn_vector(vector, state, scratch);
+            }
+            let ahead = work.ahead.during(Pass::Step);
+            for vector in vectors(simd, lanes) {
+                ahead.fetch(vector.first_lane);
+                motion.step_vector(vector, state, scratch);
+            }
+            if let Some(column) = motion.status {
+                for vector in vectors(simd, lanes) {
+                    note_arrivals(vector, state, scratch, column);
+                }
+            }
         });
     }
 
@@ -108,15 +127,16 @@ impl Motion {
         }
         let squared = dx * dx + dz * dz;
         let turning = v.awake(state) & squared.simd_ge(NEGLIGIBLE);
-        let inverse = v.splat(1.0) / squared.sqrt();
-        let (dx, dz) = (dx * inverse, dz * inverse);
+        let length = squared.sqrt();
 
         let (x, z) = (v.numbers(state, body::HEADING_X), v.numbers(state, body::HEADING_Z));
         let [sin, cos] = self.turn;
         let (dot, cross) = (dx * x + dz * z, dx * z - dz * x);
         // The first test is sin(step - angle) >= 0, which unlike a cosine is precise for small steps.
-        let reached = (dot * sin).simd_ge(cross.abs() * cos) & dot.simd_ge(cos - 1e-3);
-        let increasing = cross.simd_ge(dot.simd_lt(0.0).select(v.splat(-HALF_TURN_SLACK), v.splat(0.0)));
+        let reached = (dot * sin).simd_ge(cross.abs() * cos) & dot.simd_ge(length * (cos - 1e-3));
+        let increasing = cross.simd_ge(dot.min(0.0) * HALF_TURN_SLACK);
+        let inverse = v.splat(1.0) / length;
+        let (dx, dz) = (dx * inverse, dz * inverse);
         let sin = increasing.select(v.splat(sin), v.splat(-sin));
         let (turned_x, turned_z) = (x * cos + z * sin, z * cos - x * sin);
         // One step of Newton's method holds the length at 1 through any number of turns.
@@ -153,14 +173,16 @@ impl Motion {
             let words = v.words(state, body::FLAGS);
             v.set_words(state, body::FLAGS, fresh.select(words & !flags::FRESH, words));
         }
-        if let Some(column) = self.status {
-            let [dx, dz] = offset_to(v, state, scratch, intent::TARGET, intent::TARGET + 2);
-            let arrived = has_mode(v, scratch, Mode::Go) & (dx * dx + dz * dz).sqrt().simd_le(intent::ARRIVAL);
-            let now =
-                arrived.select(v.splat_word(status::ARRIVED | status::SAME_FLOOR), v.splat_word(status::SAME_FLOOR));
-            v.set_words(state, column, awake.select(now, v.words(state, column)));
-        }
     }
+}
+
+#[inline(always)]
+fn note_arrivals<S: Simd>(v: Vector<S>, state: &mut [Cells], scratch: &[Cells], column: Column) {
+    let dx = v.numbers(scratch, intent::TARGET) - v.numbers(state, body::POS);
+    let dz = v.numbers(scratch, intent::TARGET + 2) - v.numbers(state, body::POS + 2);
+    let arrived = has_mode(v, scratch, Mode::Go) & (dx * dx + dz * dz).sqrt().simd_le(intent::ARRIVAL);
+    let now = arrived.select(v.splat_word(status::ARRIVED), v.splat_word(0)) | status::SAME_FLOOR;
+    v.change_words(state, column, v.awake(state), now);
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@
 //! most ticks. Each sense then overwrites the lanes that it has news for.
 
 mod awareness;
+mod circles;
 mod cone;
 mod explain;
 mod hearing;

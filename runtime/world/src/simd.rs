@@ -5,8 +5,10 @@
 //! all of them, use no `mul_add` or approximation, and no `min` or `max` on NaN or on zeros of
 //! different signs. Lanes that are not awake hold leftovers, so mask every write to state.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use fearless_simd::{Level as SimdLevel, f32x8, i32x8, mask32x8, u32x8};
+pub(crate) use fearless_simd::{Level as SimdLevel, f32x8, i32x8, mask32x8, u8x32, u32x8};
 use npcc_core::lane::{BATCH, Cells, Column};
 use npcc_core::program::body;
 
@@ -70,6 +72,8 @@ impl<S: Simd> Vector<S> {
 
     #[inline(always)]
     pub fn set_words(self, columns: &mut [Cells], column: Column, words: u32x8<S>) {
+        // Without this, a select between new and old words becomes a masked store, which is very slow on AMD.
+        compiler_fence(Ordering::SeqCst);
         words.store_slice(&mut columns.words_mut(column)[self.first_lane..][..WIDE]);
     }
 
@@ -83,9 +87,13 @@ impl<S: Simd> Vector<S> {
         self.set_words(columns, column, numbers.bitcast());
     }
 
+    /// Writes the lanes of `mask`, in a column that seldom changes: a line that stays clean is never written back.
     #[inline(always)]
-    pub fn set_mask(self, columns: &mut [Cells], column: Column, mask: mask32x8<S>) {
-        self.set_words(columns, column, mask.select(self.splat_word(u32::MAX), self.splat_word(0)));
+    pub fn change_words(self, columns: &mut [Cells], column: Column, mask: mask32x8<S>, words: u32x8<S>) {
+        let old = self.words(columns, column);
+        if (mask & words.simd_ne(old)).any_true() {
+            self.set_words(columns, column, mask.select(words, old));
+        }
     }
 
     /// The lanes in which a column has any of `bits` set.
@@ -107,6 +115,44 @@ impl<S: Simd> Vector<S> {
             let bit = bits.trailing_zeros() as usize;
             bits &= bits.wrapping_sub(1);
             (bit < WIDE).then_some(first_lane + bit)
+        })
+    }
+}
+
+/// Lanes that a quick pass over a batch picked for a closer look. Marking them takes no branch, so a rare
+/// lane does not stall the pass.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LaneSet([u8; BATCH / WIDE]);
+
+impl LaneSet {
+    #[inline(always)]
+    pub fn mark<S: Simd>(&mut self, v: Vector<S>, mask: mask32x8<S>) {
+        self.0[v.first_lane / WIDE] |= mask.to_bitmask() as u8;
+    }
+
+    #[inline(always)]
+    pub fn lanes(self) -> impl Iterator<Item = usize> {
+        let words: [u64; BATCH / 64] = bytemuck::cast(self.0);
+        let (mut index, mut bits) = (0, u64::from_le(words[0]));
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                index += 1;
+                bits = u64::from_le(*words.get(index)?);
+            }
+            let bit = bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(index * 64 + bit)
+        })
+    }
+
+    /// The vectors with any lane marked, each with a bit for each such lane.
+    #[inline(always)]
+    pub fn vectors<S: Simd>(self, simd: S) -> impl Iterator<Item = (Vector<S>, u8)> {
+        let mut marked = u8x32::from_slice(simd, &self.0).simd_ne(0).to_bitmask();
+        std::iter::from_fn(move || {
+            let index = marked.trailing_zeros() as usize;
+            marked &= marked.wrapping_sub(1);
+            Some((Vector { simd, first_lane: index * WIDE }, *self.0.get(index)?))
         })
     }
 }

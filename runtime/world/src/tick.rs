@@ -7,6 +7,7 @@ mod deliver;
 pub(crate) mod explain;
 pub(crate) mod feed;
 mod float_mode;
+pub(crate) mod prefetch;
 pub(crate) mod profile;
 pub(crate) mod workers;
 

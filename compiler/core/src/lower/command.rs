@@ -11,7 +11,7 @@ use super::builder::{Builder, Cell, Lane, RARE};
 use super::deciding::Decision;
 use super::{Lowering, fingerprint, named_from_one};
 use crate::lane::{Column, Ty};
-use crate::model::{Action, Body, Deed, Input, QueryField, Slot};
+use crate::model::{Action, Body, Deed, Input, QueryField, Rule, Slot};
 use crate::program::decision::{FIRST_RULE, NONE};
 use crate::program::intent::{self, Mode, look};
 use crate::program::{Cadence, Kind, Site};
@@ -239,9 +239,13 @@ impl<'b> Lowering<'b> {
     }
 
     /// The strikes and custom events of the slot's rule, which go on through holds.
-    pub(super) fn emit_actions(&mut self, slot: Slot) {
-        if self.survey.attacks(slot) {
+    pub(super) fn emit_actions(&mut self, decision: &Decision<'b>) {
+        let slot = decision.slot;
+        let is_attack = |rule: &Rule| matches!(rule.body.deed, Deed::Action(Action::Attack { .. }));
+        if self.rules_of(slot).skip(self.reactions(slot)).any(is_attack) {
             self.strike(slot);
+        } else if self.survey.attacks(slot) {
+            self.while_reacting(decision, |this| this.strike(slot));
         }
         if self.direct_actions(slot).any(|action| matches!(action, Action::Custom { .. })) {
             let [custom, argument] =

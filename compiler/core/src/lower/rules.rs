@@ -42,12 +42,33 @@ impl<'b> Lowering<'b> {
                 share_of_rule: 1.0 / (rules.len() + usize::from(!has_catch_all)) as f32,
             };
             this.begin_tasks_of(decision);
-            this.run_range(&turn, rules);
+            let (reactions, routine) = rules.split_at(this.reactions(slot));
+            this.while_reacting(decision, |this| this.run_range(&turn, reactions));
+            this.run_range(&turn, routine);
             if slot == Slot::Move {
                 this.run_body(&turn, None);
             }
             turn.awaits_task.inspect(|awaits| awaits.assign(this.thinking, turn.still_busy.get()));
         });
+    }
+
+    /// How many of a slot's rules come before its routine: the last rule, which with the fallback is where most
+    /// NPCs of a large world spend most ticks. It is 0 where skipping them would not pay.
+    pub(super) fn reactions(&self, slot: Slot) -> usize {
+        let count = self.survey.rules[slot as usize].len().saturating_sub(1);
+        if (3..=2 * FAN_OUT).contains(&count) { count } else { 0 }
+    }
+
+    /// The test for this block is easy to predict both where few NPCs react and where many do.
+    pub(super) fn while_reacting(&mut self, decision: &Decision<'b>, body: impl FnOnce(&mut Self)) {
+        let count = self.reactions(decision.slot);
+        let routine = self.survey.rules[decision.slot as usize].get(count).filter(|_| count > 0);
+        let is_reacting = routine.map_or(self.code.lane(true), |&routine| {
+            (decision.after - FIRST_RULE).below_unsigned(routine as u32)
+        });
+        self.code.begin_coherent(is_reacting);
+        body(self);
+        self.code.end();
     }
 
     fn run_range(&mut self, turn: &Turn<'_, 'b>, rules: &[usize]) {

@@ -72,7 +72,7 @@ impl MachineCode {
     /// # Safety
     ///
     /// This must be the code of `kernel`, and the call must have passed the checks of `Code::run`.
-    pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>) {
+    pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>, step: usize, mut before: impl FnMut(usize)) {
         let last = |row_words: usize| {
             call.tables.map(|table| Vector([(table.len().min(MAX_TABLE_WORDS) / row_words - 1) as u32; WIDTH]))
         };
@@ -89,15 +89,19 @@ impl MachineCode {
             first_lane: 0,
             end_lane: 0,
         };
-        let most_vectors = if self.pieces.len() == 1 { (RECORD_ROOM / kernel.record_words().max(1)).max(1) } else { 1 };
+        let roomy_vectors = if self.pieces.len() == 1 { RECORD_ROOM / kernel.record_words().max(1) } else { 1 };
+        let most_vectors = roomy_vectors.min(step / WIDTH).max(1);
         VECTORS.with_borrow_mut(|room| {
             room.resize(room.len().max(call.uniforms.len() + self.carried), Vector::default());
             let (uniforms, carried) = room.split_at_mut(call.uniforms.len());
             uniforms.iter_mut().zip(call.uniforms).for_each(|(vector, &bits)| *vector = Vector([bits; WIDTH]));
             frame.uniforms = address(uniforms.as_ptr());
             while (frame.first_lane as usize) < call.lanes {
+                before(frame.first_lane as usize);
                 let vectors = (call.lanes - frame.first_lane as usize).div_ceil(WIDTH).min(most_vectors);
-                carried[..self.carried_vars].fill(Vector::default());
+                if self.carried_vars > 0 {
+                    carried[..self.carried_vars].fill(Vector::default());
+                }
                 super::reserve(call.records, vectors * kernel.record_words());
                 let first_record = address(call.records.words[call.records.len..].as_mut_ptr());
                 frame.records = first_record;

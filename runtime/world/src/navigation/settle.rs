@@ -1,6 +1,6 @@
 //! Keeps each step on the floor and out of walls, and says how the move went.
 
-use npcc_core::lane::{BATCH, Column};
+use npcc_core::lane::Column;
 use npcc_core::math::TICKS_PER_SECOND;
 use npcc_core::model::Point;
 use npcc_core::program::body;
@@ -21,7 +21,7 @@ const CORNERED_SHARE: f32 = 0.1;
 pub(super) fn steps(navigation: &Navigation, level: &Level, before: Column, work: &mut Work<'_>) {
     let walkable = level.walkable(navigation.body);
     let (state, scratch, used) = (&*work.state, &*work.scratch, work.lanes);
-    let (mut lanes, mut count) = ([0u16; BATCH], 0);
+    let mut marked = LaneSet::default();
     dispatch!(work.common.simd, simd => for v in vectors(simd, used) {
         let from = [v.numbers(scratch, before), v.numbers(state, body::POS + 1), v.numbers(scratch, before + 1)];
         let to = [v.numbers(state, body::POS), v.numbers(state, body::POS + 2)];
@@ -30,13 +30,10 @@ pub(super) fn steps(navigation: &Navigation, level: &Level, before: Column, work
         if let Some(plan) = &navigation.plan {
             unsettled |= v.any_of(state, plan.flags, ON_LINK);
         }
-        for lane in v.lanes(unsettled & v.awake(state)) {
-            lanes[count] = lane as u16;
-            count += 1;
-        }
+        marked.mark(v, unsettled & v.awake(state));
     });
 
-    for lane in lanes[..count].iter().map(|&lane| usize::from(lane)) {
+    for lane in marked.lanes() {
         let y = work.state.number(body::POS + 1, lane);
         let from = [work.scratch.number(before, lane), y, work.scratch.number(before + 1, lane)];
         match navigation.plan.as_ref().filter(|plan| work.state.word(plan.flags, lane) & ON_LINK != 0) {
@@ -102,7 +99,7 @@ fn cross_link(navigation: &Navigation, plan: &Plan, work: &mut Work<'_>, lane: u
 /// Motion judged the move by the waypoint that it was given; this judges it by the action's own target.
 pub(super) fn report(navigation: &Navigation, report: Report, work: &mut Work<'_>) {
     let (state, scratch, used) = (&mut *work.state, &*work.scratch, work.lanes);
-    let (mut lanes, mut count) = ([0u16; BATCH], 0);
+    let mut marked = LaneSet::default();
     dispatch!(work.common.simd, simd => for v in vectors(simd, used) {
         // Most are level with their targets and have a way there, and need no more than this.
         let mode = v.words(scratch, report.mode) & intent::MODE_BITS;
@@ -121,12 +118,9 @@ pub(super) fn report(navigation: &Navigation, report: Report, work: &mut Work<'_
         if let Some(column) = report.shortfall {
             v.set_numbers(state, column, awake.select(v.splat(0.0), v.numbers(state, column)));
         }
-        for lane in v.lanes(awake & unusual) {
-            lanes[count] = lane as u16;
-            count += 1;
-        }
+        marked.mark(v, awake & unusual);
     });
-    for lane in lanes[..count].iter().map(|&lane| usize::from(lane)) {
+    for lane in marked.lanes() {
         let (mode, target) = (work.scratch.word(report.mode, lane), work.scratch.point(report.target, lane));
         let pos = work.state.point(body::POS, lane);
         let plan = navigation.plan.as_ref().map_or(0, |plan| work.state.word(plan.flags, lane));

@@ -3,7 +3,7 @@
 //! Most NPCs are partway along a leg toward an unchanged goal, and eight at a time just get their aim back. The
 //! rest are looked at one by one.
 
-use npcc_core::lane::{BATCH, Cells, Column};
+use npcc_core::lane::{Cells, Column};
 use npcc_core::math::TICKS_PER_SECOND;
 use npcc_core::model::Point;
 use npcc_core::program::body;
@@ -35,7 +35,7 @@ const AT_CORNER: f32 = 0.04;
 const CORNER_REACH: f32 = 0.3;
 
 pub(super) fn along_routes(navigation: &Navigation, plan: &Plan, level: &Level, beyond: Column, work: &mut Work<'_>) {
-    let (mut lanes, mut count) = ([0u16; BATCH], 0);
+    let mut marked = LaneSet::default();
     let screen = Screen {
         navigation,
         plan,
@@ -45,14 +45,11 @@ pub(super) fn along_routes(navigation: &Navigation, plan: &Plan, level: &Level, 
     };
     let (state, scratch, used) = (&mut *work.state, &mut *work.scratch, work.lanes);
     dispatch!(work.common.simd, simd => for vector in vectors(simd, used) {
-        for lane in vector.lanes(screen.pass(vector, state, scratch)) {
-            lanes[count] = lane as u16;
-            count += 1;
-        }
+        marked.mark(vector, screen.pass(vector, state, scratch));
     });
 
     let mut walkables: [Option<Walkable<'_>>; 2] = [None, None];
-    for lane in lanes[..count].iter().map(|&lane| usize::from(lane)) {
+    for lane in marked.lanes() {
         let stealth = work.scratch.word(intent::MODE, lane) & intent::STEALTH != 0;
         let walkable = walkables[usize::from(stealth)]
             .get_or_insert_with(|| level.walkable(navigation.body.with_stealth(stealth)));

@@ -1,6 +1,6 @@
 //! Strolling: picks a point, and makes the intent a walk to it.
 
-use npcc_core::lane::{BATCH, Column};
+use npcc_core::lane::Column;
 use npcc_core::math::{draw, sin_cos_degrees};
 use npcc_core::model::Point;
 use npcc_core::program::intent::{self, Mode};
@@ -36,7 +36,7 @@ impl Wander {
     }
 
     pub fn steer(&self, navigation: &Navigation, work: &mut Work<'_>) {
-        let (mut lanes, mut count) = ([0u16; BATCH], 0);
+        let mut marked = LaneSet::default();
         let (state, scratch, used) = (&mut *work.state, &mut *work.scratch, work.lanes);
         dispatch!(work.common.simd, simd => for v in vectors(simd, used) {
             let wandering = v.awake(state) & has_mode(v, scratch, Mode::Wander);
@@ -60,12 +60,9 @@ impl Wander {
             for (column, part) in (intent::TARGET..).zip(point) {
                 v.set_numbers(scratch, column, (wandering & !picking).select(part, v.numbers(scratch, column)));
             }
-            for lane in v.lanes(picking) {
-                lanes[count] = lane as u16;
-                count += 1;
-            }
+            marked.mark(v, picking);
         });
-        for lane in lanes[..count].iter().map(|&lane| usize::from(lane)) {
+        for lane in marked.lanes() {
             let point = pick(navigation, work, lane);
             work.state.set_point(self.point, lane, point);
             work.scratch.set_point(intent::TARGET, lane, point);

@@ -4,7 +4,8 @@ use npcc_core::lane::Cells;
 use npcc_core::model::{self, Input};
 use npcc_core::program::body;
 
-use super::noises::{KIND, LOUDNESS, MAKER, Y};
+use super::circles::{Circle, mark_inside};
+use super::noises::{FEW, KIND, LOUDNESS, MAKER, Y};
 use super::{Noise, Output, points};
 use crate::blueprint::Draft;
 use crate::columns::{Lanes, mask};
@@ -17,6 +18,7 @@ use crate::world::views::entity_in;
 
 /// One NPC's search takes about as long as testing this many noises against a whole vector.
 const SEARCH_COST: usize = 20;
+const _: () = assert!(FEW <= SEARCH_COST, "a few noises have no grid to search");
 
 pub(super) struct Hearing {
     settings: model::Hearing,
@@ -74,6 +76,12 @@ impl<S: Simd> Loudest<S> {
     }
 }
 
+/// A squared distance past which a noise of this scaled loudness is not heard.
+#[inline(always)]
+fn squared_reach(scaled: f32) -> f32 {
+    scaled * scaled * 1.0001
+}
+
 impl Hearing {
     /// None if nothing would ever know what the type hears.
     pub fn new(draft: &Draft<'_>) -> Option<Self> {
@@ -92,25 +100,35 @@ impl Hearing {
 
     pub fn listen(&self, work: &mut Work<'_>) {
         if !work.common.state.noises.is_empty() {
-            dispatch!(work.common.simd, simd => for v in vectors(simd, work.lanes) {
-                self.listen_in(v, work);
+            dispatch!(work.common.simd, simd => for (v, lanes) in self.within_earshot(simd, work).vectors(simd) {
+                self.listen_in(v, v.awake(work.state) & mask32x8::from_bitmask(simd, lanes.into()), work);
             });
         }
     }
 
     #[inline(always)]
-    fn listen_in<S: Simd>(&self, v: Vector<S>, work: &mut Work<'_>) {
-        let (noises, index) = (&work.common.state.noises, &work.common.senses.noises);
-        let mut listening = v.awake(work.state);
-        if let Some(earshot) = &index.earshot {
-            listening &= earshot.covers(v.numbers(work.state, body::POS), v.numbers(work.state, body::POS + 2));
-            if listening.to_bitmask().count_ones() as usize * SEARCH_COST < noises.len() {
-                for lane in v.lanes(listening) {
-                    let heard = self.search(v.simd, work, lane);
-                    self.keep(work, lane, heard);
-                }
-                return;
+    fn within_earshot<S: Simd>(&self, simd: S, work: &Work<'_>) -> LaneSet {
+        let mut marked = LaneSet::default();
+        if let Some(earshot) = &work.common.senses.noises.earshot {
+            for v in vectors(simd, work.lanes) {
+                marked.mark(v, earshot.covers(v.numbers(work.state, body::POS), v.numbers(work.state, body::POS + 2)));
             }
+        } else {
+            let reach = |noise: &Noise| Circle::new(noise.pos, squared_reach(self.scaled(noise)));
+            mark_inside(simd, work, work.common.state.noises.iter().map(reach), &mut marked);
+        }
+        marked
+    }
+
+    #[inline(always)]
+    fn listen_in<S: Simd>(&self, v: Vector<S>, listening: mask32x8<S>, work: &mut Work<'_>) {
+        let noises = &work.common.state.noises;
+        if listening.to_bitmask().count_ones() as usize * SEARCH_COST < noises.len() {
+            for lane in v.lanes(listening) {
+                let heard = self.search(v.simd, work, lane);
+                self.keep(work, lane, heard);
+            }
+            return;
         }
         let Loudest { count, index, distance, .. } = self.test_all(v, work.state, listening, noises);
         for lane in v.lanes(count.simd_ne(0)) {
@@ -127,7 +145,7 @@ impl Hearing {
         for (index, noise) in (0..).zip(noises) {
             let (dx, dy, dz) = (x - noise.pos[0], y - noise.pos[1], z - noise.pos[2]);
             let (squared, scaled) = (dx * dx + dy * dy + dz * dz, self.scaled(noise));
-            if squared.simd_le(scaled * scaled * 1.0001).any_true() {
+            if squared.simd_le(squared_reach(scaled)).any_true() {
                 let others = v.words(state, body::ID).simd_ne(noise.maker_id());
                 loudest.offer(listening & others, v.splat_word(index), squared.sqrt(), v.splat(scaled));
             }

@@ -11,7 +11,7 @@ pub(super) const KIND: usize = 5;
 pub(super) const MAKER: usize = 6;
 
 /// With up to this many noises, every NPC tests them all.
-const FEW: usize = 4;
+pub(super) const FEW: usize = 12;
 /// Each band takes noises up to four times as loud as the last, and the last takes the rest.
 const BANDS: usize = 8;
 const SIDE: usize = u64::BITS as usize;

@@ -7,6 +7,7 @@ use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{self, Only};
 use npcc_core::program::body;
 
+use super::circles::{Circle, mark_inside};
 use super::cone::{Cone, Eye};
 use super::targets::{LIGHT, Target, VISIBILITY, Y};
 use super::tracking::{Rays, Tracking, chest};
@@ -126,11 +127,14 @@ impl Sight {
         let minding = factions
             .fold(0, |bits, faction| bits | u32::from(self.minds(work.entry, faction, PLAYER_ALLEGIANCE)) << faction);
         let faction = work.blueprint.program().faction.filter(|_| self.only.is_some());
+        let mut stirring = LaneSet::default();
         for v in vectors(simd, work.lanes) {
+            stirring.mark(v, self.tracking.is_busy(v, work.state));
+        }
+        let reach = |player: &Target| Circle::new(player.pos, self.cone.reach_squared(player.visibility));
+        mark_inside(simd, work, players.iter().map(reach), &mut stirring);
+        for (v, _) in stirring.vectors(simd) {
             let (near, busy) = (self.players_near(v, work), self.tracking.is_busy(v, work.state));
-            if near == 0 && !busy.any_true() {
-                continue;
-            }
             let awake = v.awake(work.state);
             let looking = match faction {
                 Some(column) => awake & ((v.splat_word(minding) >> (v.words(work.state, column) & 31)) & 1).simd_eq(1),

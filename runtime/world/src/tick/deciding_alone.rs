@@ -2,8 +2,11 @@
 
 use npcc_core::lane::{BATCH, Call};
 use npcc_core::model::Input;
+use npcc_core::program::intent;
 
 use super::feed;
+use super::prefetch::{self, Ahead};
+use super::workers::Local;
 use crate::columns::Lanes;
 use crate::entities::Entity;
 use crate::poses;
@@ -23,20 +26,35 @@ impl World {
         Ok(())
     }
 
-    /// A tick in which kernels run and nothing else does. What they emit is dropped.
+    /// A tick in which kernels run and nothing else does. As in a real one, inputs are put in the thread's
+    /// scratch columns and intents are left there. What kernels emit is dropped.
     #[doc(hidden)]
     pub fn decide_alone(&mut self) {
         poses::publish(self);
         feed::prepare(&mut self.common);
-        let records = &mut self.workers.first().buffers.records;
+        let prefetches = self.len() >= prefetch::FROM_NPCS;
+        let Local { scratch, buffers, .. } = self.workers.first();
         for (entry, population) in self.common.types.iter().zip(&mut self.populations) {
+            let (blueprint, program) = (&*entry.blueprint, entry.blueprint.program());
             let (uniforms, tables) = (&entry.feed.uniforms, entry.feed.tables(&self.common));
+            let busy = Vec::from_iter(prefetch::busy_in_kernel(program));
+            let inputs = Vec::from_iter(intent::COLUMNS..program.kernel.scratch_columns);
+            scratch.grow_to(blueprint.scratch_columns);
             for index in 0..population.batches.len() {
                 let lanes = population.lanes(index);
-                let batch = &mut population.batches[index];
-                batch.scratch.grow_to(entry.blueprint.scratch_columns);
-                let (state, scratch) = (&mut *batch.state, &mut *batch.scratch);
-                entry.blueprint.compiled.code.run(Call { state, scratch, uniforms, tables, lanes, records });
+                let [batch, later @ ..] = &mut population.batches[index..] else { break };
+                for &column in inputs.iter().filter(|_| !batch.scratch.is_empty()) {
+                    *scratch.words_mut(column) = *batch.scratch.words(column);
+                }
+                let call = Call { state: &mut batch.state, scratch, uniforms, tables, lanes, records: &mut buffers.records };
+                let Some(next) = later.first().filter(|_| prefetches) else {
+                    blueprint.compiled.code.run(call);
+                    continue;
+                };
+                blueprint.compiled.code.run_in_steps(call, prefetch::LINE, |lane| {
+                    Ahead { cells: &next.state, columns: &busy }.fetch(lane);
+                    Ahead { cells: &next.scratch, columns: &inputs }.fetch(lane);
+                });
             }
         }
         self.common.state.tick += 1;

@@ -8,6 +8,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Work;
 use super::float_mode::FloatMode;
+use super::prefetch::{self, Ahead};
 use super::profile::{Stopwatch, Tally};
 use crate::blueprint::Blueprint;
 use crate::columns::Columns;
@@ -16,6 +17,9 @@ use crate::world::{Common, World};
 
 /// With fewer NPCs than this, waking other threads costs more than they save.
 const PARALLEL_FROM: usize = 4096;
+const RUNS_PER_THREAD: usize = 16;
+/// In batches.
+const LONGEST_RUN: usize = 32;
 const MAX_THREADS: usize = 256;
 
 #[derive(Default)]
@@ -32,7 +36,7 @@ pub(crate) struct Workers {
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Local {
-    scratch: Columns,
+    pub scratch: Columns,
     pub buffers: Buffers,
     pub tally: Tally,
 }
@@ -69,7 +73,8 @@ impl World {
         let npcs = self.len();
         let (common, workers) = (&self.common, &mut self.workers);
         let pool = if npcs >= PARALLEL_FROM { workers.pool() } else { None };
-        let (profiling, threads) = (workers.profiling, pool.as_ref().map_or(1, |pool| pool.current_num_threads()));
+        let threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
+        let pace = Pace { profiling: workers.profiling, prefetches: npcs >= prefetch::FROM_NPCS };
         if workers.locals.len() < threads {
             workers.locals.resize_with(threads, Default::default);
         }
@@ -78,9 +83,7 @@ impl World {
             for (ty, population) in
                 self.populations.iter_mut().enumerate().filter(|(ty, _)| wanted(&common.types[*ty].blueprint))
             {
-                for (index, batch) in population.batches.iter_mut().enumerate() {
-                    local.run(job, common, Rows { ty, first: index * BATCH, end: population.rows }, batch, profiling);
-                }
+                local.run(job, common, Rows { ty, first: 0, end: population.rows }, &mut population.batches, pace);
             }
             return;
         };
@@ -90,11 +93,12 @@ impl World {
             populations.filter(|(ty, _)| wanted(&common.types[*ty].blueprint)).for_each(|(ty, population)| {
                 let end = population.rows;
                 // Short runs let a thread that started late or was slowed be made up for.
-                population.batches.par_iter_mut().enumerate().with_max_len(8).for_each(|(index, batch)| {
+                let run = (population.batches.len() / (RUNS_PER_THREAD * threads)).clamp(1, LONGEST_RUN);
+                population.batches.par_chunks_mut(run).enumerate().with_max_len(1).for_each(|(index, batches)| {
                     let _mode = FloatMode::set();
                     let local = &locals[rayon::current_thread_index().unwrap_or(0)];
                     let mut local = local.lock().unwrap_or_else(PoisonError::into_inner);
-                    local.run(job, common, Rows { ty, first: index * BATCH, end }, batch, profiling);
+                    local.run(job, common, Rows { ty, first: index * run * BATCH, end }, batches, pace);
                 });
             });
         });
@@ -102,6 +106,13 @@ impl World {
 }
 
 type Job = fn(&mut Work<'_>, &mut Stopwatch<'_>);
+
+/// Never changes a result.
+#[derive(Clone, Copy)]
+struct Pace {
+    profiling: bool,
+    prefetches: bool,
+}
 
 struct Rows {
     ty: usize,
@@ -147,23 +158,29 @@ impl Workers {
 }
 
 impl Local {
-    fn run(&mut self, job: Job, common: &Common, rows: Rows, batch: &mut Batch, profiling: bool) {
+    fn run(&mut self, job: Job, common: &Common, rows: Rows, batches: &mut [Batch], pace: Pace) {
         let entry = &common.types[rows.ty];
         let blueprint = &*entry.blueprint;
-        let scratch = if blueprint.grouping.is_some() { &mut batch.scratch } else { &mut self.scratch };
-        scratch.grow_to(blueprint.scratch_columns);
-        let mut work = Work {
-            common,
-            entry,
-            blueprint,
-            ty: rows.ty,
-            first_row: rows.first,
-            lanes: (rows.end - rows.first).min(BATCH),
-            state: &mut batch.state,
-            scratch,
-            outbox: &mut batch.outbox,
-            buffers: &mut self.buffers,
-        };
-        job(&mut work, &mut Stopwatch::start(profiling.then_some(&mut self.tally), Some(rows.ty)));
+        for index in 0..batches.len() {
+            let [batch, later @ ..] = &mut batches[index..] else { break };
+            let scratch = if blueprint.grouping.is_some() { &mut batch.scratch } else { &mut self.scratch };
+            scratch.grow_to(blueprint.scratch_columns);
+            let ahead = later.first().filter(|_| pace.prefetches).map(|next| Ahead { cells: &next.state, columns: &blueprint.busy_columns });
+            let first_row = rows.first + index * BATCH;
+            let mut work = Work {
+                common,
+                entry,
+                blueprint,
+                ty: rows.ty,
+                first_row,
+                lanes: (rows.end - first_row).min(BATCH),
+                state: &mut batch.state,
+                scratch,
+                outbox: &mut batch.outbox,
+                buffers: &mut self.buffers,
+                ahead: ahead.unwrap_or_default(),
+            };
+            job(&mut work, &mut Stopwatch::start(pace.profiling.then_some(&mut self.tally), Some(rows.ty)));
+        }
     }
 }

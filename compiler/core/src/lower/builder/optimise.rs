@@ -4,21 +4,25 @@
 //! skip are then dissolved, and the code is written once more, which shares and forwards values across
 //! the boundaries that have gone. So a short rule list ends up branchless, with one store per column.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Code, Place};
-use crate::lane::{Kernel, Op, Region, Ty, Value, Var, WIDTH};
+use crate::lane::{Column, Kernel, Op, Region, Ty, Value, Var, WIDTH};
 
 /// Costs are in simple vector operations. This is for testing a mask and carrying values round a block.
 const BRANCH_COST: f32 = 6.0;
 const MISPREDICTION_COST: f32 = 70.0;
 
-pub(super) fn finish(first: Code) -> Kernel {
+/// With this share of lanes needing a column, about a quarter of its cache lines are touched.
+const BUSY_SHARE: f32 = 0.02;
+
+pub(super) fn finish(first: Code) -> (Kernel, Vec<(Region, Column)>) {
     let live = live_ops(&first.ops);
     let dissolved = blocks_to_dissolve(&first, &live);
+    let busy = busy_columns(&first, &live, &dissolved);
     let second = rewrite(first, &live, &dissolved);
     let live = live_ops(&second.ops);
-    compact(second, &live)
+    (compact(second, &live), busy)
 }
 
 fn operands(op: &mut Op) -> impl Iterator<Item = &mut Value> {
@@ -136,6 +140,28 @@ fn blocks_to_dissolve(code: &Code, live: &[bool]) -> HashSet<usize> {
         }
     }
     dissolved
+}
+
+/// A load counts where its value is used, since that is where machine code reads the column.
+fn busy_columns(code: &Code, live: &[bool], dissolved: &HashSet<usize>) -> Vec<(Region, Column)> {
+    let (mut busy, mut is_busy) = (BTreeSet::new(), vec![true]);
+    for (index, op) in code.ops.iter().enumerate().filter(|&(index, _)| live[index]) {
+        let here = is_busy[is_busy.len() - 1];
+        let loaded = op.operands().filter_map(|value| place_read(&code.ops[value.0 as usize]));
+        for place in loaded.chain(place_written(op).map(|(place, _)| place)).filter(|_| here) {
+            if let Place::Column(region, column) = place {
+                busy.insert((region, column));
+            }
+        }
+        match op {
+            Op::If(_) | Op::Loop(_) => {
+                is_busy.push(here && (dissolved.contains(&index) || code.blocks[&index].share >= BUSY_SHARE));
+            }
+            Op::End | Op::Again(_) => drop(is_busy.pop()),
+            _ => {}
+        }
+    }
+    Vec::from_iter(busy)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,0 +1,51 @@
+//! The first sieve of sight and hearing, which most NPCs fail: is it near any of a few places?
+
+use npcc_core::model::Point;
+use npcc_core::program::body;
+
+use crate::simd::*;
+use crate::tick::Work;
+
+/// As many as fit in registers.
+const AT_ONCE: usize = 4;
+
+/// On the ground.
+#[derive(Clone, Copy)]
+pub(super) struct Circle {
+    x: f32,
+    z: f32,
+    squared_radius: f32,
+}
+
+impl Circle {
+    const NOWHERE: Self = Self { x: 0.0, z: 0.0, squared_radius: -1.0 };
+
+    #[inline(always)]
+    pub fn new([x, _, z]: Point, squared_radius: f32) -> Self {
+        Self { x, z, squared_radius }
+    }
+}
+
+/// Marks the lanes, awake or not, that stand in any of the circles.
+#[inline(always)]
+pub(super) fn mark_inside<S: Simd>(
+    simd: S,
+    work: &Work<'_>,
+    mut circles: impl ExactSizeIterator<Item = Circle>,
+    marked: &mut LaneSet,
+) {
+    let state = &*work.state;
+    while circles.len() > 0 {
+        let mut some = [Circle::NOWHERE; AT_ONCE];
+        some.iter_mut().zip(&mut circles).for_each(|(place, circle)| *place = circle);
+        for v in vectors(simd, work.lanes) {
+            let (x, z) = (v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
+            let mut inside = mask32x8::splat(simd, false);
+            for circle in some {
+                let (dx, dz) = (x - circle.x, z - circle.z);
+                inside |= (dx * dx + dz * dz).simd_le(circle.squared_radius);
+            }
+            marked.mark(v, inside);
+        }
+    }
+}
