@@ -20,7 +20,7 @@ use crate::senses::Senses;
 use crate::society::groups::Grouping;
 use crate::society::moments::MomentColumns;
 use crate::society::signals::SignalColumns;
-use crate::tick::prefetch;
+use crate::tick::prefetch::Schedule;
 
 pub(crate) struct Blueprint {
     pub behavior: Behavior,
@@ -29,7 +29,7 @@ pub(crate) struct Blueprint {
     pub layout: Layout,
     pub scratch_columns: usize,
     pub entity_columns: Vec<Column>,
-    pub busy_columns: Vec<Column>,
+    pub prefetch: Schedule,
     /// In a staggered type, the mask of lanes that think. Whatever wakes an NPC sets its lane.
     pub think: Option<Column>,
     pub grouping: Option<Grouping>,
@@ -144,7 +144,7 @@ impl Blueprint {
                 .filter(|(_, spec)| spec.kind == Kind::Entity)
                 .map(|(column, _)| column)
                 .collect(),
-            busy_columns: prefetch::busy_columns(program, program.state.len() as Column..log.first_column()),
+            prefetch: Schedule::for_tick(program, program.state.len() as Column..log.first_column()),
             layout,
             scratch_columns: draft.scratch_columns as usize,
             think: draft.input(Input::Think),

@@ -10,7 +10,7 @@ use crate::blueprint::Draft;
 use crate::population::flags;
 use crate::simd::*;
 use crate::tick::Work;
-use crate::tick::prefetch::Pass;
+use crate::tick::prefetch::{Ahead, Pass};
 
 /// Offsets are cut to this, so that their squares stay finite.
 const FARTHEST: f32 = 1e18;
@@ -20,6 +20,8 @@ const FASTEST: f32 = 1e6;
 const NEGLIGIBLE: f32 = 1e-12;
 /// A heading within this angle of exactly backward turns toward greater yaw, whatever the rounding.
 const HALF_TURN_SLACK: f32 = 1e-6;
+/// The greatest number whose root is no more than [`intent::ARRIVAL`].
+const SQUARED_ARRIVAL: f32 = intent::ARRIVAL * intent::ARRIVAL;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Motion {
@@ -38,13 +40,31 @@ pub(crate) struct Motion {
     status: Option<Column>,
 }
 
+/// Motion's own scratch columns, counted from [`Motion::want`].
+mod own {
+    use npcc_core::lane::Column;
+
+    pub const WANT: Column = 0;
+    pub const BEYOND: Column = 2;
+    pub const BEFORE: Column = 3;
+    pub const COLUMNS: Column = 5;
+}
+
+/// A batch's columns in slices of fixed lengths, which spares the loops all bounds checks.
+struct Parts<'a> {
+    body: &'a mut [Cells],
+    status: Option<&'a mut [Cells]>,
+    intent: &'a [Cells],
+    own: &'a mut [Cells],
+}
+
 impl Motion {
     pub fn new(draft: &mut Draft<'_>) -> Self {
-        let movement = &draft.model.movement;
+        let (movement, first) = (&draft.model.movement, draft.scratch(own::COLUMNS));
         Self {
-            want: draft.scratch(2),
-            beyond: draft.has_level.then(|| draft.scratch(1)),
-            before: draft.has_level.then(|| draft.scratch(2)),
+            want: first + own::WANT,
+            beyond: draft.has_level.then_some(first + own::BEYOND),
+            before: draft.has_level.then_some(first + own::BEFORE),
             top_speed: movement.speed.min(FASTEST),
             accel: movement.accel.min(FASTEST),
             turn: sin_cos_degrees((movement.turn_rate / TICKS_PER_SECOND).min(180.0)),
@@ -56,133 +76,141 @@ impl Motion {
     /// Writes the wanted velocity for `Go` and `Flee`, and zero for every other mode.
     pub fn want(&self, work: &mut Work<'_>) {
         dispatch!(work.common.simd, simd => {
-            let (motion, state, scratch, ahead) = (*self, &*work.state, &mut *work.scratch, work.ahead.during(Pass::Want));
-            for vector in vectors(simd, work.lanes) {
-                ahead.fetch(vector.first_lane);
-                motion.want_vector(vector, state, scratch);
+            let (motion, lanes, mut fetch) = (*self, work.lanes, Ahead::during(work.ahead, Pass::Want));
+            let parts = &mut motion.parts(work);
+            for vector in vectors(simd, lanes) {
+                fetch();
+                motion.want_vector(vector, parts);
             }
         });
     }
 
     /// Accelerates, turns and steps. It writes the move's status as on open ground.
     ///
-    /// Each is a long chain of dependent operations, so short loops, whose rounds overlap, beat one fused loop.
+    /// Each is a long chain of dependent operations, so two short loops, whose rounds overlap, beat one.
     pub fn advance(&self, work: &mut Work<'_>) {
         dispatch!(work.common.simd, simd => {
-            let (motion, state, scratch, lanes) = (*self, &mut *work.state, &mut *work.scratch, work.lanes);
-            let ahead = work.ahead.during(Pass::Turn);
+            let (motion, lanes, mut fetch) = (*self, work.lanes, Ahead::during(work.ahead, Pass::Turn));
+            let parts = &mut motion.parts(work);
             for vector in vectors(simd, lanes) {
-                ahead.fetch(vector.first_lane);
-                motion.turn_vector(vector, state, scratch);
+                fetch();
+                motion.turn_vector(vector, parts);
             }
-            let ahead = work.ahead.during(Pass::Step);
+        });
+        dispatch!(work.common.simd, simd => {
+            let (motion, lanes, mut fetch) = (*self, work.lanes, Ahead::during(work.ahead, Pass::Step));
+            let parts = &mut motion.parts(work);
             for vector in vectors(simd, lanes) {
-                ahead.fetch(vector.first_lane);
-                motion.step_vector(vector, state, scratch);
-            }
-            if let Some(column) = motion.status {
-                for vector in vectors(simd, lanes) {
-                    note_arrivals(vector, state, scratch, column);
-                }
+                fetch();
+                motion.step_vector(vector, parts);
             }
         });
     }
 
     #[inline(always)]
-    fn want_vector<S: Simd>(&self, v: Vector<S>, state: &[Cells], scratch: &mut [Cells]) {
-        let zero = v.splat(0.0);
-        let (going, fleeing) = (has_mode(v, scratch, Mode::Go), has_mode(v, scratch, Mode::Flee));
-        let [dx, dz] = offset_to(v, state, scratch, intent::TARGET, intent::TARGET + 2);
-        let distance = (dx * dx + dz * dz).sqrt();
-        let speed = v.numbers(scratch, intent::SPEED).min(self.top_speed);
-        let remaining = match self.beyond {
-            Some(beyond) => distance + v.numbers(scratch, beyond),
-            None => distance,
-        };
-        // The last term keeps a body that can stop at once from stepping over its target for ever.
-        let approach = speed.min((remaining * (2.0 * self.accel)).sqrt()).min(remaining * TICKS_PER_SECOND);
-        let apart = distance.simd_gt(0.0);
-        let going = going & remaining.simd_gt(intent::ARRIVAL);
-        let fleeing = fleeing & distance.simd_lt(v.numbers(scratch, intent::RANGE));
-        let scale = going.select(approach, -speed) / distance;
-        let (along, escaping) = ((going | fleeing) & apart, fleeing & !apart);
-        let want_x = along.select(dx * scale, escaping.select(v.numbers(state, body::HEADING_X) * speed, zero));
-        let want_z = along.select(dz * scale, escaping.select(v.numbers(state, body::HEADING_Z) * speed, zero));
-        v.set_numbers(scratch, self.want, want_x);
-        v.set_numbers(scratch, self.want + 1, want_z);
+    fn parts<'a>(&self, work: &'a mut Work<'_>) -> Parts<'a> {
+        let (body, later) = work.state.split_at_mut(body::ID as usize);
+        let (earlier, own) = work.scratch.split_at_mut(self.want as usize);
+        Parts {
+            body,
+            status: self.status.map(|column| &mut later[(column - body::ID) as usize..][..1]),
+            intent: &earlier[..intent::COLUMNS as usize],
+            own: &mut own[..own::COLUMNS as usize],
+        }
     }
 
     #[inline(always)]
-    fn turn_vector<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &[Cells]) {
-        let facing = has_mode(v, scratch, Mode::Face);
-        let [face_x, face_z] = offset_to(v, state, scratch, intent::TARGET, intent::TARGET + 2);
-        let mut dx = facing.select(face_x, v.numbers(scratch, self.want));
-        let mut dz = facing.select(face_z, v.numbers(scratch, self.want + 1));
+    fn want_vector<S: Simd>(&self, v: Vector<S>, Parts { body, intent, own, .. }: &mut Parts<'_>) {
+        let zero = v.splat(0.0);
+        let [dx, dz] = offset_to(v, body, intent, intent::TARGET, intent::TARGET + 2);
+        let distance = (dx * dx + dz * dz).sqrt();
+        let speed = v.numbers(intent, intent::SPEED).min(self.top_speed);
+        let remaining = if self.beyond.is_some() { distance + v.numbers(own, own::BEYOND) } else { distance };
+        // The last term keeps a body that can stop at once from stepping over its target for ever.
+        let approach = speed.min((remaining * (2.0 * self.accel)).sqrt()).min(remaining * TICKS_PER_SECOND);
+        let (apart, scale) = (distance.simd_gt(0.0), approach / distance);
+        let going = has_mode(v, intent, Mode::Go) & remaining.simd_gt(intent::ARRIVAL) & apart;
+        let mut want = [going.select(dx * scale, zero), going.select(dz * scale, zero)];
+        let fleeing = has_mode(v, intent, Mode::Flee);
+        if fleeing.any_true() {
+            let (fleeing, scale) = (fleeing & distance.simd_lt(v.numbers(intent, intent::RANGE)), -speed / distance);
+            let away_x = apart.select(dx * scale, v.numbers(body, body::HEADING_X) * speed);
+            let away_z = apart.select(dz * scale, v.numbers(body, body::HEADING_Z) * speed);
+            want = [fleeing.select(away_x, want[0]), fleeing.select(away_z, want[1])];
+        }
+        v.set_numbers(own, own::WANT, want[0]);
+        v.set_numbers(own, own::WANT + 1, want[1]);
+    }
+
+    #[inline(always)]
+    fn turn_vector<S: Simd>(&self, v: Vector<S>, Parts { body, intent, own, .. }: &mut Parts<'_>) {
+        let (mut dx, mut dz) = (v.numbers(own, own::WANT), v.numbers(own, own::WANT + 1));
+        let facing = has_mode(v, intent, Mode::Face);
+        if facing.any_true() {
+            let [face_x, face_z] = offset_to(v, body, intent, intent::TARGET, intent::TARGET + 2);
+            (dx, dz) = (facing.select(face_x, dx), facing.select(face_z, dz));
+        }
         if self.looks {
-            let asked = v.words(scratch, intent::LOOK);
+            let asked = v.words(intent, intent::LOOK);
             let unturned = !facing & (dx * dx + dz * dz).simd_lt(NEGLIGIBLE);
             let looking = asked.simd_eq(look::AIM) | asked.simd_eq(look::UPPER) & unturned;
-            let [look_x, look_z] = offset_to(v, state, scratch, intent::LOOK_X, intent::LOOK_Z);
+            let [look_x, look_z] = offset_to(v, body, intent, intent::LOOK_X, intent::LOOK_Z);
             (dx, dz) = (looking.select(look_x, dx), looking.select(look_z, dz));
         }
         let squared = dx * dx + dz * dz;
-        let turning = v.awake(state) & squared.simd_ge(NEGLIGIBLE);
-        let length = squared.sqrt();
+        let (turning, length) = (v.awake(body) & squared.simd_ge(NEGLIGIBLE), squared.sqrt());
 
-        let (x, z) = (v.numbers(state, body::HEADING_X), v.numbers(state, body::HEADING_Z));
+        let (x, z) = (v.numbers(body, body::HEADING_X), v.numbers(body, body::HEADING_Z));
         let [sin, cos] = self.turn;
         let (dot, cross) = (dx * x + dz * z, dx * z - dz * x);
         // The first test is sin(step - angle) >= 0, which unlike a cosine is precise for small steps.
         let reached = (dot * sin).simd_ge(cross.abs() * cos) & dot.simd_ge(length * (cos - 1e-3));
         let increasing = cross.simd_ge(dot.min(0.0) * HALF_TURN_SLACK);
-        let inverse = v.splat(1.0) / length;
-        let (dx, dz) = (dx * inverse, dz * inverse);
         let sin = increasing.select(v.splat(sin), v.splat(-sin));
         let (turned_x, turned_z) = (x * cos + z * sin, z * cos - x * sin);
         // One step of Newton's method holds the length at 1 through any number of turns.
-        let correction = v.splat(1.5) - (turned_x * turned_x + turned_z * turned_z) * 0.5;
-        v.set_numbers(state, body::HEADING_X, turning.select(reached.select(dx, turned_x * correction), x));
-        v.set_numbers(state, body::HEADING_Z, turning.select(reached.select(dz, turned_z * correction), z));
+        let correction = v.splat(1.5) - (x * x + z * z) * 0.5;
+        let scale = reached.select(v.splat(1.0) / length, correction);
+        v.set_numbers(body, body::HEADING_X, turning.select(reached.select(dx, turned_x) * scale, x));
+        v.set_numbers(body, body::HEADING_Z, turning.select(reached.select(dz, turned_z) * scale, z));
     }
 
     #[inline(always)]
-    fn step_vector<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &mut [Cells]) {
-        let awake = v.awake(state);
-        let (want_x, want_z) = (v.numbers(scratch, self.want), v.numbers(scratch, self.want + 1));
-        let (vel_x, vel_z) = (v.numbers(state, body::VEL_X), v.numbers(state, body::VEL_Z));
-        let (gap_x, gap_z) = (want_x - vel_x, want_z - vel_z);
+    fn step_vector<S: Simd>(&self, v: Vector<S>, Parts { body, status, intent, own }: &mut Parts<'_>) {
+        let (want_x, want_z) = (v.numbers(own, own::WANT), v.numbers(own, own::WANT + 1));
+        let (old_x, old_z) = (v.numbers(body, body::VEL_X), v.numbers(body, body::VEL_Z));
+        let (gap_x, gap_z) = (want_x - old_x, want_z - old_z);
         let (gap, most) = ((gap_x * gap_x + gap_z * gap_z).sqrt(), v.splat(self.accel / TICKS_PER_SECOND));
         let (reached, share) = (gap.simd_le(most), most / gap);
         // Adding zero turns -0 into 0.
-        let vel_x = awake.select(reached.select(want_x + 0.0, vel_x + gap_x * share), vel_x);
-        let vel_z = awake.select(reached.select(want_z + 0.0, vel_z + gap_z * share), vel_z);
-        v.set_numbers(state, body::VEL_X, vel_x);
-        v.set_numbers(state, body::VEL_Z, vel_z);
+        let mut vel_x = reached.select(want_x + 0.0, old_x + gap_x * share);
+        let mut vel_z = reached.select(want_z + 0.0, old_z + gap_z * share);
 
-        let (x, z) = (v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
-        if let Some(before) = self.before {
-            v.set_numbers(scratch, before, x);
-            v.set_numbers(scratch, before + 1, z);
+        let (x, z) = (v.numbers(body, body::POS), v.numbers(body, body::POS + 2));
+        if self.before.is_some() {
+            v.set_numbers(own, own::BEFORE, x);
+            v.set_numbers(own, own::BEFORE + 1, z);
         }
-        let moving = awake & !v.any_of(state, body::FLAGS, flags::HOST_MOVED);
-        v.set_numbers(state, body::POS, moving.select(x + vel_x * (1.0 / TICKS_PER_SECOND), x));
-        v.set_numbers(state, body::POS + 2, moving.select(z + vel_z * (1.0 / TICKS_PER_SECOND), z));
+        let (mut to_x, mut to_z) = (x + vel_x * (1.0 / TICKS_PER_SECOND), z + vel_z * (1.0 / TICKS_PER_SECOND));
+        let (words, awake) = (v.words(body, body::FLAGS), v.awake(body));
+        if !words.simd_eq(flags::LIVE | flags::AWAKE).all_true() {
+            (vel_x, vel_z) = (awake.select(vel_x, old_x), awake.select(vel_z, old_z));
+            let moving = awake & (words & flags::HOST_MOVED).simd_eq(0);
+            (to_x, to_z) = (moving.select(to_x, x), moving.select(to_z, z));
+            v.change_words(body, body::FLAGS, awake, words & !flags::FRESH);
+        }
+        v.set_numbers(body, body::VEL_X, vel_x);
+        v.set_numbers(body, body::VEL_Z, vel_z);
+        v.set_numbers(body, body::POS, to_x);
+        v.set_numbers(body, body::POS + 2, to_z);
 
-        let fresh = awake & v.any_of(state, body::FLAGS, flags::FRESH);
-        if fresh.any_true() {
-            let words = v.words(state, body::FLAGS);
-            v.set_words(state, body::FLAGS, fresh.select(words & !flags::FRESH, words));
+        if let Some(status) = status {
+            let (dx, dz) = (v.numbers(intent, intent::TARGET) - to_x, v.numbers(intent, intent::TARGET + 2) - to_z);
+            let arrived = has_mode(v, intent, Mode::Go) & (dx * dx + dz * dz).simd_le(SQUARED_ARRIVAL);
+            let now = arrived.select(v.splat_word(status::ARRIVED), v.splat_word(0)) | status::SAME_FLOOR;
+            v.change_words(status, 0, awake, now);
         }
     }
-}
-
-#[inline(always)]
-fn note_arrivals<S: Simd>(v: Vector<S>, state: &mut [Cells], scratch: &[Cells], column: Column) {
-    let dx = v.numbers(scratch, intent::TARGET) - v.numbers(state, body::POS);
-    let dz = v.numbers(scratch, intent::TARGET + 2) - v.numbers(state, body::POS + 2);
-    let arrived = has_mode(v, scratch, Mode::Go) & (dx * dx + dz * dz).sqrt().simd_le(intent::ARRIVAL);
-    let now = arrived.select(v.splat_word(status::ARRIVED), v.splat_word(0)) | status::SAME_FLOOR;
-    v.change_words(state, column, v.awake(state), now);
 }
 
 #[inline(always)]
@@ -202,4 +230,14 @@ pub(crate) fn offset_to<S: Simd>(
     let dx = v.numbers(scratch, x) - v.numbers(state, body::POS);
     let dz = v.numbers(scratch, z) - v.numbers(state, body::POS + 2);
     [dx.max(-FARTHEST).min(FARTHEST), dz.max(-FARTHEST).min(FARTHEST)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walker_that_stops_for_its_target_has_arrived() {
+        assert!(SQUARED_ARRIVAL.sqrt() <= intent::ARRIVAL && SQUARED_ARRIVAL.next_up().sqrt() > intent::ARRIVAL);
+    }
 }

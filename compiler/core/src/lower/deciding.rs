@@ -4,18 +4,22 @@
 //! expression can read is written here, so every condition sees the tick as it began.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::Lowering;
 use super::builder::{Cell, Lane};
 use super::columns::Cooldown;
 use super::explain::Probe;
 use crate::lane::Ty;
-use crate::model::{NodeId, Rule, Slot};
+use crate::model::{Behavior, Binary, Expr, NodeId, Rule, Slot};
 use crate::program::decision::{FALLBACK, FIRST_RULE};
 use crate::program::{Kind, Site};
 
 /// How many rules are tested between looks at whether every lane has decided.
 const RULES_PER_LOOK: usize = 16;
+
+/// How far into a condition's `and`s and `or`s its gates are looked for.
+const GATE_DEPTH: u32 = 4;
 
 /// The share of lanes guessed to change their rule on one think.
 const TAKEOVERS: f32 = 0.01;
@@ -51,7 +55,7 @@ impl<'b> Lowering<'b> {
         self.while_thinking(|this| {
             let candidates = this.candidates(this.survey.rules[slot as usize].iter().copied());
             let holding = this.thinking & this.is_holding(slot, before);
-            let first = this.first_true(&candidates, this.thinking & !holding, before);
+            let first = this.first_match(slot, &candidates, this.thinking & !holding, before);
             let (interrupted, interrupter) = this.interruptions(slot, holding, before);
             was_holding.include(holding);
             held.include(holding & !interrupted);
@@ -80,6 +84,26 @@ impl<'b> Lowering<'b> {
         decision
     }
 
+    /// As [`Self::first_true`], but the reactions are tested only where something stirs that one of them needs.
+    fn first_match(&mut self, slot: Slot, candidates: &[Candidate], open: Lane<'b>, current: Lane<'b>) -> Lane<'b> {
+        let (reactions, routine) = candidates.split_at(self.reactions(slot));
+        let routine = self.first_true(routine, open, current);
+        let chosen = self.code.var(routine);
+        let behavior = self.behavior;
+        let gates_of = |it: &Candidate| gates(behavior, it.when, GATE_DEPTH).unwrap_or_else(|| vec![it.when]);
+        let gates = BTreeSet::from_iter(reactions.iter().flat_map(gates_of));
+        let stirs = gates.into_iter().fold(self.code.lane(false), |any, gate| any | self.value(gate));
+        self.code.begin_coherent(stirs);
+        chosen.set(self.pick(reactions, current, routine));
+        self.code.end();
+        chosen.get()
+    }
+
+    fn pick(&mut self, candidates: &[Candidate], current: Lane<'b>, otherwise: Lane<'b>) -> Lane<'b> {
+        let backward = candidates.iter().rev();
+        backward.fold(otherwise, |pick, candidate| self.is_eligible(candidate, current).select(candidate.decision, pick))
+    }
+
     /// The decision of the first true candidate, or else the fallback. It is right in the lanes of `open`.
     pub(super) fn first_true(&mut self, candidates: &[Candidate], mut open: Lane<'b>, current: Lane<'b>) -> Lane<'b> {
         let chosen = self.code.var(FALLBACK);
@@ -90,10 +114,7 @@ impl<'b> Lowering<'b> {
                 self.code.begin_coherent(open);
                 blocks += 1;
             }
-            let mut pick = self.code.lane(FALLBACK);
-            for candidate in run.iter().rev() {
-                pick = self.is_eligible(candidate, current).select(candidate.decision, pick);
-            }
+            let pick = self.pick(run, current, self.code.lane(FALLBACK));
             if index == 0 {
                 chosen.set(pick)
             } else {
@@ -205,6 +226,17 @@ impl<'b> Lowering<'b> {
         let rules = self.behavior.rules.iter();
         let names = rules.map(|rule| if rule.slot == slot { name(rule) } else { String::new() });
         super::named_from_one([fallback].into_iter().chain(names))
+    }
+}
+
+/// Booleans that cost only a load, of which one is true wherever the condition is.
+fn gates(behavior: &Behavior, condition: NodeId, depth: u32) -> Option<Vec<NodeId>> {
+    let within = |operand| gates(behavior, operand, depth.checked_sub(1)?);
+    match behavior.nodes[condition].expr {
+        Expr::Fact(_) | Expr::Input(_) => Some(vec![condition]),
+        Expr::Binary(Binary::And, a, b) => within(a).or_else(|| within(b)),
+        Expr::Binary(Binary::Or, a, b) => Some([within(a)?, within(b)?].concat()),
+        _ => None,
     }
 }
 

@@ -5,7 +5,7 @@ use npcc_core::model::Input;
 use npcc_core::program::intent;
 
 use super::feed;
-use super::prefetch::{self, Ahead};
+use super::prefetch::{self, Ahead, Schedule};
 use super::workers::Local;
 use crate::columns::Lanes;
 use crate::entities::Entity;
@@ -37,23 +37,23 @@ impl World {
         for (entry, population) in self.common.types.iter().zip(&mut self.populations) {
             let (blueprint, program) = (&*entry.blueprint, entry.blueprint.program());
             let (uniforms, tables) = (&entry.feed.uniforms, entry.feed.tables(&self.common));
-            let busy = Vec::from_iter(prefetch::busy_in_kernel(program));
-            let inputs = Vec::from_iter(intent::COLUMNS..program.kernel.scratch_columns);
+            let inputs = intent::COLUMNS..program.kernel.scratch_columns;
+            let schedules = prefetches.then(|| [Schedule::for_kernel(prefetch::busy_state(program)), Schedule::for_kernel(inputs.clone())]);
             scratch.grow_to(blueprint.scratch_columns);
             for index in 0..population.batches.len() {
                 let lanes = population.lanes(index);
                 let [batch, later @ ..] = &mut population.batches[index..] else { break };
-                for &column in inputs.iter().filter(|_| !batch.scratch.is_empty()) {
+                for column in inputs.clone().filter(|_| !batch.scratch.is_empty()) {
                     *scratch.words_mut(column) = *batch.scratch.words(column);
                 }
                 let call = Call { state: &mut batch.state, scratch, uniforms, tables, lanes, records: &mut buffers.records };
-                let Some(next) = later.first().filter(|_| prefetches) else {
+                let Some((next, [of_state, of_inputs])) = later.first().zip(schedules.as_ref()) else {
                     blueprint.compiled.code.run(call);
                     continue;
                 };
-                blueprint.compiled.code.run_in_steps(call, prefetch::LINE, |lane| {
-                    Ahead { cells: &next.state, columns: &busy }.fetch(lane);
-                    Ahead { cells: &next.scratch, columns: &inputs }.fetch(lane);
+                blueprint.compiled.code.run_in_steps(call, prefetch::KERNEL_STEP, |lane| {
+                    Ahead { cells: &next.state, schedule: of_state }.before_kernel_lane(lane);
+                    Ahead { cells: &next.scratch, schedule: of_inputs }.before_kernel_lane(lane);
                 });
             }
         }

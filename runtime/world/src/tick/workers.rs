@@ -165,7 +165,7 @@ impl Local {
             let [batch, later @ ..] = &mut batches[index..] else { break };
             let scratch = if blueprint.grouping.is_some() { &mut batch.scratch } else { &mut self.scratch };
             scratch.grow_to(blueprint.scratch_columns);
-            let ahead = later.first().filter(|_| pace.prefetches).map(|next| Ahead { cells: &next.state, columns: &blueprint.busy_columns });
+            let ahead = later.first().filter(|_| pace.prefetches).map(|next| Ahead { cells: &next.state, schedule: &blueprint.prefetch });
             let first_row = rows.first + index * BATCH;
             let mut work = Work {
                 common,
@@ -178,7 +178,7 @@ impl Local {
                 scratch,
                 outbox: &mut batch.outbox,
                 buffers: &mut self.buffers,
-                ahead: ahead.unwrap_or_default(),
+                ahead,
             };
             job(&mut work, &mut Stopwatch::start(pace.profiling.then_some(&mut self.tally), Some(rows.ty)));
         }
