@@ -148,8 +148,6 @@ pub enum Site {
     HostCancel(usize),
     /// `from`, `center`, `facing` (0 if not given) and `sensed.target`. The kernel has set `pending`.
     QueryAsk(QueryId),
-    /// No payload. Nothing asks any more, and the kernel has reset the query's columns.
-    QueryDrop(QueryId),
     /// Only in programs lowered to explain a decision, which say what each one means.
     Probe(u32),
 }

@@ -70,7 +70,7 @@ fn interpret(work: &mut Work<'_>, record: Record<'_>) {
         }
         Site::Forget => return blueprint.senses.forget(work, lane),
         Site::QueryAsk(query) => return blueprint.queries.ask(work, query, record),
-        Site::QueryDrop(_) | Site::Probe(_) => return,
+        Site::Probe(_) => return,
         Site::Attack => {
             Effect::Event(Event::Attack { by: entity_in(work.state, lane), target: directory.entity(record.word(0)) })
         }

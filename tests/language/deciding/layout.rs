@@ -57,3 +57,35 @@ fn code_grows_in_step_with_the_rules() {
     };
     assert!(size(2000) < 11 * size(200));
 }
+
+/// A world this large runs its kernels in steps, between fetches of the next batch.
+#[test]
+fn a_world_too_large_for_the_cache_decides_as_a_small_one_does() {
+    const HUNTER: &str = r#"facts: { met: t.int() }, senses: { sight: { range: 9, fov: 360 }, hearing: {} },
+        rules: $ => [
+            rule("strike").when(sensed.seen.and(sensed.targetDist.lt(2))).do(act.attack(sensed.target, 2, 3)),
+            rule("shout").when(sensed.seen.and(fact.met.eq(0))).do(act.emitNoise(12), { met: 1 }).hold(2),
+            rule("chase").when(sensed.seen).do(act.moveTo(sensed.target, 3)),
+            rule("listen").when(sensed.heard).do(act.face(sensed.noisePos)),
+        ]"#;
+    let run = |backend, threads, bystanders: usize| {
+        let mut sim = Sim::new(backend);
+        sim.set_threads(threads);
+        let ty = sim.define(HUNTER);
+        sim.player([10.0, 0.0, 10.0]);
+        let npcs = Vec::from_iter((0..700).map(|index| sim.place(ty, [(index % 27) as f32, 0.0, (index / 27) as f32])));
+        for index in 0..bystanders {
+            sim.place(ty, [1000.0 + index as f32, 0.0, 0.0]);
+        }
+        let mut events = Vec::new();
+        for _ in 0..8 {
+            sim.world.tick();
+            events.extend_from_slice(sim.events());
+        }
+        (events, Vec::from_iter(npcs.into_iter().map(|npc| sim.npc(npc).unwrap().pose())))
+    };
+    let small = run(Backend::Interpreter, 1, 0);
+    assert!(small.0.len() > 200);
+    assert_eq!(run(Backend::Native, 1, 33_000), small);
+    assert_eq!(run(Backend::Native, 3, 33_000), small);
+}

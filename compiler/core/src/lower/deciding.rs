@@ -4,7 +4,6 @@
 //! expression can read is written here, so every condition sees the tick as it began.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use super::Lowering;
 use super::builder::{Cell, Lane};
@@ -91,8 +90,13 @@ impl<'b> Lowering<'b> {
         let chosen = self.code.var(routine);
         let behavior = self.behavior;
         let gates_of = |it: &Candidate| gates(behavior, it.when, GATE_DEPTH).unwrap_or_else(|| vec![it.when]);
-        let gates = BTreeSet::from_iter(reactions.iter().flat_map(gates_of));
-        let stirs = gates.into_iter().fold(self.code.lane(false), |any, gate| any | self.value(gate));
+        let (mut stirs, mut known) = (self.code.lane(false), Vec::new());
+        for gate in reactions.iter().flat_map(gates_of) {
+            if !known.contains(&&behavior.nodes[gate].expr) {
+                known.push(&behavior.nodes[gate].expr);
+                stirs = stirs | self.value(gate);
+            }
+        }
         self.code.begin_coherent(stirs);
         chosen.set(self.pick(reactions, current, routine));
         self.code.end();

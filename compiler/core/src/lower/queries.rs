@@ -70,7 +70,6 @@ impl<'b> Lowering<'b> {
                 }
                 (0..3).for_each(|axis| this.state(Ty::F32, columns.point + axis).assign(dropping, 0.0));
                 this.state(Ty::I32, columns.served_at).assign(dropping, 0);
-                this.emit(Site::QueryDrop(id), dropping, &[]);
             });
         }
     }

@@ -64,7 +64,7 @@ impl<'b> Lowering<'b> {
         let count = self.reactions(decision.slot);
         let routine = self.survey.rules[decision.slot as usize].get(count).filter(|_| count > 0);
         let is_reacting = routine.map_or(self.code.lane(true), |&routine| {
-            (decision.after - FIRST_RULE).below_unsigned(routine as u32)
+            decision.after.gt(FALLBACK) & decision.after.lt(FIRST_RULE + routine as u32)
         });
         self.code.begin_coherent(is_reacting);
         body(self);

@@ -36,9 +36,9 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// `added` are the columns of the runtime, the log aside.
-    pub fn for_tick(program: &Program, added: Range<Column>) -> Self {
-        let mut columns = Vec::from_iter(body::FLAGS..=body::HEADING_Z);
+    /// `added` are the columns of the runtime, the log aside. Hearing reads ids, to pass over an NPC's own noises.
+    pub fn for_tick(program: &Program, added: Range<Column>, hears: bool) -> Self {
+        let mut columns = Vec::from_iter((body::FLAGS..=body::HEADING_Z).chain(hears.then_some(body::ID)));
         columns.extend(busy_state(program).chain(program.move_status).chain(added.take(FEW_ADDED)));
         columns.sort_unstable();
         columns.dedup();

@@ -66,6 +66,12 @@ impl Code {
         if a == b || self.bits(a).is_some() && self.bits(a) == self.bits(b) {
             return Some(b);
         }
+        if let Op::Select(earlier, same, otherwise) = self.ops[b.0 as usize]
+            && same == a
+        {
+            let either = self.pure(Op::Binary(Binary::Or, earlier, mask));
+            return Some(self.pure(Op::Select(either, a, otherwise)));
+        }
         let op = match (self.negation_of(mask), self.traits(a).ty, self.bits(a), self.bits(b)) {
             (Some(mask), ..) => Op::Select(mask, b, a),
             (_, Ty::Mask, Some(ALL), _) => Op::Binary(Binary::Or, b, mask),
