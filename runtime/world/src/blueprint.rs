@@ -144,7 +144,11 @@ impl Blueprint {
                 .filter(|(_, spec)| spec.kind == Kind::Entity)
                 .map(|(column, _)| column)
                 .collect(),
-            prefetch: Schedule::for_tick(program, program.state.len() as Column..log.first_column(), model.senses.hearing.is_some()),
+            prefetch: Schedule::for_tick(
+                program,
+                program.state.len() as Column..log.first_column(),
+                model.senses.hearing.is_some(),
+            ),
             layout,
             scratch_columns: draft.scratch_columns as usize,
             think: draft.input(Input::Think),

@@ -105,7 +105,8 @@ impl<'b> Lowering<'b> {
 
     fn pick(&mut self, candidates: &[Candidate], current: Lane<'b>, otherwise: Lane<'b>) -> Lane<'b> {
         let backward = candidates.iter().rev();
-        backward.fold(otherwise, |pick, candidate| self.is_eligible(candidate, current).select(candidate.decision, pick))
+        backward
+            .fold(otherwise, |pick, candidate| self.is_eligible(candidate, current).select(candidate.decision, pick))
     }
 
     /// The decision of the first true candidate, or else the fallback. It is right in the lanes of `open`.

@@ -38,7 +38,8 @@ impl World {
             let (blueprint, program) = (&*entry.blueprint, entry.blueprint.program());
             let (uniforms, tables) = (&entry.feed.uniforms, entry.feed.tables(&self.common));
             let inputs = intent::COLUMNS..program.kernel.scratch_columns;
-            let schedules = prefetches.then(|| [Schedule::for_kernel(prefetch::busy_state(program)), Schedule::for_kernel(inputs.clone())]);
+            let schedules = prefetches
+                .then(|| [Schedule::for_kernel(prefetch::busy_state(program)), Schedule::for_kernel(inputs.clone())]);
             scratch.grow_to(blueprint.scratch_columns);
             for index in 0..population.batches.len() {
                 let lanes = population.lanes(index);
@@ -46,7 +47,8 @@ impl World {
                 for column in inputs.clone().filter(|_| !batch.scratch.is_empty()) {
                     *scratch.words_mut(column) = *batch.scratch.words(column);
                 }
-                let call = Call { state: &mut batch.state, scratch, uniforms, tables, lanes, records: &mut buffers.records };
+                let call =
+                    Call { state: &mut batch.state, scratch, uniforms, tables, lanes, records: &mut buffers.records };
                 let Some((next, [of_state, of_inputs])) = later.first().zip(schedules.as_ref()) else {
                     blueprint.compiled.code.run(call);
                     continue;

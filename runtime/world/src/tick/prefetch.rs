@@ -59,7 +59,9 @@ pub(super) fn busy_state(program: &Program) -> impl Iterator<Item = Column> {
 
 fn pieces(columns: impl Iterator<Item = Column>) -> Vec<u32> {
     let starts = (0..BATCH * size_of::<u32>()).step_by(PIECE_BYTES);
-    columns.flat_map(|column| starts.clone().map(move |start| (column as usize * size_of::<Cells>() + start) as u32)).collect()
+    columns
+        .flat_map(|column| starts.clone().map(move |start| (column as usize * size_of::<Cells>() + start) as u32))
+        .collect()
 }
 
 fn deal<const N: usize>(pieces: &[u32]) -> [Vec<u32>; N] {

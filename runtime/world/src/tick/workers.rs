@@ -165,7 +165,10 @@ impl Local {
             let [batch, later @ ..] = &mut batches[index..] else { break };
             let scratch = if blueprint.grouping.is_some() { &mut batch.scratch } else { &mut self.scratch };
             scratch.grow_to(blueprint.scratch_columns);
-            let ahead = later.first().filter(|_| pace.prefetches).map(|next| Ahead { cells: &next.state, schedule: &blueprint.prefetch });
+            let ahead = later
+                .first()
+                .filter(|_| pace.prefetches)
+                .map(|next| Ahead { cells: &next.state, schedule: &blueprint.prefetch });
             let first_row = rows.first + index * BATCH;
             let mut work = Work {
                 common,

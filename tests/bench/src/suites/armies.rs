@@ -32,7 +32,11 @@ pub fn run(report: &mut Report) {
         let (mut world, mut random) = (scattered(&listener, count), fastrand::Rng::with_seed(5));
         move || {
             for _ in 0..count / NPCS_FOR_EACH_NOISE {
-                world.send(Message::Stimulus { pos: place(&mut random, count), loudness: 20.0, kind: NoiseKind::Noise });
+                world.send(Message::Stimulus {
+                    pos: place(&mut random, count),
+                    loudness: 20.0,
+                    kind: NoiseKind::Noise,
+                });
             }
             time(|| world.tick())
         }

@@ -58,7 +58,13 @@ pub fn run(report: &mut Report) {
     let (count, trips) = (SIZES[0], square(SIZES[0]));
     for &(peer, target, start) in PEERS {
         let [ours, theirs] = in_turns(8, 5, [&mut warm(Box::new(ours(&walker, &trips))), &mut warm(start(&trips))]);
-        report.versus(&format!("Crowd, {}", grouped(count)), ours.per(count), peer, theirs.per(count), Target::AtLeast(target));
+        report.versus(
+            &format!("Crowd, {}", grouped(count)),
+            ours.per(count),
+            peer,
+            theirs.per(count),
+            Target::AtLeast(target),
+        );
     }
     let trips = circle(250);
     report.figure("A circle of 250 swaps sides, npcc", &judge(&mut ours(&walker, &trips), &trips));
@@ -71,8 +77,9 @@ pub fn run(report: &mut Report) {
 fn square(count: usize) -> Vec<Trip> {
     let (mut random, across) = (fastrand::Rng::with_seed(4), count.isqrt());
     let spacing = side(count) / across as f32;
-    let mut places: Vec<Place> =
-        (0..count).map(|index| [index % across, index / across].map(|line| line as f32 * spacing + random.f32())).collect();
+    let mut places: Vec<Place> = (0..count)
+        .map(|index| [index % across, index / across].map(|line| line as f32 * spacing + random.f32()))
+        .collect();
     random.shuffle(&mut places);
     (0..count).map(|index| Trip { from: places[index], to: places[(index + 1) % count] }).collect()
 }

@@ -9,7 +9,8 @@ use super::{Crowd, DT, Place, RADIUS, SPEED, Trip};
 /// The side of a cell, and how far neighbours are looked for. It is about the least that finds eight here.
 const REACH: f32 = 3.5;
 const NEIGHBOURS: usize = 8;
-const OPTIONS: AvoidanceOptions = AvoidanceOptions { obstacle_margin: 0.1, time_horizon: 1.5, obstacle_time_horizon: 1.0 };
+const OPTIONS: AvoidanceOptions =
+    AvoidanceOptions { obstacle_margin: 0.1, time_horizon: 1.5, obstacle_time_horizon: 1.0 };
 /// Cells along each side of a table that wraps round.
 const CELLS: usize = 64;
 
@@ -22,8 +23,12 @@ pub struct Dodgy {
 
 impl Dodgy {
     pub fn new(trips: &[Trip]) -> Self {
-        let agent =
-            |trip: &Trip| Agent { position: trip.from.into(), velocity: Vec2::ZERO, radius: RADIUS, avoidance_responsibility: 1.0 };
+        let agent = |trip: &Trip| Agent {
+            position: trip.from.into(),
+            velocity: Vec2::ZERO,
+            radius: RADIUS,
+            avoidance_responsibility: 1.0,
+        };
         Self {
             agents: trips.iter().map(agent).collect(),
             goals: trips.iter().map(|trip| trip.to.into()).collect(),
