@@ -3,9 +3,10 @@
 use npcc_core::lane::Op;
 use npcc_core::lower::lower;
 use npcc_core::program::{Cadence, Program, body};
+use npcc_runtime::Backend;
 
 use super::with_rules;
-use crate::support::{checked, module};
+use crate::support::{Sim, checked, module};
 
 fn program(rules: &str) -> Program {
     lower(&checked(&module(&with_rules(rules))), Cadence::EveryTick)
