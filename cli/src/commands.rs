@@ -9,6 +9,7 @@ mod explain;
 mod init;
 mod inspect;
 mod new;
+mod options;
 mod path;
 mod run;
 mod test;

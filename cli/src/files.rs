@@ -56,6 +56,22 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Outcome {
     staged.commit()
 }
 
+/// Refuses outputs that would replace the input, or one another.
+pub fn refuse_overwriting(input: &Path, outputs: &[Option<&Path>]) -> Outcome {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken = vec![real(input)];
+    for &path in outputs.iter().flatten().filter(|path| path.is_file() || !path.exists()) {
+        if taken.contains(&real(path)) {
+            return Err(Failure::Unable(format!(
+                "{} is named twice, and one would overwrite the other",
+                path.display()
+            )));
+        }
+        taken.push(real(path));
+    }
+    Ok(())
+}
+
 /// Removes an unfinished file, unless the command that is writing it is alive and so still has it locked.
 pub fn remove_if_abandoned(unfinished: &Path) {
     if File::open(unfinished).is_ok_and(|file| file.try_lock().is_ok()) {

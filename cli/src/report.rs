@@ -44,6 +44,10 @@ pub fn say(line: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
+pub fn warn(message: impl std::fmt::Display) {
+    say(format!("warning: {message}"));
+}
+
 /// "1 error", "2 errors".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -61,6 +61,12 @@ fn each_time_and_claim_passes_and_fails_where_it_should() {
 }
 
 #[test]
+fn a_misspelt_key_of_an_event_cannot_make_a_denial_pass() {
+    let denial = json!({ "always": [0, 39], "event": "npc.attack", "data": { "traget": "player" }, "not": true });
+    project(&visit(json!([denial]))).npcc(&["test", "scenes"]).exits(1).says("did you mean `target`?");
+}
+
+#[test]
 fn a_label_is_claimed_and_explained() {
     let project = project(&visit(
         json!([{ "at": 4, "npc": "gate", "label": "yawn" }, { "at": 5, "npc": "gate", "label": "yawn" }]),

@@ -16,6 +16,7 @@ fn a_route_is_drawn_as_text_and_as_svg() {
     assert!(output.stdout.contains("found: 7.67 m"), "{}", output.stdout);
     let svg = project.read("keep.svg");
     assert!(svg.starts_with("<svg ") && svg.contains("<polyline points=\"0.50,0.50 ") && svg.ends_with("</svg>\n"));
+    path(&project, "keep.map --svg keep.map").exits(2).says("would overwrite");
 }
 
 #[test]

@@ -11,6 +11,7 @@ use npcc_core::program::{Cadence, Program};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::options::Format;
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::object::{self, Target};
@@ -38,14 +39,6 @@ pub struct Args {
     /// The platform of the object file; may be repeated [default: this machine's]
     #[arg(long, value_name = "TRIPLE", requires = "emit")]
     target: Vec<Target>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// With the source, on stderr
-    Human,
-    /// One JSON document on stdout
-    Json,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

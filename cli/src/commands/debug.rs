@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use super::run::Engine;
+use super::options::Engine;
 use crate::debugger::{Server, Session};
 use crate::exit::Outcome;
 use crate::report;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use npcc_runtime::Snapshot;
 use serde::Serialize;
 
-use super::run::Format;
+use super::options::Format;
 use crate::exit::{Failure, Outcome};
 use crate::scene::Stage;
 use crate::{files, report};

@@ -12,6 +12,7 @@ use npcc_nav::{Body, Level, LevelError, LevelSpec, Point, Route, RouteStatus, Te
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::options::Format;
 use crate::exit::{Failure, Outcome};
 use crate::{files, level, report};
 
@@ -48,13 +49,8 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
-}
-
 pub fn run(args: Args) -> Outcome {
+    files::refuse_overwriting(&args.level, &[args.svg.as_deref()])?;
     if let Some(scenario) = &args.scen {
         return run_scenario(&args, scenario);
     }

@@ -6,13 +6,13 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
-use npcc_runtime::{Backend, CodeOrigin, Snapshot};
+use npcc_runtime::Snapshot;
 
+use super::options::{Engine, Format};
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
-use crate::scene::{MAX_WHOLE, Play, Played, Scene, trace};
+use crate::scene::{MAX_WHOLE, Play, Scene, trace};
 use crate::{debugger, report};
 use summary::Summary;
 
@@ -51,57 +51,6 @@ pub struct Args {
     format: Format,
 }
 
-/// How a scene is run. Neither setting changes a result.
-#[derive(Clone, clap::Args)]
-pub struct Engine {
-    /// How many threads a tick may use; 0 is one for each core
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1024))]
-    threads: u16,
-    /// What runs the behaviours
-    #[arg(long, value_enum, default_value_t)]
-    backend: BackendName,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum BackendName {
-    #[default]
-    Native,
-    Interpreter,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Human,
-    Json,
-}
-
-impl Engine {
-    pub fn backend(&self) -> Backend {
-        if self.backend == BackendName::Native { Backend::Native } else { Backend::Interpreter }
-    }
-
-    pub fn threads(&self) -> usize {
-        self.threads.into()
-    }
-
-    /// Starts a scene, and warns of each type that was meant to run as native code and does not.
-    pub fn start(&self, scene: &std::sync::Arc<Scene>) -> Played<Play> {
-        let play = Play::start(scene, self.threads())?;
-        for (npc_type, scene_type) in play.world.types().zip(&scene.modules.types) {
-            if let (BackendName::Native, Ok(CodeOrigin::Interpreted(reason))) =
-                (self.backend, play.world.code_origin(npc_type))
-            {
-                warn(format!(
-                    "{} runs in the interpreter, which is many times slower: {reason}",
-                    scene_type.behavior.name()
-                ));
-            }
-        }
-        Ok(play)
-    }
-}
-
 pub fn run(args: Args) -> Outcome {
     let traces_to_stdout = args.trace.as_deref() == Some(Path::new("-"));
     if traces_to_stdout && args.format == Format::Json {
@@ -111,7 +60,7 @@ pub fn run(args: Args) -> Outcome {
         return Err(Failure::Unable("--html needs at least one tick to show".into()));
     }
     let trace_path = args.trace.as_deref().filter(|_| !traces_to_stdout);
-    refuse_overwriting(&args.scene, &[trace_path, args.save.as_deref(), args.html.as_deref()])?;
+    files::refuse_overwriting(&args.scene, &[trace_path, args.save.as_deref(), args.html.as_deref()])?;
     let scene = Scene::open(&args.scene, args.engine.backend())?;
     let mut play = args.engine.start(&scene).map_err(|error| scene.file.fail(*error))?;
     let snapshot = args.restore.as_deref().map(|path| restore(&mut play, path)).transpose()?;
@@ -148,7 +97,7 @@ pub fn run(args: Args) -> Outcome {
         file.fill(page.map_err(|error| scene.file.fail(*error))?.as_bytes())?;
     }
     [trace_file, save_file, html_file].into_iter().flatten().try_for_each(Staged::commit)?;
-    show_ignored(&play)?;
+    play.show_ignored()?;
     if args.format == Format::Json {
         return report::print_json(&summary.json(&play, args.profile));
     }
@@ -159,37 +108,11 @@ pub fn run(args: Args) -> Outcome {
 fn restore(play: &mut Play, path: &Path) -> Outcome<Snapshot> {
     let refused = |error| Failure::Input(format!("cannot restore {}: {error}", path.display()));
     let snapshot = Snapshot::from_bytes(files::read_snapshot_bytes(path)?).map_err(refused)?;
-    play.restore(&snapshot).map_err(refused)?.into_iter().for_each(|loss| warn(format!("{}: {loss}", path.display())));
+    play.restore(&snapshot)
+        .map_err(refused)?
+        .into_iter()
+        .for_each(|loss| report::warn(format!("{}: {loss}", path.display())));
     Ok(snapshot)
-}
-
-/// Warns of the timeline's entries that had no effect.
-pub fn show_ignored(play: &Play) -> Outcome {
-    report::show(&play.warnings, &play.scene.file.sources)?;
-    if play.ignored > play.warnings.len() as u64 {
-        warn(format!("{} entries of the timeline were ignored in all", play.ignored));
-    }
-    Ok(())
-}
-
-pub fn warn(message: String) {
-    report::say(format!("warning: {message}"));
-}
-
-/// Refuses outputs that would replace the input, or one another.
-pub fn refuse_overwriting(input: &Path, outputs: &[Option<&Path>]) -> Outcome {
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken = vec![real(input)];
-    for &path in outputs.iter().flatten().filter(|path| path.is_file() || !path.exists()) {
-        if taken.contains(&real(path)) {
-            return Err(Failure::Unable(format!(
-                "{} is named twice, and one would overwrite the other",
-                path.display()
-            )));
-        }
-        taken.push(real(path));
-    }
-    Ok(())
 }
 
 /// A bar on stderr, if that is a terminal, once a run has turned out to be long.

@@ -13,7 +13,7 @@ use npcc_core::diagnostic::nearest;
 use npcc_core::json::{self, Reader};
 use serde::Serialize;
 
-use super::run::{Engine, Format, show_ignored};
+use super::options::{Engine, Format};
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::report::{self, count};
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Outcome {
         let paths: Vec<String> = args.paths.iter().map(|path| path.display().to_string()).collect();
         return Err(Failure::Input(format!("found no scene with \"expect\" in {}", paths.join(", "))));
     }
-    scenes.iter().try_for_each(|scene| super::run::refuse_overwriting(scene, &[args.junit.as_deref()]))?;
+    scenes.iter().try_for_each(|scene| files::refuse_overwriting(scene, &[args.junit.as_deref()]))?;
     let junit_file = args.junit.as_deref().map(Staged::create).transpose()?;
     // The verdict stands whether or not anyone is still reading.
     let mut printed = Ok(());
@@ -156,7 +156,7 @@ fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unw
         judges.iter_mut().for_each(|judge| judge.observe(&play));
         habits.observe(&play);
     }
-    show_ignored(&play)?;
+    play.show_ignored()?;
     result.expectations = judging::verdicts(&judges, &play, engine.threads()).map_err(stopped)?;
     result.flicker = habits.flickers(&play);
     for (path, unwon) in habits.unwon(&scene) {

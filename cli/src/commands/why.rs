@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use npcc_core::diagnostic::{did_you_mean, list};
 
-use super::run::{Engine, Format, show_ignored};
+use super::options::{Engine, Format};
 use crate::exit::{Failure, Outcome};
 use crate::report;
 use crate::scene::why::Why;
@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Outcome {
     let stopped = |error: Box<_>| scene.file.fail(*error);
     let mut play = args.engine.start(&scene).map_err(stopped)?;
     let why = Why::ask(&mut play, &args.npc, args.tick).map_err(stopped)?;
-    show_ignored(&play)?;
+    play.show_ignored()?;
     let why = why.ok_or_else(|| Failure::Input(nobody(&play, &args.npc, args.tick)))?;
     match args.format {
         Format::Json => report::print_json(&why),

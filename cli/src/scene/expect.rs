@@ -16,17 +16,18 @@ use super::{Play, Scene, SceneType, at_least_zero, position, tick, unknown_name}
 
 const TIMES: [&str; 3] = ["at", "by", "always"];
 const CLAIMS: [&str; 5] = ["rule", "label", "facts", "near", "event"];
-const EVENTS: [&str; 10] = [
-    "npc.attack",
-    "npc.noise",
-    "npc.custom",
-    "npc.action.start",
-    "npc.action.cancel",
-    "npc.saw",
-    "npc.lost",
-    "npc.forgot",
-    "npc.heard",
-    "npc.reputation.value",
+/// Each event, and the keys of its data.
+const EVENTS: [(&str, &[&str]); 10] = [
+    ("npc.attack", &["target"]),
+    ("npc.noise", &["loudness", "pos", "kind"]),
+    ("npc.custom", &["name", "arg", "npc", "target"]),
+    ("npc.action.start", &["name", "token", "args"]),
+    ("npc.action.cancel", &["name", "token"]),
+    ("npc.saw", &["target", "pos"]),
+    ("npc.lost", &["target", "pos"]),
+    ("npc.forgot", &["pos"]),
+    ("npc.heard", &["pos", "kind"]),
+    ("npc.reputation.value", &["fact", "faction", "value"]),
 ];
 
 pub struct Expectation {
@@ -117,12 +118,11 @@ impl Expectation {
         }
         let time = Time::read(reader, object, field);
         let mut parts = Vec::new();
-        if let Some(event) =
-            reader.optional(object, "event", |reader, json, field| reader.choice(json, field, "event", &EVENTS))
-        {
-            let data = reader
-                .optional(object, "data", |reader, json, field| reader.members(json, field).map(|_| json.to_serde()));
-            parts.push(Part::Event(EVENTS[event], data.unwrap_or_default()));
+        let names = EVENTS.map(|(name, _)| name);
+        let event = reader.optional(object, "event", |reader, json, field| reader.choice(json, field, "event", &names));
+        if let Some((name, keys)) = event.map(|index| EVENTS[index]) {
+            let data = reader.optional(object, "data", |reader, json, field| reader.object(json, field, keys));
+            parts.push(Part::Event(name, data.map(|data| data.json.to_serde()).unwrap_or_default()));
         }
         for (key, needs) in [("data", "event"), ("within", "near")] {
             if let Some(json) = object.get(key).filter(|_| object.get(needs).is_none()) {

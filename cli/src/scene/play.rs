@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::entities::{Given, Setting, Spawn};
 use super::timeline::{Cue, Deed, Fixture, FixtureKind};
 use super::{Cast, MAX_PRESENT, Scene, messages, scatter};
+use crate::exit::Outcome;
+use crate::report;
 
 const TICKS_PER_SECOND: f32 = 60.0;
 /// Warnings kept about ignored data. The rest are only counted.
@@ -140,6 +142,15 @@ impl Play {
             let (event, range) = self.sent.get(ignored.index).copied().unwrap_or(("a message", Range::default()));
             self.warn(range, format!("{event} was ignored on tick {tick}: {}", ignored.reason));
         }
+    }
+
+    /// Warns of the timeline's entries that had no effect.
+    pub fn show_ignored(&self) -> Outcome {
+        report::show(&self.warnings, &self.scene.file.sources)?;
+        if self.ignored > self.warnings.len() as u64 {
+            report::warn(format!("{} entries of the timeline were ignored in all", self.ignored));
+        }
+        Ok(())
     }
 
     pub fn snapshot(&self) -> Snapshot {
