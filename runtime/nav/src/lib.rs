@@ -33,9 +33,15 @@ mod spec;
 mod walkable;
 
 pub use error::LevelError;
-pub use level::{BoxId, Edits, Level, LightId, LinkId};
+pub use level::{BoxId, Level, LightId, LinkId};
 pub use spec::{Body, LevelSpec, Light, Link, Mask, Mesh, Solid, Terrain};
-pub use walkable::{Route, RouteStatus, Search, Slide, Trip, Walkable, Waypoint};
+pub use walkable::{Route, RouteStatus, Slide, Walkable, Waypoint};
+// For the runtime, which saves edits and spreads a search over ticks.
+#[doc(hidden)]
+pub use {
+    level::Edits,
+    walkable::{Search, Trip},
+};
 
 /// A position: x, y (up) and z.
 pub type Point = [f32; 3];

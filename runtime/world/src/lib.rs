@@ -40,7 +40,9 @@ mod value;
 mod world;
 
 pub use behavior::Behavior;
-pub use code::*;
+#[cfg(feature = "jit")]
+pub use code::store_native_code;
+pub use code::{Backend, CodeOrigin, LinkedKernels, Loader};
 pub use entities::{Entity, MAX_ENTITIES};
 pub use error::{Error, Result};
 pub use event::{Event, NoiseKind, Token};
@@ -48,11 +50,12 @@ pub use fixed_step::FixedStep;
 pub use host_actions::OpenAction;
 pub use log::LogEntry;
 pub use message::{Ignored, Message};
-pub use navigation::*;
 pub use npcc_core::model::{Merge, Point, Slot};
-pub use queries::*;
-pub use saves::*;
-pub use senses::*;
+/// Levels: building them, reading them from files, and asking them about sight, light and routes.
+pub use npcc_nav as nav;
+pub use queries::{QueryCandidate, QueryReport};
+pub use saves::{Checkpoint, Difference, Loss, Restored, Snapshot, Traveller};
+pub use senses::{Ray, SightReport, SightVerdict, Sighting};
 pub use tick::explain::Explanation;
 pub use tick::profile::{Phase, Timing};
 pub use value::{MAX_COORDINATE, Value};
@@ -63,5 +66,7 @@ pub use world::{NpcType, World};
 
 /// The parts of an [`Explanation`]'s `thinking`.
 pub mod thinking {
-    pub use npcc_core::lower::explain::*;
+    pub use npcc_core::lower::explain::{
+        Clause, RuleThinking, SlotThinking, Status, TaskThinking, Thinking, TransitionThinking, Verdict,
+    };
 }

@@ -22,8 +22,6 @@ use npcc_nav::{Body, Edits, Search, Waypoint};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use level::{after_restore, after_rollback, level_version, validate};
-/// Levels: building them, reading them from files, and asking them about sight, light and routes.
-pub use npcc_nav as nav;
 pub(crate) use service::serve;
 
 use crate::blueprint::Draft;

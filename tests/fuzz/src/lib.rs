@@ -1,6 +1,6 @@
 //! What the fuzz targets and the soak share.
 //!
-//! Scenes are read by the command's own modules. Two stand-ins keep the TypeScript front end and the
+//! Scenes are read by the command's own modules. Stand-ins keep the TypeScript front end and the
 //! terminal out of the build.
 
 #![allow(dead_code, unused_imports, reason = "the command uses more of its modules than fuzzing does")]
@@ -20,6 +20,12 @@ use std::path::{Path, PathBuf};
 pub use command::scene;
 use command::{exit, files, level};
 use npcc_runtime::World;
+
+extern crate self as npcc_typescript;
+
+pub fn path_spellings(written: &str) -> Vec<String> {
+    vec![written.to_owned()]
+}
 
 mod project {
     use std::path::PathBuf;
@@ -52,6 +58,8 @@ mod report {
     use npcc_core::diagnostic::{Diagnostic, Sources, has_errors};
 
     use crate::exit::{Failure, Outcome};
+
+    pub fn warn(_: impl std::fmt::Display) {}
 
     pub fn show(diagnostics: &[Diagnostic], sources: &Sources) -> Outcome {
         for diagnostic in diagnostics {

@@ -105,12 +105,14 @@ impl Level {
         self.put_light(id, None)
     }
 
+    #[doc(hidden)]
     pub fn edits(&self) -> &Edits {
         &self.edits
     }
 
     /// Makes the level what it would be with exactly these edits, redoing only what differs. On an error nothing
     /// changes.
+    #[doc(hidden)]
     pub fn set_edits(&mut self, edits: &Edits) -> Result<(), LevelError> {
         if self.edits == *edits {
             return Ok(());

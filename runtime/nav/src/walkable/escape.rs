@@ -24,6 +24,7 @@ impl Walkable<'_> {
     }
 
     /// The ends of [`Self::flee`], leaving `search` ready to give its waypoints.
+    #[doc(hidden)]
     pub fn flight(&self, from: Point, danger: Point, safe_distance: f32, search: &mut Search) -> Option<Trip> {
         let graph = &*self.graph;
         let mut work = 1;
@@ -63,6 +64,7 @@ impl Walkable<'_> {
 
     /// A random place within `radius` of `centre` that can be reached from `from`, or failing that the reachable
     /// place nearest to one. `draw` gives numbers in [0, 1).
+    #[doc(hidden)]
     pub fn stroll(
         &self,
         from: Point,

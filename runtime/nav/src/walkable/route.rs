@@ -78,6 +78,7 @@ impl Walkable<'_> {
     }
 
     /// [`Self::route`], in memory that is reused from call to call.
+    #[doc(hidden)]
     pub fn route_with(&self, from: Point, to: Point, search: &mut Search) -> Route {
         let Some(trip) = self.trip(from, to, search) else { return Route::new(RouteStatus::Unreachable, Vec::new()) };
         let mut waypoints = vec![Waypoint { position: trip.start(), by_link: false }];
@@ -93,6 +94,7 @@ impl Walkable<'_> {
 
     /// Settles where a route starts and ends, without searching for it and without disturbing a search in progress.
     /// It is `None` if the body fits nowhere in the level.
+    #[doc(hidden)]
     pub fn trip(&self, from: Point, to: Point, search: &mut Search) -> Option<Trip> {
         let mut work = 1;
         let (start, start_point, _) = self.settle(from, &mut work)?;
@@ -125,12 +127,14 @@ impl Walkable<'_> {
     }
 
     /// Whether a trip needs no search, because its best route is a straight line.
+    #[doc(hidden)]
     pub fn is_direct(&self, trip: &Trip) -> bool {
         self.connects(trip.start, trip.end, self.margins.touch) && self.exposure(trip.start, trip.end) == 0.0
     }
 
     /// Replaces `lengths` with the length of a route from `from` to each of `goals`, all from one search. A goal has
     /// none if the body cannot stand there or its route is longer than `most`.
+    #[doc(hidden)]
     pub fn path_lengths(
         &self,
         from: Point,

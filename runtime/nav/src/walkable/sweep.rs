@@ -29,6 +29,7 @@ impl Walkable<'_> {
     /// answer is not 0, the body can go from `from` (x, y and z) to `to` (x and z) and stays at its height. For the
     /// rest, ask [`Self::slide`].
     #[inline(always)]
+    #[doc(hidden)]
     pub fn are_open<const N: usize>(&self, from: [[f32; N]; 3], to: [[f32; N]; 2]) -> [u32; N] {
         // Adding this rounds a small number to a whole one and leaves it in the low bits, with no conversion.
         const ROUNDER: f32 = 12_582_912.0;

@@ -12,20 +12,26 @@ use crate::error::Result;
 use crate::world::World;
 
 /// One query that an NPC is asking.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct QueryReport {
+    /// As declared.
     pub name: String,
+    /// Whether its request is waiting to be served.
     pub pending: bool,
+    /// The point that it was last given.
     pub answer: Option<Point>,
     /// The radius that it holds around its answer.
     pub reserved: Option<f32>,
+    /// In the order that they were generated.
     pub candidates: Vec<QueryCandidate>,
 }
 
-#[doc(hidden)]
+/// A point that a query weighed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct QueryCandidate {
+    /// Where it is.
     pub pos: Point,
     /// None if it was refused before scoring.
     pub score: Option<f32>,
@@ -36,7 +42,6 @@ pub struct QueryCandidate {
 impl World {
     /// The queries that an NPC is asking. Each one's last request is tried again as things now stand,
     /// so the candidate chosen may not be the answer that it holds.
-    #[doc(hidden)]
     pub fn query_reports(&self, npc: Entity) -> Result<Vec<QueryReport>> {
         let place = self.common.directory.place(npc)?;
         let (blueprint, population) = (&self.common.types[place.ty].blueprint, &self.populations[place.ty]);
