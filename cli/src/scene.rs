@@ -113,7 +113,10 @@ impl Scene {
 
     /// Shows all the mistakes of a scene together, after those of its behaviours.
     pub fn open_with(path: &Path, backend: Backend, show: Show) -> Outcome<Arc<Self>> {
-        let file = SceneFile::open(path, show)?;
+        Self::read(SceneFile::open(path, show)?, backend, show)
+    }
+
+    pub fn read(file: SceneFile, backend: Backend, show: Show) -> Outcome<Arc<Self>> {
         let reader = &mut Reader::new(file.name.clone());
         let Some(root) = reader.object(&file.json, "", &KEYS) else {
             return file.flush(reader, show).and(Err(Failure::Reported));

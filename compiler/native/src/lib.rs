@@ -66,7 +66,9 @@ fn compile_with(kernel: &Verified, isa: Isa, mut listing: Option<&mut String>) -
         if let (Some(listing), Some(text)) = (&mut listing, &compiled.vcode) {
             listing.push_str(text);
         }
-        pieces.push(append_code(&mut code, compiled.code_buffer())?);
+        let start = append_code(&mut code, compiled.code_buffer())?;
+        translate::prefetch::finish(&mut code[start as usize..], compiled.buffer.traps())?;
+        pieces.push(start);
     }
     let manifest = Manifest {
         hash: kernel.kernel().content_hash(),

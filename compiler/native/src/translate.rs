@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod blocks;
+pub mod prefetch;
 mod records;
 mod tables;
 
@@ -140,8 +141,12 @@ struct OpenBlock {
 impl Translator<'_, '_> {
     fn every_vector(&mut self) {
         let (top, done) = (self.builder.create_block(), self.builder.create_block());
+        let fetching = (self.isa != Isa::Aarch64).then(|| self.start_fetching());
         self.builder.ins().jump(top, []);
         self.builder.switch_to_block(top);
+        if let Some(next) = fetching {
+            self.fetch_some(next);
+        }
         self.one_vector();
         self.advance(self.registers.state, VECTOR_BYTES);
         self.advance(self.registers.scratch, VECTOR_BYTES);

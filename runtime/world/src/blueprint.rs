@@ -20,7 +20,7 @@ use crate::senses::Senses;
 use crate::society::groups::Grouping;
 use crate::society::moments::MomentColumns;
 use crate::society::signals::SignalColumns;
-use crate::tick::prefetch::Schedule;
+use crate::tick::prefetch;
 
 pub(crate) struct Blueprint {
     pub behavior: Behavior,
@@ -29,7 +29,7 @@ pub(crate) struct Blueprint {
     pub layout: Layout,
     pub scratch_columns: usize,
     pub entity_columns: Vec<Column>,
-    pub prefetch: Schedule,
+    pub busy_pieces: Vec<i64>,
     /// In a staggered type, the mask of lanes that think. Whatever wakes an NPC sets its lane.
     pub think: Option<Column>,
     pub grouping: Option<Grouping>,
@@ -144,7 +144,7 @@ impl Blueprint {
                 .filter(|(_, spec)| spec.kind == Kind::Entity)
                 .map(|(column, _)| column)
                 .collect(),
-            prefetch: Schedule::for_tick(
+            busy_pieces: prefetch::busy_pieces(
                 program,
                 program.state.len() as Column..log.first_column(),
                 model.senses.hearing.is_some(),

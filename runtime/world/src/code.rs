@@ -19,6 +19,7 @@ use npcc_core::lane::abi::Isa;
 use npcc_core::lane::{BATCH, Call, Kernel, Verified};
 
 use self::machine::MachineCode;
+use crate::tick::prefetch::Ahead;
 
 /// How behaviours are run. Both ways give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,11 +140,11 @@ struct Runnable {
 impl Code {
     /// Panics if the call lacks anything that the kernel was promised.
     pub(crate) fn run(&self, call: Call<'_>) {
-        self.run_in_steps(call, BATCH, |_| {});
+        self.run_fetching(call, Ahead::default());
     }
 
-    /// As [`Self::run`], but machine code takes at most `step` lanes at a time, and `before` is told the first of each.
-    pub(crate) fn run_in_steps(&self, call: Call<'_>, step: usize, before: impl FnMut(usize)) {
+    /// As [`Self::run`], and machine code fetches `ahead` as it goes.
+    pub(crate) fn run_fetching(&self, call: Call<'_>, ahead: Ahead<'_>) {
         let kernel = self.0.kernel.kernel();
         assert!(call.state.len() >= kernel.state_columns as usize, "too few state columns");
         assert!(call.scratch.len() >= kernel.scratch_columns as usize, "too few scratch columns");
@@ -155,7 +156,7 @@ impl Code {
         call.records.len = 0;
         match &self.0.machine {
             // SAFETY: the code was found by this kernel's hash, and the call has just been checked.
-            Some(machine) => unsafe { machine.run(&self.0.kernel, call, step, before) },
+            Some(machine) => unsafe { machine.run(&self.0.kernel, call, ahead) },
             None => interpreter::run(&self.0.kernel, call),
         }
     }
@@ -172,7 +173,6 @@ impl fmt::Debug for Code {
 }
 
 /// Makes room for `more` words after those that have been recorded.
-#[inline]
 fn reserve(records: &mut npcc_core::lane::Records, more: usize) {
     if records.words.len() < records.len + more {
         records.words.resize(records.len + more, 0);

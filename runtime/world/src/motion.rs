@@ -10,7 +10,6 @@ use crate::blueprint::Draft;
 use crate::population::flags;
 use crate::simd::*;
 use crate::tick::Work;
-use crate::tick::prefetch::{Ahead, Pass};
 
 /// Offsets are cut to this, so that their squares stay finite.
 const FARTHEST: f32 = 1e18;
@@ -76,10 +75,10 @@ impl Motion {
     /// Writes the wanted velocity for `Go` and `Flee`, and zero for every other mode.
     pub fn want(&self, work: &mut Work<'_>) {
         dispatch!(work.common.simd, simd => {
-            let (motion, lanes, mut fetch) = (*self, work.lanes, Ahead::during(work.ahead, Pass::Want));
+            let (motion, lanes, ahead) = (*self, work.lanes, work.ahead.for_pass());
             let parts = &mut motion.parts(work);
             for vector in vectors(simd, lanes) {
-                fetch();
+                ahead.at_lane(vector.first_lane);
                 motion.want_vector(vector, parts);
             }
         });
@@ -90,18 +89,18 @@ impl Motion {
     /// Each is a long chain of dependent operations, so two short loops, whose rounds overlap, beat one.
     pub fn advance(&self, work: &mut Work<'_>) {
         dispatch!(work.common.simd, simd => {
-            let (motion, lanes, mut fetch) = (*self, work.lanes, Ahead::during(work.ahead, Pass::Turn));
+            let (motion, lanes, ahead) = (*self, work.lanes, work.ahead.for_pass());
             let parts = &mut motion.parts(work);
             for vector in vectors(simd, lanes) {
-                fetch();
+                ahead.at_lane(vector.first_lane);
                 motion.turn_vector(vector, parts);
             }
         });
         dispatch!(work.common.simd, simd => {
-            let (motion, lanes, mut fetch) = (*self, work.lanes, Ahead::during(work.ahead, Pass::Step));
+            let (motion, lanes, ahead) = (*self, work.lanes, work.ahead.for_pass());
             let parts = &mut motion.parts(work);
             for vector in vectors(simd, lanes) {
-                fetch();
+                ahead.at_lane(vector.first_lane);
                 motion.step_vector(vector, parts);
             }
         });

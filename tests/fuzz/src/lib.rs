@@ -54,7 +54,7 @@ mod project {
     }
 }
 
-mod report {
+pub mod report {
     use npcc_core::diagnostic::{Diagnostic, Sources, has_errors};
 
     use crate::exit::{Failure, Outcome};

@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some(json) = npcc_core::json::parse("scene", text).ok().filter(is_quick) else { return };
     let sources = Sources::single("scene", text);
     let file = SceneFile { path: npcc_fuzz::fixture("scene.json"), name: "scene".into(), sources, json };
-    let Ok(scene) = Scene::read(file, Backend::Interpreter) else { return };
+    let Ok(scene) = Scene::read(file, Backend::Interpreter, &mut npcc_fuzz::report::show) else { return };
     let Ok(mut play) = Play::start(&scene, 1) else { return };
     if (0..12).try_for_each(|_| play.step()).is_ok() {
         npcc_fuzz::inspect(&play.world);

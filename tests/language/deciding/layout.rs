@@ -59,7 +59,7 @@ fn code_grows_in_step_with_the_rules() {
     assert!(size(2000) < 11 * size(200));
 }
 
-/// A world this large runs its kernels in steps, between fetches of the next batch.
+/// A world this large has its kernels fetch the next batch as they run.
 #[test]
 fn a_world_too_large_for_the_cache_decides_as_a_small_one_does() {
     const HUNTER: &str = r#"facts: { met: t.int() }, senses: { sight: { range: 9, fov: 360 }, hearing: {} },

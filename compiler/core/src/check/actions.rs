@@ -211,7 +211,10 @@ impl<'j> Checker<'j> {
         let cap = self.movement.speed;
         let (speed, prop) = match *self.expr_of(node) {
             Expr::Number(speed) => (speed, None),
-            Expr::Prop(prop) if let PropKind::Number(speed) = self.props[prop].kind => (speed, Some(prop)),
+            Expr::Prop(prop) => match self.props[prop].kind {
+                PropKind::Number(speed) => (speed, Some(prop)),
+                _ => return Some(node),
+            },
             _ => return Some(node),
         };
         if speed <= cap || !self.settings_are_sound || prop.is_some_and(|prop| !self.warned_speeds.insert(prop)) {
@@ -246,8 +249,9 @@ impl<'j> Checker<'j> {
     fn own_fact(&mut self, param: &Param, json: &'j Json, field: &str) -> Option<FactId> {
         let wanted = if param.kind == ParamKind::IntFact { "int" } else { "point" };
         let value = self.value(json, field)?;
-        let fact = match value {
-            Value::Node(node) if let Expr::Fact(fact) = *self.expr_of(node) => fact,
+        let expr = if let Value::Node(node) = value { Some(self.expr_of(node)) } else { None };
+        let fact = match expr {
+            Some(&Expr::Fact(fact)) => fact,
             _ if json.get("$mistake").is_some() => return self.reader.expected(json, field, "a fact"),
             _ => {
                 let error = self.at(

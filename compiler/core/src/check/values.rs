@@ -124,10 +124,12 @@ impl<'j> Checker<'j> {
                 self.enums.selected.insert(key, node);
                 node
             }
-            Value::Node(node) if let Some((node, from)) = self.as_enum(node) => {
-                self.convert(node, from, id, json, field)
-            }
             _ => {
+                if let Value::Node(node) = value
+                    && let Some((node, from)) = self.as_enum(node)
+                {
+                    return self.convert(node, from, id, json, field);
+                }
                 let expected = format!("value: expected a member of enum {}", self.enums.table[id].name);
                 self.mismatch(value, json, field, Type::Enum, &expected)
             }
@@ -201,7 +203,8 @@ impl<'j> Checker<'j> {
             Value::Symbols { then, .. } => {
                 return self.value(then, field).and_then(|first| self.no_value(first, then, field, wanted));
             }
-            Value::Literal(literal) if let Some(text) = literal.as_str() => {
+            Value::Literal(literal) if literal.as_str().is_some() => {
+                let text = literal.as_str().unwrap_or_default();
                 let help = if self.fact_names.position(text).is_some() {
                     format!("to read the fact, write `fact.{text}`")
                 } else if self.prop_names.position(text).is_some() {

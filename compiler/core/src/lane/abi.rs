@@ -12,7 +12,7 @@ use std::fmt;
 use super::{TABLES, WIDTH};
 
 /// Raise this with any change to this file, to what an op means, or to the code that an op becomes.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The most words of a table that can be reached.
 pub const MAX_TABLE_WORDS: usize = 1 << 30;
@@ -48,6 +48,23 @@ pub struct Frame {
     pub first_lane: u32,
     /// Above `first_lane`.
     pub end_lane: u32,
+    pub fetches: Fetches,
+}
+
+/// Memory that the caller will want soon. Code may ask the processor for it as it goes, and never reads it.
+#[repr(C)]
+pub struct Fetches {
+    pub base: Address,
+    /// The start and end of a list of `i64`: how far from `base` each piece starts.
+    pub offsets: Address,
+    pub end: Address,
+    /// The bytes of the list to get through for each vector. Its length is a multiple of this.
+    pub stride: u64,
+}
+
+impl Fetches {
+    pub const LINE_BYTES: usize = 64;
+    pub const PIECE_BYTES: usize = 4 * Self::LINE_BYTES;
 }
 
 /// A pointer whose provenance has been exposed.

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::io;
 
-use npcc_core::lane::abi::{Address, Frame, Image, Isa, MAX_TABLE_WORDS, Manifest, Piece, Vector};
+use npcc_core::lane::abi::{Address, Fetches, Frame, Image, Isa, MAX_TABLE_WORDS, Manifest, Piece, Vector};
 use npcc_core::lane::{Call, Verified, WIDTH};
+
+use crate::tick::prefetch::Ahead;
 
 /// A kernel that could emit more words than this over a batch is run on part of it at a time.
 const RECORD_ROOM: usize = 1 << 16;
@@ -72,7 +74,8 @@ impl MachineCode {
     /// # Safety
     ///
     /// This must be the code of `kernel`, and the call must have passed the checks of `Code::run`.
-    pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>, step: usize, mut before: impl FnMut(usize)) {
+    pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>, ahead: Ahead<'_>) {
+        let (ahead, each) = ahead.spread_over(call.lanes.div_ceil(WIDTH));
         let last = |row_words: usize| {
             call.tables.map(|table| Vector([(table.len().min(MAX_TABLE_WORDS) / row_words - 1) as u32; WIDTH]))
         };
@@ -88,20 +91,22 @@ impl MachineCode {
             records: 0,
             first_lane: 0,
             end_lane: 0,
+            fetches: Fetches {
+                base: address(ahead.cells.as_ptr()),
+                offsets: address(ahead.pieces.as_ptr()),
+                end: address(ahead.pieces.as_ptr_range().end),
+                stride: (each * size_of::<i64>()) as u64,
+            },
         };
-        let roomy_vectors = if self.pieces.len() == 1 { RECORD_ROOM / kernel.record_words().max(1) } else { 1 };
-        let most_vectors = roomy_vectors.min(step / WIDTH).max(1);
+        let most_vectors = if self.pieces.len() == 1 { (RECORD_ROOM / kernel.record_words().max(1)).max(1) } else { 1 };
         VECTORS.with_borrow_mut(|room| {
             room.resize(room.len().max(call.uniforms.len() + self.carried), Vector::default());
             let (uniforms, carried) = room.split_at_mut(call.uniforms.len());
             uniforms.iter_mut().zip(call.uniforms).for_each(|(vector, &bits)| *vector = Vector([bits; WIDTH]));
             frame.uniforms = address(uniforms.as_ptr());
             while (frame.first_lane as usize) < call.lanes {
-                before(frame.first_lane as usize);
                 let vectors = (call.lanes - frame.first_lane as usize).div_ceil(WIDTH).min(most_vectors);
-                if self.carried_vars > 0 {
-                    carried[..self.carried_vars].fill(Vector::default());
-                }
+                carried[..self.carried_vars].fill(Vector::default());
                 super::reserve(call.records, vectors * kernel.record_words());
                 let first_record = address(call.records.words[call.records.len..].as_mut_ptr());
                 frame.records = first_record;
@@ -114,6 +119,7 @@ impl MachineCode {
                 }
                 call.records.len += (frame.records - first_record) as usize / size_of::<u32>();
                 frame.first_lane = frame.end_lane;
+                frame.fetches.offsets += vectors as u64 * frame.fetches.stride;
                 frame.state += (vectors * size_of::<Vector>()) as Address;
                 frame.scratch += (vectors * size_of::<Vector>()) as Address;
             }

@@ -30,7 +30,7 @@ impl Circle {
 #[inline(always)]
 pub(super) fn mark_inside<S: Simd>(
     simd: S,
-    work: &Work<'_>,
+    work: &mut Work<'_>,
     mut circles: impl ExactSizeIterator<Item = Circle>,
     marked: &mut LaneSet,
 ) {
@@ -38,7 +38,9 @@ pub(super) fn mark_inside<S: Simd>(
     while circles.len() > 0 {
         let mut some = [Circle::NOWHERE; AT_ONCE];
         some.iter_mut().zip(&mut circles).for_each(|(place, circle)| *place = circle);
+        let ahead = work.ahead.for_pass();
         for v in vectors(simd, work.lanes) {
+            ahead.at_lane(v.first_lane);
             let (x, z) = (v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
             let mut inside = mask32x8::splat(simd, false);
             for circle in some {

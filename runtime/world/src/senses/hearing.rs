@@ -107,7 +107,7 @@ impl Hearing {
     }
 
     #[inline(always)]
-    fn within_earshot<S: Simd>(&self, simd: S, work: &Work<'_>) -> LaneSet {
+    fn within_earshot<S: Simd>(&self, simd: S, work: &mut Work<'_>) -> LaneSet {
         let mut marked = LaneSet::default();
         if let Some(earshot) = &work.common.senses.noises.earshot {
             for v in vectors(simd, work.lanes) {

@@ -3,7 +3,7 @@
 use npcc_core::lane::{Call, Cells, Records};
 use npcc_core::program::body;
 
-use super::prefetch::{Ahead, KERNEL_STEP};
+use super::prefetch::Ahead;
 use super::profile::{Phase, Stopwatch};
 use super::workers::Buffers;
 use crate::blueprint::Blueprint;
@@ -29,7 +29,7 @@ pub(crate) struct Work<'a> {
     pub outbox: &'a mut Outbox,
     /// This thread's, to reuse.
     pub buffers: &'a mut Buffers,
-    pub ahead: Option<Ahead<'a>>,
+    pub ahead: Ahead<'a>,
 }
 
 pub(super) fn collect_rays(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
@@ -62,11 +62,8 @@ pub(super) fn run(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
         watched.before_deciding(work);
     }
     let mut records = std::mem::take(&mut work.buffers.records);
-    let code = &work.blueprint.compiled.code;
-    match work.ahead {
-        Some(ahead) => code.run_in_steps(work.call(&mut records), KERNEL_STEP, |lane| ahead.before_kernel_lane(lane)),
-        None => code.run(work.call(&mut records)),
-    }
+    let ahead = work.ahead.for_kernel();
+    work.blueprint.compiled.code.run_fetching(work.call(&mut records), ahead);
     watch.lap(Phase::Decide);
     outbox::collect(work, &records);
     work.buffers.records = records;

@@ -5,7 +5,7 @@ use npcc_core::model::Input;
 use npcc_core::program::intent;
 
 use super::feed;
-use super::prefetch::{self, Ahead, Schedule};
+use super::prefetch::{self, Ahead};
 use super::workers::Local;
 use crate::columns::Lanes;
 use crate::entities::Entity;
@@ -38,8 +38,9 @@ impl World {
             let (blueprint, program) = (&*entry.blueprint, entry.blueprint.program());
             let (uniforms, tables) = (&entry.feed.uniforms, entry.feed.tables(&self.common));
             let inputs = intent::COLUMNS..program.kernel.scratch_columns;
-            let schedules = prefetches
-                .then(|| [Schedule::for_kernel(prefetch::busy_state(program)), Schedule::for_kernel(inputs.clone())]);
+            let of_state = prefetch::pieces(prefetch::busy_state(program).filter(|_| prefetches));
+            let of_inputs = prefetch::pieces(inputs.clone().filter(|_| prefetches));
+            let mut pieces = of_state.clone();
             scratch.grow_to(blueprint.scratch_columns);
             for index in 0..population.batches.len() {
                 let lanes = population.lanes(index);
@@ -49,14 +50,13 @@ impl World {
                 }
                 let call =
                     Call { state: &mut batch.state, scratch, uniforms, tables, lanes, records: &mut buffers.records };
-                let Some((next, [of_state, of_inputs])) = later.first().zip(schedules.as_ref()) else {
-                    blueprint.compiled.code.run(call);
-                    continue;
-                };
-                blueprint.compiled.code.run_in_steps(call, prefetch::KERNEL_STEP, |lane| {
-                    Ahead { cells: &next.state, schedule: of_state }.before_kernel_lane(lane);
-                    Ahead { cells: &next.scratch, schedule: of_inputs }.before_kernel_lane(lane);
+                let ahead = later.first().map(|next| {
+                    let apart = next.scratch.as_ptr().addr().wrapping_sub(next.state.as_ptr().addr()) as i64;
+                    pieces.truncate(of_state.len());
+                    pieces.extend(of_inputs.iter().map(|piece| piece + apart));
+                    Ahead { cells: &next.state, pieces: &pieces }
                 });
+                blueprint.compiled.code.run_fetching(call, ahead.unwrap_or_default());
             }
         }
         self.common.state.tick += 1;

@@ -1,101 +1,93 @@
 //! Fetching the next batch's columns while this one is worked on.
 //!
 //! A column of a batch is only 16 cache lines long, which is over before the processor's own prefetcher has
-//! caught on. The requests are spread through deciding and moving, since a burst would stall as a read does.
+//! caught on. A core has only about 20 lines on their way at once, and stalls when asked for more. So every
+//! loop over a batch asks for a few at a time, and memory is kept busy all through the tick.
 
 use std::ops::Range;
 
+use npcc_core::lane::abi::Fetches;
 use npcc_core::lane::{BATCH, Cells, Column, Region};
 use npcc_core::program::{Program, body};
 
-use crate::simd::WIDE;
-
 /// A world of fewer NPCs stays in cache, where fetching only costs time.
 pub(super) const FROM_NPCS: usize = 32_768;
-/// How many lanes a kernel runs between fetches.
-pub(super) const KERNEL_STEP: usize = 32;
 /// When the runtime has added more columns than this, most are of lists that seldom fill.
 const FEW_ADDED: usize = 24;
-const LINE_BYTES: usize = 64;
-/// What is fetched at once.
-const PIECE_BYTES: usize = 4 * LINE_BYTES;
+/// A pass in Rust fetches a piece for every so many lanes.
+const PASS_STEP: usize = 16;
+/// The passes of movement, which come after the kernel.
+const LATER_PASSES: usize = 3;
+/// Up to this many pieces are fetched at once, rather than raise what a kernel fetches for every vector.
+const LEFT_OVER: usize = 4;
 
-/// The loops of movement, each of which fetches a piece for each vector.
-#[derive(Clone, Copy)]
-pub(crate) enum Pass {
-    Want,
-    Turn,
-    Step,
-}
-
-/// Where each piece of the columns to fetch starts, in bytes, by when it is fetched.
-#[derive(Default)]
-pub(crate) struct Schedule {
-    passes: [Vec<u32>; 3],
-    kernel: [Vec<u32>; BATCH / KERNEL_STEP],
-}
-
-impl Schedule {
-    /// `added` are the columns of the runtime, the log aside. Hearing reads ids, to pass over an NPC's own noises.
-    pub fn for_tick(program: &Program, added: Range<Column>, hears: bool) -> Self {
-        let mut columns = Vec::from_iter((body::FLAGS..=body::HEADING_Z).chain(hears.then_some(body::ID)));
-        columns.extend(busy_state(program).chain(program.move_status).chain(added.take(FEW_ADDED)));
-        columns.sort_unstable();
-        columns.dedup();
-        let pieces = pieces(columns.into_iter());
-        let each = (pieces.len() / 5).min(BATCH / WIDE);
-        let (early, late) = pieces.split_at(pieces.len() - 3 * each);
-        Self { kernel: deal(early), passes: deal(late) }
-    }
-
-    pub fn for_kernel(columns: impl Iterator<Item = Column>) -> Self {
-        Self { kernel: deal(&pieces(columns)), ..Self::default() }
-    }
+/// The pieces that a tick is likely to touch. `added` are the columns of the runtime, the log aside.
+/// Hearing reads ids, to pass over an NPC's own noises.
+pub(crate) fn busy_pieces(program: &Program, added: Range<Column>, hears: bool) -> Vec<i64> {
+    let mut columns = Vec::from_iter((body::FLAGS..=body::HEADING_Z).chain(hears.then_some(body::ID)));
+    columns.extend(busy_state(program).chain(program.move_status).chain(added.take(FEW_ADDED)));
+    columns.sort_unstable();
+    columns.dedup();
+    pieces(columns.into_iter())
 }
 
 pub(super) fn busy_state(program: &Program) -> impl Iterator<Item = Column> {
     program.busy.iter().filter(|(region, _)| *region == Region::State).map(|&(_, column)| column)
 }
 
-fn pieces(columns: impl Iterator<Item = Column>) -> Vec<u32> {
-    let starts = (0..BATCH * size_of::<u32>()).step_by(PIECE_BYTES);
-    columns
-        .flat_map(|column| starts.clone().map(move |start| (column as usize * size_of::<Cells>() + start) as u32))
-        .collect()
+/// Where each piece of the columns starts, in bytes.
+pub(super) fn pieces(columns: impl Iterator<Item = Column>) -> Vec<i64> {
+    let starts = (0..BATCH * size_of::<u32>()).step_by(Fetches::PIECE_BYTES);
+    let of_column = |column| starts.clone().map(move |start| (column as usize * size_of::<Cells>() + start) as i64);
+    columns.flat_map(of_column).collect()
 }
 
-fn deal<const N: usize>(pieces: &[u32]) -> [Vec<u32>; N] {
-    std::array::from_fn(|turn| pieces[pieces.len() * turn / N..pieces.len() * (turn + 1) / N].to_vec())
-}
-
-/// The batch that this thread takes next.
-#[derive(Clone, Copy)]
+/// What is still to be fetched of the batch that this thread takes next.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Ahead<'a> {
     pub cells: &'a [Cells],
-    pub schedule: &'a Schedule,
+    pub pieces: &'a [i64],
 }
 
-impl<'a> Ahead<'a> {
+impl Ahead<'_> {
+    /// Splits off the share of one loop over vectors, which calls [`Self::at_lane`].
     #[inline(always)]
-    pub fn before_kernel_lane(self, lane: usize) {
-        if lane.is_multiple_of(KERNEL_STEP) {
-            self.schedule.kernel[lane / KERNEL_STEP].iter().for_each(|&piece| fetch(self.cells, piece));
+    pub fn for_pass(&mut self) -> Self {
+        self.take(BATCH / PASS_STEP)
+    }
+
+    /// Splits off all that movement will not get to.
+    pub fn for_kernel(&mut self) -> Self {
+        self.take(self.pieces.len().saturating_sub(LATER_PASSES * BATCH / PASS_STEP))
+    }
+
+    #[inline(always)]
+    pub fn at_lane(&self, lane: usize) {
+        if let Some(&piece) = self.pieces.get(lane / PASS_STEP).filter(|_| lane.is_multiple_of(PASS_STEP)) {
+            fetch(self.cells, piece);
         }
     }
 
-    /// A function to call once for each vector of a pass.
+    /// Keeps as many pieces for each of these vectors, says how many that is, and fetches the few left over.
+    pub fn spread_over(mut self, vectors: usize) -> (Self, usize) {
+        let each = self.pieces.len().saturating_sub(LEFT_OVER).div_ceil(vectors.max(1)).max(1);
+        let spread = self.take((self.pieces.len() / each).min(vectors) * each);
+        self.pieces.iter().for_each(|&piece| fetch(self.cells, piece));
+        (spread, each)
+    }
+
     #[inline(always)]
-    pub fn during(ahead: Option<Self>, pass: Pass) -> impl FnMut() + 'a {
-        let (cells, pieces) = ahead.map_or((&[][..], &[][..]), |it| (it.cells, &it.schedule.passes[pass as usize]));
-        let mut pieces = pieces.iter();
-        move || pieces.next().into_iter().for_each(|&piece| fetch(cells, piece))
+    fn take(&mut self, most: usize) -> Self {
+        let (pieces, rest) = self.pieces.split_at(most.min(self.pieces.len()));
+        self.pieces = rest;
+        Self { pieces, ..*self }
     }
 }
 
 #[inline(always)]
-fn fetch(cells: &[Cells], piece: u32) {
-    for line in (0..PIECE_BYTES).step_by(LINE_BYTES) {
-        hint(cells.as_ptr().wrapping_byte_add(piece as usize + line));
+fn fetch(cells: &[Cells], piece: i64) {
+    for line in (0..Fetches::PIECE_BYTES).step_by(Fetches::LINE_BYTES) {
+        hint(cells.as_ptr().wrapping_byte_offset(piece as isize).wrapping_byte_add(line));
     }
 }
 

@@ -168,7 +168,7 @@ impl Local {
             let ahead = later
                 .first()
                 .filter(|_| pace.prefetches)
-                .map(|next| Ahead { cells: &next.state, schedule: &blueprint.prefetch });
+                .map(|next| Ahead { cells: &next.state, pieces: &blueprint.busy_pieces });
             let first_row = rows.first + index * BATCH;
             let mut work = Work {
                 common,
@@ -181,7 +181,7 @@ impl Local {
                 scratch,
                 outbox: &mut batch.outbox,
                 buffers: &mut self.buffers,
-                ahead,
+                ahead: ahead.unwrap_or_default(),
             };
             job(&mut work, &mut Stopwatch::start(pace.profiling.then_some(&mut self.tally), Some(rows.ty)));
         }

@@ -167,7 +167,7 @@ fn node_uses(behavior: &Behavior, sense: &Sense, proxies: &[bool]) -> Vec<Use> {
                 this.if_absent = Some(false);
             }
             Expr::Binary(op @ (Binary::Lt | Binary::Le | Binary::Gt | Binary::Ge), a, _)
-                if let Expr::Binary(Binary::Dist | Binary::DistXZ, ..) = expr(a) =>
+                if matches!(expr(a), Expr::Binary(Binary::Dist | Binary::DistXZ, ..)) =>
             {
                 // With no target the distance to it is 0, so being far from it is a guard and being near is a trap.
                 match op {

@@ -258,8 +258,9 @@ impl<'a> Conditions<'a> {
                 Expr::Bool(true) => {}
                 Expr::Bool(false) => return None,
                 Expr::Binary(op @ (Binary::Lt | Binary::Le | Binary::Gt | Binary::Ge), number, bound)
-                    if let Expr::Number(bound) = self.nodes[bound].expr =>
+                    if matches!(self.nodes[bound].expr, Expr::Number(_)) =>
                 {
+                    let Expr::Number(bound) = self.nodes[bound].expr else { continue };
                     let (negated, or_equal) =
                         (matches!(op, Binary::Gt | Binary::Ge), matches!(op, Binary::Le | Binary::Ge));
                     clauses.push(Clause::Below {
