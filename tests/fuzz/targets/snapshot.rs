@@ -46,10 +46,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         bytes[12..20].copy_from_slice(&(data.len() as u64).to_le_bytes());
         bytes[20..HEADER].copy_from_slice(&xxhash_rust::xxh3::xxh3_64(contents).to_le_bytes());
     }
-    let Ok(snapshot) = Snapshot::from_bytes(bytes.clone()) else { return };
+    let Ok(snapshot) = Snapshot::from_bytes(bytes) else { return };
     let mut play = Play::start(&SCENE, 1).unwrap();
     let before = play.world.hash();
-    if play.restore(bytes).is_err() {
+    if play.restore(&snapshot).is_err() {
         return assert_eq!(play.world.hash(), before);
     }
     snapshot.first_difference(&play.world.snapshot()).unwrap();
