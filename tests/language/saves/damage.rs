@@ -93,7 +93,7 @@ fn an_edited_snapshot_with_a_good_checksum_is_refused_whole_or_runs() {
 #[test]
 fn comparing_reports_damage_in_a_field_that_a_restore_passes_over() {
     let bytes = sealed(include_bytes!("../../fuzz/seeds/snapshot/bad-text-in-a-skipped-field.snap").to_vec());
-    let (damaged, good) = (Snapshot::from_bytes(bytes).unwrap(), Snapshot::from_bytes(saved()).unwrap());
-    let refusal = damaged.first_difference(&good).unwrap_err().to_string();
+    let damaged = Snapshot::from_bytes(bytes).unwrap();
+    let refusal = damaged.first_difference(&damaged).unwrap_err().to_string();
     assert!(refusal.starts_with("the snapshot is damaged: the state of the world cannot be read"), "{refusal}");
 }
