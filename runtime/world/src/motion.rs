@@ -74,47 +74,38 @@ impl Motion {
 
     /// Writes the wanted velocity for `Go` and `Flee`, and zero for every other mode.
     pub fn want(&self, work: &mut Work<'_>) {
-        dispatch!(work.common.simd, simd => {
-            let (motion, lanes, ahead) = (*self, work.lanes, work.ahead.for_pass());
-            let parts = &mut motion.parts(work);
-            for vector in vectors(simd, lanes) {
-                ahead.at_lane(vector.first_lane);
-                motion.want_vector(vector, parts);
-            }
-        });
+        dispatch!(work.common.simd, simd => self.pass(simd, work, #[inline(always)] |motion, v, parts| {
+            motion.want_vector(v, parts)
+        }));
     }
 
     /// Accelerates, turns and steps. It writes the move's status as on open ground.
     ///
     /// Each is a long chain of dependent operations, so two short loops, whose rounds overlap, beat one.
     pub fn advance(&self, work: &mut Work<'_>) {
-        dispatch!(work.common.simd, simd => {
-            let (motion, lanes, ahead) = (*self, work.lanes, work.ahead.for_pass());
-            let parts = &mut motion.parts(work);
-            for vector in vectors(simd, lanes) {
-                ahead.at_lane(vector.first_lane);
-                motion.turn_vector(vector, parts);
-            }
-        });
-        dispatch!(work.common.simd, simd => {
-            let (motion, lanes, ahead) = (*self, work.lanes, work.ahead.for_pass());
-            let parts = &mut motion.parts(work);
-            for vector in vectors(simd, lanes) {
-                ahead.at_lane(vector.first_lane);
-                motion.step_vector(vector, parts);
-            }
-        });
+        dispatch!(work.common.simd, simd => self.pass(simd, work, #[inline(always)] |motion, v, parts| {
+            motion.turn_vector(v, parts)
+        }));
+        dispatch!(work.common.simd, simd => self.pass(simd, work, #[inline(always)] |motion, v, parts| {
+            motion.step_vector(v, parts)
+        }));
     }
 
+    /// One loop over the batch. The settings are taken by value, so that they stay in registers.
     #[inline(always)]
-    fn parts<'a>(&self, work: &'a mut Work<'_>) -> Parts<'a> {
+    fn pass<S: Simd>(self, simd: S, work: &mut Work<'_>, each: impl Fn(&Self, Vector<S>, &mut Parts<'_>)) {
+        let ahead = work.ahead.for_pass();
         let (body, later) = work.state.split_at_mut(body::ID as usize);
         let (earlier, own) = work.scratch.split_at_mut(self.want as usize);
-        Parts {
+        let mut parts = Parts {
             body,
             status: self.status.map(|column| &mut later[(column - body::ID) as usize..][..1]),
             intent: &earlier[..intent::COLUMNS as usize],
             own: &mut own[..own::COLUMNS as usize],
+        };
+        for vector in vectors(simd, work.lanes) {
+            ahead.at_lane(vector.first_lane);
+            each(&self, vector, &mut parts);
         }
     }
 
