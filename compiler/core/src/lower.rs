@@ -176,8 +176,8 @@ impl<'b> Lowering<'b> {
     }
 
     fn finish_kernel(&mut self) -> Kernel {
-        let (code, busy) = self.code.finish();
-        self.program.busy = busy;
+        let (code, busy_state) = self.code.finish();
+        self.program.busy_state = busy_state;
         Kernel {
             state_columns: self.program.state.len() as u32,
             scratch_columns: self.scratch_columns,

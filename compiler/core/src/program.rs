@@ -18,7 +18,7 @@ pub use layout::*;
 
 use std::sync::Arc;
 
-use crate::lane::{Column, Kernel, Region};
+use crate::lane::{Column, Kernel};
 use crate::model::{Audience, FactId, Input, Merge, PropId, QueryId, Slot};
 
 /// How often a type thinks. Each has its own program, because one that always thinks need keep
@@ -42,8 +42,8 @@ pub struct Program {
     /// The contents of `Table::Constants`, which the runtime pads to a table's least length.
     pub constants: Vec<u32>,
     pub sites: Vec<Site>,
-    /// The columns that the kernel is likely to touch on any tick, in order.
-    pub busy: Vec<(Region, Column)>,
+    /// The state columns that the kernel is likely to touch on any tick, in order.
+    pub busy_state: Vec<Column>,
 
     /// By fact; a shared one has no column.
     pub facts: Vec<Option<Column>>,

@@ -90,8 +90,8 @@ impl Builder {
         self.0.borrow_mut().end(Op::Again(mask.value));
     }
 
-    /// The finished code, and the columns that it is likely to touch. The caller fills in the kernel's counts.
-    pub fn finish(&self) -> (Kernel, Vec<(Region, Column)>) {
+    /// The finished code, and the state that it is likely to touch. The caller fills in the kernel's counts.
+    pub fn finish(&self) -> (Kernel, Vec<Column>) {
         optimise::finish(self.0.take())
     }
 }

@@ -38,7 +38,7 @@ impl World {
             let (blueprint, program) = (&*entry.blueprint, entry.blueprint.program());
             let (uniforms, tables) = (&entry.feed.uniforms, entry.feed.tables(&self.common));
             let inputs = intent::COLUMNS..program.kernel.scratch_columns;
-            let of_state = prefetch::pieces(prefetch::busy_state(program).filter(|_| prefetches));
+            let of_state = prefetch::pieces(program.busy_state.iter().copied().filter(|_| prefetches));
             let of_inputs = prefetch::pieces(inputs.clone().filter(|_| prefetches));
             let mut pieces = of_state.clone();
             scratch.grow_to(blueprint.scratch_columns);

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use npcc_core::lane::abi::Fetches;
-use npcc_core::lane::{BATCH, Cells, Column, Region};
+use npcc_core::lane::{BATCH, Cells, Column};
 use npcc_core::program::{Program, body};
 
 /// A world of fewer NPCs stays in cache, where fetching only costs time.
@@ -25,14 +25,10 @@ const LEFT_OVER: usize = 4;
 /// Hearing reads ids, to pass over an NPC's own noises.
 pub(crate) fn busy_pieces(program: &Program, added: Range<Column>, hears: bool) -> Vec<i64> {
     let mut columns = Vec::from_iter((body::FLAGS..=body::HEADING_Z).chain(hears.then_some(body::ID)));
-    columns.extend(busy_state(program).chain(program.move_status).chain(added.take(FEW_ADDED)));
+    columns.extend(program.busy_state.iter().copied().chain(program.move_status).chain(added.take(FEW_ADDED)));
     columns.sort_unstable();
     columns.dedup();
     pieces(columns.into_iter())
-}
-
-pub(super) fn busy_state(program: &Program) -> impl Iterator<Item = Column> {
-    program.busy.iter().filter(|(region, _)| *region == Region::State).map(|&(_, column)| column)
 }
 
 /// Where each piece of the columns starts, in bytes.

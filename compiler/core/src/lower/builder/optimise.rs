@@ -16,10 +16,10 @@ const MISPREDICTION_COST: f32 = 70.0;
 /// With this share of lanes needing a column, about a quarter of its cache lines are touched.
 const BUSY_SHARE: f32 = 0.02;
 
-pub(super) fn finish(first: Code) -> (Kernel, Vec<(Region, Column)>) {
+pub(super) fn finish(first: Code) -> (Kernel, Vec<Column>) {
     let live = live_ops(&first.ops);
     let dissolved = blocks_to_dissolve(&first, &live);
-    let busy = busy_columns(&first, &live, &dissolved);
+    let busy = busy_state(&first, &live, &dissolved);
     let second = rewrite(first, &live, &dissolved);
     let live = live_ops(&second.ops);
     (compact(second, &live), busy)
@@ -143,14 +143,14 @@ fn blocks_to_dissolve(code: &Code, live: &[bool]) -> HashSet<usize> {
 }
 
 /// A load counts where its value is used, since that is where machine code reads the column.
-fn busy_columns(code: &Code, live: &[bool], dissolved: &HashSet<usize>) -> Vec<(Region, Column)> {
+fn busy_state(code: &Code, live: &[bool], dissolved: &HashSet<usize>) -> Vec<Column> {
     let (mut busy, mut is_busy) = (BTreeSet::new(), vec![true]);
     for (index, op) in code.ops.iter().enumerate().filter(|&(index, _)| live[index]) {
         let here = is_busy[is_busy.len() - 1];
         let loaded = op.operands().filter_map(|value| place_read(&code.ops[value.0 as usize]));
         for place in loaded.chain(place_written(op).map(|(place, _)| place)).filter(|_| here) {
-            if let Place::Column(region, column) = place {
-                busy.insert((region, column));
+            if let Place::Column(Region::State, column) = place {
+                busy.insert(column);
             }
         }
         match op {
