@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::{Json, Range, Reader};
+use npcc_core::math::TICKS_PER_SECOND;
 use npcc_core::model::Point;
 use npcc_nav::{BoxId, LightId, LinkId};
 use npcc_runtime::{Entity, NpcType, Snapshot, Value, World};
@@ -16,7 +17,6 @@ use super::{Cast, MAX_PRESENT, Scene, messages, scatter};
 use crate::exit::Outcome;
 use crate::report;
 
-const TICKS_PER_SECOND: f32 = 60.0;
 /// Warnings kept about ignored data. The rest are only counted.
 const MOST_WARNINGS: usize = 20;
 
