@@ -250,22 +250,22 @@ fn packages_paths_and_encodings_resolve_on_disk() {
         std::fs::write(path, bytes).unwrap();
     };
     let utf16: Vec<u8> = "\u{feff}export const one = 1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    write("shared/ONE.TS", &utf16);
-    write("shared/two.ts", "\u{feff}export const two: number = 2".as_bytes());
-    write("tsconfig.json", br#"{ /* ours */ "compilerOptions": { "paths": { "@shared/*": ["./shared/*"] } }, }"#);
+    write("common/ONE.TS", &utf16);
+    write("common/two.ts", "\u{feff}export const two: number = 2".as_bytes());
+    write("tsconfig.json", br#"{ /* ours */ "compilerOptions": { "paths": { "@common/*": ["./common/*"] } }, }"#);
     write("node_modules/modern/package.json", br#"{ "exports": { "import": "./main.mjs" } }"#);
     write("node_modules/modern/main.mjs", b"export const three = 3");
     write("node_modules/legacy/index.js", b"module.exports = Object.assign({}, require('./inner'))");
     write("node_modules/legacy/inner.js", b"'use strict'\nexports.four = require('./data.json').n");
     write("node_modules/legacy/data.json", br#"{ "n": 4 }"#);
-    let prelude = r#"import { one } from "../shared/ONE"; import { two } from "@shared/two.js"
+    let prelude = r#"import { one } from "../common/ONE"; import { two } from "@common/two.js"
         import { three } from "modern"; import { four } from "legacy"; console.log("sum", { one })"#;
     write("behaviors/a.ts", behavior(prelude, "rule(`${one}${two}${three}${four}`)").as_bytes());
 
     let evaluation = evaluate(&folder.path().join("behaviors/a.ts"));
     assert_eq!(ir(&evaluation)["rules"][0]["name"], "1234");
-    assert_eq!(ir(&evaluation)["source"]["files"][1], "../shared/ONE.TS");
-    assert_eq!(evaluation.sources[1].path, folder.path().join("shared/ONE.TS"));
+    assert_eq!(ir(&evaluation)["source"]["files"][1], "../common/ONE.TS");
+    assert_eq!(evaluation.sources[1].path, folder.path().join("common/ONE.TS"));
     assert_eq!(evaluation.printed, [r#"sum {"one":1}"#]);
 
     let mut unplaced = ir(&evaluation);

@@ -33,15 +33,15 @@ fn a_folder_is_searched_for_behaviours_and_ir_alone() {
 #[cfg(unix)]
 #[test]
 fn links_are_followed_once_and_loops_end() {
-    let project = Project::new(&[("src/z/a.ts", &behaviour("")), ("shared/b.ts", &behaviour(""))]);
+    let project = Project::new(&[("src/z/a.ts", &behaviour("")), ("common/b.ts", &behaviour(""))]);
     for (link, target) in [
         ("src/z/up", ".."),
         ("src/top", ".."),
         ("src/alias", "z"),
         ("src/me", "me"),
         ("src/gone", "nowhere"),
-        ("src/shared", "../shared"),
-        ("shared/back", "../src"),
+        ("src/common", "../common"),
+        ("common/back", "../src"),
     ] {
         std::os::unix::fs::symlink(target, project.path(link)).unwrap();
     }
