@@ -2,7 +2,8 @@
 //!
 //! Add [`NpccPlugin`], then give an entity a `Transform` and an [`Npc`] or [`Player`] component. The
 //! plugin ticks sixty times a second, writes each NPC's `Transform` between its last two poses, and
-//! reloads a behaviour whenever `npcc build` rewrites it. An NPC faces its local +Z, as glTF models do.
+//! in a debug build reloads a behaviour whenever `npcc build` rewrites it. An NPC faces its local +Z, as
+//! glTF models do.
 
 #![warn(missing_docs)]
 
