@@ -5,12 +5,16 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use npcc_scene::Report;
+
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
 pub enum Failure {
     /// The input has errors or a test failed, and the user has been shown them.
     Reported,
+    /// The input has these errors, which have yet to be shown.
+    Invalid(Report),
     /// The input has this error.
     Input(String),
     /// The command could not do its job: a missing path, an unwritable output.
@@ -23,6 +27,24 @@ impl Failure {
     /// A failed file operation, as in `Failure::io("read", path, error)`.
     pub fn io(verb: &str, path: &Path, error: impl Display) -> Self {
         Self::Unable(format!("cannot {verb} {}: {error}", path.display()))
+    }
+
+    /// What went wrong, unless that is for diagnostics to say.
+    pub fn message(self) -> Option<String> {
+        match self {
+            Self::Input(message) | Self::Unable(message) => Some(message),
+            _ => None,
+        }
+    }
+}
+
+impl From<npcc_scene::Error> for Failure {
+    fn from(error: npcc_scene::Error) -> Self {
+        match error {
+            npcc_scene::Error::Invalid(report) => Self::Invalid(report),
+            npcc_scene::Error::Io { .. } => Self::Unable(error.to_string()),
+            _ => Self::Input(error.to_string()),
+        }
     }
 }
 
@@ -39,7 +61,7 @@ impl From<io::Error> for Failure {
 pub fn code(outcome: Outcome) -> ExitCode {
     let (code, message) = match outcome {
         Ok(()) | Err(Failure::ClosedPipe) => (0, None),
-        Err(Failure::Reported) => (1, None),
+        Err(Failure::Reported | Failure::Invalid(_)) => (1, None),
         Err(Failure::Input(message)) => (1, Some(message)),
         Err(Failure::Unable(message)) => (2, Some(message)),
     };

@@ -4,14 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use npcc_core::{json, text};
 use npcc_runtime::Snapshot;
+pub use npcc_scene::files::{display_name, has_suffix, read_text, read_text_bytes};
 use tempfile::NamedTempFile;
 
 use crate::exit::{Failure, Outcome};
-
-/// The largest text file that is read, in bytes; a device or a runaway file ends here rather than in a full memory.
-const MAX_TEXT_BYTES: u64 = json::MAX_BYTES as u64;
 
 /// How unfinished files are named, so that those left by a killed command can be recognised.
 pub const UNFINISHED_PREFIX: &str = ".npcc-unfinished-";
@@ -27,26 +24,6 @@ pub fn read_snapshot_bytes(path: &Path) -> Outcome<Vec<u8>> {
         reader.read_to_end(&mut bytes).map(|_| bytes)
     };
     read().map_err(|error| Failure::io("read", path, error))
-}
-
-/// The undecoded bytes of a text file.
-pub fn read_text_bytes(path: &Path) -> Outcome<Vec<u8>> {
-    let too_large =
-        || Failure::Input(format!("{} is larger than the limit of {} MiB", path.display(), MAX_TEXT_BYTES >> 20));
-    let unreadable = |error| Failure::io("read", path, error);
-    let file = File::open(path).map_err(unreadable)?;
-    if file.metadata().map_err(unreadable)?.len() > MAX_TEXT_BYTES {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::new();
-    file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > MAX_TEXT_BYTES { Err(too_large()) } else { Ok(bytes) }
-}
-
-/// Reads UTF-8 or UTF-16 text, less any byte-order mark.
-pub fn read_text(path: &Path) -> Outcome<String> {
-    text::decode(&read_text_bytes(path)?)
-        .map_err(|error| Failure::Input(format!("{}: {error}; save it as UTF-8", path.display())))
 }
 
 /// Writes a whole file or nothing, making its folder if need be.
@@ -160,25 +137,4 @@ impl Write for Staged {
     fn flush(&mut self) -> io::Result<()> {
         self.output.as_mut().map_or(Ok(()), Write::flush)
     }
-}
-
-/// The file that a path written in the file `from` means.
-pub fn beside(from: &Path, written: &str) -> PathBuf {
-    let spellings = npcc_typescript::path_spellings(written);
-    let path = |spelling: &String| from.with_file_name("").join(spelling);
-    spellings.iter().map(path).find(|path| path.exists()).unwrap_or_else(|| path(&spellings[0]))
-}
-
-/// Whether the file's name ends with `suffix`, such as `.npc.json`, in any letter case.
-pub fn has_suffix(path: &Path, suffix: &str) -> bool {
-    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    name.len() >= suffix.len() && name[name.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
-}
-
-/// A path as messages show it: relative to the working folder if it is inside it, and with forward slashes.
-pub fn display_name(path: &Path) -> String {
-    let inside = std::env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok());
-    let path = inside.unwrap_or(path);
-    let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    if name.is_empty() { ".".into() } else { name }
 }

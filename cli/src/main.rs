@@ -1,14 +1,14 @@
 //! The `npcc` command: everything that touches the disk, the terminal or the clock.
 
 mod commands;
-mod debugger;
+
 mod exit;
 mod files;
-mod level;
+
 mod object;
 mod project;
 mod report;
-mod scene;
+mod scenes;
 
 use std::process::ExitCode;
 
@@ -23,5 +23,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    exit::code(Cli::parse().command.run())
+    let outcome = Cli::parse().command.run();
+    if let Err(exit::Failure::Invalid(mistakes)) = &outcome {
+        report::show_all(mistakes);
+    }
+    exit::code(outcome)
 }

@@ -52,12 +52,12 @@ pub fn load(path: &Path) -> Outcome<Behavior> {
     compiled.behavior.ok_or(Failure::Reported)
 }
 
-pub fn compile_all(paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
+pub fn compile_all(paths: &[PathBuf]) -> npcc_scene::Result<Vec<Compiled>> {
     in_order(paths.par_iter().map(|path| compile(path)))
 }
 
 /// Compiles a `.ts` or IR file that must hold an NPC type.
-fn compile(path: &Path) -> Outcome<Compiled> {
+fn compile(path: &Path) -> npcc_scene::Result<Compiled> {
     let mut compiled = compile_file(path, true, Origins::Wanted)?;
     if compiled.behavior.is_none() && compiled.diagnostics.is_empty() {
         compiled.diagnostics.push(no_type_in(path));
@@ -107,7 +107,7 @@ pub fn gather(compiled: &[Compiled]) -> (Vec<Diagnostic>, Sources) {
 }
 
 /// Collects in order, so that the failure reported is the first and not the quickest.
-fn in_order(results: impl ParallelIterator<Item = Outcome<Compiled>>) -> Outcome<Vec<Compiled>> {
+fn in_order(results: impl ParallelIterator<Item = npcc_scene::Result<Compiled>>) -> npcc_scene::Result<Vec<Compiled>> {
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
@@ -118,13 +118,14 @@ fn no_type_in(path: &Path) -> Diagnostic {
 }
 
 /// `is_named` tells a file that the user named from one met in a folder, where JSON need not be IR.
-fn compile_file(path: &Path, is_named: bool, origins: Origins) -> Outcome<Compiled> {
+fn compile_file(path: &Path, is_named: bool, origins: Origins) -> npcc_scene::Result<Compiled> {
     let name = files::display_name(path);
     let mut compiled = if !files::has_suffix(path, ".json") {
         // Evaluating would report a missing file as a mistake in it.
-        std::fs::File::open(path).map_err(|error| Failure::io("read", path, error))?;
+        let unreadable = |source| npcc_scene::Error::Io { path: path.into(), source };
+        std::fs::File::open(path).map_err(unreadable)?;
         if !Path::new(&name).exists() {
-            return Err(Failure::io("read", path, "its name is not valid Unicode; rename it"));
+            return Err(unreadable(std::io::Error::other("its name is not valid Unicode; rename it")));
         }
         compile_typescript(Path::new(&name), origins)
     } else if is_named || files::has_suffix(path, ".npc.json") || finding::looks_like_ir(path) {

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 
 use npcc_core::diagnostic::{Diagnostic, Sources, Span, has_errors};
+use npcc_scene::Report;
 use serde::Serialize;
 
 use crate::exit::{Failure, Outcome};
@@ -28,6 +29,11 @@ pub fn show(diagnostics: &[Diagnostic], sources: &Sources) -> Outcome {
     // The verdict stands whether or not anyone is still reading.
     let _ = io::stderr().write_all(text.as_bytes());
     verdict(diagnostics)
+}
+
+/// Shows a report, whose errors the caller has already acted on.
+pub fn show_all(report: &Report) {
+    let _ = show(&report.diagnostics, &report.sources);
 }
 
 /// One diagnostic as a person reads it, without colour.

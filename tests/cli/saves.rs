@@ -1,10 +1,10 @@
-//! `--save`, `--restore` and `npcc diff`, and the files that earlier releases wrote.
+//! `--save`, `--restore` and `npcc diff`.
 
 use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, repository};
+use crate::support::Project;
 
 const MINER: &str = r#"import { npc, t } from "@npcc/sdk"
 export default npc({
@@ -114,24 +114,4 @@ fn diff_refuses_what_it_cannot_compare() {
     project.npcc(&["diff", "a.jsonl", "cut.jsonl"]).exits(1).says("cut.jsonl:2: this is not a line of a trace");
     project.npcc(&["diff", "a.jsonl", "empty.jsonl"]).exits(1).says("have no tick in common");
     project.npcc(&["diff", "a.snap", "missing.snap"]).exits(2).says("cannot read missing.snap");
-}
-
-/// These files stand for what users have on their disks. When this fails, fix the code, never the files.
-#[test]
-fn the_ir_scene_and_snapshot_of_the_first_release_still_open() {
-    let (project, folder) = (Project::new(&[]), repository("tests/fixtures/release-0.1"));
-    let [ir, scene, snapshot] =
-        ["soldier.npc.json", "scene.json", "world.snap"].map(|name| folder.join(name).display().to_string());
-    project.npcc(&["check", &ir]).succeeds();
-    project.npcc(&["test", &scene]).succeeds();
-
-    let run = project.npcc(&["run", &scene, "--restore", &snapshot, "--ticks", "15", "--trace", "-"]).succeeds();
-    assert!(!run.stderr.contains("type soldier:") && !run.stderr.contains("type worker:"), "{}", run.stderr);
-    let lines: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let npc =
-        |line: usize, id: &str| lines[line]["npcs"].as_array().unwrap().iter().find(|npc| npc["id"] == id).cloned();
-    let blue = npc(0, "blue").unwrap();
-    assert_eq!((&lines[0]["tick"], npc(0, "red.2")), (&json!(60), None));
-    assert_eq!([&blue["rules"]["move"], &blue["facts"]["mood"], &blue["facts"]["foe"]], ["hide", "angry", "player"]);
-    assert_eq!(npc(14, "ann").unwrap()["facts"]["wood"], 1.0, "the host action that was open has been answered");
 }

@@ -4,11 +4,12 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use npcc_debugger::{Server, Session};
+
 use super::options::Engine;
-use crate::debugger::{Server, Session};
-use crate::exit::Outcome;
+use crate::exit::{Failure, Outcome};
 use crate::report;
-use crate::scene::Scene;
+use crate::scenes::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,10 +26,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let scene = Scene::open(&args.scene, args.engine.backend())?;
-    let play = args.engine.start(&scene).map_err(|error| scene.file.fail(*error))?;
-    let session = Session::new(play, args.engine.backend(), args.engine.threads());
-    let server = Server::bind(args.port)?;
+    let scene = Project(args.engine.backend()).open_scene(&args.scene)?;
+    let playback = args.engine.start(&scene)?;
+    let session = Session::new(playback, Box::new(Project(args.engine.backend())), args.engine.threads());
+    let server = Server::bind(args.port)
+        .map_err(|error| Failure::Unable(format!("cannot listen on 127.0.0.1:{}: {error}", args.port)))?;
     writeln!(io::stdout(), "{}", server.address())?;
     report::say(format!("Debugging {} at that address. Ctrl-C stops.", scene.file.name));
     if !args.no_open && io::stdout().is_terminal() {

@@ -7,11 +7,11 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use npcc_runtime::Snapshot;
+use npcc_scene::SceneState;
 use serde::Serialize;
 
 use super::options::Format;
 use crate::exit::{Failure, Outcome};
-use crate::scene::Stage;
 use crate::{files, report};
 
 #[derive(clap::Args)]
@@ -94,8 +94,8 @@ fn compare_snapshots([first, second]: [Input<'_>; 2]) -> Outcome<Comparison> {
     let (first, second) = (first.into_snapshot()?, second.into_snapshot()?);
     let found = first.first_difference(&second).map_err(|error| Failure::Input(error.to_string()))?;
     let difference = found.map(|found| {
-        let stage = serde_json::from_slice::<Stage>(first.host_data()).ok();
-        let name = |npc| stage.as_ref().map(|stage| stage.cast().name(npc).to_string());
+        let state = serde_json::from_slice::<SceneState>(first.host_data()).ok();
+        let name = |npc| state.as_ref().map(|state| state.names().name(npc).to_string());
         let (npc, type_name) = found.npc.unzip();
         Difference {
             tick: first.next_tick().checked_sub(1).filter(|_| first.next_tick() == second.next_tick()),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 use npcc_runtime::{Backend, CodeOrigin};
+use npcc_scene::{Playback, Scene};
 
 use crate::report;
-use crate::scene::{Play, Played, Scene};
 
 /// How a scene is run. Neither setting changes a result.
 #[derive(Clone, clap::Args)]
@@ -45,11 +45,11 @@ impl Engine {
     }
 
     /// Starts a scene, and warns of each type that was meant to run as native code and does not.
-    pub fn start(&self, scene: &Arc<Scene>) -> Played<Play> {
-        let play = Play::start(scene, self.threads())?;
-        for (npc_type, scene_type) in play.world.types().zip(&scene.modules.types) {
+    pub fn start(&self, scene: &Arc<Scene>) -> npcc_scene::Result<Playback> {
+        let playback = Playback::start(scene, self.threads())?;
+        for (npc_type, scene_type) in playback.world.types().zip(&scene.modules.types) {
             if let (BackendName::Native, Ok(CodeOrigin::Interpreted(reason))) =
-                (self.backend, play.world.code_origin(npc_type))
+                (self.backend, playback.world.code_origin(npc_type))
             {
                 report::warn(format!(
                     "{} runs in the interpreter, which is many times slower: {reason}",
@@ -57,6 +57,6 @@ impl Engine {
                 ));
             }
         }
-        Ok(play)
+        Ok(playback)
     }
 }

@@ -9,12 +9,13 @@ use npcc_core::diagnostic::Sources;
 use npcc_core::json::{self, Reader};
 use npcc_nav::formats::{Blocking, optimal_lengths, read_scenario, read_terrain};
 use npcc_nav::{Body, Level, LevelError, LevelSpec, Point, Route, RouteStatus, Terrain};
+use npcc_scene::level;
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::options::Format;
 use crate::exit::{Failure, Outcome};
-use crate::{files, level, report};
+use crate::{files, report};
 
 #[derive(clap::Args)]
 pub struct Args {

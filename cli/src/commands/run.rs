@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use npcc_runtime::Snapshot;
+use npcc_scene::{MAX_WHOLE, Playback, trace};
 
 use super::options::{Engine, Format};
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
-use crate::scene::{MAX_WHOLE, Play, Scene, trace};
-use crate::{debugger, report};
+use crate::report;
+use crate::scenes::{self, Project};
 use summary::Summary;
 
 /// A run that is over sooner shows no progress bar.
@@ -61,28 +62,28 @@ pub fn run(args: Args) -> Outcome {
     }
     let trace_path = args.trace.as_deref().filter(|_| !traces_to_stdout);
     files::refuse_overwriting(&args.scene, &[trace_path, args.save.as_deref(), args.html.as_deref()])?;
-    let scene = Scene::open(&args.scene, args.engine.backend())?;
-    let mut play = args.engine.start(&scene).map_err(|error| scene.file.fail(*error))?;
-    let snapshot = args.restore.as_deref().map(|path| restore(&mut play, path)).transpose()?;
+    let scene = Project(args.engine.backend()).open_scene(&args.scene)?;
+    let mut playback = args.engine.start(&scene)?;
+    let snapshot = args.restore.as_deref().map(|path| restore(&mut playback, path)).transpose()?;
     // Outputs are opened first and named last, so that a bad path wastes no run and a failed run leaves no file.
     let mut trace_file = trace_path.map(Staged::create).transpose()?;
     let mut save_file = args.save.as_deref().map(Staged::create).transpose()?;
     let mut html_file = args.html.as_deref().map(Staged::create).transpose()?;
     let mut stdout = traces_to_stdout.then(|| BufWriter::with_capacity(1 << 16, io::stdout().lock()));
 
-    let mut summary = Summary::new(&play);
+    let mut summary = Summary::new(&playback);
     let ticks = args.ticks.unwrap_or(scene.length());
     let mut progress = Progress::new(ticks);
-    play.world.set_profiling(args.profile);
+    playback.world.set_profiling(args.profile);
     for _ in 0..ticks {
-        let tick = play.world.next_tick();
-        play.prepare(&[]).map_err(|error| scene.file.fail(*error))?;
-        summary.time(&mut play);
+        let tick = playback.world.next_tick();
+        playback.prepare(&[])?;
+        summary.time(&mut playback);
         if tick % args.trace_every == 0 {
             if let (Some(file), Some(path)) = (&mut trace_file, trace_path) {
-                trace::write_line(&play, file).map_err(|error| Failure::io("write", path, error))?;
+                trace::write_line(playback.view(), file).map_err(|error| Failure::io("write", path, error))?;
             }
-            stdout.as_mut().map(|out| trace::write_line(&play, out)).transpose()?;
+            stdout.as_mut().map(|out| trace::write_line(playback.view(), out)).transpose()?;
         }
         progress.advance();
     }
@@ -90,25 +91,26 @@ pub fn run(args: Args) -> Outcome {
     stdout.map(|mut out| out.flush()).transpose()?;
 
     if let Some(file) = &mut save_file {
-        file.fill(play.snapshot().as_bytes())?;
+        file.fill(playback.snapshot().as_bytes())?;
     }
     if let Some(file) = &mut html_file {
-        let page = debugger::replay(&scene, snapshot.as_ref(), ticks, summary.npc_ticks);
-        file.fill(page.map_err(|error| scene.file.fail(*error))?.as_bytes())?;
+        let page = npcc_debugger::replay(&scene, snapshot.as_ref(), ticks, summary.npc_ticks);
+        file.fill(page?.as_bytes())?;
     }
     [trace_file, save_file, html_file].into_iter().flatten().try_for_each(Staged::commit)?;
-    play.show_ignored()?;
+    scenes::show_ignored(&playback);
     if args.format == Format::Json {
-        return report::print_json(&summary.json(&play, args.profile));
+        return report::print_json(&summary.json(&playback, args.profile));
     }
     let mut out: Box<dyn Write> = if traces_to_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
-    Ok(out.write_all(report::printable(&summary.text(&play, args.profile)).as_bytes())?)
+    Ok(out.write_all(report::printable(&summary.text(&playback, args.profile)).as_bytes())?)
 }
 
-fn restore(play: &mut Play, path: &Path) -> Outcome<Snapshot> {
+fn restore(playback: &mut Playback, path: &Path) -> Outcome<Snapshot> {
     let refused = |error| Failure::Input(format!("cannot restore {}: {error}", path.display()));
     let snapshot = Snapshot::from_bytes(files::read_snapshot_bytes(path)?).map_err(refused)?;
-    play.restore(&snapshot)
+    playback
+        .restore(&snapshot)
         .map_err(refused)?
         .into_iter()
         .for_each(|loss| report::warn(format!("{}: {loss}", path.display())));

@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use npcc_core::diagnostic::nearest;
-use npcc_core::json::{self, Reader};
+use npcc_core::json;
+use npcc_scene::{Report, expect};
 use serde::Serialize;
 
 use super::options::{Engine, Format};
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::report::{self, count};
-use crate::scene::{Scene, Show, expect};
+use crate::scenes::{self, Project};
 use habits::{Flicker, Habits, Unwon};
 use judging::{Judge, Verdict};
 
@@ -116,17 +117,15 @@ fn has_expectations(path: &Path) -> bool {
 
 /// Fails only if the command cannot go on. What is wrong with the scene is in its result.
 fn test(path: &Path, engine: &Engine, unwons: &mut Unwons) -> Outcome<SceneResult> {
-    let (started, mut errors) = (Instant::now(), String::new());
+    let started = Instant::now();
     let mut result = SceneResult { scene: files::display_name(path), ..SceneResult::default() };
-    let outcome = play(path, engine, &mut result, unwons, &mut |diagnostics, sources| {
-        errors.extend(
-            diagnostics.iter().filter(|one| one.is_error()).take(20).map(|error| report::plain(error, sources)),
-        );
-        report::show(diagnostics, sources)
-    });
-    result.error = match outcome {
+    result.error = match play(path, engine, &mut result, unwons) {
         Ok(()) => None,
-        Err(Failure::Reported) => Some(errors),
+        Err(Failure::Invalid(mistakes)) => {
+            report::show_all(&mistakes);
+            let errors = mistakes.diagnostics.iter().filter(|one| one.is_error()).take(20);
+            Some(errors.map(|error| report::plain(error, &mistakes.sources)).collect())
+        }
         Err(Failure::Input(message)) => {
             report::say(format!("error: {message}"));
             Some(message)
@@ -137,28 +136,28 @@ fn test(path: &Path, engine: &Engine, unwons: &mut Unwons) -> Outcome<SceneResul
     Ok(result)
 }
 
-fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unwons, show: Show) -> Outcome {
-    let scene = Scene::open_with(path, engine.backend(), show)?;
+fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unwons) -> Outcome {
+    let scene = Project(engine.backend()).open_scene(path)?;
     if scene.file.json.get("expect").is_none() {
         return Err(Failure::Input(format!("{} has no \"expect\", so there is nothing to test", result.scene)));
     }
-    let mut reader = Reader::new(scene.file.name.clone());
-    let expectations = expect::read(&mut reader, &scene);
-    scene.file.flush(&mut reader, show)?;
-    let mut stopped = |error: Box<_>| show(&[*error], &scene.file.sources).err().unwrap_or(Failure::Reported);
+    let reader = &mut scene.file.reader();
+    let expectations = expect::read(reader, &scene);
+    let (expectations, warnings) = scene.file.report(reader, Report::default()).conclude(Some(expectations))?;
+    report::show_all(&warnings);
 
-    let mut play = engine.start(&scene).map_err(&mut stopped)?;
+    let mut playback = engine.start(&scene)?;
     let mut judges: Vec<Judge> = expectations.iter().map(Judge::new).collect();
     let mut habits = Habits::new(&scene);
     result.ticks = expectations.iter().map(|one| one.time.ticks().end() + 1).fold(scene.length(), u64::max);
     for _ in 0..result.ticks {
-        play.step().map_err(&mut stopped)?;
-        judges.iter_mut().for_each(|judge| judge.observe(&play));
-        habits.observe(&play);
+        playback.step()?;
+        judges.iter_mut().for_each(|judge| judge.observe(&playback));
+        habits.observe(&playback);
     }
-    play.show_ignored()?;
-    result.expectations = judging::verdicts(&judges, &play, engine.threads()).map_err(stopped)?;
-    result.flicker = habits.flickers(&play);
+    scenes::show_ignored(&playback);
+    result.expectations = judging::verdicts(&judges, &playback, engine.threads())?;
+    result.flicker = habits.flickers(&playback);
     for (path, unwon) in habits.unwon(&scene) {
         let so_far = unwons.entry(path).or_insert_with(|| unwon.clone());
         so_far.retain(|rule| unwon.iter().any(|other| other.rule == rule.rule));

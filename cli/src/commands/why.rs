@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use npcc_core::diagnostic::{did_you_mean, list};
+use npcc_scene::{MAX_WHOLE, Playback};
 
 use super::options::{Engine, Format};
 use crate::exit::{Failure, Outcome};
 use crate::report;
-use crate::scene::why::Why;
-use crate::scene::{MAX_WHOLE, Play, Scene};
+use crate::scenes::{self, Project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,12 +29,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let scene = Scene::open(&args.scene, args.engine.backend())?;
-    let stopped = |error: Box<_>| scene.file.fail(*error);
-    let mut play = args.engine.start(&scene).map_err(stopped)?;
-    let why = Why::ask(&mut play, &args.npc, args.tick).map_err(stopped)?;
-    play.show_ignored()?;
-    let why = why.ok_or_else(|| Failure::Input(nobody(&play, &args.npc, args.tick)))?;
+    let scene = Project(args.engine.backend()).open_scene(&args.scene)?;
+
+    let mut playback = args.engine.start(&scene)?;
+    let why = playback.why(&args.npc, args.tick)?;
+    scenes::show_ignored(&playback);
+    let why = why.ok_or_else(|| Failure::Input(nobody(&playback, &args.npc, args.tick)))?;
     match args.format {
         Format::Json => report::print_json(&why),
         Format::Human => Ok(io::stdout().write_all(report::printable(&why.to_string()).as_bytes())?),
@@ -42,14 +42,14 @@ pub fn run(args: Args) -> Outcome {
 }
 
 /// Why there is nothing to explain.
-fn nobody(play: &Play, id: &str, tick: u64) -> String {
-    let cast = play.cast();
-    match (cast.one(id), cast.all(id).first()) {
+fn nobody(playback: &Playback, id: &str, tick: u64) -> String {
+    let names = playback.names();
+    match (names.one(id), names.all(id).first()) {
         (Some(entity), _) if entity.is_player() => format!("{id} is a player, and only NPCs decide"),
         (Some(_), _) => format!("{id} is asleep on tick {tick}"),
-        (None, Some(&member)) => format!("{id} has a count; name one of them, such as {}", cast.name(member)),
+        (None, Some(&member)) => format!("{id} has a count; name one of them, such as {}", names.name(member)),
         (None, None) => {
-            let present = cast.ids().filter(|id| !cast.all(id).is_empty());
+            let present = names.ids().filter(|id| !names.all(id).is_empty());
             let hint = did_you_mean(id, present.clone()).map(|hint| format!("; {hint}")).unwrap_or_default();
             format!("there is no NPC {id} on tick {tick} (present: {}){hint}", list(present))
         }

@@ -12,5 +12,6 @@ pub mod lower;
 pub mod math;
 pub mod model;
 pub mod program;
+mod saved_names;
 pub mod text;
 pub mod vocabulary;

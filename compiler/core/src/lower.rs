@@ -19,7 +19,7 @@ mod expression;
 mod facts;
 mod group;
 mod patrol;
-pub mod planning;
+
 mod queries;
 mod reads;
 mod rules;
@@ -27,8 +27,8 @@ mod survey;
 mod task;
 
 pub use explain::Explainer;
-pub(crate) use survey::{arguments, children, operands};
-pub use task::{is_too_intricate, rule_with_progress};
+
+pub use task::rule_with_progress;
 
 use std::collections::HashMap;
 

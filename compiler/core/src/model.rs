@@ -6,15 +6,20 @@
 
 mod action;
 mod expr;
+mod passes;
+pub mod planning;
 mod query;
 mod settings;
 mod task;
+mod walk;
 
 pub use action::*;
 pub use expr::*;
+pub use passes::*;
 pub use query::*;
 pub use settings::*;
 pub use task::*;
+pub use walk::*;
 
 pub type Point = [f32; 3];
 

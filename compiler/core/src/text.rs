@@ -69,6 +69,20 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> 
     }
 }
 
+/// The names on disk that a path written in a file may mean, likeliest first. Windows parts folders with backslashes,
+/// and macOS stores an accent apart from its letter, where a keyboard joins them.
+#[cfg(feature = "paths")]
+pub fn path_spellings(written: &str) -> Vec<String> {
+    use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+
+    let mut spellings = vec![written.replace('\\', "/")];
+    let joined = ComposingNormalizerBorrowed::new_nfc().normalize(&spellings[0]).into_owned();
+    let apart = DecomposingNormalizerBorrowed::new_nfd().normalize(&spellings[0]).into_owned();
+    spellings.extend([joined, apart]);
+    spellings.dedup();
+    spellings
+}
+
 #[cfg(test)]
 mod tests {
     use super::decode;

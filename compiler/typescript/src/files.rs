@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+use npcc_core::text::path_spellings;
 use oxc_resolver::ResolveError;
 
 use crate::limits;
@@ -127,17 +127,6 @@ impl Files {
             Self::Memory(files) => files.contains_key(path),
         }
     }
-}
-
-/// The names on disk that a path written in a file may mean, likeliest first. Windows parts folders with backslashes,
-/// and macOS stores an accent apart from its letter, where a keyboard joins them.
-pub fn path_spellings(written: &str) -> Vec<String> {
-    let mut spellings = vec![written.replace('\\', "/")];
-    let joined = ComposingNormalizerBorrowed::new_nfc().normalize(&spellings[0]).into_owned();
-    let apart = DecomposingNormalizerBorrowed::new_nfd().normalize(&spellings[0]).into_owned();
-    spellings.extend([joined, apart]);
-    spellings.dedup();
-    spellings
 }
 
 pub fn is_relative(specifier: &str) -> bool {

@@ -23,8 +23,6 @@ use std::sync::{Arc, Mutex};
 
 use npcc_core::diagnostic::{Code, Diagnostic, Span};
 
-pub use files::path_spellings;
-
 use budget::Pulse;
 use files::Files;
 use modules::Graph;

@@ -11,7 +11,9 @@ use std::path::Path;
 pub use moving_ai::{Problem, optimal_lengths, read_scenario};
 pub use tiled::Blocking;
 
-use crate::{LevelError, Terrain, limits};
+use crate::error::LevelError;
+use crate::limits;
+use crate::spec::Terrain;
 
 /// Reads a Moving AI map (`.map`), a Tiled map (`.tmx`, `.tmj` or `.json`) or a Wavefront mesh (`.obj`).
 /// `blocking` applies to Tiled maps alone.

@@ -20,9 +20,10 @@ pub(crate) use jumps::Jump;
 pub(crate) use nodes::Node;
 pub(crate) use regions::{Portal, Region};
 
-use crate::grid::{Area, CLUSTER_CELLS, Grid, floor};
-use crate::level::Scenery;
-use crate::{Body, Link, limits};
+use crate::geometry::Geometry;
+use crate::geometry::grid::{Area, CLUSTER_CELLS, Grid, floor};
+use crate::limits;
+use crate::spec::{Body, Link};
 
 /// Positions among tiles are whole numbers of this fraction of a tile, so that collisions are exact.
 pub(crate) const UNIT_BITS: u32 = 10;
@@ -146,8 +147,8 @@ impl Side {
 }
 
 impl Graph {
-    pub fn new(shape: Shape, scenery: &Scenery) -> Self {
-        let grid = scenery.solids.grid;
+    pub fn new(shape: Shape, geometry: &Geometry) -> Self {
+        let grid = geometry.solids.grid;
         let mut graph = Self {
             shape,
             grid,
@@ -158,17 +159,17 @@ impl Graph {
             summaries: vec![0; grid.whole().count()],
             islands: islands::Islands::default(),
         };
-        graph.update(grid.whole(), scenery);
+        graph.update(grid.whole(), geometry);
         graph
     }
 
     /// Takes in a change to the matter or light of some cells.
-    pub fn update(&mut self, cells: Area, scenery: &Scenery) {
+    pub fn update(&mut self, cells: Area, geometry: &Geometry) {
         let grid = self.grid;
         let tiles = cells.grown(self.shape.width + 1).within(grid.whole());
         for cluster in grid.clusters_in(tiles) {
-            self.build_nodes(cluster, scenery);
-            self.build_regions(cluster, scenery);
+            self.build_nodes(cluster, geometry);
+            self.build_regions(cluster, geometry);
         }
         // Regions are renumbered throughout those clusters, so whatever leads into them is stale.
         let [first, last] = [tiles.min, tiles.max].map(|tile| grid.cluster_area(grid.address(tile).0));
@@ -177,13 +178,13 @@ impl Graph {
         grid.clusters_in(renumbered.grown(1)).for_each(|cluster| self.build_seams(cluster));
 
         let mut sources: BTreeSet<usize> = grid.clusters_in(renumbered.grown(self.shape.width + 1)).collect();
-        for link in scenery.fixtures.links.values() {
+        for link in geometry.fixtures.links.values() {
             let ends = self.link_ends(link);
             if ends.iter().any(|end| end.within(renumbered).count() > 0) {
                 sources.extend(ends.into_iter().flat_map(|end| grid.clusters_in(end)));
             }
         }
-        self.build_jumps(&sources, scenery);
+        self.build_jumps(&sources, geometry);
 
         self.regions_before.clear();
         self.regions_before.push(0);
@@ -194,9 +195,9 @@ impl Graph {
     }
 
     /// Takes in a link that has come or gone.
-    pub fn update_link(&mut self, link: &Link, scenery: &Scenery) {
+    pub fn update_link(&mut self, link: &Link, geometry: &Geometry) {
         let sources = self.link_ends(link).into_iter().flat_map(|end| self.grid.clusters_in(end)).collect();
-        self.build_jumps(&sources, scenery);
+        self.build_jumps(&sources, geometry);
         self.build_islands();
     }
 

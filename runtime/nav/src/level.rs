@@ -3,45 +3,32 @@
 mod edits;
 mod fingerprint;
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
-pub use edits::{BoxId, Edits, LightId, LinkId};
+pub use edits::Edits;
 
+use crate::error::LevelError;
+use crate::geometry::grid::Grid;
+use crate::geometry::lights::Lights;
+use crate::geometry::solids::{Floor, Solids};
+use crate::geometry::{Fixtures, Geometry};
 use crate::graph::{Graph, Shape};
-use crate::grid::Grid;
-use crate::lights::Lights;
-use crate::solids::{Floor, Solids};
-use crate::{Body, LevelError, LevelSpec, Light, Link, Point, Solid, Walkable, limits};
+use crate::limits;
+use crate::math::Point;
+use crate::routes::Walkable;
+use crate::spec::{Body, BoxId, LevelSpec, Light, LightId, Link, LinkId, Solid};
 
 /// Graphs kept for different sizes of body. Past this, the oldest is built again when next needed.
 const KEPT_GRAPHS: usize = 32;
 
 /// Walls, floors, links and lights. Any number of threads may ask it questions at once.
 pub struct Level {
-    pub(crate) scenery: Scenery,
+    pub(crate) geometry: Geometry,
     original: Arc<Fixtures>,
     edits: Edits,
     ambient: Option<f32>,
     fingerprint: u64,
     graphs: RwLock<Vec<Arc<Graph>>>,
-}
-
-/// All that a graph is built from.
-#[derive(Clone)]
-pub(crate) struct Scenery {
-    pub solids: Solids,
-    pub lights: Lights,
-    pub fixtures: Fixtures,
-    pub drop_height: f32,
-    pub stealth_cost: f32,
-}
-
-#[derive(Clone)]
-pub(crate) struct Fixtures {
-    pub boxes: BTreeMap<BoxId, Solid>,
-    pub links: BTreeMap<LinkId, Link>,
-    pub lights: BTreeMap<LightId, Light>,
 }
 
 impl Level {
@@ -74,7 +61,7 @@ impl Level {
         }
         Ok(Self {
             original: Arc::new(fixtures.clone()),
-            scenery: Scenery {
+            geometry: Geometry {
                 solids,
                 lights,
                 fixtures,
@@ -100,67 +87,67 @@ impl Level {
                 if graphs.len() == KEPT_GRAPHS {
                     graphs.remove(0);
                 }
-                let graph = Arc::new(Graph::new(shape, &self.scenery));
+                let graph = Arc::new(Graph::new(shape, &self.geometry));
                 graphs.push(Arc::clone(&graph));
                 graph
             })
         });
-        Walkable::new(&self.scenery, graph, body)
+        Walkable::new(&self.geometry, graph, body)
     }
 
     /// Whether nothing solid lies between two points. Nothing outside the bounds blocks.
     pub fn line_of_sight(&self, from: Point, to: Point) -> bool {
-        self.scenery.solids.line_of_sight(from, to)
+        self.geometry.solids.line_of_sight(from, to)
     }
 
     /// The ambient light plus that of every lit light in range.
     pub fn light_at(&self, point: Point) -> f32 {
-        let unlit = if self.scenery.fixtures.lights.is_empty() { 1.0 } else { 0.0 };
-        self.ambient.unwrap_or(unlit) + self.scenery.lights.at(point)
+        let unlit = if self.geometry.fixtures.lights.is_empty() { 1.0 } else { 0.0 };
+        self.ambient.unwrap_or(unlit) + self.geometry.lights.at(point)
     }
 
     /// The height of the floor that a point is on or above. There is none inside a wall or over a void.
     pub fn floor_at(&self, point: Point) -> Option<f32> {
-        let solids = &self.scenery.solids;
+        let solids = &self.geometry.solids;
         solids.surface([point[0], point[2]], solids.floor_under(point)?.y())
     }
 
     /// Whether a wall, a ledge, or a ceiling lower than `height` lies within `reach` of the feet at `from`, toward
     /// the unit vector `direction` (x and z).
     pub fn blocked_ahead(&self, from: Point, direction: [f32; 2], reach: f32, height: f32) -> bool {
-        self.scenery.solids.blocked_ahead(from, direction, reach, height)
+        self.geometry.solids.blocked_ahead(from, direction, reach, height)
     }
 
     /// Least x, least z, greatest x and greatest z of the grid.
     pub fn bounds(&self) -> [f32; 4] {
-        let Grid { origin: [x, z], cell_size, size: [columns, rows], .. } = self.scenery.solids.grid;
+        let Grid { origin: [x, z], cell_size, size: [columns, rows], .. } = self.geometry.solids.grid;
         [x, z, x + columns as f32 * cell_size, z + rows as f32 * cell_size]
     }
 
     pub fn cell_size(&self) -> f32 {
-        self.scenery.solids.grid.cell_size
+        self.geometry.solids.grid.cell_size
     }
 
     /// Columns (along x) and rows (along z).
     pub fn size(&self) -> [usize; 2] {
-        self.scenery.solids.grid.size.map(|cells| cells as usize)
+        self.geometry.solids.grid.size.map(|cells| cells as usize)
     }
 
     /// The heights of a cell's floors, lowest first.
     pub fn floors(&self, column: usize, row: usize) -> impl Iterator<Item = f32> + '_ {
-        self.scenery.solids.floors([column, row].map(|n| n.min(limits::SIDE) as i32)).map(Floor::y)
+        self.geometry.solids.floors([column, row].map(|n| n.min(limits::SIDE) as i32)).map(Floor::y)
     }
 
     pub fn boxes(&self) -> impl Iterator<Item = (BoxId, &Solid)> {
-        self.scenery.fixtures.boxes.iter().map(|(&id, solid)| (id, solid))
+        self.geometry.fixtures.boxes.iter().map(|(&id, solid)| (id, solid))
     }
 
     pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
-        self.scenery.fixtures.links.iter().map(|(&id, link)| (id, link))
+        self.geometry.fixtures.links.iter().map(|(&id, link)| (id, link))
     }
 
     pub fn lights(&self) -> impl Iterator<Item = (LightId, &Light)> {
-        self.scenery.fixtures.lights.iter().map(|(&id, light)| (id, light))
+        self.geometry.fixtures.lights.iter().map(|(&id, light)| (id, light))
     }
 
     /// The first light with this name.
@@ -185,7 +172,7 @@ fn check_cover(name: &str, cells: usize) -> Result<(), LevelError> {
 impl Clone for Level {
     fn clone(&self) -> Self {
         Self {
-            scenery: self.scenery.clone(),
+            geometry: self.geometry.clone(),
             original: Arc::clone(&self.original),
             edits: self.edits.clone(),
             graphs: RwLock::new(self.graphs.read().unwrap_or_else(PoisonError::into_inner).clone()),

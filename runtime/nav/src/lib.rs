@@ -20,44 +20,32 @@
 //! Lengths are metres and Y is up. Every answer depends only on what the level holds, never on the order of its
 //! edits, on what was asked before, or on the platform.
 
+// Each layer may use only those above it. `tests/layers` holds them to that.
 mod error;
+pub mod limits;
+mod math;
+
+mod spec;
+
+mod geometry;
+
+mod graph;
+
+mod routes;
+
+mod level;
+
 #[cfg(feature = "formats")]
 pub mod formats;
-mod graph;
-mod grid;
-mod level;
-mod lights;
-pub mod limits;
-mod solids;
-mod spec;
-mod walkable;
 
 pub use error::LevelError;
-pub use level::{BoxId, Level, LightId, LinkId};
-pub use spec::{Body, LevelSpec, Light, Link, Mask, Mesh, Solid, Terrain};
-pub use walkable::{Route, RouteStatus, Slide, Walkable, Waypoint};
+pub use level::Level;
+pub use math::Point;
+pub use routes::{Route, RouteStatus, Slide, Walkable, Waypoint};
+pub use spec::{Body, BoxId, LevelSpec, Light, LightId, Link, LinkId, Mask, Mesh, Solid, Terrain};
 // For the runtime, which saves edits and spreads a search over ticks.
 #[doc(hidden)]
 pub use {
     level::Edits,
-    walkable::{Search, Trip},
+    routes::{Search, Trip},
 };
-
-/// A position: x, y (up) and z.
-pub type Point = [f32; 3];
-
-fn distance(a: Point, b: Point) -> f32 {
-    let (x, y, z) = (b[0] - a[0], b[1] - a[1], b[2] - a[2]);
-    (x * x + y * y + z * z).sqrt()
-}
-
-fn flat_distance(a: [f32; 2], b: [f32; 2]) -> f32 {
-    let (x, z) = (b[0] - a[0], b[1] - a[1]);
-    (x * x + z * z).sqrt()
-}
-
-/// By its series, since the platform's differs from machine to machine.
-fn cosine(degrees: f64) -> f64 {
-    let angle = (degrees % 360.0) * (std::f64::consts::PI / 180.0);
-    (1..=20).rev().fold(1.0, |rest, n| 1.0 - rest * angle * angle / f64::from(2 * n * (2 * n - 1)))
-}

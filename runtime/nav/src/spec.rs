@@ -2,7 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LevelError, Point, limits};
+use crate::error::LevelError;
+use crate::limits;
+use crate::math::Point;
+
+/// Names a box of a level. No id is 0, and none is used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BoxId(pub u32);
+
+/// Names a link of a level. No id is 0, and none is used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LinkId(pub u32);
+
+/// Names a light of a level. No id is 0, and none is used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LightId(pub u32);
 
 /// Everything that makes a level. Start from [`LevelSpec::flat`] or [`LevelSpec::from_terrain`].
 #[derive(Clone, Debug, PartialEq)]

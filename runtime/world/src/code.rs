@@ -1,5 +1,6 @@
-//! Finds a way to run each kernel: linked code, cached code, the JIT or the interpreter, in that order.
+//! Behaviours, and the way that each of their kernels is run: linked code, cached code, the JIT or the interpreter, in that order.
 
+mod behavior;
 mod cache;
 mod interpreter;
 mod linked;
@@ -7,6 +8,8 @@ mod machine;
 #[cfg(all(test, feature = "jit"))]
 mod tests;
 
+pub use behavior::Behavior;
+pub(crate) use behavior::Compiled;
 #[cfg(feature = "jit")]
 pub use cache::store_native_code;
 pub use linked::LinkedKernels;
@@ -19,7 +22,7 @@ use npcc_core::lane::abi::Isa;
 use npcc_core::lane::{BATCH, Call, Kernel, Verified};
 
 use self::machine::MachineCode;
-use crate::tick::prefetch::Ahead;
+use crate::storage::prefetch::Prefetch;
 
 /// How behaviours are run. Both ways give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,7 +100,9 @@ impl Loader {
         self
     }
 
-    pub(crate) fn code(&self, kernel: &Kernel) -> Code {
+    /// Makes a kernel ready to run, for the npcc tools.
+    #[doc(hidden)]
+    pub fn code(&self, kernel: &Kernel) -> Code {
         let kernel = Verified::new(kernel).expect("lowering makes valid lane code");
         let (machine, origin) = match self.machine_code(&kernel) {
             Ok((machine, origin)) => (Some(machine), origin),
@@ -129,7 +134,7 @@ impl Loader {
 
 /// A kernel that is ready to run.
 #[derive(Clone)]
-pub(crate) struct Code(Arc<Runnable>);
+pub struct Code(Arc<Runnable>);
 
 struct Runnable {
     kernel: Verified,
@@ -140,11 +145,11 @@ struct Runnable {
 impl Code {
     /// Panics if the call lacks anything that the kernel was promised.
     pub(crate) fn run(&self, call: Call<'_>) {
-        self.run_fetching(call, Ahead::default());
+        self.run_prefetching(call, Prefetch::default());
     }
 
-    /// As [`Self::run`], and machine code fetches `ahead` as it goes.
-    pub(crate) fn run_fetching(&self, call: Call<'_>, ahead: Ahead<'_>) {
+    /// As [`Self::run`], and machine code prefetches as it goes.
+    pub fn run_prefetching(&self, call: Call<'_>, prefetch: Prefetch<'_>) {
         let kernel = self.0.kernel.kernel();
         assert!(call.state.len() >= kernel.state_columns as usize, "too few state columns");
         assert!(call.scratch.len() >= kernel.scratch_columns as usize, "too few scratch columns");
@@ -156,12 +161,13 @@ impl Code {
         call.records.len = 0;
         match &self.0.machine {
             // SAFETY: the code was found by this kernel's hash, and the call has just been checked.
-            Some(machine) => unsafe { machine.run(&self.0.kernel, call, ahead) },
+            Some(machine) => unsafe { machine.run(&self.0.kernel, call, prefetch) },
             None => interpreter::run(&self.0.kernel, call),
         }
     }
 
-    pub(crate) fn origin(&self) -> &CodeOrigin {
+    /// Where it came from.
+    pub fn origin(&self) -> &CodeOrigin {
         &self.0.origin
     }
 }

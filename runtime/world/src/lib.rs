@@ -7,49 +7,30 @@
 
 #![warn(missing_docs)]
 
-mod animation;
-mod behavior;
-mod blueprint;
+// Each layer may use only those above it, and no feature uses another. `tests/layers` holds them to that.
+mod values;
+
+mod storage;
+
 mod code;
-mod columns;
-mod controllers;
-mod customs;
-mod entities;
-mod error;
-mod event;
-mod fixed_step;
-mod host_actions;
-mod log;
-mod message;
-mod motion;
-mod navigation;
-mod outbox;
-mod population;
-mod poses;
+
+mod host;
+mod movement;
 mod queries;
-mod reuse;
-mod route_props;
-mod saves;
 mod senses;
-mod simd;
 mod society;
-mod spatial;
-mod state;
+
 mod tick;
-mod value;
+
+mod saves;
+
 mod world;
 
-pub use behavior::Behavior;
 #[cfg(feature = "jit")]
 pub use code::store_native_code;
-pub use code::{Backend, CodeOrigin, LinkedKernels, Loader};
-pub use entities::{Entity, MAX_ENTITIES};
-pub use error::{Error, Result};
-pub use event::{Event, NoiseKind, Token};
-pub use fixed_step::FixedStep;
-pub use host_actions::OpenAction;
-pub use log::LogEntry;
-pub use message::{Ignored, Message};
+pub use code::{Backend, Behavior, CodeOrigin, LinkedKernels, Loader};
+pub use host::actions::OpenAction;
+pub use host::log::LogEntry;
 pub use npcc_core::model::{Merge, Point, Slot};
 /// Levels: building them, reading them from files, and asking them about sight, light and routes.
 pub use npcc_nav as nav;
@@ -58,11 +39,18 @@ pub use saves::{Checkpoint, Difference, Loss, Restored, Snapshot, Traveller};
 pub use senses::{Ray, SightReport, SightVerdict, Sighting};
 pub use tick::explain::Explanation;
 pub use tick::profile::{Phase, Timing};
-pub use value::{MAX_COORDINATE, Value};
-pub use world::bodies::Pose;
-pub use world::fields::Field;
-pub use world::views::{Npc, NpcBatch};
-pub use world::{NpcType, World};
+pub use values::{
+    Entity, Error, Event, FixedStep, Ignored, MAX_COORDINATE, MAX_ENTITIES, Message, NoiseKind, NpcType, Result, Token,
+    Value,
+};
+pub use world::{Field, Npc, NpcBatch, Pose, World};
+
+/// Running a kernel outside a world, for the npcc tools.
+#[doc(hidden)]
+pub mod kernels {
+    pub use crate::code::Code;
+    pub use crate::storage::prefetch::{FROM_NPCS as PREFETCH_FROM_NPCS, Prefetch, pieces};
+}
 
 /// The parts of an [`Explanation`]'s `thinking`.
 pub mod thinking {

@@ -15,41 +15,46 @@ use std::collections::BinaryHeap;
 use npcc_core::lane::{BATCH, Cells, Column, Record};
 use npcc_core::model::{Anchor, Filter, Generator, Point, Query, QueryId, Score, Targets};
 use npcc_core::program::{Kind, QueryColumns, body};
+use npcc_nav::{Body, Level};
 
-use crate::blueprint::{Blueprint, Draft};
-use crate::columns::{Columns, Lanes, mask};
-use crate::entities::Place;
-use crate::population::{Population, flags};
-use crate::tick::Work;
-use crate::world::{Common, World};
-use answering::{Request, Workbench};
+use crate::storage::batch::Batch;
+use crate::storage::columns::{Columns, Lanes, mask};
+use crate::storage::entities::Roster;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::population::{Population, flags};
+use answering::{QuerySolver, Request};
 pub use report::{QueryCandidate, QueryReport};
 use reservations::Reservations;
 
 /// Never changes a result.
 #[derive(Default)]
 pub(crate) struct QueryCache {
-    /// By reference, the headings that NPCs had before this tick, if any arc may start from one.
-    headings: Vec<[f32; 2]>,
     /// For each batch and query, its oldest waiting request: the greatest is served first.
     turns: BinaryHeap<(u32, Reverse<QueryId>, Reverse<usize>)>,
     reservations: Reservations,
-    workbench: Workbench,
+    solver: QuerySolver,
 }
 
-/// What a batch with waiting requests leaves for [`serve`].
+/// What a batch with waiting requests leaves for [`Queries::serve`].
 #[derive(Default)]
 pub(crate) struct QueryOutbox {
-    /// Each query that has any, with the seniority of the oldest.
+    /// Each query that has any, with how long the oldest has waited.
     waiting: Vec<(QueryId, u32)>,
     /// Where its NPCs stood before they moved.
     positions: Columns,
 }
 
 /// One type's queries.
-pub(crate) struct Queries(Vec<Prepared>);
+pub(crate) struct Queries {
+    queries: Vec<Prepared>,
+    budget: u32,
+    body: Body,
+    /// Whom the type can target, if any of its arcs starts from the target's heading.
+    follows_heading_of: Option<Targets>,
+}
 
 struct Prepared {
+    model: Query,
     columns: QueryColumns,
     asked_at: Column,
     center: Column,
@@ -62,12 +67,13 @@ struct Prepared {
 }
 
 impl Queries {
-    pub fn new(draft: &mut Draft<'_>) -> Self {
-        let queries = draft.model.queries.iter().zip(&draft.program.queries);
+    pub fn new(layout: &mut LayoutBuilder<'_>) -> Self {
+        let queries = layout.model.queries.iter().zip(&layout.program.queries);
         let prepare = |(query, &columns): (&Query, &QueryColumns)| {
-            let (state, name) = (&mut draft.state, format!("query.{}.request", query.name));
+            let (state, name) = (&mut layout.state, format!("query.{}.request", query.name));
             let is_arc = matches!(query.generator, Generator::Arc { .. });
             Prepared {
+                model: query.clone(),
                 columns,
                 asked_at: state.add(format!("{name}.tick"), Kind::Since, 0),
                 center: state.add_point(&format!("{name}.center"), [0.0; 3]),
@@ -79,37 +85,51 @@ impl Queries {
                 offsets: patterns::offsets(query.generator),
             }
         };
-        Self(queries.map(prepare).collect())
+        let (queries, model) = (queries.map(prepare).collect(), layout.model);
+        let follows_heading =
+            |query: &Query| matches!(query.generator, Generator::Arc { .. }) && query.facing.is_none();
+        Self {
+            queries,
+            budget: model.query_budget,
+            body: Body::new(model.movement.radius, model.movement.height),
+            follows_heading_of: model.queries.iter().any(follows_heading).then_some(model.senses.targets),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.queries.is_empty()
     }
 
     /// `Site::QueryAsk`. The NPC has not moved yet on this tick.
-    pub fn ask(&self, work: &mut Work<'_>, query: QueryId, record: Record<'_>) {
-        let (prepared, lane) = (&self.0[query], record.lane);
+    pub fn ask(&self, batch: &mut Batch<'_>, headings: &Headings, query: QueryId, record: Record<'_>) {
+        let (prepared, lane) = (&self.queries[query], record.lane);
         let [from, center] = [0, 3].map(|first| [0, 1, 2].map(|axis| record.number(first + axis)));
-        work.state.set_word(prepared.asked_at, lane, work.common.state.tick as u32);
-        work.state.set_point(prepared.center, lane, center);
+        batch.state.set_word(prepared.asked_at, lane, batch.tick as u32);
+        batch.state.set_point(prepared.center, lane, center);
         if let Some(column) = prepared.from {
-            work.state.set_point(column, lane, from);
+            batch.state.set_point(column, lane, from);
         }
         if let Some(column) = prepared.facing {
-            let [x, z] = match work.blueprint.model().queries[query].facing {
+            let [x, z] = match prepared.model.facing {
                 Some(_) => npcc_core::math::sin_cos(record.number(6)),
-                None => heading_of(work.common, record.word(7))
-                    .unwrap_or_else(|| bearing(center, work.state.point(body::POS, lane))),
+                None => {
+                    headings.of(record.word(7)).unwrap_or_else(|| bearing(center, batch.state.point(body::POS, lane)))
+                }
             };
-            work.state.set_number(column, lane, x);
-            work.state.set_number(column + 1, lane, z);
+            batch.state.set_number(column, lane, x);
+            batch.state.set_number(column + 1, lane, z);
         }
     }
 
-    /// Between the kernel and movement: notes what is waiting, so that [`serve`] reads no idle batch.
-    pub fn survey(&self, work: &mut Work<'_>) {
-        let (outbox, tick) = (&mut work.outbox.queries, work.common.state.tick as u32);
-        let oldest = |(query, prepared): (_, &Prepared)| Some((query, prepared.oldest(work.state, work.lanes, tick)?));
-        outbox.waiting.extend(self.0.iter().enumerate().filter_map(oldest));
+    /// Between the kernel and movement: notes what is waiting, so that [`Queries::serve`] reads no idle batch.
+    pub fn note_waiting(&self, batch: &Batch<'_>, outbox: &mut QueryOutbox) {
+        let tick = batch.tick as u32;
+        let oldest =
+            |(query, prepared): (_, &Prepared)| Some((query, prepared.oldest(batch.state, batch.lanes, tick)?));
+        outbox.waiting.extend(self.queries.iter().enumerate().filter_map(oldest));
         if !outbox.waiting.is_empty() {
             outbox.positions.grow_to(3);
-            outbox.positions.copy_points(0, work.lanes, work.state, body::POS);
+            outbox.positions.copy_points(0, batch.lanes, batch.state, body::POS);
         }
     }
 }
@@ -117,13 +137,13 @@ impl Queries {
 impl Prepared {
     /// One more than the age of a lane's waiting request, or 0 with none.
     #[inline(always)]
-    fn seniority(&self, state: &[Cells], lane: usize, tick: u32) -> u32 {
+    fn waited(&self, state: &[Cells], lane: usize, tick: u32) -> u32 {
         let is_waiting = state.word(self.columns.pending, lane) & state.word(body::FLAGS, lane) & flags::AWAKE != 0;
         mask(is_waiting) & (tick.wrapping_sub(state.word(self.asked_at, lane)).min(u32::MAX - 1) + 1)
     }
 
     fn oldest(&self, state: &[Cells], lanes: usize, tick: u32) -> Option<u32> {
-        (0..lanes.min(BATCH)).map(|lane| self.seniority(state, lane, tick)).max().filter(|&seniority| seniority > 0)
+        (0..lanes.min(BATCH)).map(|lane| self.waited(state, lane, tick)).max().filter(|&waited| waited > 0)
     }
 
     fn answer(&self, state: &[Cells], lane: usize) -> Option<Point> {
@@ -154,14 +174,6 @@ fn measures_from_target(query: &Query) -> bool {
     query.filters.iter().any(filter) || query.scores.iter().any(score)
 }
 
-fn heading_of(common: &Common, reference: u32) -> Option<[f32; 2]> {
-    let entity = common.directory.entity(reference)?;
-    if entity.is_player() {
-        return Some(common.state.roster.players[common.directory.player_index(entity).ok()?].heading);
-    }
-    common.queries.headings.get(reference as usize).copied()
-}
-
 /// The unit vector from one point to another, or +Z if they coincide.
 fn bearing(from: Point, to: Point) -> [f32; 2] {
     let [x, z] = [0, 2].map(|axis| f64::from(to[axis]) - f64::from(from[axis]));
@@ -169,82 +181,110 @@ fn bearing(from: Point, to: Point) -> [f32; 2] {
     if length > 0.0 { [(x / length) as f32, (z / length) as f32] } else { [0.0, 1.0] }
 }
 
-/// Serial, before any batch runs, since a worker cannot read another's batch.
-pub(crate) fn prepare(world: &mut World) {
-    let follows_a_heading = |query: &Query| matches!(query.generator, Generator::Arc { .. }) && query.facing.is_none();
-    let mut models = world.common.types.iter().map(|entry| entry.blueprint.model());
-    if !models.any(|model| model.senses.targets != Targets::Players && model.queries.iter().any(follows_a_heading)) {
-        return;
-    }
-    let headings = &mut world.common.queries.headings;
-    headings.resize(world.common.state.roster.npc_references.highest as usize + 1, [0.0; 2]);
-    for population in &world.populations {
-        for (state, lane) in population.rows_with(flags::LIVE).map(|row| population.row(row)) {
-            headings[state.word(body::REFERENCE, lane) as usize] =
-                [body::HEADING_X, body::HEADING_Z].map(|axis| state.number(axis, lane));
-        }
-    }
+/// Where every entity faced before this tick, for the arcs that start from a target's heading.
+#[derive(Default)]
+pub(crate) struct Headings {
+    /// By reference.
+    players: Vec<[f32; 2]>,
+    npcs: Vec<[f32; 2]>,
 }
 
-/// Serial, after all batches.
-pub(crate) fn serve(world: &mut World) {
-    let mut cache = std::mem::take(&mut world.common.queries);
-    for (entry, population) in world.common.types.iter().zip(&mut world.populations) {
-        if !entry.blueprint.queries.0.is_empty() {
-            serve_type(&world.common, &entry.blueprint, population, &mut cache);
+impl Headings {
+    /// Call before any batch runs, since a worker cannot read another's batch.
+    pub fn rebuild<'a>(
+        &mut self,
+        types: impl Iterator<Item = &'a Queries>,
+        roster: &Roster,
+        populations: &[Population],
+    ) {
+        let Some(targets) =
+            types.filter_map(|queries| queries.follows_heading_of).max_by_key(|&targets| targets != Targets::Players)
+        else {
+            return;
+        };
+        self.players.resize(roster.player_references.highest as usize + 1, [0.0; 2]);
+        for player in &roster.players {
+            self.players[player.entity.reference.unsigned_abs() as usize] = player.heading;
         }
-    }
-    world.common.queries = cache;
-}
-
-/// By the tick of the request, then by query, then in character order.
-fn serve_type(common: &Common, blueprint: &Blueprint, population: &mut Population, cache: &mut QueryCache) {
-    let QueryCache { turns, reservations, workbench, .. } = cache;
-    let (tick, mut budget) = (common.state.tick as u32, blueprint.model().query_budget);
-    turns.clear();
-    for (index, batch) in population.batches.iter_mut().enumerate() {
-        turns.extend(
-            batch
-                .outbox
-                .queries
-                .waiting
-                .drain(..)
-                .map(|(query, seniority)| (seniority, Reverse(query), Reverse(index))),
-        );
-    }
-    if !turns.is_empty() {
-        reservations.gather(blueprint, population, tick);
-    }
-    while let Some((seniority, Reverse(query), Reverse(index))) = turns.pop() {
-        let (prepared, lanes) = (&blueprint.queries.0[query], population.lanes(index));
-        for lane in 0..lanes {
-            let (batch, row) = (&population.batches[index], index * BATCH + lane);
-            if prepared.seniority(&batch.state, lane, tick) != seniority {
-                continue;
+        if targets == Targets::Players {
+            return;
+        }
+        self.npcs.resize(roster.npc_references.highest as usize + 1, [0.0; 2]);
+        for population in populations {
+            for (state, lane) in population.rows_with(flags::LIVE).map(|row| population.row(row)) {
+                self.npcs[state.word(body::REFERENCE, lane) as usize] =
+                    [body::HEADING_X, body::HEADING_Z].map(|axis| state.number(axis, lane));
             }
-            let Some(left) = budget.checked_sub(1) else { return };
-            budget = left;
-            let request = prepared.request(&batch.state, row, batch.outbox.queries.positions.point(0, lane), tick);
-            let answer = workbench.answer(common, blueprint, query, &request, reservations);
-            let (state, columns) = (population.row_mut(row).0, prepared.columns);
-            reservations.replace(blueprint, query, row, prepared.answer(state, lane), answer);
-            state.set_word(columns.pending, lane, 0);
-            state.set_word(columns.served, lane, mask(true));
-            state.set_word(columns.served_at, lane, tick);
-            state.set_word(columns.found, lane, mask(answer.is_some()));
-            state.set_point(columns.point, lane, answer.unwrap_or_default());
         }
-        let next = prepared.oldest(&population.batches[index].state, lanes, tick);
-        turns.extend(next.map(|seniority| (seniority, Reverse(query), Reverse(index))));
+    }
+
+    /// `reference` is of an entity that is present, or 0.
+    fn of(&self, reference: u32) -> Option<[f32; 2]> {
+        let headings = if (reference as i32) < 0 { &self.players } else { &self.npcs };
+        headings.get((reference as i32).unsigned_abs() as usize).copied().filter(|_| reference != 0)
     }
 }
 
-/// The NPC is leaving, falling asleep or changing type. If it still wants an answer later, it asks anew.
-pub(crate) fn release(world: &mut World, place: Place) {
-    let (state, lane) = world.populations[place.ty].row_mut(place.row);
-    for Prepared { columns, .. } in &world.common.types[place.ty].blueprint.queries.0 {
-        for column in [columns.pending, columns.found, columns.served] {
-            state.set_word(column, lane, 0);
+/// What answering reads of the world.
+#[derive(Clone, Copy)]
+pub(crate) struct QueryContext<'a> {
+    pub level: Option<&'a Level>,
+    pub seed: u64,
+    pub tick: u64,
+}
+
+impl Queries {
+    /// Answers requests until the type's budget is spent: the oldest first, then by query, then in spawn order. Call after
+    /// all batches have run.
+    pub fn serve(
+        &self,
+        context: QueryContext<'_>,
+        population: &mut Population,
+        outboxes: &mut [impl AsMut<QueryOutbox>],
+        cache: &mut QueryCache,
+    ) {
+        let QueryCache { turns, reservations, solver } = cache;
+        let (tick, mut budget) = (context.tick as u32, self.budget);
+        turns.clear();
+        for (index, outbox) in outboxes.iter_mut().enumerate() {
+            turns.extend(
+                outbox.as_mut().waiting.drain(..).map(|(query, waited)| (waited, Reverse(query), Reverse(index))),
+            );
+        }
+        if !turns.is_empty() {
+            reservations.gather(self, population, tick);
+        }
+        while let Some((waited, Reverse(query), Reverse(index))) = turns.pop() {
+            let (prepared, lanes) = (&self.queries[query], population.lanes(index));
+            for lane in 0..lanes {
+                let (batch, row) = (&population.batches[index], index * BATCH + lane);
+                if prepared.waited(&batch.state, lane, tick) != waited {
+                    continue;
+                }
+                let Some(left) = budget.checked_sub(1) else { return };
+                budget = left;
+                let request =
+                    prepared.request(&batch.state, row, outboxes[index].as_mut().positions.point(0, lane), tick);
+                let answer = solver.answer(context, self, query, &request, reservations);
+                let (state, columns) = (population.row_mut(row).0, prepared.columns);
+                reservations.replace(&prepared.model, query, row, prepared.answer(state, lane), answer);
+                state.set_word(columns.pending, lane, 0);
+                state.set_word(columns.served, lane, mask(true));
+                state.set_word(columns.served_at, lane, tick);
+                state.set_word(columns.found, lane, mask(answer.is_some()));
+                state.set_point(columns.point, lane, answer.unwrap_or_default());
+            }
+            let next = prepared.oldest(&population.batches[index].state, lanes, tick);
+            turns.extend(next.map(|waited| (waited, Reverse(query), Reverse(index))));
+        }
+    }
+
+    /// The NPC is leaving, falling asleep or changing type. If it still wants an answer later, it asks anew.
+    pub fn release(&self, state: &mut [Cells], lane: usize) {
+        for Prepared { columns, .. } in &self.queries {
+            for column in [columns.pending, columns.found, columns.served] {
+                state.set_word(column, lane, 0);
+            }
         }
     }
 }

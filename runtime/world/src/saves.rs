@@ -1,18 +1,19 @@
 //! Snapshots, checkpoints, and migration by name.
 //!
 //! Whenever NPCs move to another layout (a restore, a reload, a change of type, a journey between
-//! worlds) they are first copied into a `Cohort`, which describes its own columns, and `migration`
-//! then admits them. Only a checkpoint goes round that, since it must be as fast as a plain copy.
+//! worlds) they are first copied into an `NpcTable`, which describes its own columns, and `migration`
+//! then imports them. Only a checkpoint goes round that, since it must be as fast as a plain copy.
 
 mod checkpoint;
-mod cohort;
 mod container;
 mod difference;
+mod hash;
 mod loss;
 mod migration;
-mod refit;
+mod npc_table;
+mod reload;
 mod restore;
-mod shape;
+mod schema;
 mod snapshot;
 mod traveller;
 mod validation;

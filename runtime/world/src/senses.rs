@@ -18,16 +18,17 @@ mod walls;
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{FAR, Input, NO_MEMBER, Point, SeenField, Type};
 use npcc_core::program::body;
+use npcc_nav::Level;
 use serde::{Deserialize, Serialize};
 
-use crate::blueprint::Draft;
-use crate::columns::Lanes;
-use crate::entities::Entity;
-use crate::event::NoiseKind;
-use crate::motion::Motion;
-use crate::simd::*;
-use crate::tick::Work;
-use crate::world::World;
+use crate::storage::batch::Batch;
+use crate::storage::columns::Lanes;
+use crate::storage::entities::{Directory, Player};
+use crate::storage::factions::FactionTable;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::population::Population;
+use crate::storage::simd::*;
+use crate::values::{Entity, NoiseKind};
 use awareness::Awareness;
 pub use explain::{SightReport, SightVerdict, Sighting};
 use hearing::Hearing;
@@ -37,7 +38,7 @@ use sight::Sight;
 use targets::Targets;
 use walls::WallProbe;
 
-/// A line of sight for the host to test. See [`World::tick_with_rays`].
+/// A line of sight for the host to test. See [`crate::World::tick_with_rays`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
@@ -61,7 +62,7 @@ pub(crate) struct Noise {
 
 /// Built anew before each tick, for all workers to read.
 #[derive(Default)]
-pub(crate) struct SenseCache {
+pub(crate) struct SenseIndex {
     targets: Targets,
     noises: Noises,
 }
@@ -78,31 +79,60 @@ pub(crate) struct Senses {
     walls: Option<WallProbe>,
 }
 
-/// Serial, before any batch runs, so all poses are those from before this tick.
-pub(crate) fn prepare(world: &mut World) {
-    let common = &mut world.common;
-    let SenseCache { targets, noises } = &mut common.senses;
-    targets.rebuild(&common.types, &world.populations, &common.state, common.level.as_ref());
-    let ears = common.types.iter().filter_map(|ty| ty.blueprint.senses.hearing.as_ref());
-    noises.rebuild(&common.state.noises, ears.map(|hearing| hearing.keenest).fold(0.0, f32::max));
+/// What the senses read of the world beyond their batch.
+pub(crate) struct SenseContext<'a> {
+    pub index: &'a SenseIndex,
+    pub noises: &'a [Noise],
+    pub level: Option<&'a Level>,
+    pub directory: &'a Directory,
+    /// Those of the batch's type.
+    pub factions: &'a FactionTable,
+    /// The host's answers to the rays of [`Senses::collect_rays`], from this batch's first on.
+    pub host_rays: Option<&'a [bool]>,
+}
+
+/// One type, as one that may look and be looked at.
+#[derive(Clone, Copy)]
+pub(crate) struct SensedType<'a> {
+    pub senses: &'a Senses,
+    pub factions: &'a FactionTable,
+    pub population: &'a Population,
+}
+
+impl SenseIndex {
+    /// Call before any batch runs, so that all poses are those from before this tick. `visibility` lists the NPCs
+    /// for which that is not 1.
+    pub fn rebuild<'a>(
+        &mut self,
+        types: impl Iterator<Item = SensedType<'a>> + Clone,
+        players: &[Player],
+        visibility: &[(Entity, f32)],
+        noises: &[Noise],
+        level: Option<&Level>,
+    ) {
+        self.targets.rebuild(types.clone(), players, visibility, level);
+        let ears = types.filter_map(|ty| ty.senses.hearing.as_ref());
+        self.noises.rebuild(noises, ears.map(|hearing| hearing.keenest).fold(0.0, f32::max));
+    }
 }
 
 impl Senses {
-    pub fn new(draft: &mut Draft<'_>, motion: &Motion) -> Self {
+    /// `want` is the first of two scratch columns in which movement leaves the velocity that an NPC wants.
+    pub fn new(layout: &mut LayoutBuilder<'_>, want: Column) -> Self {
         // These two come first, because they require inputs of sight and hearing.
-        let awareness = Awareness::new(draft);
-        let memory = Memory::new(draft);
+        let awareness = Awareness::new(layout);
+        let memory = Memory::new(layout);
         let mut senses = Self {
             blanks: Vec::new(),
             blank_points: Vec::new(),
-            sight: Sight::new(draft, awareness.as_ref().and_then(Awareness::visibility)),
-            hearing: Hearing::new(draft),
-            walls: WallProbe::new(draft, motion),
+            sight: Sight::new(layout, awareness.as_ref().and_then(Awareness::visibility)),
+            hearing: Hearing::new(layout),
+            walls: WallProbe::new(layout, want),
             awareness,
             memory,
         };
         for (input, word) in blank_inputs() {
-            match (input.ty(), draft.input(input)) {
+            match (input.ty(), layout.input(input)) {
                 (_, None) => {}
                 (Type::Point, Some(column)) => senses.blank_points.push(column),
                 (_, Some(column)) => senses.blanks.push((column, word)),
@@ -111,47 +141,46 @@ impl Senses {
         senses
     }
 
-    /// Pushes to `outbox.rays` the rays that `perceive` will want, and changes no state.
-    pub fn collect_rays(&self, work: &mut Work<'_>) {
+    /// Pushes the rays that `perceive` will want, and changes no state.
+    pub fn collect_rays(&self, batch: &Batch<'_>, context: &SenseContext<'_>, rays: &mut Vec<Ray>) {
         if let Some(sight) = &self.sight {
-            sight.collect_rays(work);
+            sight.collect_rays(batch, context, rays);
         }
     }
 
-    /// Fills every `sensed.*` and `memory.*` input that the draft had, wakes those who hear, and pushes
-    /// sense events. With `common.host_rays`, answers are in `common.clear_rays` from `outbox.first_ray`.
-    pub fn perceive(&self, work: &mut Work<'_>) {
-        self.fill_blanks(work);
+    /// Fills every `sensed.*` and `memory.*` input that the type reads, wakes those who hear, and pushes sense events.
+    pub fn perceive(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>) {
+        self.fill_blanks(batch);
         if let Some(sight) = &self.sight {
-            sight.look(work);
+            sight.look(batch, context);
         }
         if let Some(hearing) = &self.hearing {
-            hearing.listen(work);
+            hearing.listen(batch, context);
         }
         if let Some(awareness) = &self.awareness {
-            awareness.update(work);
+            awareness.update(batch);
         }
-        self.memory.update(work);
-        if let Some(walls) = &self.walls {
-            walls.probe(work);
+        self.memory.update(batch);
+        if let Some((walls, level)) = self.walls.as_ref().zip(context.level) {
+            walls.probe(batch, level);
         }
     }
 
     /// `task.forget()`.
-    pub fn forget(&self, work: &mut Work<'_>, lane: usize) {
-        self.memory.forget(work, lane);
+    pub fn forget(&self, batch: &mut Batch<'_>, lane: usize) {
+        self.memory.forget(batch, lane);
     }
 
     /// After movement: keeps the wanted direction, for the next tick's `sensed.blocked`.
-    pub fn note_movement(&self, work: &mut Work<'_>) {
+    pub fn note_movement(&self, batch: &mut Batch<'_>) {
         if let Some(walls) = &self.walls {
-            walls.note_movement(work);
+            walls.note_movement(batch);
         }
     }
 
-    fn fill_blanks(&self, work: &mut Work<'_>) {
-        let (state, scratch, lanes) = (&*work.state, &mut *work.scratch, work.lanes.next_multiple_of(WIDE));
-        dispatch!(work.common.simd, _ => for &(column, word) in &self.blanks {
+    fn fill_blanks(&self, batch: &mut Batch<'_>) {
+        let (state, scratch, lanes) = (&*batch.state, &mut *batch.scratch, batch.lanes.next_multiple_of(WIDE));
+        dispatch!(batch.simd, _ => for &(column, word) in &self.blanks {
             scratch.fill_column(column, lanes, word);
         });
         for &column in &self.blank_points {
@@ -163,7 +192,7 @@ impl Senses {
 /// The inputs of the senses, each with the word that it reads when nothing is sensed.
 fn blank_inputs() -> impl Iterator<Item = (Input, u32)> {
     use Input::*;
-    let entries = |field| (0..tracking::MOST_TRACKED as u8).map(move |entry| SeenEntry(entry, field));
+    let entries = |field| (0..tracking::MAX_TRACKED as u8).map(move |entry| SeenEntry(entry, field));
     let points = [TargetPos, NoisePos, LastSeenPos, LastNoisePos];
     let zero = [Seen, Target, Heard, HeardCount, Blocked, SeenCount, Nearest, MostAware, MostAwareLevel, MemoryHas];
     let zero = zero.into_iter().chain(points).chain(entries(SeenField::Entity)).chain(entries(SeenField::Awareness));
@@ -178,8 +207,8 @@ fn blank_inputs() -> impl Iterator<Item = (Input, u32)> {
 struct Output(Option<Column>);
 
 impl Output {
-    fn of(draft: &Draft<'_>, input: Input) -> Self {
-        Self(draft.input(input))
+    fn of(layout: &LayoutBuilder<'_>, input: Input) -> Self {
+        Self(layout.input(input))
     }
 
     fn is_used(self) -> bool {

@@ -1,95 +1,170 @@
 //! One tick: a little serial work, every batch through sense, kernel and move while it is in cache,
 //! and then what the batches left in their outboxes, in order.
+//!
+//! This is the one module that names every feature. It assembles them into a type, holds their state, and hands each
+//! the parts of the world that it needs.
 
+pub(crate) mod archetype;
 mod batch;
-mod deciding_alone;
 mod deliver;
 pub(crate) mod explain;
-pub(crate) mod feed;
-mod float_mode;
-pub(crate) mod prefetch;
+mod lifecycle;
+mod messages;
+mod outbox;
 pub(crate) mod profile;
-pub(crate) mod workers;
+mod records;
+pub(crate) mod simulation;
+mod sleep;
+pub(crate) mod state;
+mod uniforms;
+mod workers;
 
-pub(crate) use batch::Work;
+use npcc_core::model::Targets;
 
-use crate::senses::Ray;
-use crate::society::{groups, signals};
-use crate::world::World;
-use crate::{controllers, message, navigation, poses, queries, route_props, senses};
-use float_mode::FloatMode;
+use crate::movement::navigation::RouteService;
+use crate::senses::{Ray, SensedType};
+use crate::society::groups::{GroupContext, Groups};
+use crate::society::signals;
+use crate::storage::float_mode::FloatMode;
+use outbox::Outbox;
 use profile::Phase;
+use simulation::{Globals, Simulation};
 
 /// Answers a tick's sight rays.
 type CastRays<'a> = &'a mut dyn FnMut(&[Ray], &mut [bool]);
 
-impl World {
-    /// Advances the world by a sixtieth of a second.
-    pub fn tick(&mut self) {
-        self.advance(None);
-    }
-
-    /// As [`World::tick`], with the host's physics in place of the level for line of sight.
-    ///
-    /// `cast` is called at most once, on this thread, with all of the tick's rays. It sets the matching
-    /// flag of each ray that nothing blocks.
-    pub fn tick_with_rays(&mut self, mut cast: impl FnMut(&[Ray], &mut [bool])) {
-        self.advance(Some(&mut cast));
-    }
-
-    fn advance(&mut self, cast: Option<CastRays<'_>>) {
+impl Simulation {
+    pub fn tick(&mut self, cast: Option<CastRays<'_>>) {
         let mode = FloatMode::set();
         self.timed(Phase::Prepare, Self::prepare);
         if let Some(cast) = cast {
             self.for_each_batch(|_| true, batch::collect_rays);
             self.answer_rays(|rays, clear| mode.as_the_host_had_it(|| cast(rays, clear)));
         }
-        self.sense_and_think_in_groups();
+        // Group rules read what all members sensed, so types with groups sense in a pass of their own.
+        if self.globals.types.iter().any(|entry| entry.archetype.groups.is_some()) {
+            self.for_each_batch(|archetype| archetype.groups.is_some(), batch::sense);
+            self.timed(Phase::Groups, Self::run_group_rules);
+        }
         self.for_each_batch(|_| true, batch::run);
-        self.timed(Phase::Events, deliver::all);
-        self.timed(Phase::Queries, queries::serve);
-        self.timed(Phase::Routes, navigation::serve);
-        self.common.host_rays = false;
-        self.common.state.roster.finish_retiring();
-        self.common.state.tick += 1;
+        self.timed(Phase::Events, Self::deliver_effects);
+        self.timed(Phase::Queries, Self::serve_queries);
+        self.timed(Phase::Routes, Self::serve_routes);
+        self.globals.has_host_rays = false;
+        self.globals.state.roster.finish_retiring();
+        self.globals.state.tick += 1;
     }
 
-    pub(crate) fn prepare(&mut self) {
+    fn prepare(&mut self) {
         self.events.clear();
         self.ignored.clear();
-        self.common.moments.clear();
         self.compact();
-        route_props::sweep(self);
+        for (outboxes, population) in self.outboxes.iter_mut().zip(&self.populations) {
+            outboxes.resize_with(population.batches.len(), Outbox::default);
+        }
+        let npcs = self.npc_count();
+        let layouts = self.globals.types.iter().map(|entry| &entry.archetype.layout);
+        self.globals.routes.sweep(npcs, layouts.zip(&mut self.populations));
         self.apply_awake_limit();
-        message::apply_all(self);
-        signals::sort(&mut self.common.state.signals);
-        poses::publish(self);
-        feed::prepare(&mut self.common);
-        senses::prepare(self);
-        controllers::prepare(self);
-        queries::prepare(self);
+        self.apply_messages();
+        signals::sort(&mut self.globals.state.signals);
+        if !std::mem::replace(&mut self.caches.has_relations, true) {
+            uniforms::tabulate_relations(&mut self.globals);
+        }
+        self.publish_poses();
+        uniforms::fill(&mut self.globals);
     }
 
-    /// Group rules read what all members sensed, so types with groups sense in a pass of their own.
-    pub(crate) fn sense_and_think_in_groups(&mut self) {
-        if self.common.types.iter().any(|ty| ty.blueprint.grouping.is_some()) {
-            self.for_each_batch(|blueprint| blueprint.grouping.is_some(), batch::sense);
-            self.timed(Phase::Groups, groups::think);
+    /// Copies and indexes where everyone is, since a worker cannot read another's batch.
+    fn publish_poses(&mut self) {
+        let Globals { state, types, level, simd, poses, headings, senses, .. } = &mut self.globals;
+        let (populations, level) = (&self.populations, level.as_ref());
+        let reads_npcs = types.iter().any(|entry| {
+            entry.archetype.program().reads_any_entity || entry.archetype.model().senses.targets != Targets::Players
+        });
+        poses.publish(
+            &state.roster,
+            level,
+            reads_npcs.then(|| types.iter().map(|entry| &entry.factions).zip(populations)),
+        );
+        headings.rebuild(types.iter().map(|entry| &entry.archetype.queries), &state.roster, populations);
+        let sensed = types.iter().zip(populations).map(|(entry, population)| SensedType {
+            senses: &entry.archetype.senses,
+            factions: &entry.factions,
+            population,
+        });
+        senses.rebuild(sensed, &state.roster.players, &state.visibility, &state.noises, level);
+        for (entry, population) in types.iter_mut().zip(populations) {
+            if let Some(controller) = &entry.archetype.controller {
+                controller.find_neighbours(population, &mut entry.neighbours, *simd, &mut self.workers.threads);
+            }
         }
     }
 
     fn answer_rays(&mut self, cast: impl FnOnce(&[Ray], &mut [bool])) {
-        let (rays, clear) = (&mut self.common.rays, &mut self.common.clear_rays);
+        let (rays, clear) = (&mut self.caches.rays, &mut self.globals.clear_rays);
         rays.clear();
-        for batch in self.populations.iter_mut().flat_map(|population| &mut population.batches) {
-            batch.outbox.first_ray = rays.len();
-            rays.append(&mut batch.outbox.rays);
+        for Outbox { requests, .. } in self.outboxes.iter_mut().flatten() {
+            requests.first_ray = rays.len();
+            rays.append(&mut requests.rays);
         }
         clear.clear();
         clear.resize(rays.len(), false);
         if !rays.is_empty() {
             cast(rays, clear);
         }
-        self.common.host_rays = true;
+        self.globals.has_host_rays = true;
+    }
+
+    fn run_group_rules(&mut self) {
+        for (ty, population) in self.populations.iter_mut().enumerate() {
+            let mut groups = std::mem::take(&mut self.globals.state.types[ty].groups);
+            match self.globals.group_context(ty) {
+                Some(context) => groups.think(&context, population, &mut self.caches.groups),
+                None => groups = Groups::default(),
+            }
+            self.globals.state.types[ty].groups = groups;
+        }
+    }
+
+    fn serve_queries(&mut self) {
+        let context = self.globals.query_context();
+        for ((entry, population), outboxes) in
+            self.globals.types.iter().zip(&mut self.populations).zip(&mut self.outboxes)
+        {
+            if !entry.archetype.queries.is_empty() {
+                entry.archetype.queries.serve(context, population, outboxes, &mut self.caches.queries);
+            }
+        }
+    }
+
+    fn serve_routes(&mut self) {
+        let npcs = self.npc_count();
+        let Globals { state, level: Some(level), directory, types, .. } = &mut self.globals else { return };
+        for outbox in self.outboxes.iter_mut().flatten() {
+            state.navigation.enqueue(&mut outbox.requests.routes);
+        }
+        let service = RouteService::new(&mut state.navigation, &mut self.caches.navigation, state.tick, npcs);
+        service.serve(level, directory, &mut self.populations, |ty| &types[ty].archetype.navigation);
+    }
+}
+
+impl Globals {
+    /// None for a type with no group.
+    fn group_context(&self, ty: usize) -> Option<GroupContext<'_>> {
+        let entry = &self.types[ty];
+        let archetype = &*entry.archetype;
+        Some(GroupContext {
+            columns: archetype.groups.as_ref()?,
+            model: archetype.model().group.as_ref()?,
+            program: archetype.program().group.as_ref()?,
+            code: archetype.compiled.group_code.as_ref()?,
+            role: archetype.program().role,
+            factions: &entry.factions,
+            poses: &self.poses,
+            uniforms: &entry.uniforms.words,
+            tables: self.tables(entry),
+            tick: self.state.tick,
+        })
     }
 }

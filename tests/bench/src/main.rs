@@ -2,6 +2,7 @@
 
 mod behaviors;
 mod guard;
+mod kernel;
 mod measure;
 mod report;
 mod suites;

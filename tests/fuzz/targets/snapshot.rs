@@ -4,18 +4,18 @@
 
 use std::sync::{Arc, LazyLock};
 
-use npcc_fuzz::scene::{Play, Scene};
-use npcc_runtime::{Backend, Snapshot};
+use npcc_runtime::{Loader, Snapshot};
+use npcc_scene::{Playback, Scene};
 
 const HEADER: usize = 28;
 
 static SCENE: LazyLock<Arc<Scene>> = LazyLock::new(|| {
-    let scene = Scene::open(&npcc_fuzz::fixture("scene.json"), Backend::Native).unwrap();
+    let scene = Scene::open(npcc_fuzz::fixture("scene.json"), &Loader::default()).unwrap();
     // Clones of a level share what has been mapped of it, so map it once here.
     for ty in &scene.modules.types {
         let movement = &ty.behavior.model().movement;
         let body = npcc_nav::Body::new(movement.radius, movement.height);
-        scene.level.iter().for_each(|level| drop([level.walkable(body), level.walkable(body.with_stealth(true))]));
+        scene.level().iter().for_each(|level| drop([level.walkable(body), level.walkable(body.with_stealth(true))]));
     }
     scene
 });
@@ -47,14 +47,14 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         bytes[20..HEADER].copy_from_slice(&xxhash_rust::xxh3::xxh3_64(contents).to_le_bytes());
     }
     let Ok(snapshot) = Snapshot::from_bytes(bytes) else { return };
-    let mut play = Play::start(&SCENE, 1).unwrap();
-    let before = play.world.hash();
-    if play.restore(&snapshot).is_err() {
-        return assert_eq!(play.world.hash(), before);
+    let mut playback = Playback::start(&SCENE, 1).unwrap();
+    let before = playback.world.hash();
+    if playback.restore(&snapshot).is_err() {
+        return assert_eq!(playback.world.hash(), before);
     }
     // Comparing reads even the fields that a restore passes over, so it may still find damage.
-    let _ = snapshot.first_difference(&play.world.snapshot());
-    npcc_fuzz::inspect(&play.world);
-    let _ = (0..24).try_for_each(|_| play.step());
-    npcc_fuzz::inspect(&play.world);
+    let _ = snapshot.first_difference(&playback.world.snapshot());
+    npcc_fuzz::inspect(&playback.world);
+    let _ = (0..24).try_for_each(|_| playback.step());
+    npcc_fuzz::inspect(&playback.world);
 });

@@ -46,6 +46,7 @@ pub fn run(args: &Args) -> Outcome {
         }
         match compiled.and_then(|compiled| super::report(args, &compiled)) {
             Err(Failure::Input(message) | Failure::Unable(message)) => report::say(format!("error: {message}")),
+            Err(Failure::Invalid(mistakes)) => report::show_all(&mistakes),
             Err(Failure::Reported | Failure::ClosedPipe) | Ok(()) => {}
         }
         writeln!(io::stderr(), "Watching for changes...")?;

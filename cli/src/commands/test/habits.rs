@@ -5,10 +5,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use npcc_runtime::{Entity, Slot};
+use npcc_scene::why::SourceRange;
+use npcc_scene::{Playback, Scene};
 use serde::Serialize;
-
-use crate::scene::why::Place;
-use crate::scene::{Play, Scene};
 
 /// Flicker is this many changes in a row between the same two rules, with neither lasting [`BRIEF_TICKS`].
 const FLICKER_CHANGES: u32 = 8;
@@ -62,7 +61,7 @@ pub struct Unwon {
     #[serde(rename = "type")]
     npc_type: String,
     pub rule: String,
-    place: Option<Place>,
+    place: Option<SourceRange>,
 }
 
 impl<'s> Habits<'s> {
@@ -80,9 +79,9 @@ impl<'s> Habits<'s> {
     }
 
     /// Looks at the tick that has just run.
-    pub fn observe(&mut self, play: &Play) {
-        let tick = play.world.next_tick() - 1;
-        for npc in play.world.npcs() {
+    pub fn observe(&mut self, playback: &Playback) {
+        let tick = playback.world.next_tick() - 1;
+        for npc in playback.world.npcs() {
             let (entity, npc_type) = (npc.entity(), npc.npc_type().index());
             let (rules, number) = (&mut self.types[npc_type], entity.id() as usize);
             if self.slots.len() <= number {
@@ -103,11 +102,11 @@ impl<'s> Habits<'s> {
         }
     }
 
-    pub fn flickers(&self, play: &Play) -> Vec<Flicker> {
+    pub fn flickers(&self, playback: &Playback) -> Vec<Flicker> {
         let flickers = self.flickers.iter().map(|(&(npc_type, slot, pair), Flickerers { first, tick, all })| {
             let fallback = if Slot::ALL[slot] == Slot::Move { "otherwise" } else { "idling" };
             Flicker {
-                npc: play.cast().name(*first).to_string(),
+                npc: playback.names().name(*first).to_string(),
                 others: all.len() - 1,
                 slot: Slot::ALL[slot].name(),
                 rules: pair.map(|rule| self.types[npc_type].names[rule].unwrap_or(fallback).to_owned()),
@@ -125,7 +124,7 @@ impl<'s> Habits<'s> {
                 model.rules.iter().zip(&rules.has_won).filter(|(_, has_won)| !**has_won).map(|(rule, _)| Unwon {
                     npc_type: model.name.clone(),
                     rule: rule.name.clone(),
-                    place: Place::of(rule.origin, scene_type),
+                    place: SourceRange::of(rule.origin, scene_type),
                 });
             (scene_type.path.clone(), unwon.collect())
         })

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 
 use npcc_runtime::Slot;
+use npcc_scene::Playback;
+use npcc_scene::expect::{self, Expectation, Part, Time};
+use npcc_scene::trace::{EventData, Shown};
+use npcc_scene::why::Why;
 use serde::Serialize;
 
-use crate::scene::expect::{self, Expectation, Part, Time};
-use crate::scene::trace::{EventData, Shown};
-use crate::scene::why::Why;
-use crate::scene::{Play, Played};
-
 /// How many changes of an NPC's rule a failure lists, the latest.
-const MOST_CHANGES: usize = 8;
+const MAX_CHANGES: usize = 8;
 
 /// Follows one expectation through a run.
 pub struct Judge<'e> {
@@ -55,54 +54,55 @@ impl<'e> Judge<'e> {
     }
 
     /// Looks at the tick that has just run.
-    pub fn observe(&mut self, play: &Play) {
+    pub fn observe(&mut self, playback: &Playback) {
         if self.is_settled {
             return;
         }
-        let (tick, ticks) = (play.world.next_tick() - 1, self.expectation.time.ticks());
-        self.remember(play, tick);
+        let (tick, ticks) = (playback.world.next_tick() - 1, self.expectation.time.ticks());
+        self.remember(playback, tick);
         if !ticks.contains(&tick) {
             return;
         }
-        let (holds, once_is_enough) = (self.expectation.holds(play), matches!(self.expectation.time, Time::By(_)));
+        let (holds, once_is_enough) = (self.expectation.holds(playback), matches!(self.expectation.time, Time::By(_)));
         self.is_settled = holds == once_is_enough || tick == *ticks.end();
         if self.is_settled && !holds {
-            self.failure = Some((tick, self.instead(play, tick)));
+            self.failure = Some((tick, self.instead(playback, tick)));
         }
     }
 
-    fn remember(&mut self, play: &Play, tick: u64) {
-        let subject = self.expectation.subject(play);
+    fn remember(&mut self, playback: &Playback, tick: u64) {
+        let subject = self.expectation.subject(playback);
         let rule = subject.and_then(|npc| npc.rule(Slot::Move));
         if let Some(rule) = rule.filter(|&rule| self.rules.last().is_none_or(|(_, last)| last != rule)) {
             // One more than is shown, to tell that there were more.
-            self.rules.drain(..self.rules.len().saturating_sub(MOST_CHANGES));
+            self.rules.drain(..self.rules.len().saturating_sub(MAX_CHANGES));
             self.rules.push((tick, rule.to_owned()));
         }
         for part in &self.expectation.parts {
             match (part, subject) {
                 (Part::Near(landmark, _), Some(npc)) => {
                     let nearer =
-                        landmark.distance(play, npc).filter(|&now| self.nearest.is_none_or(|(best, _)| now < best));
+                        landmark.distance(playback, npc).filter(|&now| self.nearest.is_none_or(|(best, _)| now < best));
                     self.nearest = nearer.map(|distance| (distance, tick)).or(self.nearest);
                 }
-                (Part::Event(..), _) => {
-                    self.expectation.events(play).for_each(|event| *self.events.entry(event.name()).or_default() += 1)
-                }
+                (Part::Event(..), _) => self
+                    .expectation
+                    .events(playback)
+                    .for_each(|event| *self.events.entry(event.name()).or_default() += 1),
                 _ => {}
             }
         }
     }
 
-    fn instead(&self, play: &Play, tick: u64) -> Vec<String> {
-        let (expectation, subject) = (self.expectation, self.expectation.subject(play));
+    fn instead(&self, playback: &Playback, tick: u64) -> Vec<String> {
+        let (expectation, subject) = (self.expectation, self.expectation.subject(playback));
         let who = expectation.npc.as_deref().unwrap_or("the NPCs");
-        let at_fault = |part: &&Part| expectation.part_holds(part, play, subject) == expectation.is_negated;
+        let at_fault = |part: &&Part| expectation.part_holds(part, playback, subject) == expectation.is_negated;
         let describe = |part: &Part| match (part, subject) {
-            (Part::Event(name, _), _) => match expectation.events(play).find(|event| event.name() == *name) {
+            (Part::Event(name, _), _) => match expectation.events(playback).find(|event| event.name() == *name) {
                 Some(event) => {
-                    let data = serde_json::to_string(&EventData(event, play.cast())).unwrap_or_default();
-                    let by = event.by().map_or("the world".into(), |by| play.cast().name(by).to_string());
+                    let data = serde_json::to_string(&EventData(event, playback.names())).unwrap_or_default();
+                    let by = event.by().map_or("the world".into(), |by| playback.names().name(by).to_string());
                     format!("on tick {tick}, {by} emitted {name} {data}")
                 }
                 None => {
@@ -121,14 +121,14 @@ impl<'e> Judge<'e> {
             }
             (Part::Label(_), Some(npc)) => format!("on tick {tick}, {who} was in {}", npc.path().join(" > ")),
             (Part::Fact(name, _), Some(npc)) => {
-                let value = expect::fact(play, npc, name)
-                    .map_or("nothing".into(), |value| Shown(value, play.cast()).to_string());
+                let value = expect::fact(playback, npc, name)
+                    .map_or("nothing".into(), |value| Shown(value, playback.names()).to_string());
                 format!("on tick {tick}, {name} was {value}")
             }
             (Part::Near(landmark, _), Some(npc)) => {
-                let at = Shown(npc.pose().pos.into(), play.cast());
+                let at = Shown(npc.pose().pos.into(), playback.names());
                 let gap = landmark
-                    .distance(play, npc)
+                    .distance(playback, npc)
                     .map_or("the other was not there".into(), |gap| format!("{gap:.2} m away"));
                 let nearest = self.nearest.filter(|&(_, when)| when != tick && !expectation.is_negated);
                 let nearest = nearest.map(|(gap, when)| format!("; it came nearest on tick {when}, at {gap:.2} m"));
@@ -138,7 +138,7 @@ impl<'e> Judge<'e> {
         let mut lines: Vec<String> = expectation.parts.iter().filter(at_fault).map(describe).collect();
         lines.dedup();
         let mut rules: Vec<String> = self.rules.iter().map(|(tick, rule)| format!("{rule} from {tick}")).collect();
-        if rules.len() > MOST_CHANGES {
+        if rules.len() > MAX_CHANGES {
             rules[0] = "...".into();
         }
         lines.extend((!rules.is_empty()).then(|| format!("its rules were {}", rules.join(", "))));
@@ -147,7 +147,7 @@ impl<'e> Judge<'e> {
 }
 
 /// Plays the scene again as far as the failures, to explain them. That keeps a passing run at full speed.
-pub fn verdicts(judges: &[Judge], finished: &Play, threads: usize) -> Played<Vec<Verdict>> {
+pub fn verdicts(judges: &[Judge], finished: &Playback, threads: usize) -> npcc_scene::Result<Vec<Verdict>> {
     let (scene, mut whys) = (&finished.scene, BTreeMap::new());
     let mut questions: Vec<(u64, &str)> = judges
         .iter()
@@ -155,14 +155,14 @@ pub fn verdicts(judges: &[Judge], finished: &Play, threads: usize) -> Played<Vec
         .collect();
     questions.sort_unstable();
     questions.dedup();
-    let mut replay: Option<Play> = None;
+    let mut replay: Option<Playback> = None;
     for (tick, npc) in questions {
-        let mut play = replay
+        let mut playback = replay
             .take()
-            .filter(|play| play.world.next_tick() <= tick)
-            .map_or_else(|| Play::start(scene, threads), Ok)?;
-        whys.insert((tick, npc), Why::ask(&mut play, npc, tick)?);
-        replay = Some(play);
+            .filter(|playback| playback.world.next_tick() <= tick)
+            .map_or_else(|| Playback::start(scene, threads), Ok)?;
+        whys.insert((tick, npc), playback.why(npc, tick)?);
+        replay = Some(playback);
     }
     let verdict = |judge: &Judge| {
         let failure = judge.failure.clone().map(|(tick, instead)| {

@@ -5,7 +5,7 @@ use super::names::Names;
 use super::tasks::Setting;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Object};
-use crate::lower::planning::{self, MAX_BEARING_NAMES, Unsolvable};
+use crate::model::planning::{self, MAX_BEARING_NAMES, Policy, Unsolvable};
 use crate::model::{
     Binary, Choice, Commitment, Conditions, Expr, Goal, NodeId, Plan, PlanAction, TaskId, TaskKind, Type,
 };
@@ -50,7 +50,7 @@ impl<'j> Checker<'j> {
                 let wants = checker
                     .required(goal, "wants", |checker, json, field| checker.some_conditions(json, field, &mut names));
                 wanted_at.push(goal.get("wants").unwrap_or(goal.json));
-                Some(Goal { name: name.to_owned(), score: score?, wants: wants? })
+                Some(Goal { name: name.to_owned(), score: score?, wants: wants?, policy: Policy::default() })
             })
         });
         let actions = self.required(&plan, "actions", |checker, json, field| {
@@ -71,17 +71,21 @@ impl<'j> Checker<'j> {
                 },
             )
         });
-        let plan = Plan { state: state?, goals: goals?, actions: actions?, commitment };
+        let mut plan = Plan { state: state?, goals: goals?, actions: actions?, commitment };
         let field_of = |goal: &Goal| format!("{field}.goals.{}", goal.name);
-        all(plan.goals.iter().zip(wanted_at).map(|(goal, at)| self.attainable(&plan, goal, at, &field_of(goal))))?;
+        let policies =
+            all(plan.goals.iter().zip(wanted_at).map(|(goal, at)| self.solve(&plan, goal, at, &field_of(goal))))?;
+        plan.goals.iter_mut().zip(policies).for_each(|(goal, policy)| goal.policy = policy);
         Some(plan)
     }
 
-    fn attainable(&mut self, plan: &Plan, goal: &Goal, wants: &'j Json, field: &str) -> Option<()> {
+    fn solve(&mut self, plan: &Plan, goal: &Goal, wants: &'j Json, field: &str) -> Option<Policy> {
         self.spend_on_tasks(plan.actions.len(), wants)?;
         let name = &goal.name;
-        let error = match planning::solve(plan, goal) {
-            Ok(policy) => return self.spend_on_tasks(policy.next.len() * plan.actions.len().div_ceil(8), wants),
+        let error = match planning::solve(&plan.actions, &goal.wants) {
+            Ok(policy) => {
+                return self.spend_on_tasks(policy.next.len() * plan.actions.len().div_ceil(8), wants).map(|()| policy);
+            }
             Err(Unsolvable::NeverGiven(state, value)) => {
                 let state = &plan.state[state].0;
                 let at = wants.member(state).map_or(wants.range, |member| member.key_range);

@@ -5,8 +5,7 @@ use super::checker::Checker;
 use super::names::EnumId;
 use crate::diagnostic::Code;
 use crate::json::Range;
-use crate::lower::operands;
-use crate::model::{Binary, Expr, Input, Node, NodeId, Point, QueryField, Scope, Ternary, Type, Unary};
+use crate::model::{Binary, Expr, Input, Node, NodeId, Point, QueryField, Scope, Ternary, Type, Unary, operands};
 
 #[derive(Default)]
 pub(super) struct Nodes {

@@ -6,8 +6,7 @@ use super::tasks::{Setting, TASK_KEYS};
 use super::{MAX_NAME_BYTES, MAX_RULES};
 use crate::diagnostic::Code;
 use crate::json::{Json, Object, Value as JsonValue};
-use crate::lower::is_too_intricate;
-use crate::model::{Action, Body, Deed, MAX_TICKS, Rule, Slot};
+use crate::model::{Action, Body, Deed, MAX_TICKS, Rule, Slot, is_too_intricate};
 
 const RULE_KEYS: &[&str] = &["when", "do", "hold", "slot", "priority", "cooldown", "asks", "untilDone", "resumable"];
 

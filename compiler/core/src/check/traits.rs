@@ -3,8 +3,7 @@
 use super::checker::Checker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::json::Range;
-use crate::lower::arguments;
-use crate::model::{Action, ActionKind, Leaf, NodeId, TaskId, TaskKind};
+use crate::model::{Action, ActionKind, Leaf, NodeId, TaskId, TaskKind, arguments};
 
 /// What is certain about a task, whatever the world does.
 #[derive(Clone, Copy)]

@@ -5,8 +5,9 @@ mod order;
 
 use super::checker::Checker;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::lower::{arguments, operands};
-use crate::model::{Action, Behavior, Body, Deed, Expr, FactKind, NodeId, QueryField, Scope, TaskKind};
+use crate::model::{
+    Action, Behavior, Body, Deed, Expr, FactKind, NodeId, QueryField, Scope, TaskKind, arguments, operands,
+};
 
 impl Checker<'_> {
     pub fn warn(&mut self, behavior: &Behavior) {

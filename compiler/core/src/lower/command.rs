@@ -375,6 +375,26 @@ impl<'b> Lowering<'b> {
     }
 }
 
+/// Saved games depend on these names.
 fn column_name(command: &str, field: Field) -> String {
-    format!("{command}.{field:?}").to_lowercase()
+    let field = match field {
+        Field::Mode => "mode",
+        Field::Doing => "doing",
+        Field::Claimed => "claimed",
+        Field::Owner => "owner",
+        Field::Anim => "anim",
+        Field::Custom => "custom",
+        Field::Query => "query",
+        Field::Victim => "victim",
+        Field::Entity => "entity",
+        Field::X => "x",
+        Field::Y => "y",
+        Field::Z => "z",
+        Field::Speed => "speed",
+        Field::Range => "range",
+        Field::Period => "period",
+        Field::Argument => "argument",
+        Field::Asks(word) => &format!("asks({word})"),
+    };
+    format!("{command}.{field}").to_lowercase()
 }

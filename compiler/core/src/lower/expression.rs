@@ -3,9 +3,8 @@
 use super::Lowering;
 use super::arithmetic::{Vector, distance, ground_distance, select_point};
 use super::builder::Lane;
-use super::survey::operands;
 use crate::lane::Ty;
-use crate::model::{Behavior, Binary, Expr, NodeId, Ternary, Type, Unary};
+use crate::model::{Behavior, Binary, Expr, NodeId, Ternary, Type, Unary, operands};
 use crate::program::{Uniform, body};
 
 /// Remembers the value of each node, so that a shared one is lowered once.

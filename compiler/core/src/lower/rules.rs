@@ -6,8 +6,8 @@ use super::builder::{Cell, Lane, RARE};
 use super::command::Field;
 use super::deciding::{Decision, can_hold};
 use super::patrol::Pause;
-use super::survey::{arguments, ends_itself};
-use crate::model::{Action, Body, Deed, Expr, Rule, Slot};
+use super::survey::ends_itself;
+use crate::model::{Action, Body, Deed, Expr, Rule, Slot, arguments};
 use crate::program::decision::{FALLBACK, FIRST_RULE};
 use crate::program::{Cadence, Kind};
 

@@ -20,8 +20,6 @@ mod travel;
 mod tree;
 mod watch;
 
-pub use outline::is_too_intricate;
-
 use std::rc::Rc;
 
 use super::builder::{Cell, Lane};
@@ -31,10 +29,10 @@ use super::explain::Probe;
 use super::rules::owner_name;
 use super::{Lowering, named_from_one};
 use crate::lane::{Column, Ty};
-use crate::model::{Deed, Slot, TaskId, TaskKind};
+use crate::model::{Deed, Passes, Slot, TaskId, TaskKind};
 use crate::program::Kind;
 use crate::program::decision::FIRST_RULE;
-use outline::{Outline, Passes};
+use outline::Outline;
 use path::{Path, Paths};
 use travel::Travel;
 use watch::Watch;

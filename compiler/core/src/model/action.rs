@@ -1,6 +1,7 @@
 //! Actions, and the slots they fill.
 
 use super::{FactId, NodeId, PropId, QueryId};
+use crate::saved_names::debug_as_saved;
 
 /// One of the things that an NPC does at the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -124,7 +125,7 @@ pub enum Audience {
 }
 
 /// An action as `me.doing` names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ActionKind {
     Idle,
     MoveTo,
@@ -142,6 +143,24 @@ pub enum ActionKind {
     Signal,
     Host,
 }
+
+debug_as_saved!(ActionKind {
+    Idle = "Idle",
+    MoveTo = "MoveTo",
+    Face = "Face",
+    Wait = "Wait",
+    FleeFrom = "FleeFrom",
+    Attack = "Attack",
+    FindPoint = "FindPoint",
+    PlayAnim = "PlayAnim",
+    Patrol = "Patrol",
+    Wander = "Wander",
+    EmitNoise = "EmitNoise",
+    Custom = "Custom",
+    Drive = "Drive",
+    Signal = "Signal",
+    Host = "Host",
+});
 
 impl Action {
     pub fn kind(&self) -> ActionKind {

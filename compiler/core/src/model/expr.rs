@@ -1,6 +1,7 @@
 //! Expressions, as a flat table in which a node refers only to earlier nodes.
 
 use super::{ActionKind, FactId, Origin, PropId, QueryId, Slot};
+use crate::saved_names::debug_as_saved;
 
 /// An index into [`super::Behavior::nodes`].
 pub type NodeId = usize;
@@ -12,7 +13,7 @@ pub struct Node {
     pub origin: Option<Origin>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Type {
     Number,
     Bool,
@@ -21,6 +22,14 @@ pub enum Type {
     /// An index into the members of whichever enum the checker matched it with.
     Enum,
 }
+
+debug_as_saved!(Type {
+    Number = "Number",
+    Bool = "Bool",
+    Point = "Point",
+    Entity = "Entity",
+    Enum = "Enum",
+});
 
 /// Operands have the types that the operation needs. The table may hold nodes that nothing uses.
 #[derive(Clone, Debug, PartialEq)]

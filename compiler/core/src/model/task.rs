@@ -1,5 +1,6 @@
 //! Tasks: trees, machines, utility and plans, which all nest in one another.
 
+use super::planning::Policy;
 use super::{Action, NodeId, Origin, Slot, Write};
 
 /// An index into [`super::Behavior::tasks`].
@@ -142,6 +143,8 @@ pub struct Goal {
     pub name: String,
     pub score: NodeId,
     pub wants: Conditions,
+    /// Worked out once, by the checker.
+    pub policy: Policy,
 }
 
 #[derive(Clone, Debug)]

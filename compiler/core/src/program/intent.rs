@@ -5,6 +5,7 @@
 //! may hold anything; the others hold finite numbers, and no negative speed or range.
 
 use crate::lane::Column;
+use crate::saved_names::debug_as_saved;
 
 /// A [`Mode`] in the bits of [`MODE_BITS`], with the flags below.
 pub const MODE: Column = 0;
@@ -23,7 +24,7 @@ pub const ANIM: Column = 9;
 /// How many scratch columns the above take.
 pub const COLUMNS: Column = 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(u32)]
 pub enum Mode {
     Stand,
@@ -40,6 +41,17 @@ pub enum Mode {
     Drive,
     DriveTo,
 }
+
+debug_as_saved!(Mode {
+    Stand = "Stand",
+    Face = "Face",
+    Go = "Go",
+    Flee = "Flee",
+    FleeRouted = "FleeRouted",
+    Wander = "Wander",
+    Drive = "Drive",
+    DriveTo = "DriveTo",
+});
 
 pub const MODE_BITS: u32 = 0xf;
 /// The route is to be stealthy, by the action's choice or else the type's.

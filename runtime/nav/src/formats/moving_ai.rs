@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 use std::path::Path;
 
 use super::{Line, lines, read_text};
-use crate::spec::check_grid_size;
-use crate::{LevelError, Mask};
+use crate::error::LevelError;
+use crate::spec::{Mask, check_grid_size};
 
 /// One row of a scenario. Tiles are a column and a row.
 #[derive(Clone, Copy, Debug, PartialEq)]

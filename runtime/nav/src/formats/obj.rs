@@ -1,7 +1,10 @@
 //! The vertices and faces of a Wavefront mesh. Materials, normals and groups say nothing about walking.
 
 use super::{Line, lines};
-use crate::{LevelError, Mesh, Point, limits};
+use crate::error::LevelError;
+use crate::limits;
+use crate::math::Point;
+use crate::spec::Mesh;
 
 /// A face with more corners than this is taken to be convex.
 const MOST_CONCAVE_CORNERS: usize = 256;

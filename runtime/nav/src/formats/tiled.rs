@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{quoted, read_text};
-use crate::spec::check_grid_size;
-use crate::{LevelError, Mask, limits};
+use crate::error::LevelError;
+use crate::limits;
+use crate::spec::{Mask, check_grid_size};
 
 /// The bits of a tile id that are not flips and turns.
 const ID_BITS: u32 = 0x0fff_ffff;

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Graph, Node, RegionId, Side, Spot};
-use crate::grid::{Area, SIDE};
-use crate::level::Scenery;
-use crate::solids::HAIR;
-use crate::{Link, Point, distance};
+use crate::geometry::Geometry;
+use crate::geometry::grid::{Area, SIDE};
+use crate::geometry::solids::HAIR;
+use crate::math::{Point, distance};
+use crate::spec::Link;
 
 /// How far the end of a link may be from a place where the body can stand, beyond the body's own width.
 const LINK_REACH: f32 = 1.0;
@@ -26,14 +27,14 @@ pub(crate) struct Jump {
 
 impl Graph {
     /// Builds afresh every jump that leaves one of these clusters.
-    pub(super) fn build_jumps(&mut self, sources: &BTreeSet<usize>, scenery: &Scenery) {
+    pub(super) fn build_jumps(&mut self, sources: &BTreeSet<usize>, geometry: &Geometry) {
         let mut targets = BTreeSet::new();
         for &source in sources {
-            let drops = self.drops(source, scenery);
+            let drops = self.drops(source, geometry);
             let old = std::mem::replace(&mut self.clusters[source].jumps_out, drops);
             targets.extend(old.iter().map(|jump| jump.to.cluster()));
         }
-        for link in scenery.fixtures.links.values() {
+        for link in geometry.fixtures.links.values() {
             let mut clusters = self.link_ends(link).into_iter().flat_map(|end| self.grid.clusters_in(end));
             if clusters.any(|cluster| sources.contains(&cluster)) {
                 for jump in self.link_jumps(link).filter(|jump| sources.contains(&jump.from.cluster())) {
@@ -87,14 +88,14 @@ impl Graph {
         Some((self.region_at(tile, layer), self.in_units([end[0], end[2]])))
     }
 
-    fn drops(&self, cluster: usize, scenery: &Scenery) -> Vec<Jump> {
+    fn drops(&self, cluster: usize, geometry: &Geometry) -> Vec<Jump> {
         let mut jumps = Vec::new();
         for (index, region) in self.clusters[cluster].regions.iter().enumerate() {
             for side in Side::ALL {
                 let mut run = 0;
                 for tile in region.edge(side) {
                     let node = self.node(tile, region.layer);
-                    let Some((below, fall)) = self.drop_from(tile, node, side, scenery) else {
+                    let Some((below, fall)) = self.drop_from(tile, node, side, geometry) else {
                         run = 0;
                         continue;
                     };
@@ -115,11 +116,11 @@ impl Graph {
     }
 
     /// Where a body that steps off this side of a node lands, and how far it falls.
-    fn drop_from(&self, tile: [i32; 2], node: &Node, side: Side, scenery: &Scenery) -> Option<(Spot, f32)> {
+    fn drop_from(&self, tile: [i32; 2], node: &Node, side: Side, geometry: &Geometry) -> Option<(Spot, f32)> {
         if node.next[usize::from(side.0)] != Node::NO_LAYER {
             return None;
         }
-        let (solids, width) = (&scenery.solids, self.shape.width);
+        let (solids, width) = (&geometry.solids, self.shape.width);
         let landing = side.step(tile, width);
         let (layer, below) =
             self.nodes_at(landing).filter(|(_, below)| below.y < node.y - solids.step_height).last()?;
@@ -127,7 +128,7 @@ impl Graph {
         let (feet, head) = (below.y + solids.step_height, node.y + self.shape.height - HAIR);
         let is_open = |cell| solids.spans(cell).iter().all(|span| span.top <= feet || span.bottom >= head);
         let block = Area { min: landing, max: landing.map(|first| first + width - 1) };
-        (fall <= scenery.drop_height + HAIR && block.cells().all(is_open))
+        (fall <= geometry.drop_height + HAIR && block.cells().all(is_open))
             .then(|| (Spot::centre_of(landing, layer), fall))
     }
 }

@@ -1,10 +1,10 @@
 //! Finds where a body fits, by wearing the floors away one cell at a time.
 
 use super::Graph;
-use crate::grid::{Area, CLUSTER_CELLS};
-use crate::level::Scenery;
+use crate::geometry::Geometry;
+use crate::geometry::grid::{Area, CLUSTER_CELLS};
+use crate::geometry::solids::{Floor, HAIR};
 use crate::limits;
-use crate::solids::{Floor, HAIR};
 
 /// A block of floors that a body can stand on.
 #[derive(Clone, Copy, Debug)]
@@ -53,10 +53,10 @@ struct Window {
 }
 
 impl Graph {
-    pub(super) fn build_nodes(&mut self, cluster: usize, scenery: &Scenery) {
+    pub(super) fn build_nodes(&mut self, cluster: usize, geometry: &Geometry) {
         let area = self.grid.cluster_area(cluster);
         let border = Area { min: area.min.map(|n| n - 1), max: area.max.map(|n| n + self.shape.width) };
-        let mut window = Window::of_floors(border, self.shape.height, scenery);
+        let mut window = Window::of_floors(border, self.shape.height, geometry);
         for pass in 1..self.shape.width {
             window.widen(pass % 2 == 1);
         }
@@ -82,13 +82,13 @@ impl Graph {
 
 impl Window {
     /// The nodes of a body one cell wide.
-    fn of_floors(area: Area, height: f32, scenery: &Scenery) -> Self {
+    fn of_floors(area: Area, height: f32, geometry: &Geometry) -> Self {
         let (row, layer) = ((area.max[0] - area.min[0] + 1) as usize, area.count());
         let mut floors: Vec<Floor> = Vec::with_capacity(layer);
         let mut starts = Vec::with_capacity(layer + 1);
         for cell in area.cells() {
             starts.push(floors.len());
-            let roomy = scenery.solids.floors(cell).filter(|floor| floor.ceiling - floor.high >= height - HAIR);
+            let roomy = geometry.solids.floors(cell).filter(|floor| floor.ceiling - floor.high >= height - HAIR);
             floors.extend(roomy.take(limits::FLOORS));
         }
         starts.push(floors.len());
@@ -96,7 +96,7 @@ impl Window {
         // Two floors of one cell cannot both share head room with a third unless the body is lower than a step.
         // Then each must be the other's first choice, so that joins are always mutual.
         let choice = |floor: Floor, among: &[Floor]| {
-            among.iter().position(|&other| floor.joins(other, scenery.solids.step_height, height))
+            among.iter().position(|&other| floor.joins(other, geometry.solids.step_height, height))
         };
         let layers = (0..layer).map(|at| stack(at).len()).max().unwrap_or(0);
         let mut nodes = vec![Node::ABSENT; layers * layer];

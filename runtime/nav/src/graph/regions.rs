@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::islands::Sets;
 use super::{Graph, Node, RegionId, Side, Spot, TILE};
-use crate::grid::{Area, CLUSTER_CELLS, SIDE};
-use crate::level::Scenery;
+use crate::geometry::Geometry;
+use crate::geometry::grid::{Area, CLUSTER_CELLS, SIDE};
 
 /// A rectangle of nodes, each joined to all its neighbours, that cost the same to cross.
 #[derive(Clone, Debug)]
@@ -70,14 +70,14 @@ struct Sheet<'a> {
 const ROW: usize = SIDE as usize;
 
 impl Graph {
-    pub(super) fn build_regions(&mut self, cluster: usize, scenery: &Scenery) {
+    pub(super) fn build_regions(&mut self, cluster: usize, geometry: &Geometry) {
         let corner = self.grid.cluster_area(cluster).min;
         let tile_of = |place: usize| [corner[0] + (place % ROW) as i32, corner[1] + (place / ROW) as i32];
         let mut nodes = std::mem::take(&mut self.clusters[cluster].nodes);
         let mut regions = Vec::new();
         for (layer, nodes) in (0..).zip(nodes.chunks_mut(CLUSTER_CELLS)) {
             let free = std::array::from_fn(|place| {
-                nodes[place].exists().then(|| self.light_grade(tile_of(place), nodes[place].y, scenery))
+                nodes[place].exists().then(|| self.light_grade(tile_of(place), nodes[place].y, geometry))
             });
             let mut sheet = Sheet { nodes, layer, free };
             for first in 0..CLUSTER_CELLS {
@@ -93,12 +93,12 @@ impl Graph {
     }
 
     /// Light in steps that are finest near darkness, so that regions can be larger than a tile.
-    fn light_grade(&self, tile: [i32; 2], y: f32, scenery: &Scenery) -> u8 {
+    fn light_grade(&self, tile: [i32; 2], y: f32, geometry: &Geometry) -> u8 {
         if !self.shape.stealth {
             return 0;
         }
         let [x, z] = self.in_metres(Spot::centre_of(tile, 0).at);
-        ((scenery.stealth_cost * scenery.lights.at([x, y, z])).sqrt() * 2.0 + 0.5) as u8
+        ((geometry.stealth_cost * geometry.lights.at([x, y, z])).sqrt() * 2.0 + 0.5) as u8
     }
 
     pub(super) fn build_portals(&mut self, cluster: usize) {

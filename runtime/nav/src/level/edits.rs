@@ -6,24 +6,14 @@ use std::sync::{Arc, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::Level;
+use crate::error::LevelError;
+use crate::geometry::grid::Area;
 use crate::graph::Graph;
-use crate::grid::Area;
-use crate::{LevelError, Light, Link, Solid, limits};
+use crate::limits;
+use crate::spec::{BoxId, Light, LightId, Link, LinkId, Solid};
 
 /// Added boxes, links and lights count from here, so that they keep their ids over a since-changed level.
 const FIRST_ADDED: u32 = limits::FIXTURES as u32 + 1;
-
-/// Names a box of a level. No id is 0, and none is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct BoxId(pub u32);
-
-/// Names a link of a level. No id is 0, and none is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkId(pub u32);
-
-/// Names a light of a level. No id is 0, and none is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LightId(pub u32);
 
 /// How a level differs from its description. Cloning it does not allocate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,7 +44,7 @@ impl Edits {
 impl Level {
     pub fn add_box(&mut self, solid: Solid) -> Result<BoxId, LevelError> {
         solid.validate()?;
-        let id = BoxId(self.new_id("boxes", self.scenery.fixtures.boxes.len())?);
+        let id = BoxId(self.new_id("boxes", self.geometry.fixtures.boxes.len())?);
         self.put_box(id, Some(solid));
         Ok(id)
     }
@@ -66,7 +56,7 @@ impl Level {
 
     pub fn add_link(&mut self, link: Link) -> Result<LinkId, LevelError> {
         link.validate()?;
-        let id = LinkId(self.new_id("links", self.scenery.fixtures.links.len())?);
+        let id = LinkId(self.new_id("links", self.geometry.fixtures.links.len())?);
         self.put_link(id, Some(link));
         Ok(id)
     }
@@ -78,13 +68,13 @@ impl Level {
 
     pub fn add_light(&mut self, light: Light) -> Result<LightId, LevelError> {
         light.validate()?;
-        let id = LightId(self.new_id("lights", self.scenery.fixtures.lights.len())?);
+        let id = LightId(self.new_id("lights", self.geometry.fixtures.lights.len())?);
         self.put_light(id, Some(light));
         Ok(id)
     }
 
     pub fn light(&self, id: LightId) -> Option<&Light> {
-        self.scenery.fixtures.lights.get(&id)
+        self.geometry.fixtures.lights.get(&id)
     }
 
     /// Replaces a light, to move or dim it.
@@ -146,12 +136,12 @@ impl Level {
     }
 
     fn put_box(&mut self, id: BoxId, new: Option<Solid>) -> Option<Solid> {
-        let old = replace(&mut self.scenery.fixtures.boxes, &mut self.edits.boxes, &self.original.boxes, id, new);
+        let old = replace(&mut self.geometry.fixtures.boxes, &mut self.edits.boxes, &self.original.boxes, id, new);
         if old != new {
-            old.iter().for_each(|solid| self.scenery.solids.remove(id, solid));
-            new.iter().for_each(|solid| self.scenery.solids.insert(id, solid));
+            old.iter().for_each(|solid| self.geometry.solids.remove(id, solid));
+            new.iter().for_each(|solid| self.geometry.solids.insert(id, solid));
             for solid in old.iter().chain(&new) {
-                let solids = &mut self.scenery.solids;
+                let solids = &mut self.geometry.solids;
                 let area = solids.footprint(solid);
                 solids.grid.clusters_in(area).for_each(|cluster| solids.rebuild(cluster));
                 self.update_graphs(area, |_| true);
@@ -161,23 +151,23 @@ impl Level {
     }
 
     fn put_link(&mut self, id: LinkId, new: Option<Link>) -> Option<Link> {
-        let old = replace(&mut self.scenery.fixtures.links, &mut self.edits.links, &self.original.links, id, new);
+        let old = replace(&mut self.geometry.fixtures.links, &mut self.edits.links, &self.original.links, id, new);
         for link in old.iter().chain(&new).filter(|_| old != new) {
             for graph in self.graphs.get_mut().unwrap_or_else(PoisonError::into_inner) {
-                Arc::make_mut(graph).update_link(link, &self.scenery);
+                Arc::make_mut(graph).update_link(link, &self.geometry);
             }
         }
         old
     }
 
     fn put_light(&mut self, id: LightId, new: Option<Light>) -> Option<Light> {
-        let present = &mut self.scenery.fixtures.lights;
+        let present = &mut self.geometry.fixtures.lights;
         let old = replace(present, &mut self.edits.lights, &self.original.lights, id, new.clone());
         if old != new {
-            old.iter().for_each(|light| self.scenery.lights.remove(id, light));
-            new.iter().for_each(|light| self.scenery.lights.insert(id, light));
+            old.iter().for_each(|light| self.geometry.lights.remove(id, light));
+            new.iter().for_each(|light| self.geometry.lights.insert(id, light));
             for light in old.iter().chain(&new).filter(|light| light.lit) {
-                self.update_graphs(self.scenery.lights.footprint(light), |graph| graph.shape.stealth);
+                self.update_graphs(self.geometry.lights.footprint(light), |graph| graph.shape.stealth);
             }
         }
         old
@@ -186,7 +176,7 @@ impl Level {
     fn update_graphs(&mut self, area: Area, is_affected: fn(&Graph) -> bool) {
         for graph in self.graphs.get_mut().unwrap_or_else(PoisonError::into_inner) {
             if area.count() > 0 && is_affected(graph) {
-                Arc::make_mut(graph).update(area, &self.scenery);
+                Arc::make_mut(graph).update(area, &self.geometry);
             }
         }
     }

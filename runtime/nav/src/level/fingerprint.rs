@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{LevelSpec, Terrain};
+use crate::spec::{LevelSpec, Terrain};
 
 pub(super) fn of(spec: &LevelSpec) -> u64 {
     let mut hash = Xxh3::new();

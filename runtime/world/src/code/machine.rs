@@ -6,7 +6,7 @@ use std::io;
 use npcc_core::lane::abi::{Address, Fetches, Frame, Image, Isa, MAX_TABLE_WORDS, Manifest, Piece, Vector};
 use npcc_core::lane::{Call, Verified, WIDTH};
 
-use crate::tick::prefetch::Ahead;
+use crate::storage::prefetch::Prefetch;
 
 /// A kernel that could emit more words than this over a batch is run on part of it at a time.
 const RECORD_ROOM: usize = 1 << 16;
@@ -74,8 +74,8 @@ impl MachineCode {
     /// # Safety
     ///
     /// This must be the code of `kernel`, and the call must have passed the checks of `Code::run`.
-    pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>, ahead: Ahead<'_>) {
-        let (ahead, each) = ahead.spread_over(call.lanes.div_ceil(WIDTH));
+    pub(super) unsafe fn run(&self, kernel: &Verified, call: Call<'_>, prefetch: Prefetch<'_>) {
+        let (prefetch, each) = prefetch.spread_over(call.lanes.div_ceil(WIDTH));
         let last = |row_words: usize| {
             call.tables.map(|table| Vector([(table.len().min(MAX_TABLE_WORDS) / row_words - 1) as u32; WIDTH]))
         };
@@ -92,9 +92,9 @@ impl MachineCode {
             first_lane: 0,
             end_lane: 0,
             fetches: Fetches {
-                base: address(ahead.cells.as_ptr()),
-                offsets: address(ahead.pieces.as_ptr()),
-                end: address(ahead.pieces.as_ptr_range().end),
+                base: address(prefetch.cells.as_ptr()),
+                offsets: address(prefetch.pieces.as_ptr()),
+                end: address(prefetch.pieces.as_ptr_range().end),
                 stride: (each * size_of::<i64>()) as u64,
             },
         };

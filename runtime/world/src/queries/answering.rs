@@ -3,11 +3,10 @@
 
 use npcc_core::math::{draw, ground_distance, storable};
 use npcc_core::model::{Anchor, Filter, Point, Query, QueryId, Score};
-use npcc_nav::{Body, Level, Search, Walkable};
+use npcc_nav::{Level, Search, Walkable};
 
 use super::reservations::Reservations;
-use crate::blueprint::Blueprint;
-use crate::world::Common;
+use super::{Queries, QueryContext};
 
 /// Keeps jitter apart from other draws for the same NPC and tick.
 const JITTER: u64 = u64::from_le_bytes(*b"q.jitter");
@@ -53,7 +52,7 @@ pub(super) struct Candidate {
 
 /// Room that is reused from one request to the next.
 #[derive(Default)]
-pub(super) struct Workbench {
+pub(super) struct QuerySolver {
     /// Those of the last request.
     pub candidates: Vec<Candidate>,
     ranking: Vec<usize>,
@@ -62,19 +61,18 @@ pub(super) struct Workbench {
     search: Search,
 }
 
-impl Workbench {
+impl QuerySolver {
     pub fn answer(
         &mut self,
-        common: &Common,
-        blueprint: &Blueprint,
+        context: QueryContext<'_>,
+        queries: &Queries,
         id: QueryId,
         request: &Request,
         held: &Reservations,
     ) -> Option<Point> {
-        let (query, movement, level) =
-            (&blueprint.model().queries[id], &blueprint.model().movement, common.level.as_ref());
-        let walkable = level.map(|level| level.walkable(Body::new(movement.radius, movement.height)));
-        self.generate(&blueprint.queries.0[id].offsets, request, level.zip(walkable.as_ref()));
+        let (prepared, level) = (&queries.queries[id], context.level);
+        let (query, walkable) = (&prepared.model, level.map(|level| level.walkable(queries.body)));
+        self.generate(&prepared.offsets, request, level.zip(walkable.as_ref()));
         for &filter in &query.filters {
             self.refuse(filter, |candidate| match filter {
                 Filter::Range { min, max, of } => {
@@ -86,7 +84,7 @@ impl Workbench {
             });
         }
         self.measure_paths(query, request.me, walkable.as_ref());
-        self.rank(query, request, [common.state.seed, JITTER, request.id.into(), request.tick.into(), id as u64]);
+        self.rank(query, request, [context.seed, JITTER, request.id.into(), request.tick.into(), id as u64]);
         self.look(query, request, level)
     }
 

@@ -4,12 +4,11 @@ use npcc_core::model::{Filter, Point};
 use npcc_core::program::body;
 use serde::Serialize;
 
-use super::answering::{Verdict, Workbench};
+use super::answering::{QuerySolver, Verdict};
 use super::reservations::Reservations;
-use crate::columns::Lanes;
-use crate::entities::Entity;
-use crate::error::Result;
-use crate::world::World;
+use super::{Queries, QueryContext};
+use crate::storage::columns::Lanes;
+use crate::storage::population::Population;
 
 /// One query that an NPC is asking.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -39,28 +38,25 @@ pub struct QueryCandidate {
     pub verdict: &'static str,
 }
 
-impl World {
-    /// The queries that an NPC is asking. Each one's last request is tried again as things now stand,
-    /// so the candidate chosen may not be the answer that it holds.
-    pub fn query_reports(&self, npc: Entity) -> Result<Vec<QueryReport>> {
-        let place = self.common.directory.place(npc)?;
-        let (blueprint, population) = (&self.common.types[place.ty].blueprint, &self.populations[place.ty]);
-        let ((state, lane), now) = (population.row(place.row), self.next_tick() as u32);
-        let (mut reservations, mut workbench) = (Reservations::default(), Workbench::default());
-        reservations.gather(blueprint, population, now);
+impl Queries {
+    /// Tries the last request of each query that an NPC is asking again, and keeps what became of each candidate.
+    pub(crate) fn reports(&self, context: QueryContext<'_>, population: &Population, row: usize) -> Vec<QueryReport> {
+        let ((state, lane), now) = (population.row(row), context.tick as u32);
+        let (mut reservations, mut solver) = (Reservations::default(), QuerySolver::default());
+        reservations.gather(self, population, now);
         let mut reports = Vec::new();
-        for (id, (query, prepared)) in blueprint.model().queries.iter().zip(&blueprint.queries.0).enumerate() {
-            let columns = prepared.columns;
+        for (id, prepared) in self.queries.iter().enumerate() {
+            let (query, columns) = (&prepared.model, prepared.columns);
             let [pending, served] = [columns.pending, columns.served].map(|column| state.word(column, lane) != 0);
             if !pending && !served {
                 continue;
             }
             let (answer, served_at) = (prepared.answer(state, lane), state.word(columns.served_at, lane));
             let request =
-                prepared.request(state, place.row, state.point(body::POS, lane), if pending { now } else { served_at });
-            workbench.answer(&self.common, blueprint, id, &request, &reservations);
+                prepared.request(state, row, state.point(body::POS, lane), if pending { now } else { served_at });
+            solver.answer(context, self, id, &request, &reservations);
             let reserve = query.reserve.filter(|reserve| answer.is_some() && now.wrapping_sub(served_at) < reserve.ttl);
-            let candidates = workbench.candidates.iter().map(|candidate| QueryCandidate {
+            let candidates = solver.candidates.iter().map(|candidate| QueryCandidate {
                 pos: candidate.pos,
                 score: candidate.score,
                 verdict: describe(candidate.verdict),
@@ -68,7 +64,7 @@ impl World {
             let (name, reserved) = (query.name.clone(), reserve.map(|reserve| reserve.radius));
             reports.push(QueryReport { name, pending, answer, reserved, candidates: candidates.collect() });
         }
-        Ok(reports)
+        reports
     }
 }
 

@@ -2,12 +2,12 @@
 
 use npcc_core::lane::BATCH;
 use npcc_core::math::{ground_distance, mix};
-use npcc_core::model::{Filter, Point, QueryId};
+use npcc_core::model::{Filter, Point, Query, QueryId};
 use npcc_core::program::body;
 
-use crate::blueprint::Blueprint;
-use crate::columns::Lanes;
-use crate::population::Population;
+use super::Queries;
+use crate::storage::columns::Lanes;
+use crate::storage::population::Population;
 
 const NONE: u32 = u32::MAX;
 
@@ -15,12 +15,12 @@ const NONE: u32 = u32::MAX;
 pub(super) struct Reservations {
     /// The greatest radius, or none if no query both reserves and heeds reservations.
     reach: Option<f32>,
-    /// By bucket, the latest claim in it. The length is a power of two.
+    /// By bucket, the latest reservation in it. The length is a power of two.
     buckets: Vec<u32>,
-    claims: Vec<Claim>,
+    reservations: Vec<Reservation>,
 }
 
-struct Claim {
+struct Reservation {
     point: Point,
     /// Negative once it has been replaced.
     radius: f32,
@@ -31,17 +31,17 @@ struct Claim {
 }
 
 impl Reservations {
-    pub fn gather(&mut self, blueprint: &Blueprint, population: &Population, tick: u32) {
-        let queries = &blueprint.model().queries;
-        let is_heeded = queries.iter().any(|query| query.filters.contains(&Filter::Unreserved));
+    pub fn gather(&mut self, of_type: &Queries, population: &Population, tick: u32) {
+        let queries = &of_type.queries;
+        let is_heeded = queries.iter().any(|query| query.model.filters.contains(&Filter::Unreserved));
         self.reach =
-            queries.iter().filter_map(|query| Some(query.reserve?.radius)).reduce(f32::max).filter(|_| is_heeded);
-        self.claims.clear();
+            queries.iter().filter_map(|query| Some(query.model.reserve?.radius)).reduce(f32::max).filter(|_| is_heeded);
+        self.reservations.clear();
         if self.reach.is_none() {
             return;
         }
-        for (query, (model, prepared)) in queries.iter().zip(&blueprint.queries.0).enumerate() {
-            let (Some(reserve), columns) = (model.reserve, prepared.columns) else { continue };
+        for (query, prepared) in queries.iter().enumerate() {
+            let (Some(reserve), columns) = (prepared.model.reserve, prepared.columns) else { continue };
             for (index, batch) in population.batches.iter().enumerate() {
                 let state = &*batch.state;
                 let lanes =
@@ -49,35 +49,30 @@ impl Reservations {
                 for (lane, (&found, &served_at)) in lanes.enumerate() {
                     if found != 0 && tick.wrapping_sub(served_at) < reserve.ttl && state.word(body::FLAGS, lane) != 0 {
                         let (point, row) = (state.point(columns.point, lane), index * BATCH + lane);
-                        self.claims.push(Claim { point, radius: reserve.radius, row, query, next: NONE });
+                        self.reservations.push(Reservation { point, radius: reserve.radius, row, query, next: NONE });
                     }
                 }
             }
         }
-        let grants = (blueprint.model().query_budget as usize).min(population.rows * queries.len());
+        let grants = (of_type.budget as usize).min(population.rows * queries.len());
         self.buckets.clear();
-        self.buckets.resize((2 * (self.claims.len() + grants)).next_power_of_two(), NONE);
-        (0..self.claims.len()).for_each(|claim| self.link(claim));
+        self.buckets.resize((2 * (self.reservations.len() + grants)).next_power_of_two(), NONE);
+        (0..self.reservations.len()).for_each(|reservation| self.link(reservation));
     }
 
     /// An NPC's new answer, or its failure, takes the place of its last one.
-    pub fn replace(
-        &mut self,
-        blueprint: &Blueprint,
-        query: QueryId,
-        row: usize,
-        old: Option<Point>,
-        new: Option<Point>,
-    ) {
-        let reserve = blueprint.model().queries[query].reserve.filter(|_| self.reach.is_some());
+    pub fn replace(&mut self, model: &Query, query: QueryId, row: usize, old: Option<Point>, new: Option<Point>) {
+        let reserve = model.reserve.filter(|_| self.reach.is_some());
         let Some(reserve) = reserve else { return };
-        let is_own = |&claim: &usize| (self.claims[claim].row, self.claims[claim].query) == (row, query);
-        if let Some(claim) = old.and_then(|old| self.chain(self.cell(old, 0.0)).find(is_own)) {
-            self.claims[claim].radius = -1.0;
+        let is_own = |&reservation: &usize| {
+            (self.reservations[reservation].row, self.reservations[reservation].query) == (row, query)
+        };
+        if let Some(reservation) = old.and_then(|old| self.chain(self.cell(old, 0.0)).find(is_own)) {
+            self.reservations[reservation].radius = -1.0;
         }
         if let Some(point) = new {
-            self.claims.push(Claim { point, radius: reserve.radius, row, query, next: NONE });
-            self.link(self.claims.len() - 1);
+            self.reservations.push(Reservation { point, radius: reserve.radius, row, query, next: NONE });
+            self.link(self.reservations.len() - 1);
         }
     }
 
@@ -86,11 +81,14 @@ impl Reservations {
         let Some(reach) = self.reach else { return false };
         let [low, high] = [-reach, reach].map(|shift| self.cell(point, shift));
         let cells = (low[0]..=high[0]).flat_map(|x| (low[1]..=high[1]).map(move |z| [x, z]));
-        let mut claims = cells.flat_map(|cell| self.chain(cell)).map(|claim| &self.claims[claim]);
-        claims.any(|claim| claim.row != row && ground_distance(claim.point, point) <= claim.radius)
+        let mut reservations =
+            cells.flat_map(|cell| self.chain(cell)).map(|reservation| &self.reservations[reservation]);
+        reservations.any(|reservation| {
+            reservation.row != row && ground_distance(reservation.point, point) <= reservation.radius
+        })
     }
 
-    /// A cell is wider than a claim, so the claims that may hold a point lie in four at most.
+    /// A cell is wider than a reservation, so the reservations that may hold a point lie in four at most.
     fn cell(&self, point: Point, shift: f32) -> [i32; 2] {
         let width = 2.0 * f64::from(self.reach.unwrap_or(0.0)) + 0.25;
         [point[0], point[2]].map(|along| ((f64::from(along) + 1.001 * f64::from(shift)) / width).floor() as i32)
@@ -101,13 +99,15 @@ impl Reservations {
         mix(&[key]) as usize & (self.buckets.len() - 1)
     }
 
-    fn link(&mut self, claim: usize) {
-        let bucket = self.bucket(self.cell(self.claims[claim].point, 0.0));
-        self.claims[claim].next = std::mem::replace(&mut self.buckets[bucket], claim as u32);
+    fn link(&mut self, reservation: usize) {
+        let bucket = self.bucket(self.cell(self.reservations[reservation].point, 0.0));
+        self.reservations[reservation].next = std::mem::replace(&mut self.buckets[bucket], reservation as u32);
     }
 
     fn chain(&self, cell: [i32; 2]) -> impl Iterator<Item = usize> {
-        let present = |claim: u32| (claim != NONE).then_some(claim as usize);
-        std::iter::successors(present(self.buckets[self.bucket(cell)]), move |&claim| present(self.claims[claim].next))
+        let present = |reservation: u32| (reservation != NONE).then_some(reservation as usize);
+        std::iter::successors(present(self.buckets[self.bucket(cell)]), move |&reservation| {
+            present(self.reservations[reservation].next)
+        })
     }
 }

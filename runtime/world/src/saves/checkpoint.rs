@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use npcc_core::lane::BATCH;
 
-use super::restore::emptied;
-use crate::blueprint::Blueprint;
-use crate::columns::Columns;
-use crate::entities::Directory;
-use crate::error::{Error, Result};
-use crate::navigation;
-use crate::population::{Batch, Population};
-use crate::route_props::RouteProps;
-use crate::state::{State, TypeState};
-use crate::world::World;
+use crate::storage::columns::Columns;
+use crate::storage::entities::Directory;
+use crate::storage::population::{Population, StoredBatch};
+use crate::storage::route_props::RouteProps;
+use crate::tick::archetype::Archetype;
+use crate::tick::simulation::Simulation;
+use crate::tick::state::{State, TypeState};
+use crate::values::{Error, Result};
 
 /// A world's state in memory, to go back to. Keep and reuse it: once it has held a world as large,
 /// taking another allocates nothing. Until then it keeps alive the code that its world was running.
@@ -28,7 +26,7 @@ pub struct Checkpoint {
 }
 
 struct Copied {
-    blueprint: Arc<Blueprint>,
+    archetype: Arc<Archetype>,
     rows: usize,
     live: usize,
     /// Spare ones are kept for the next time that the type is as large.
@@ -60,26 +58,25 @@ impl std::fmt::Debug for Checkpoint {
     }
 }
 
-impl World {
-    /// Copies the world's state over a checkpoint.
+impl Simulation {
     pub fn checkpoint(&self, checkpoint: &mut Checkpoint) {
         checkpoint.is_taken = true;
-        checkpoint.state.clone_from(&self.common.state);
-        checkpoint.routes.clone_from(&self.common.routes);
-        checkpoint.directory.clone_from(&self.common.directory);
+        checkpoint.state.clone_from(&self.globals.state);
+        checkpoint.routes.clone_from(&self.globals.routes);
+        checkpoint.directory.clone_from(&self.globals.directory);
         checkpoint.level = self.level_fingerprint();
         checkpoint.types.truncate(self.populations.len());
-        for (ty, (entry, population)) in self.common.types.iter().zip(&self.populations).enumerate() {
+        for (ty, (entry, population)) in self.globals.types.iter().zip(&self.populations).enumerate() {
             if ty == checkpoint.types.len() {
                 checkpoint.types.push(Copied {
-                    blueprint: entry.blueprint.clone(),
+                    archetype: entry.archetype.clone(),
                     rows: 0,
                     live: 0,
                     batches: Vec::new(),
                 });
             }
             let copied = &mut checkpoint.types[ty];
-            (copied.blueprint, copied.rows, copied.live) = (entry.blueprint.clone(), population.rows, population.live);
+            (copied.archetype, copied.rows, copied.live) = (entry.archetype.clone(), population.rows, population.live);
             copied.batches.resize_with(copied.batches.len().max(population.batches.len()), Columns::default);
             for (copy, batch) in copied.batches.iter_mut().zip(&population.batches) {
                 copy.clone_from(&batch.state);
@@ -87,11 +84,6 @@ impl World {
         }
     }
 
-    /// Goes back to a checkpoint of this world, and emits no events. Reloads are not undone: the NPCs
-    /// of a type that has been edited since are migrated, and a type added since is left with none.
-    ///
-    /// # Errors
-    /// If the checkpoint was never taken, or has types that this world lacks. Then nothing changes.
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         if !checkpoint.is_taken {
             return Err(Error::Snapshot("the checkpoint has not been taken".into()));
@@ -99,23 +91,26 @@ impl World {
         if checkpoint.types.len() > self.populations.len() {
             return Err(Error::Snapshot("the checkpoint is of a world with more types than this one".into()));
         }
-        let added: Vec<TypeState> = self.common.state.types[checkpoint.types.len()..].iter().map(emptied).collect();
+        let added: Vec<TypeState> = self.globals.state.types[checkpoint.types.len()..]
+            .iter()
+            .map(|ty| TypeState::new(ty.think_every))
+            .collect();
         let mut is_same_world = added.is_empty() && checkpoint.level == self.level_fingerprint();
-        self.common.state.clone_from(&checkpoint.state);
-        self.common.state.types.extend(added);
-        self.common.routes.clone_from(&checkpoint.routes);
-        self.common.directory.clone_from(&checkpoint.directory);
+        self.globals.state.clone_from(&checkpoint.state);
+        self.globals.state.types.extend(added);
+        self.globals.routes.clone_from(&checkpoint.routes);
+        self.globals.directory.clone_from(&checkpoint.directory);
         for (ty, copied) in checkpoint.types.iter().enumerate() {
             let population = &mut self.populations[ty];
             (population.rows, population.live) = (copied.rows, copied.live);
-            population.batches.resize_with(copied.batches().len(), Batch::default);
+            population.batches.resize_with(copied.batches().len(), StoredBatch::default);
             for (batch, copy) in population.batches.iter_mut().zip(copied.batches()) {
                 batch.state.clone_from(copy);
             }
-            is_same_world &= Arc::ptr_eq(&copied.blueprint, &self.common.types[ty].blueprint);
+            is_same_world &= Arc::ptr_eq(&copied.archetype, &self.globals.types[ty].archetype);
         }
         if is_same_world {
-            navigation::after_rollback(self);
+            self.level_editor().follow_state();
         } else {
             self.catch_up_with_edits(checkpoint);
         }
@@ -123,21 +118,21 @@ impl World {
         Ok(())
     }
 
-    /// The columns are as the checkpoint's blueprints lay them out, and move from there to the present ones.
+    /// The columns are as the checkpoint's archetypes lay them out, and move from there to the present ones.
     fn catch_up_with_edits(&mut self, checkpoint: &Checkpoint) {
-        let behaviors: Vec<_> = self.common.types.iter().map(|entry| entry.blueprint.behavior.clone()).collect();
-        for (entry, copied) in self.common.types.iter_mut().zip(&checkpoint.types) {
-            entry.blueprint = copied.blueprint.clone();
+        let behaviors: Vec<_> = self.globals.types.iter().map(|entry| entry.archetype.behavior.clone()).collect();
+        for (entry, copied) in self.globals.types.iter_mut().zip(&checkpoint.types) {
+            entry.archetype = copied.archetype.clone();
         }
         self.populations[checkpoint.types.len()..].fill_with(Population::default);
         for (ty, behavior) in behaviors.iter().enumerate() {
-            self.refit(ty, behavior);
+            self.rebuild_type(ty, behavior);
         }
         self.drop_undeclared_shared_facts();
-        navigation::after_restore(self);
+        self.restore_level();
     }
 
     fn level_fingerprint(&self) -> Option<u64> {
-        self.common.level.as_ref().map(|level| level.fingerprint())
+        self.globals.level.as_ref().map(|level| level.fingerprint())
     }
 }

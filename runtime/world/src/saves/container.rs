@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::{Error, Result};
+use crate::values::{Error, Result};
 
 const VERSION: u32 = 1;
 const HEADER: usize = 28;

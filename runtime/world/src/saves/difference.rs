@@ -4,12 +4,11 @@ use std::collections::HashMap;
 
 use cbor4ii::core::Value as Tree;
 
-use super::cohort::Cohort;
 use super::container;
-use super::shape::Holds;
+use super::npc_table::NpcTable;
+use super::schema::Holds;
 use super::snapshot::{Contents, FORMAT, STATE, Snapshot};
-use crate::entities::Entity;
-use crate::error::Result;
+use crate::values::{Entity, Result};
 
 const ABSENT: &str = "absent";
 
@@ -46,7 +45,7 @@ impl Snapshot {
         };
         let both = [&ours, &theirs];
         let ticks = both.map(|contents| contents.state.tick);
-        let types = both.map(|contents| contents.cohorts.iter().map(|cohort| &*cohort.shape.name).collect::<Vec<_>>());
+        let types = both.map(|contents| contents.tables.iter().map(|table| &*table.schema.name).collect::<Vec<_>>());
         if ticks[0] != ticks[1] {
             return Ok(Some(Difference::in_world("tick", ticks)));
         }
@@ -54,8 +53,8 @@ impl Snapshot {
             return Ok(Some(Difference::in_world("types", types.map(|names| names.join(", ")))));
         }
         let entities = both.map(entities);
-        let mut cohorts = ours.cohorts.iter().zip(&theirs.cohorts);
-        if let Some(difference) = cohorts.find_map(|(a, b)| among_npcs([a, b], &entities)) {
+        let mut tables = ours.tables.iter().zip(&theirs.tables);
+        if let Some(difference) = tables.find_map(|(a, b)| among_npcs([a, b], &entities)) {
             return Ok(Some(difference));
         }
         let tree = |snapshot: &Self| {
@@ -75,34 +74,34 @@ fn presence(is_present: bool) -> &'static str {
 fn entities(contents: &Contents) -> HashMap<i32, u32> {
     let players = contents.state.roster.players.iter().map(|player| player.entity);
     contents
-        .cohorts
+        .tables
         .iter()
-        .flat_map(Cohort::entities)
+        .flat_map(NpcTable::entities)
         .chain(players)
         .map(|entity| (entity.reference, entity.id))
         .collect()
 }
 
-fn among_npcs(cohorts: [&Cohort; 2], entities: &[HashMap<i32, u32>; 2]) -> Option<Difference> {
-    let [a, b] = cohorts;
-    let npcs = cohorts.map(|cohort| cohort.entities().collect::<Vec<_>>());
+fn among_npcs(tables: [&NpcTable; 2], entities: &[HashMap<i32, u32>; 2]) -> Option<Difference> {
+    let [a, b] = tables;
+    let npcs = tables.map(|table| table.entities().collect::<Vec<_>>());
     let difference = |npc: Entity, field: &str, values| Difference {
-        npc: Some((npc, a.shape.name.clone())),
+        npc: Some((npc, a.schema.name.clone())),
         field: field.into(),
         values,
     };
     let shared = npcs[0].iter().zip(&npcs[1]).take_while(|(a, b)| a.id == b.id).count();
-    let only_in_b = b.shape.columns.iter().filter(|column| a.shape.column(&column.name).is_none());
+    let only_in_b = b.schema.columns.iter().filter(|column| a.schema.column(&column.name).is_none());
     let mut first: Option<(usize, Difference)> = None;
     // The log is left out, as it is from the hash. Facts go first, since they are what a designer knows.
     let mut columns: Vec<_> =
-        a.shape.columns.iter().chain(only_in_b).filter(|column| !column.name.starts_with("log.")).collect();
+        a.schema.columns.iter().chain(only_in_b).filter(|column| !column.name.starts_with("log.")).collect();
     columns.sort_by_key(|column| !column.name.starts_with("fact."));
-    let is_plain = a.shape.names == b.shape.names && a.routes == b.routes;
+    let is_plain = a.schema.names == b.schema.names && a.routes == b.routes;
     for column in columns {
-        let sides = cohorts.map(|cohort| cohort.shape.column(&column.name));
+        let sides = tables.map(|table| table.schema.column(&column.name));
         let text = |side: usize, row| {
-            sides[side].map_or(ABSENT.into(), |index| describe(cohorts[side], index, row, &entities[side]))
+            sides[side].map_or(ABSENT.into(), |index| describe(tables[side], index, row, &entities[side]))
         };
         let same_bits = |row| is_plain && matches!(sides, [Some(i), Some(j)] if a.column(i)[row] == b.column(j)[row]);
         let mut rows = 0..first.as_ref().map_or(shared, |first| first.0);
@@ -116,16 +115,16 @@ fn among_npcs(cohorts: [&Cohort; 2], entities: &[HashMap<i32, u32>; 2]) -> Optio
     })
 }
 
-fn describe(cohort: &Cohort, column: usize, row: usize, entities: &HashMap<i32, u32>) -> String {
-    let word = cohort.column(column)[row];
-    match cohort.shape.columns[column].holds {
+fn describe(table: &NpcTable, column: usize, row: usize, entities: &HashMap<i32, u32>) -> String {
+    let word = table.column(column)[row];
+    match table.schema.columns[column].holds {
         Holds::Number => f32::from_bits(word).to_string(),
         Holds::Mask => (word != 0).to_string(),
         Holds::Word | Holds::Since => word.to_string(),
         Holds::Entity => entities.get(&(word as i32)).map_or("none".into(), |id| format!("entity {id}")),
-        Holds::Route => format!("{:?}", cohort.routes[word as usize]),
+        Holds::Route => format!("{:?}", table.routes[word as usize]),
         Holds::Named(list) => {
-            cohort.shape.names[list].get(word as usize).map_or(word.to_string(), |name| format!("{name:?}"))
+            table.schema.names[list].get(word as usize).map_or(word.to_string(), |name| format!("{name:?}"))
         }
     }
 }

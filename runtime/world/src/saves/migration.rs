@@ -1,4 +1,4 @@
-//! Admitting a cohort to a type, column by column and by name.
+//! Importing a table of NPCs into a type, column by column and by name.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -7,23 +7,23 @@ use npcc_core::lower::rule_with_progress;
 use npcc_core::model::{FactKind, MAX_INT, PropKind};
 use npcc_core::program::{Kind, body};
 
-use super::cohort::Cohort;
 use super::loss::Loss;
-use super::shape::{Declared, Holds, Shape};
-use crate::blueprint::Blueprint;
-use crate::columns::Lanes;
-use crate::entities::Place;
-use crate::population::flags;
-use crate::route_props::RouteProps;
-use crate::value::bounded;
-use crate::world::World;
+use super::npc_table::NpcTable;
+use super::schema::{Declared, Holds, Schema};
+use crate::storage::columns::Lanes;
+use crate::storage::entities::Location;
+use crate::storage::population::flags;
+use crate::storage::route_props::RouteProps;
+use crate::tick::archetype::Archetype;
+use crate::tick::simulation::Simulation;
+use crate::values::bounded;
 
 /// How much of an NPC comes along.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keep {
     Everything,
     /// Its body, facts and props. Rules of one name in two types have nothing to do with each other.
-    Belongings,
+    FactsAndProps,
     /// Its body and props.
     Props,
 }
@@ -31,43 +31,43 @@ pub(super) enum Keep {
 /// A column's value for each NPC, and whether each was carried over.
 type Carried = Vec<(u32, bool)>;
 
-impl World {
-    /// Appends a cohort, whose entities are already enrolled, to a type.
-    pub(super) fn admit(&mut self, ty: usize, cohort: &Cohort, keep: Keep) -> Vec<Loss> {
-        if cohort.len == 0 {
+impl Simulation {
+    /// Appends a table, whose entities are already in the roster, to a type.
+    pub(super) fn import(&mut self, ty: usize, table: &NpcTable, keep: Keep) -> Vec<Loss> {
+        if table.len == 0 {
             return Vec::new();
         }
-        let (blueprint, tick) = (&*self.common.types[ty].blueprint, self.common.state.tick);
+        let (archetype, tick) = (&*self.globals.types[ty].archetype, self.globals.state.tick);
         let population = &mut self.populations[ty];
         let first_row = population.rows;
-        for npc in cohort.entities() {
-            let row = population.push(&blueprint.layout, tick);
-            self.common.directory.list(npc, Place { ty, row });
+        for npc in table.entities() {
+            let row = population.push(&archetype.layout, tick);
+            self.globals.directory.list(npc, Location { ty, row });
         }
-        let props = blueprint.model().props.iter().zip(&blueprint.program().props);
+        let props = archetype.model().props.iter().zip(&archetype.program().props);
         let routes = props.filter_map(|(prop, &column)| match &prop.kind {
             PropKind::Route(default) => Some((column, default)),
             _ => None,
         });
         // A route's default is not a constant word, so `push` could not give it.
         for (column, default) in routes.clone() {
-            let start = self.common.routes.intern(default);
+            let start = self.globals.routes.intern(default);
             for row in first_row..population.rows {
                 let (state, lane) = population.row_mut(row);
                 state.set_word(column, lane, start);
             }
         }
-        let shape = Shape::of(blueprint);
-        let mut migration = Migration::new(cohort, blueprint, &shape, keep);
-        let parents: HashSet<Column> = blueprint.layout.columns.iter().filter_map(|spec| spec.depends_on).collect();
+        let schema = Schema::of(archetype);
+        let mut migration = Migration::new(table, archetype, &schema, keep);
+        let parents: HashSet<Column> = archetype.layout.columns.iter().filter_map(|spec| spec.depends_on).collect();
         let mut kept: HashMap<Column, Carried> = HashMap::new();
-        for (column, spec) in (0..).zip(&blueprint.layout.columns) {
+        for (column, spec) in (0..).zip(&archetype.layout.columns) {
             let parent = spec.depends_on.map(|parent| kept.get(&parent));
             // With no source, or a parent that had none, the column keeps the defaults that `push` gave it.
             if matches!(parent, Some(None)) {
                 continue;
             }
-            let Some(mut values) = migration.carry(column, &mut self.common.routes) else { continue };
+            let Some(mut values) = migration.carry(column, &mut self.globals.routes) else { continue };
             for (npc, (word, is_kept)) in values.iter_mut().enumerate() {
                 *is_kept &= parent.flatten().is_none_or(|parent| parent[npc].1);
                 if *is_kept {
@@ -80,11 +80,11 @@ impl World {
             }
         }
         migration.report_tasks();
-        let is_exact = keep == Keep::Everything && cohort.shape.columns == shape.columns;
+        let is_exact = keep == Keep::Everything && table.schema.columns == schema.columns;
         for row in first_row..population.rows {
             let (state, lane) = population.row_mut(row);
             for (column, _) in routes.clone() {
-                state.set_number(column + 1, lane, self.common.routes.points(state.word(column, lane)).len() as f32);
+                state.set_number(column + 1, lane, self.globals.routes.points(state.word(column, lane)).len() as f32);
             }
             // What it last decided may need arguments that the old layout did not hold, so it thinks at once.
             let afresh = if is_exact { 0 } else { flags::FRESH };
@@ -95,11 +95,11 @@ impl World {
 }
 
 struct Migration<'a> {
-    cohort: &'a Cohort,
-    blueprint: &'a Blueprint,
-    shape: &'a Shape,
+    table: &'a NpcTable,
+    archetype: &'a Archetype,
+    schema: &'a Schema,
     keep: Keep,
-    /// By name, the cohort's columns that may be carried over.
+    /// By name, the table's columns that may be carried over.
     sources: HashMap<&'a str, usize>,
     /// By column, the NPCs whose prop was at a default that has since changed, and so follows it.
     following: HashMap<String, Vec<bool>>,
@@ -111,22 +111,22 @@ struct Migration<'a> {
 }
 
 impl<'a> Migration<'a> {
-    fn new(cohort: &'a Cohort, blueprint: &'a Blueprint, shape: &'a Shape, keep: Keep) -> Self {
-        let (model, program) = (blueprint.model(), blueprint.program());
+    fn new(table: &'a NpcTable, archetype: &'a Archetype, schema: &'a Schema, keep: Keep) -> Self {
+        let (model, program) = (archetype.model(), archetype.program());
         let facts = program.facts.iter().zip(&model.facts).filter_map(|(&column, fact)| Some((column?, &fact.kind)));
         let mut migration = Self {
-            cohort,
-            blueprint,
-            shape,
+            table,
+            archetype,
+            schema,
             keep,
-            sources: cohort.shape.columns.iter().map(|column| &*column.name).zip(0..).collect(),
+            sources: table.schema.columns.iter().map(|column| &*column.name).zip(0..).collect(),
             following: HashMap::new(),
             facts: facts.collect(),
             interrupted: BTreeMap::new(),
             losses: Vec::new(),
         };
-        let fields: HashMap<&str, &Declared> = shape.fields.iter().map(|field| (&*field.name, field)).collect();
-        for old in &cohort.shape.fields {
+        let fields: HashMap<&str, &Declared> = schema.fields.iter().map(|field| (&*field.name, field)).collect();
+        for old in &table.schema.fields {
             migration.compare(old, fields.get(&*old.name).copied());
         }
         migration
@@ -134,7 +134,7 @@ impl<'a> Migration<'a> {
 
     fn lose(&mut self, message: String, npcs: usize) {
         if npcs > 0 {
-            self.losses.push(Loss::of_type(&self.shape.name, message, npcs));
+            self.losses.push(Loss::of_type(&self.schema.name, message, npcs));
         }
     }
 
@@ -153,23 +153,23 @@ impl<'a> Migration<'a> {
                 }
                 self.lose(
                     format!("{label} changed from {} to {}, so it takes its default", old.form, new.form),
-                    self.cohort.len,
+                    self.table.len,
                 );
             }
             // A shared fact is the world's, so an NPC that moves on has lost nothing of it.
             None if self.keep != Keep::Everything && old.is_shared() => {}
-            None => self.lose(format!("{label} is gone"), self.cohort.len),
+            None => self.lose(format!("{label} is gone"), self.table.len),
         }
     }
 
     fn at_default(&self, prop: &Declared) -> Vec<bool> {
-        let cohort = self.cohort;
-        let mut at_default = vec![true; cohort.len];
+        let table = self.table;
+        let mut at_default = vec![true; table.len];
         for (axis, name) in prop.columns().iter().enumerate() {
             let Some(&column) = self.sources.get(&**name) else { continue };
-            for (same, &word) in at_default.iter_mut().zip(cohort.column(column)) {
-                *same &= match cohort.shape.columns[column].holds {
-                    Holds::Route => cohort.routes[word as usize] == prop.default_route(),
+            for (same, &word) in at_default.iter_mut().zip(table.column(column)) {
+                *same &= match table.schema.columns[column].holds {
+                    Holds::Route => table.routes[word as usize] == prop.default_route(),
                     _ => prop.default.get(axis) == Some(&f32::from_bits(word)),
                 };
             }
@@ -178,32 +178,32 @@ impl<'a> Migration<'a> {
     }
 
     fn is_wanted(&self, column: Column) -> bool {
-        let (program, name) = (self.blueprint.program(), &self.shape.columns[column as usize].name);
+        let (program, name) = (self.archetype.program(), &self.schema.columns[column as usize].name);
         let is_body = column < body::HOME + 3 || name.starts_with("anim.missing.");
         let is_prop = name.starts_with("prop.") || [program.faction, program.role].contains(&Some(column));
         match self.keep {
             Keep::Everything => true,
-            Keep::Belongings => is_body || is_prop || name.starts_with("fact."),
+            Keep::FactsAndProps => is_body || is_prop || name.starts_with("fact."),
             Keep::Props => is_body || is_prop,
         }
     }
 
     /// None where the whole column takes its default.
     fn carry(&mut self, column: Column, routes: &mut RouteProps) -> Option<Carried> {
-        let (cohort, described) = (self.cohort, &self.shape.columns[column as usize]);
+        let (table, described) = (self.table, &self.schema.columns[column as usize]);
         let source = self.sources.get(&*described.name).copied().filter(|_| self.is_wanted(column));
         let mut values = source.and_then(|source| {
-            let words = cohort.column(source);
-            match (cohort.shape.columns[source].holds, &self.blueprint.layout[column].kind) {
+            let words = table.column(source);
+            match (table.schema.columns[source].holds, &self.archetype.layout[column].kind) {
                 (Holds::Named(list), Kind::Named(names)) => {
-                    Some(self.rename(column, words, &cohort.shape.names[list], names))
+                    Some(self.rename(column, words, &table.schema.names[list], names))
                 }
                 (holds, _) if holds != described.holds => None,
                 (Holds::Number, _) => Some(self.bound(column, words)),
                 (Holds::Route, _) => {
-                    let mut starts = vec![None; cohort.routes.len()];
+                    let mut starts = vec![None; table.routes.len()];
                     let mut start =
-                        |index: usize| *starts[index].get_or_insert_with(|| routes.intern(&cohort.routes[index]));
+                        |index: usize| *starts[index].get_or_insert_with(|| routes.intern(&table.routes[index]));
                     Some(words.iter().map(|&index| (start(index as usize), true)).collect())
                 }
                 _ => Some(words.iter().map(|&word| (word, true)).collect()),
@@ -236,7 +236,7 @@ impl<'a> Migration<'a> {
 
     fn rename(&mut self, column: Column, words: &[u32], old: &'a [String], new: &[String]) -> Carried {
         // Only the runtime's own columns have values beyond their names.
-        let is_closed = self.facts.contains_key(&column) || self.blueprint.program().faction == Some(column);
+        let is_closed = self.facts.contains_key(&column) || self.archetype.program().faction == Some(column);
         let mut indexes: Option<HashMap<&String, u32>> = None;
         let mut gone: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         let renamed = words.iter().enumerate().map(|(npc, &word)| match old.get(word as usize) {
@@ -256,7 +256,7 @@ impl<'a> Migration<'a> {
     }
 
     fn lose_name(&mut self, column: Column, name: &'a str, npcs: &[usize]) {
-        let (program, column_name) = (self.blueprint.program(), &self.shape.columns[column as usize].name);
+        let (program, column_name) = (self.archetype.program(), &self.schema.columns[column as usize].name);
         if self.facts.contains_key(&column) {
             self.lose(
                 format!("{} no longer has the value {name}, so it takes its default", self.label(column)),
@@ -279,7 +279,7 @@ impl<'a> Migration<'a> {
     /// One edit may cost a task many columns, and is reported once.
     fn report_tasks(&mut self) {
         let rules: HashSet<&str> =
-            self.blueprint.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
+            self.archetype.model().rules.iter().map(|rule| &*rule.name).chain(["otherwise"]).collect();
         for (rule, causes) in
             std::mem::take(&mut self.interrupted).into_iter().filter(|(rule, _)| rules.contains(&**rule))
         {
@@ -296,6 +296,6 @@ impl<'a> Migration<'a> {
     }
 
     fn label(&self, column: Column) -> String {
-        self.shape.columns[column as usize].name.replacen('.', " ", 1)
+        self.schema.columns[column as usize].name.replacen('.', " ", 1)
     }
 }

@@ -2,21 +2,19 @@
 
 use npcc_core::program::body;
 
-use super::cohort::Cohort;
 use super::loss::Loss;
 use super::migration::Keep;
-use super::refit::without;
+use super::npc_table::NpcTable;
+use super::reload::without;
 use super::snapshot::{Contents, Snapshot};
-use crate::columns::Lanes;
-use crate::entities::Place;
-use crate::error::Result;
-use crate::host_actions::OpenAction;
-use crate::navigation;
-use crate::population::flags;
-use crate::society::groups::Groups;
+use crate::host::actions::OpenAction;
 use crate::society::signals::Addressees;
-use crate::state::{State, TypeState, sparse_set};
-use crate::world::World;
+use crate::storage::columns::Lanes;
+use crate::storage::entities::{Location, sparse_set};
+use crate::storage::population::flags;
+use crate::tick::simulation::Simulation;
+use crate::tick::state::{State, TypeState};
+use crate::values::Result;
 
 /// What a restore has to tell the host.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,15 +28,7 @@ pub struct Restored {
     pub open: Vec<OpenAction>,
 }
 
-impl World {
-    /// Replaces every entity and all other state with a snapshot's, and emits no events.
-    ///
-    /// Add the types and set the level first. Types are matched by name, and what is in them as
-    /// [`World::reload`] does. If nothing has been edited, the world goes on bit for bit as the saved one
-    /// did. Handles to the saved entities are good again, and handles to types and fields stay so.
-    ///
-    /// # Errors
-    /// If the snapshot is damaged. Then nothing changes.
+impl Simulation {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<Restored> {
         let contents = snapshot.contents()?;
         let before = self.unended_actions();
@@ -52,57 +42,63 @@ impl World {
 
     /// Those that the host has seen start, and not yet seen end.
     fn unended_actions(&self) -> Vec<OpenAction> {
-        [self.open_actions(), self.common.state.host_actions.cancelled.clone()].concat()
+        [self.open_actions(), self.globals.state.host_actions.cancelled.clone()].concat()
     }
 
-    /// Drops what was derived from a state that has been replaced.
-    pub(super) fn forget_last_tick(&mut self) {
-        self.events.clear();
-        self.ignored.clear();
-        self.common.customs.clear();
-        self.common.relations_stale = true;
+    /// Brings the level into line once the state and the columns have been replaced. Returns whether they came from this
+    /// level; if not, routes are dropped.
+    pub(super) fn restore_level(&mut self) -> bool {
+        let is_same = self.level_editor().follow_state();
+        self.globals.state.navigation.free_orphaned_routes(&self.globals.directory);
+        if !is_same {
+            self.drop_routes();
+        }
+        is_same
     }
 
-    fn replace_contents(&mut self, Contents { mut state, cohorts, open }: Contents) -> Vec<Loss> {
-        let targets = self.match_types(&cohorts);
+    fn replace_contents(&mut self, Contents { mut state, tables, open }: Contents) -> Vec<Loss> {
+        let targets = self.match_types(&tables);
         self.reorder_types(&mut state, &targets);
-        self.common.state = state;
-        self.common.routes = Default::default();
-        self.common.directory.clear();
-        self.common.directory.list_players(&self.common.state.roster.players, 0);
+        self.globals.state = state;
+        self.globals.routes = Default::default();
+        self.globals.directory.clear();
+        self.globals.directory.list_players(&self.globals.state.roster.players, 0);
         let mut losses = Vec::new();
         for ty in 0..self.populations.len() {
-            losses.extend(self.replace_type(ty, &self.common.types[ty].blueprint.behavior.clone()));
+            losses.extend(self.replace_type(ty, &self.globals.types[ty].archetype.behavior.clone()));
         }
-        for (cohort, target) in cohorts.iter().zip(targets) {
+        for (table, target) in tables.iter().zip(targets) {
             match target {
-                Some(ty) => losses.extend(self.admit(ty, cohort, Keep::Everything)),
-                None => losses.extend(self.turn_away(cohort)),
+                Some(ty) => losses.extend(self.import(ty, table, Keep::Everything)),
+                None => losses.extend(self.discard(table)),
             }
         }
         self.drop_undeclared_shared_facts();
         self.cancel_lost_actions(open);
-        if !navigation::after_restore(self) {
+        if !self.restore_level() {
             losses.push(Loss::of_world("the level has changed since the snapshot, so routes were dropped".into()));
         }
         losses
     }
 
     /// By saved type, the type here of the same name. Namesakes are paired in order.
-    fn match_types(&self, cohorts: &[Cohort]) -> Vec<Option<usize>> {
+    fn match_types(&self, tables: &[NpcTable]) -> Vec<Option<usize>> {
         let mut unmatched: Vec<_> =
-            self.common.types.iter().map(|entry| Some(entry.blueprint.behavior.name())).collect();
-        let target = |cohort: &Cohort| {
-            let ty = unmatched.iter().position(|&name| name == Some(&cohort.shape.name))?;
+            self.globals.types.iter().map(|entry| Some(entry.archetype.behavior.name())).collect();
+        let target = |table: &NpcTable| {
+            let ty = unmatched.iter().position(|&name| name == Some(&table.schema.name))?;
             unmatched[ty] = None;
             Some(ty)
         };
-        cohorts.iter().map(target).collect()
+        tables.iter().map(target).collect()
     }
 
     /// Renumbers a saved state's types as this world's.
     fn reorder_types(&self, state: &mut State, targets: &[Option<usize>]) {
-        let saved = std::mem::replace(&mut state.types, self.common.state.types.iter().map(emptied).collect());
+        let saved = std::mem::replace(
+            &mut state.types,
+            self.globals.state.types.iter().map(|ty| TypeState::new(ty.think_every)).collect(),
+        );
         for (saved, &target) in saved.into_iter().zip(targets) {
             if let Some(ty) = target {
                 state.types[ty] = saved;
@@ -115,44 +111,39 @@ impl World {
     }
 
     /// Removes the saved NPCs of a type that is gone.
-    fn turn_away(&mut self, cohort: &Cohort) -> Option<Loss> {
-        let state = &mut self.common.state;
-        for npc in cohort.entities() {
+    fn discard(&mut self, table: &NpcTable) -> Option<Loss> {
+        let state = &mut self.globals.state;
+        for npc in table.entities() {
             state.roster.retire(npc);
             sparse_set(&mut state.visibility, npc, None);
             sparse_set(&mut state.anim_overrides, npc, None);
         }
-        (cohort.len > 0)
-            .then(|| Loss::of_type(&cohort.shape.name, "the type is gone, so its NPCs were removed".into(), cohort.len))
+        (table.len > 0)
+            .then(|| Loss::of_type(&table.schema.name, "the type is gone, so its NPCs were removed".into(), table.len))
     }
 
     /// Keeps who is here and their props, and starts all else as it was at first.
     fn start_over(&mut self) -> Vec<Loss> {
         for ty in 0..self.populations.len() {
             for row in self.populations[ty].rows_with(flags::LIVE).collect::<Vec<_>>() {
-                self.release(Place { ty, row });
+                self.release(Location { ty, row });
                 let (state, lane) = self.populations[ty].row_mut(row);
                 state.set_point(body::POS, lane, state.point(body::HOME, lane));
                 state.set_number(body::VEL_X, lane, 0.0);
                 state.set_number(body::VEL_Z, lane, 0.0);
             }
         }
-        let old = std::mem::take(&mut self.common.state);
-        let types = old.types.iter().map(emptied).collect();
+        let old = std::mem::take(&mut self.globals.state);
+        let types = old.types.iter().map(|ty| TypeState::new(ty.think_every)).collect();
         let State { seed, roster, awake_limit, navigation, mut host_actions, .. } = old;
         host_actions.cancelled.clear();
-        self.common.state = State { seed, roster, types, awake_limit, navigation, host_actions, ..State::default() };
+        self.globals.state = State { seed, roster, types, awake_limit, navigation, host_actions, ..State::default() };
         for ty in 0..self.populations.len() {
-            let cohort = Cohort::of_type(self, ty);
-            self.replace_type(ty, &self.common.types[ty].blueprint.behavior.clone());
-            self.admit(ty, &cohort, Keep::Props);
+            let table = NpcTable::of_type(self, ty);
+            self.replace_type(ty, &self.globals.types[ty].archetype.behavior.clone());
+            self.import(ty, &table, Keep::Props);
         }
-        navigation::after_restore(self);
+        self.restore_level();
         Vec::new()
     }
-}
-
-/// A type's settings, with no NPCs behind them.
-pub(super) fn emptied(ty: &TypeState) -> TypeState {
-    TypeState { think_every: ty.think_every, groups: Groups::default() }
 }

@@ -6,13 +6,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::cohort::Cohort;
 use super::container::{self, Format, Tag};
+use super::npc_table::NpcTable;
 use super::validation;
-use crate::error::{Error, Result};
-use crate::host_actions::OpenAction;
-use crate::state::State;
-use crate::world::World;
+use crate::host::actions::OpenAction;
+use crate::tick::simulation::Simulation;
+use crate::tick::state::State;
+use crate::values::{Error, Result};
 
 pub(super) const FORMAT: Format = Format { magic: *b"NPCCSNAP", noun: "snapshot" };
 const SUMMARY: Tag = *b"INFO";
@@ -42,26 +42,20 @@ struct Summary {
 /// A snapshot's sections, decoded and found to agree with each other.
 pub(super) struct Contents {
     pub state: State,
-    pub cohorts: Vec<Cohort>,
+    pub tables: Vec<NpcTable>,
     pub open: Vec<OpenAction>,
 }
 
-impl World {
-    /// Saves the world as it stands between ticks.
-    pub fn snapshot(&self) -> Snapshot {
-        self.snapshot_with(&[])
-    }
-
-    /// As [`World::snapshot`], with bytes of the host's own for [`Snapshot::host_data`] to give back.
-    pub fn snapshot_with(&self, host_data: &[u8]) -> Snapshot {
-        let types = self.common.types.iter().map(|entry| entry.blueprint.behavior.name().to_owned()).collect();
-        let summary = Summary { release: env!("CARGO_PKG_VERSION").into(), tick: self.next_tick(), types };
+impl Simulation {
+    pub fn snapshot(&self, host_data: &[u8]) -> Snapshot {
+        let types = self.globals.types.iter().map(|entry| entry.archetype.behavior.name().to_owned()).collect();
+        let summary = Summary { release: env!("CARGO_PKG_VERSION").into(), tick: self.globals.state.tick, types };
         let mut writer = FORMAT.writer();
         writer.encode(SUMMARY, &summary);
-        writer.encode(STATE, &self.common.state);
+        writer.encode(STATE, &self.globals.state);
         writer.encode(OPEN_ACTIONS, &self.open_actions());
         for ty in 0..self.populations.len() {
-            Cohort::of_type(self, ty).write(&mut writer);
+            NpcTable::of_type(self, ty).write(&mut writer);
         }
         writer.section(HOST_DATA, |bytes| bytes.extend(host_data));
         Snapshot { bytes: writer.finish(), summary }
@@ -115,7 +109,7 @@ impl Snapshot {
         self.bytes
     }
 
-    /// What was given to [`World::snapshot_with`].
+    /// What was given to [`crate::World::snapshot_with`].
     pub fn host_data(&self) -> &[u8] {
         container::tagged(&self.bytes, HOST_DATA).next().unwrap_or_default()
     }
@@ -137,7 +131,7 @@ impl Snapshot {
             let open = container::tagged(&self.bytes, OPEN_ACTIONS).next();
             let contents = Contents {
                 state: container::decode("the state of the world", state)?,
-                cohorts: Cohort::read_all(&self.bytes)?,
+                tables: NpcTable::read_all(&self.bytes)?,
                 open: open
                     .map(|open| container::decode("the list of host actions", open))
                     .transpose()?

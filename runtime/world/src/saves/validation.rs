@@ -3,34 +3,34 @@
 
 use std::collections::HashSet;
 
-use super::shape::Holds;
+use super::schema::Holds;
 use super::snapshot::Contents;
-use crate::entities::{Entity, MAX_ENTITIES, References};
-use crate::navigation;
-use crate::state::State;
+use crate::storage::entities::References;
+use crate::tick::state::State;
+use crate::values::{Entity, MAX_ENTITIES};
 
 /// Far beyond any game, and far enough from the end of `u64` that adding a span cannot overflow.
 const LAST_TICK: u64 = 1 << 62;
 
 pub(super) fn check(contents: &Contents) -> Result<(), String> {
-    let Contents { state, cohorts, .. } = contents;
+    let Contents { state, tables, .. } = contents;
     require(state.tick <= LAST_TICK, "its tick is out of range")?;
-    require(state.types.len() == cohorts.len(), "its lists of types differ in length")?;
+    require(state.types.len() == tables.len(), "its lists of types differ in length")?;
     require(state.types.iter().all(|ty| ty.think_every > 0), "a type never thinks")?;
     check_entities(contents)?;
     check_numbers(state)?;
     require(state.types.iter().all(|ty| ty.groups.is_sound()), "the state of its groups is impossible")?;
     require(state.shared.is_sound(), "a shared fact is impossible")?;
-    navigation::validate(&state.navigation)
+    state.navigation.validate()
 }
 
 fn require(holds: bool, fault: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(fault.into()) }
 }
 
-fn check_entities(Contents { state, cohorts, .. }: &Contents) -> Result<(), String> {
+fn check_entities(Contents { state, tables, .. }: &Contents) -> Result<(), String> {
     let roster = &state.roster;
-    let npcs: Vec<Entity> = cohorts.iter().flat_map(|cohort| cohort.entities()).collect();
+    let npcs: Vec<Entity> = tables.iter().flat_map(|table| table.entities()).collect();
     let players = roster.players.iter().map(|player| player.entity);
     let npc_references = held(&roster.npc_references, npcs.iter().map(|npc| npc.reference.into()));
     let player_references = held(&roster.player_references, players.clone().map(|player| -i64::from(player.reference)));
@@ -39,13 +39,13 @@ fn check_entities(Contents { state, cohorts, .. }: &Contents) -> Result<(), Stri
     };
     let mut ids = HashSet::new();
     require(npcs.iter().copied().chain(players).all(|entity| ids.insert(entity.id)), "two entities have one id")?;
-    for cohort in cohorts {
-        let columns = cohort.shape.columns.iter().enumerate().filter(|(_, column)| column.holds == Holds::Entity);
+    for table in tables {
+        let columns = table.schema.columns.iter().enumerate().filter(|(_, column)| column.holds == Holds::Entity);
         let is_known = |&word: &u32| {
             let references = if (word as i32) < 0 { &player_references } else { &npc_references };
             word == 0 || references.get((word as i32).unsigned_abs() as usize) == Some(&true)
         };
-        require(columns.flat_map(|(index, _)| cohort.column(index)).all(is_known), "an NPC refers to nobody")?;
+        require(columns.flat_map(|(index, _)| table.column(index)).all(is_known), "an NPC refers to nobody")?;
     }
     Ok(())
 }

@@ -6,10 +6,10 @@ use npcc_core::program::Kind;
 
 use super::Output;
 use super::cone::Cone;
-use crate::blueprint::Draft;
-use crate::columns::Lanes;
-use crate::simd::*;
-use crate::tick::Work;
+use crate::storage::batch::Batch;
+use crate::storage::columns::Lanes;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::simd::*;
 
 /// Indexes of `AWARENESS_STATES`.
 const SUSPICIOUS: u32 = 1;
@@ -38,26 +38,26 @@ struct Seeing {
 
 impl Awareness {
     /// None if nothing reads it.
-    pub fn new(draft: &mut Draft<'_>) -> Option<Self> {
+    pub fn new(layout: &mut LayoutBuilder<'_>) -> Option<Self> {
         let inputs = [Input::Awareness, Input::Suspicious, Input::Alerted, Input::AwarenessState];
-        let outputs @ [level, suspicious, alerted, state] = inputs.map(|input| Output::of(draft, input));
+        let outputs @ [level, suspicious, alerted, state] = inputs.map(|input| Output::of(layout, input));
         if !outputs.into_iter().any(Output::is_used) {
             return None;
         }
-        let senses = &draft.model.senses;
+        let senses = &layout.model.senses;
         let settings = senses.awareness;
         let lingers = settings.suspicious_exit < settings.suspicious_at || settings.alerted_exit < settings.alerted_at;
         Some(Self {
             settings,
-            meter: draft.state.add("awareness", Kind::Number, 0),
-            last_state: lingers.then(|| draft.state.add("awareness.state", Kind::Word, 0)),
+            meter: layout.state.add("awareness", Kind::Number, 0),
+            last_state: lingers.then(|| layout.state.add("awareness.state", Kind::Word, 0)),
             sight: senses.sight.map(|sight| Seeing {
                 cone: Cone::new(sight),
-                seen: draft.require(Input::Seen),
-                pos: draft.require(Input::TargetPos),
-                visibility: draft.scratch(1),
+                seen: layout.require(Input::Seen),
+                pos: layout.require(Input::TargetPos),
+                visibility: layout.scratch(1),
             }),
-            heard: senses.hearing.map(|_| draft.require(Input::Heard)),
+            heard: senses.hearing.map(|_| layout.require(Input::Heard)),
             level,
             suspicious,
             alerted,
@@ -70,9 +70,9 @@ impl Awareness {
         self.sight.as_ref().map(|sight| sight.visibility)
     }
 
-    pub fn update(&self, work: &mut Work<'_>) {
-        let (state, scratch, lanes) = (&mut *work.state, &mut *work.scratch, work.lanes);
-        dispatch!(work.common.simd, simd => for v in vectors(simd, lanes) {
+    pub fn update(&self, batch: &mut Batch<'_>) {
+        let (state, scratch, lanes) = (&mut *batch.state, &mut *batch.scratch, batch.lanes);
+        dispatch!(batch.simd, simd => for v in vectors(simd, lanes) {
             self.update_vector(v, state, scratch);
         });
     }

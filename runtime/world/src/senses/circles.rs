@@ -1,10 +1,10 @@
-//! The first sieve of sight and hearing, which most NPCs fail: is it near any of a few places?
+//! The broad phase of sight and hearing, which rules out most NPCs: those that are near none of a few points.
 
 use npcc_core::model::Point;
 use npcc_core::program::body;
 
-use crate::simd::*;
-use crate::tick::Work;
+use crate::storage::batch::Batch;
+use crate::storage::simd::*;
 
 /// As many as fit in registers.
 const AT_ONCE: usize = 4;
@@ -30,16 +30,16 @@ impl Circle {
 #[inline(always)]
 pub(super) fn mark_inside<S: Simd>(
     simd: S,
-    work: &mut Work<'_>,
+    batch: &mut Batch<'_>,
     mut circles: impl ExactSizeIterator<Item = Circle>,
     marked: &mut LaneSet,
 ) {
-    let state = &*work.state;
+    let state = &*batch.state;
     while circles.len() > 0 {
         let mut some = [Circle::NOWHERE; AT_ONCE];
         some.iter_mut().zip(&mut circles).for_each(|(place, circle)| *place = circle);
-        let ahead = work.ahead.for_pass();
-        for v in vectors(simd, work.lanes) {
+        let ahead = batch.prefetch.for_pass();
+        for v in vectors(simd, batch.lanes) {
             ahead.at_lane(v.first_lane);
             let (x, z) = (v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
             let mut inside = mask32x8::splat(simd, false);

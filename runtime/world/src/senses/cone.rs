@@ -5,9 +5,9 @@ use npcc_core::math::sin_cos_degrees;
 use npcc_core::model::{self, Point};
 use npcc_core::program::body;
 
-use crate::columns::Lanes;
-use crate::simd::*;
-use crate::spatial::{Area, greater, lesser};
+use crate::storage::columns::Lanes;
+use crate::storage::simd::*;
+use crate::storage::spatial::{Area, greater, lesser};
 
 /// How far above its position a target is looked at.
 pub(super) const CHEST: f32 = 1.0;

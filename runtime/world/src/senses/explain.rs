@@ -4,15 +4,15 @@ use npcc_core::math::atan2;
 use npcc_core::model::{self, Point};
 use serde::Serialize;
 
-use super::Senses;
 use super::cone::Cone;
 use super::sight::{Candidates, Sight};
 use super::targets::Target;
 use super::tracking::chest;
-use crate::entities::Entity;
-use crate::society::factions::PLAYER_ALLEGIANCE;
-use crate::tick::Work;
-use crate::world::views::entity_in;
+use super::{SenseContext, Senses};
+use crate::storage::batch::Batch;
+use crate::storage::entities::{Player, entity_in};
+use crate::storage::factions::PLAYER_ALLEGIANCE;
+use crate::values::Entity;
 
 /// How many NPCs a report lists, besides any others that are seen.
 const NEAREST_NPCS: usize = 5;
@@ -115,16 +115,22 @@ impl std::fmt::Display for Sighting {
 
 impl Senses {
     /// What `perceive` is about to make of a lane's targets, with the level answering rays. It changes no state.
-    pub(crate) fn explain(&self, work: &Work<'_>, lane: usize) -> SightReport {
-        let (common, settings) = (work.common, &work.blueprint.model().senses);
+    pub(crate) fn explain(
+        &self,
+        batch: &Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        settings: &model::Senses,
+        players: &[Player],
+    ) -> SightReport {
         let blind =
             model::Sight { range: 0.0, fov: 360.0, eye_height: super::cone::CHEST, close_range: 0.0, min_light: 0.0 };
         let cone = Cone::new(settings.sight.unwrap_or(blind));
-        let (eye, own) = (cone.eye(work.state, lane), entity_in(work.state, lane));
+        let (eye, own) = (cone.eye(batch.state, lane), entity_in(batch.state, lane));
         let distance = |target: &Target| eye.distance_to(target.pos);
 
-        let light = |pos| common.level.as_ref().map_or(1.0, |level| level.light_at(pos));
-        let players = common.state.roster.players.iter().map(|player| {
+        let light = |pos| context.level.map_or(1.0, |level| level.light_at(pos));
+        let players = players.iter().map(|player| {
             let target = Target {
                 entity: player.entity,
                 pos: player.pos,
@@ -133,15 +139,15 @@ impl Senses {
             };
             (target, PLAYER_ALLEGIANCE)
         });
-        let watched = |ty| self.sight.as_ref().is_some_and(|sight| sight.watches(work.ty, ty));
-        let layers = common.senses.targets.layers.iter().skip(1).filter(|layer| watched(layer.ty));
+        let watched = |ty| self.sight.as_ref().is_some_and(|sight| sight.watches(batch.ty, ty));
+        let layers = context.index.targets.layers.iter().skip(1).filter(|layer| watched(layer.ty));
         let npcs = layers.flat_map(|layer| (0..layer.grid.len()).map(|index| (layer.get(index), layer.allegiance)));
         let mut all: Vec<_> = players.chain(npcs).filter(|(target, _)| target.entity != own).collect();
         all.sort_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)).then(a.entity.cmp(&b.entity)));
 
         let candidates: Vec<Entity> = self.sight.as_ref().map_or(Vec::new(), |sight| {
-            let mut found = Candidates::new(common);
-            (0..sight.search(work, lane, &mut found)).map(|rank| found.get(rank).entity).collect()
+            let mut found = Candidates::new(batch.simd, context);
+            (0..sight.search(batch, context, lane, &mut found)).map(|rank| found.get(rank).entity).collect()
         });
         let (mut report, mut npcs) = (SightReport::default(), 0);
         for (target, allegiance) in all {
@@ -159,8 +165,8 @@ impl Senses {
                 Sighting { entity: target.entity, pos: target.pos, distance: distance(&target), angle, verdict };
             if let Some(sight) = &self.sight {
                 sighting.verdict = match candidates.iter().position(|&candidate| candidate == target.entity) {
-                    Some(rank) => judge_candidate(sight, work, lane, &target, rank, candidates.len()),
-                    None => judge_other(sight, work, lane, &target, allegiance, &sighting),
+                    Some(rank) => judge_candidate(sight, batch, context, lane, &target, rank, candidates.len()),
+                    None => judge_other(sight, batch, context, lane, &target, allegiance, &sighting),
                 };
             }
             if listed || sighting.is_seen() {
@@ -173,17 +179,18 @@ impl Senses {
 
 fn judge_candidate(
     sight: &Sight,
-    work: &Work<'_>,
+    batch: &Batch<'_>,
+    context: &SenseContext<'_>,
     lane: usize,
     target: &Target,
     rank: usize,
     candidates: usize,
 ) -> SightVerdict {
-    let (tracking, from) = (&sight.tracking, sight.cone.eye(work.state, lane).pos);
-    if tracking.turn(work.state, lane, candidates).ray(rank).is_some() {
-        let clear = work.common.level.as_ref().is_none_or(|level| level.line_of_sight(from, chest(target.pos)));
+    let (tracking, from) = (&sight.tracking, sight.cone.eye(batch.state, lane).pos);
+    if tracking.turn(batch.state, lane, candidates).ray(rank).is_some() {
+        let clear = context.level.is_none_or(|level| level.line_of_sight(from, chest(target.pos)));
         if clear { SightVerdict::Seen } else { SightVerdict::Hidden }
-    } else if tracking.last_seen(work.state, lane).any(|seen| seen == target.entity.reference as u32) {
+    } else if tracking.last_seen(batch.state, lane).any(|seen| seen == target.entity.reference as u32) {
         SightVerdict::StillSeen
     } else {
         SightVerdict::AwaitingRay { candidates, max_rays: tracking.max_rays }
@@ -192,17 +199,18 @@ fn judge_candidate(
 
 fn judge_other(
     sight: &Sight,
-    work: &Work<'_>,
+    batch: &Batch<'_>,
+    context: &SenseContext<'_>,
     lane: usize,
     target: &Target,
     allegiance: u32,
     sighting: &Sighting,
 ) -> SightVerdict {
-    let (settings, faction) = (&sight.cone.settings, work.entry.faction(work.state, lane));
+    let (settings, faction) = (&sight.cone.settings, context.factions.faction(batch.state, lane));
     let Target { visibility, light, .. } = *target;
     let range = settings.range * visibility;
-    if !sight.minds(work.entry, faction, allegiance) {
-        SightVerdict::Filtered { relation: work.entry.feed.relation(faction, allegiance) }
+    if !sight.passes_filter(context.factions, faction, allegiance) {
+        SightVerdict::Filtered { relation: context.factions.relation(faction, allegiance) }
     } else if sighting.distance < settings.close_range * visibility {
         SightVerdict::Outnumbered
     } else if sighting.distance > range || visibility == 0.0 {

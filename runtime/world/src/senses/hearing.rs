@@ -6,15 +6,15 @@ use npcc_core::program::body;
 
 use super::circles::{Circle, mark_inside};
 use super::noises::{FEW, KIND, LOUDNESS, MAKER, Y};
-use super::{Noise, Output, points};
-use crate::blueprint::Draft;
-use crate::columns::{Lanes, mask};
-use crate::event::Event;
-use crate::outbox::Effect;
-use crate::simd::*;
-use crate::spatial::{Area, ID, X, Z};
-use crate::tick::Work;
-use crate::world::views::entity_in;
+use super::{Noise, Output, SenseContext, points};
+use crate::storage::batch::Batch;
+use crate::storage::columns::{Lanes, mask};
+use crate::storage::effects::Effect;
+use crate::storage::entities::entity_in;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::simd::*;
+use crate::storage::spatial::{Area, ID, X, Z};
+use crate::values::Event;
 
 /// One NPC's search takes about as long as testing this many noises against a whole vector.
 const SEARCH_COST: usize = 20;
@@ -84,11 +84,11 @@ fn squared_reach(scaled: f32) -> f32 {
 
 impl Hearing {
     /// None if nothing would ever know what the type hears.
-    pub fn new(draft: &Draft<'_>) -> Option<Self> {
+    pub fn new(layout: &LayoutBuilder<'_>) -> Option<Self> {
         let inputs = [Input::Heard, Input::HeardCount, Input::HeardKind, Input::NoisePos, Input::NoiseDist];
-        let outputs @ [heard, count, kind, pos, distance] = inputs.map(|input| Output::of(draft, input));
-        let (settings, events) = (draft.model.senses.hearing?, draft.model.senses.events);
-        let matters = events || draft.input(Input::Think).is_some() || outputs.into_iter().any(Output::is_used);
+        let outputs @ [heard, count, kind, pos, distance] = inputs.map(|input| Output::of(layout, input));
+        let (settings, events) = (layout.model.senses.hearing?, layout.model.senses.events);
+        let matters = events || layout.input(Input::Think).is_some() || outputs.into_iter().any(Output::is_used);
         let keenest = (settings.scale * settings.kinds.into_iter().fold(0.0, f32::max)).min(f32::MAX);
         matters.then_some(Self { settings, keenest, events, heard, count, kind, pos, distance })
     }
@@ -98,42 +98,49 @@ impl Hearing {
         noise.loudness * self.settings.scale * self.settings.kinds[noise.kind as usize]
     }
 
-    pub fn listen(&self, work: &mut Work<'_>) {
-        if !work.common.state.noises.is_empty() {
-            dispatch!(work.common.simd, simd => for (v, lanes) in self.within_earshot(simd, work).vectors(simd) {
-                self.listen_in(v, v.awake(work.state) & mask32x8::from_bitmask(simd, lanes.into()), work);
+    pub fn listen(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>) {
+        if !context.noises.is_empty() {
+            dispatch!(batch.simd, simd => for (v, lanes) in self.within_earshot(simd, batch, context).vectors(simd) {
+                self.listen_in(v, v.awake(batch.state) & mask32x8::from_bitmask(simd, lanes.into()), batch, context);
             });
         }
     }
 
     #[inline(always)]
-    fn within_earshot<S: Simd>(&self, simd: S, work: &mut Work<'_>) -> LaneSet {
+    fn within_earshot<S: Simd>(&self, simd: S, batch: &mut Batch<'_>, context: &SenseContext<'_>) -> LaneSet {
         let mut marked = LaneSet::default();
-        if let Some(earshot) = &work.common.senses.noises.earshot {
-            for v in vectors(simd, work.lanes) {
-                marked.mark(v, earshot.covers(v.numbers(work.state, body::POS), v.numbers(work.state, body::POS + 2)));
+        if let Some(earshot) = &context.index.noises.earshot {
+            for v in vectors(simd, batch.lanes) {
+                marked
+                    .mark(v, earshot.covers(v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2)));
             }
         } else {
             let reach = |noise: &Noise| Circle::new(noise.pos, squared_reach(self.scaled(noise)));
-            mark_inside(simd, work, work.common.state.noises.iter().map(reach), &mut marked);
+            mark_inside(simd, batch, context.noises.iter().map(reach), &mut marked);
         }
         marked
     }
 
     #[inline(always)]
-    fn listen_in<S: Simd>(&self, v: Vector<S>, listening: mask32x8<S>, work: &mut Work<'_>) {
-        let noises = &work.common.state.noises;
+    fn listen_in<S: Simd>(
+        &self,
+        v: Vector<S>,
+        listening: mask32x8<S>,
+        batch: &mut Batch<'_>,
+        context: &SenseContext<'_>,
+    ) {
+        let noises = context.noises;
         if listening.to_bitmask().count_ones() as usize * SEARCH_COST < noises.len() {
             for lane in v.lanes(listening) {
-                let heard = self.search(v.simd, work, lane);
-                self.keep(work, lane, heard);
+                let heard = self.search(v.simd, batch, context, lane);
+                self.keep(batch, context, lane, heard);
             }
             return;
         }
-        let Loudest { count, index, distance, .. } = self.test_all(v, work.state, listening, noises);
+        let Loudest { count, index, distance, .. } = self.test_all(v, batch.state, listening, noises);
         for lane in v.lanes(count.simd_ne(0)) {
             let at = lane % WIDE;
-            self.keep(work, lane, Heard { count: count[at], index: index[at], distance: distance[at] });
+            self.keep(batch, context, lane, Heard { count: count[at], index: index[at], distance: distance[at] });
         }
     }
 
@@ -155,10 +162,10 @@ impl Hearing {
 
     /// One NPC against eight noises at a time.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, work: &Work<'_>, lane: usize) -> Heard {
-        let ([x, y, z], own) = (work.state.point(body::POS, lane), work.state.word(body::ID, lane));
+    fn search<S: Simd>(&self, simd: S, batch: &Batch<'_>, context: &SenseContext<'_>, lane: usize) -> Heard {
+        let ([x, y, z], own) = (batch.state.point(body::POS, lane), batch.state.word(body::ID, lane));
         let mut loudest = Loudest::silence(simd);
-        for band in work.common.senses.noises.bands.iter().filter(|band| band.loudest > 0.0) {
+        for band in context.index.noises.bands.iter().filter(|band| band.loudest > 0.0) {
             let grid = &band.grid;
             grid.scan(
                 simd,
@@ -181,19 +188,19 @@ impl Hearing {
     }
 
     #[inline(always)]
-    fn keep(&self, work: &mut Work<'_>, lane: usize, heard: Heard) {
+    fn keep(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>, lane: usize, heard: Heard) {
         if heard.count == 0 {
             return;
         }
-        let Noise { pos, kind, .. } = work.common.state.noises[heard.index as usize];
-        self.heard.set_word(work.scratch, lane, mask(true));
-        self.count.set_number(work.scratch, lane, heard.count as f32);
-        self.kind.set_word(work.scratch, lane, kind as u32);
-        self.pos.set_point(work.scratch, lane, pos);
-        self.distance.set_number(work.scratch, lane, heard.distance);
-        work.wake(lane);
+        let Noise { pos, kind, .. } = context.noises[heard.index as usize];
+        self.heard.set_word(batch.scratch, lane, mask(true));
+        self.count.set_number(batch.scratch, lane, heard.count as f32);
+        self.kind.set_word(batch.scratch, lane, kind as u32);
+        self.pos.set_point(batch.scratch, lane, pos);
+        self.distance.set_number(batch.scratch, lane, heard.distance);
+        batch.wake(lane);
         if self.events {
-            work.outbox.push(lane, Effect::Event(Event::Heard { by: entity_in(work.state, lane), pos, kind }));
+            batch.effects.push(lane, Effect::Event(Event::Heard { by: entity_in(batch.state, lane), pos, kind }));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! This tick's noises, arranged so that an NPC meets only those that might reach it.
 
 use super::Noise;
-use crate::simd::*;
-use crate::spatial::{Area, Grid};
+use crate::storage::simd::*;
+use crate::storage::spatial::{Area, Grid};
 
 /// The further words of a noise in a grid, whose id is its index in the order of making.
 pub(super) const Y: usize = 3;

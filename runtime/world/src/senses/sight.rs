@@ -9,19 +9,18 @@ use npcc_core::program::body;
 
 use super::circles::{Circle, mark_inside};
 use super::cone::{Cone, Eye};
-use super::targets::{LIGHT, Target, VISIBILITY, Y};
+use super::targets::{LIGHT, Target, Targets, VISIBILITY, Y};
 use super::tracking::{Rays, Tracking, chest};
-use super::{Output, Ray, select_point};
-use crate::blueprint::Draft;
-use crate::columns::Lanes;
-use crate::simd::*;
-use crate::society::factions::PLAYER_ALLEGIANCE;
-use crate::spatial::{ID, Nearest, Search, X, Z};
-use crate::tick::Work;
-use crate::world::views::entity_in;
-use crate::world::{Common, TypeEntry};
+use super::{Output, Ray, SenseContext, select_point};
+use crate::storage::batch::Batch;
+use crate::storage::columns::Lanes;
+use crate::storage::entities::entity_in;
+use crate::storage::factions::{FactionTable, PLAYER_ALLEGIANCE};
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::simd::*;
+use crate::storage::spatial::{ID, Nearest, Search, X, Z};
 
-pub(super) const MOST_CANDIDATES: usize = 16;
+pub(super) const MAX_CANDIDATES: usize = 16;
 /// With up to this many players, testing them all is quicker than a search. Each has a bit in a word.
 const FEW_PLAYERS: usize = u64::BITS as usize;
 
@@ -34,12 +33,13 @@ pub(super) struct Sight {
 
 /// The last search's candidates. They are put in order only if more than the nearest is wanted.
 pub(super) struct Candidates<'a> {
-    common: &'a Common,
+    simd: SimdLevel,
+    targets: &'a Targets,
     nearest: Nearest,
 }
 
 /// For eight NPCs, how many players are candidates, and the nearest.
-struct Glimpse<S: Simd> {
+struct NearestPlayers<S: Simd> {
     count: u32x8<S>,
     index: u32x8<S>,
     reference: u32x8<S>,
@@ -50,10 +50,10 @@ struct Glimpse<S: Simd> {
 
 impl Sight {
     /// `visibility` is a scratch column for that of `sensed.target`.
-    pub fn new(draft: &mut Draft<'_>, visibility: Option<Column>) -> Option<Self> {
-        let senses = &draft.model.senses;
+    pub fn new(layout: &mut LayoutBuilder<'_>, visibility: Option<Column>) -> Option<Self> {
+        let senses = &layout.model.senses;
         let cone = Cone::new(senses.sight.filter(|_| senses.max_rays > 0)?);
-        let tracking = Tracking::new(draft, cone, Output(visibility))?;
+        let tracking = Tracking::new(layout, cone, Output(visibility))?;
         Some(Self { cone, targets: senses.targets, only: senses.only, tracking })
     }
 
@@ -69,9 +69,9 @@ impl Sight {
 
     /// Whether `only` lets one of the type's factions see an allegiance.
     #[inline(always)]
-    pub fn minds(&self, entry: &TypeEntry, faction: usize, allegiance: u32) -> bool {
+    pub fn passes_filter(&self, factions: &FactionTable, faction: usize, allegiance: u32) -> bool {
         self.only.is_none_or(|only| {
-            let relation = entry.feed.relation(faction, allegiance);
+            let relation = factions.relation(faction, allegiance);
             match only {
                 Only::Hostile => relation < 0.0,
                 Only::Friendly => relation > 0.0,
@@ -80,76 +80,85 @@ impl Sight {
         })
     }
 
-    pub fn look(&self, work: &mut Work<'_>) {
-        let (rays, candidates) = (&mut Rays::of(work), &mut Candidates::new(work.common));
-        if self.has_few_targets(work) {
-            return dispatch!(work.common.simd, simd => self.look_at_players(simd, work, candidates, rays));
+    pub fn look(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>) {
+        let (rays, candidates) = (&mut Rays::of(context), &mut Candidates::new(batch.simd, context));
+        if self.has_few_targets(context) {
+            return dispatch!(batch.simd, simd => self.look_at_players(simd, batch, context, candidates, rays));
         }
-        for lane in 0..work.lanes {
-            if work.is_awake(lane) {
-                self.search_and_track(work, lane, candidates, rays);
+        for lane in 0..batch.lanes {
+            if batch.is_awake(lane) {
+                self.search_and_track(batch, context, lane, candidates, rays);
             }
         }
     }
 
-    pub fn collect_rays(&self, work: &mut Work<'_>) {
-        let candidates = &mut Candidates::new(work.common);
-        dispatch!(work.common.simd, simd => for v in vectors(simd, work.lanes) {
-            if !self.has_few_targets(work) || self.players_near(v, work) != 0 {
-                v.lanes(v.awake(work.state)).for_each(|lane| self.push_rays(work, lane, candidates));
+    pub fn collect_rays(&self, batch: &Batch<'_>, context: &SenseContext<'_>, rays: &mut Vec<Ray>) {
+        let candidates = &mut Candidates::new(batch.simd, context);
+        dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
+            if !self.has_few_targets(context) || self.players_near(v, batch, context) != 0 {
+                v.lanes(v.awake(batch.state)).for_each(|lane| self.push_rays(batch, context, lane, candidates, rays));
             }
         });
     }
 
     #[inline(never)]
-    fn push_rays(&self, work: &mut Work<'_>, lane: usize, candidates: &mut Candidates<'_>) {
-        let turn = self.tracking.turn(work.state, lane, self.search(work, lane, candidates));
-        let (npc, from) = (entity_in(work.state, lane), self.cone.eye(work.state, lane).pos);
+    fn push_rays(
+        &self,
+        batch: &Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        candidates: &mut Candidates<'_>,
+        rays: &mut Vec<Ray>,
+    ) {
+        let turn = self.tracking.turn(batch.state, lane, self.search(batch, context, lane, candidates));
+        let (npc, from) = (entity_in(batch.state, lane), self.cone.eye(batch.state, lane).pos);
         let targets = turn.ranks().map(|rank| candidates.get(rank));
-        work.outbox.rays.extend(targets.map(|target| Ray { from, to: chest(target.pos), npc, target: target.entity }));
+        rays.extend(targets.map(|target| Ray { from, to: chest(target.pos), npc, target: target.entity }));
     }
 
     #[inline(always)]
-    fn has_few_targets(&self, work: &Work<'_>) -> bool {
-        self.targets == model::Targets::Players && work.common.senses.targets.players.len() <= FEW_PLAYERS
+    fn has_few_targets(&self, context: &SenseContext<'_>) -> bool {
+        self.targets == model::Targets::Players && context.index.targets.players.len() <= FEW_PLAYERS
     }
 
     #[inline(always)]
     fn look_at_players<S: Simd>(
         &self,
         simd: S,
-        work: &mut Work<'_>,
+        batch: &mut Batch<'_>,
+        context: &SenseContext<'_>,
         candidates: &mut Candidates<'_>,
         rays: &mut Rays<'_>,
     ) {
-        let players = &work.common.senses.targets.players;
-        let factions = 0..work.entry.allegiances.len();
-        let minding = factions
-            .fold(0, |bits, faction| bits | u32::from(self.minds(work.entry, faction, PLAYER_ALLEGIANCE)) << faction);
-        let faction = work.blueprint.program().faction.filter(|_| self.only.is_some());
-        let mut stirring = LaneSet::default();
-        for v in vectors(simd, work.lanes) {
-            stirring.mark(v, self.tracking.is_busy(v, work.state));
+        let players = &context.index.targets.players;
+        let factions = 0..context.factions.allegiances.len();
+        let passing = factions.fold(0, |bits, faction| {
+            bits | u32::from(self.passes_filter(context.factions, faction, PLAYER_ALLEGIANCE)) << faction
+        });
+        let faction = context.factions.column.filter(|_| self.only.is_some());
+        let mut active = LaneSet::default();
+        for v in vectors(simd, batch.lanes) {
+            active.mark(v, self.tracking.is_busy(v, batch.state));
         }
         let reach = |player: &Target| Circle::new(player.pos, self.cone.reach_squared(player.visibility));
-        mark_inside(simd, work, players.iter().map(reach), &mut stirring);
-        for (v, _) in stirring.vectors(simd) {
-            let (near, busy) = (self.players_near(v, work), self.tracking.is_busy(v, work.state));
-            let awake = v.awake(work.state);
+        mark_inside(simd, batch, players.iter().map(reach), &mut active);
+        for (v, _) in active.vectors(simd) {
+            let (near, busy) = (self.players_near(v, batch, context), self.tracking.is_busy(v, batch.state));
+            let awake = v.awake(batch.state);
             let looking = match faction {
-                Some(column) => awake & ((v.splat_word(minding) >> (v.words(work.state, column) & 31)) & 1).simd_eq(1),
+                Some(column) => awake & ((v.splat_word(passing) >> (v.words(batch.state, column) & 31)) & 1).simd_eq(1),
                 None => awake,
             };
-            let glimpse = self.glimpse(v, work.state, looking, players, near);
-            let mut unsettled = awake & (busy | glimpse.count.simd_ne(0));
+            let nearest_players = self.find_nearest_players(v, batch.state, looking, players, near);
+            let mut unsettled = awake & (busy | nearest_players.count.simd_ne(0));
             if self.tracking.is_plain() {
-                unsettled &= !self.settle(v, work, awake, &glimpse, rays);
+                unsettled &= !self.track_without_rays(v, batch, awake, &nearest_players, rays);
             }
-            let (counts, indexes) = (glimpse.count.to_array(), glimpse.index.to_array());
+            let (counts, indexes) = (nearest_players.count.to_array(), nearest_players.index.to_array());
             for lane in v.lanes(unsettled) {
                 match counts[lane % WIDE] as usize {
-                    count @ (0 | 1) => self.track_player(work, lane, count, indexes[lane % WIDE], rays),
-                    _ => self.search_and_track(work, lane, candidates, rays),
+                    count @ (0 | 1) => self.track_player(batch, context, lane, count, indexes[lane % WIDE], rays),
+                    _ => self.search_and_track(batch, context, lane, candidates, rays),
                 }
             }
         }
@@ -157,10 +166,10 @@ impl Sight {
 
     /// A bit for each player that may be in range of any of eight NPCs.
     #[inline(always)]
-    fn players_near<S: Simd>(&self, v: Vector<S>, work: &Work<'_>) -> u64 {
-        let (x, z) = (v.numbers(work.state, body::POS), v.numbers(work.state, body::POS + 2));
+    fn players_near<S: Simd>(&self, v: Vector<S>, batch: &Batch<'_>, context: &SenseContext<'_>) -> u64 {
+        let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
         let mut near = 0;
-        for player in work.common.senses.targets.players.iter().rev() {
+        for player in context.index.targets.players.iter().rev() {
             let (dx, dz) = (x - player.pos[0], z - player.pos[2]);
             let in_reach = (dx * dx + dz * dz).simd_le(self.cone.reach_squared(player.visibility));
             near = near * 2 + u64::from(in_reach.any_true());
@@ -169,16 +178,16 @@ impl Sight {
     }
 
     #[inline(always)]
-    fn glimpse<S: Simd>(
+    fn find_nearest_players<S: Simd>(
         &self,
         v: Vector<S>,
         state: &[Cells],
         looking: mask32x8<S>,
         players: &[Target],
         mut near: u64,
-    ) -> Glimpse<S> {
+    ) -> NearestPlayers<S> {
         let (eyes, none, zero) = (self.cone.eyes(v, state), v.splat_word(0), v.splat(0.0));
-        let mut best = Glimpse {
+        let mut best = NearestPlayers {
             count: none,
             index: none,
             reference: none,
@@ -196,7 +205,7 @@ impl Sight {
             let admitted = admitted & looking;
             // Players come by rising id, so a tie stays with the lower.
             let nearer = admitted & squared.simd_lt(best.squared);
-            best = Glimpse {
+            best = NearestPlayers {
                 count: admitted.select(best.count + 1, best.count),
                 index: nearer.select(v.splat_word(index), best.index),
                 reference: nearer.select(v.splat_word(entity.reference as u32), best.reference),
@@ -211,21 +220,21 @@ impl Sight {
     /// Does what `Tracking::track` would in the lanes where no ray has to be cast and only the nearest
     /// candidate matters, and returns those.
     #[inline(always)]
-    fn settle<S: Simd>(
+    fn track_without_rays<S: Simd>(
         &self,
         v: Vector<S>,
-        work: &mut Work<'_>,
+        batch: &mut Batch<'_>,
         awake: mask32x8<S>,
-        glimpse: &Glimpse<S>,
+        nearest_players: &NearestPlayers<S>,
         rays: &Rays<'_>,
     ) -> mask32x8<S> {
         let (tracking, zero) = (&self.tracking, v.splat_word(0));
-        let count = glimpse.count.min(MOST_CANDIDATES as u32);
-        let (any, turn) = (count.simd_ne(0), v.words(work.state, tracking.turn));
+        let count = nearest_players.count.min(MAX_CANDIDATES as u32);
+        let (any, turn) = (count.simd_ne(0), v.words(batch.state, tracking.turn));
         let first = turn.simd_lt(count).select(turn, zero);
         let end = first + count.min(tracking.max_rays as u32);
         let gets_ray = first.simd_eq(0) | end.simd_gt(count);
-        let was_seen = v.words(work.state, tracking.entities).simd_eq(glimpse.reference);
+        let was_seen = v.words(batch.state, tracking.entities).simd_eq(nearest_players.reference);
         let seen = any
             & match rays {
                 Rays::Open => gets_ray | was_seen,
@@ -235,52 +244,81 @@ impl Sight {
         let settled = awake & !any | seen;
         let next = end.simd_ge(count).select(end - count, end);
         let next = count.simd_gt(tracking.max_rays as u32).select(next, zero);
-        Output(Some(tracking.turn)).blend_words(v, work.state, settled, next);
-        Output(Some(tracking.entities)).blend_words(v, work.state, settled, glimpse.reference);
+        Output(Some(tracking.turn)).blend_words(v, batch.state, settled, next);
+        Output(Some(tracking.entities)).blend_words(v, batch.state, settled, nearest_players.reference);
         let outputs = &tracking.target;
-        outputs.seen.blend_words(v, work.scratch, seen, v.splat_word(u32::MAX));
-        outputs.entity.blend_words(v, work.scratch, seen, glimpse.reference);
-        outputs.distance.blend_numbers(v, work.scratch, seen, glimpse.squared.sqrt());
-        outputs.visibility.blend_numbers(v, work.scratch, seen, glimpse.visibility);
-        outputs.pos.blend_points(v, work.scratch, seen, glimpse.pos);
+        outputs.seen.blend_words(v, batch.scratch, seen, v.splat_word(u32::MAX));
+        outputs.entity.blend_words(v, batch.scratch, seen, nearest_players.reference);
+        outputs.distance.blend_numbers(v, batch.scratch, seen, nearest_players.squared.sqrt());
+        outputs.visibility.blend_numbers(v, batch.scratch, seen, nearest_players.visibility);
+        outputs.pos.blend_points(v, batch.scratch, seen, nearest_players.pos);
         settled
     }
 
     /// For a lane with no candidate, or only this player.
     #[inline(never)]
-    fn track_player(&self, work: &mut Work<'_>, lane: usize, count: usize, player: u32, rays: &mut Rays<'_>) {
-        let players = &work.common.senses.targets.players;
-        self.tracking.track(work, lane, count, |_| players[player as usize], rays);
+    fn track_player(
+        &self,
+        batch: &mut Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        count: usize,
+        player: u32,
+        rays: &mut Rays<'_>,
+    ) {
+        let players = &context.index.targets.players;
+        self.tracking.track(batch, context, lane, count, |_| players[player as usize], rays);
     }
 
     #[inline(never)]
-    fn search_and_track(&self, work: &mut Work<'_>, lane: usize, candidates: &mut Candidates<'_>, rays: &mut Rays<'_>) {
-        let count = self.search(work, lane, candidates);
-        self.tracking.track(work, lane, count, |rank| candidates.get(rank), rays);
+    fn search_and_track(
+        &self,
+        batch: &mut Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        candidates: &mut Candidates<'_>,
+        rays: &mut Rays<'_>,
+    ) {
+        let count = self.search(batch, context, lane, candidates);
+        self.tracking.track(batch, context, lane, count, |rank| candidates.get(rank), rays);
     }
 
     /// Finds a lane's candidates, and returns how many there are.
-    pub fn search(&self, work: &Work<'_>, lane: usize, candidates: &mut Candidates<'_>) -> usize {
-        let eye = self.cone.eye(work.state, lane);
-        dispatch!(work.common.simd, simd => self.search_from(simd, work, lane, &eye, &mut candidates.nearest));
+    pub fn search(
+        &self,
+        batch: &Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        candidates: &mut Candidates<'_>,
+    ) -> usize {
+        let eye = self.cone.eye(batch.state, lane);
+        dispatch!(batch.simd, simd => self.search_from(simd, batch, context, lane, &eye, &mut candidates.nearest));
         candidates.nearest.count()
     }
 
     #[inline(always)]
-    fn search_from<S: Simd>(&self, simd: S, work: &Work<'_>, lane: usize, eye: &Eye<f32>, nearest: &mut Nearest) {
-        let (cone, eyes, own) = (&self.cone, eye.splat(simd), work.state.word(body::ID, lane));
-        let faction = work.entry.faction(work.state, lane);
+    fn search_from<S: Simd>(
+        &self,
+        simd: S,
+        batch: &Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        eye: &Eye<f32>,
+        nearest: &mut Nearest,
+    ) {
+        let (cone, eyes, own) = (&self.cone, eye.splat(simd), batch.state.word(body::ID, lane));
+        let faction = context.factions.faction(batch.state, lane);
         let mut search = Search {
             from: [eye.pos[0], eye.pos[2]],
             shape: cone.outline(eye.heading),
             share: cone.settings.fov / 360.0,
             first_index: 0,
         };
-        nearest.start(MOST_CANDIDATES);
-        for layer in &work.common.senses.targets.layers {
+        nearest.start(MAX_CANDIDATES);
+        for layer in &context.index.targets.layers {
             if layer.grid.len() == 0
-                || !self.watches(work.ty, layer.ty)
-                || !self.minds(work.entry, faction, layer.allegiance)
+                || !self.watches(batch.ty, layer.ty)
+                || !self.passes_filter(context.factions, faction, layer.allegiance)
             {
                 continue;
             }
@@ -310,8 +348,8 @@ impl Sight {
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(common: &'a Common) -> Self {
-        Self { common, nearest: Nearest::default() }
+    pub fn new(simd: SimdLevel, context: &SenseContext<'a>) -> Self {
+        Self { simd, targets: &context.index.targets, nearest: Nearest::default() }
     }
 
     /// By rank, from the nearest.
@@ -319,8 +357,8 @@ impl<'a> Candidates<'a> {
     pub fn get(&mut self, rank: usize) -> Target {
         let index = match rank {
             0 => self.nearest.first(),
-            _ => dispatch!(self.common.simd, simd => self.nearest.in_order(simd)[rank]),
+            _ => dispatch!(self.simd, simd => self.nearest.in_order(simd)[rank]),
         };
-        self.common.senses.targets.get(index)
+        self.targets.get(index)
     }
 }

@@ -4,14 +4,13 @@ use npcc_core::model::{self, Point};
 use npcc_core::program::body;
 use npcc_nav::Level;
 
-use crate::columns::Lanes;
-use crate::entities::Entity;
-use crate::population::{Population, flags};
-use crate::society::factions::PLAYER_ALLEGIANCE;
-use crate::spatial::{Grid, ID, X, Z};
-use crate::state::{State, sparse_get};
-use crate::world::TypeEntry;
-use crate::world::views::entity_in;
+use super::SensedType;
+use crate::storage::columns::Lanes;
+use crate::storage::entities::{Player, entity_in, sparse_get};
+use crate::storage::factions::PLAYER_ALLEGIANCE;
+use crate::storage::population::flags;
+use crate::storage::spatial::{Grid, ID, X, Z};
+use crate::values::Entity;
 
 /// The further words of a target in a grid.
 pub(super) const Y: usize = 3;
@@ -53,39 +52,48 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    pub fn rebuild(&mut self, types: &[TypeEntry], populations: &[Population], state: &State, level: Option<&Level>) {
+    pub fn rebuild<'a>(
+        &mut self,
+        types: impl Iterator<Item = SensedType<'a>> + Clone,
+        players: &[Player],
+        visibility: &[(Entity, f32)],
+        level: Option<&Level>,
+    ) {
         let watchers = || {
-            let peopled = types.iter().enumerate().filter(|&(ty, _)| populations[ty].live > 0);
-            peopled.filter_map(|(ty, entry)| Some((ty, entry.blueprint.senses.sight.as_ref()?)))
+            let inhabited = types.clone().enumerate().filter(|(_, entry)| entry.population.live > 0);
+            inhabited.filter_map(|(ty, entry)| Some((ty, entry.senses.sight.as_ref()?)))
         };
         let level = level.filter(|_| watchers().any(|(_, sight)| sight.cone.settings.min_light > 0.0));
         let target = |entity, pos, visibility| {
             let light = level.map_or(1.0, |level| level.light_at(pos));
             (visibility > 0.0).then_some(Target { entity, pos, visibility, light })
         };
-        let players = state.roster.players.iter();
+
         self.players.clear();
-        self.players.extend(players.filter_map(|player| target(player.entity, player.pos, player.visibility)));
+        self.players.extend(players.iter().filter_map(|player| target(player.entity, player.pos, player.visibility)));
         let mut used = self.open_layers(0, None, &[PLAYER_ALLEGIANCE]);
         self.players.iter().for_each(|&player| self.layers[0].push(player));
 
         let any_watched = watchers().any(|(_, sight)| sight.targets != model::Targets::Players);
-        for (ty, (entry, population)) in types.iter().zip(populations).enumerate().filter(|_| any_watched) {
+        for (ty, SensedType { factions, population, .. }) in types.clone().enumerate().filter(|_| any_watched) {
             if !watchers().any(|(watcher, sight)| sight.watches(watcher, Some(ty))) {
                 continue;
             }
             let first = used;
-            used =
-                self.open_layers(first, Some(ty), if entry.allegiances.is_empty() { &[0] } else { &entry.allegiances });
+            used = self.open_layers(
+                first,
+                Some(ty),
+                if factions.allegiances.is_empty() { &[0] } else { &factions.allegiances },
+            );
             for (index, batch) in population.batches.iter().enumerate() {
                 let columns = &*batch.state;
                 for lane in
                     (0..population.lanes(index)).filter(|&lane| columns.word(body::FLAGS, lane) & flags::LIVE != 0)
                 {
                     let entity = entity_in(columns, lane);
-                    let visibility = sparse_get(&state.visibility, entity).copied().unwrap_or(1.0);
+                    let visibility = sparse_get(visibility, entity).copied().unwrap_or(1.0);
                     if let Some(target) = target(entity, columns.point(body::POS, lane), visibility) {
-                        self.layers[(first + entry.faction(columns, lane)).min(used - 1)].push(target);
+                        self.layers[(first + factions.faction(columns, lane)).min(used - 1)].push(target);
                     }
                 }
             }
@@ -123,7 +131,7 @@ impl Layer {
     fn push(&mut self, Target { entity, pos, visibility, light }: Target) {
         let [x, y, z] = pos.map(f32::to_bits);
         self.grid.push([x, z, entity.id, y, entity.reference as u32, visibility.to_bits(), light.to_bits()], ());
-        self.visibility = crate::spatial::greater(self.visibility, visibility);
+        self.visibility = crate::storage::spatial::greater(self.visibility, visibility);
         self.all_plain &= visibility == 1.0;
     }
 

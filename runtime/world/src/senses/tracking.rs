@@ -5,19 +5,19 @@ use npcc_core::model::{self, Input, Point, SeenField};
 use npcc_core::program::Kind;
 use npcc_nav::Level;
 
-use super::Output;
 use super::cone::{CHEST, Cone};
-use super::sight::MOST_CANDIDATES;
+use super::sight::MAX_CANDIDATES;
 use super::targets::Target;
-use crate::blueprint::Draft;
-use crate::columns::{Lanes, mask};
-use crate::event::Event;
-use crate::outbox::Effect;
-use crate::simd::*;
-use crate::tick::Work;
-use crate::world::views::entity_in;
+use super::{Output, SenseContext};
+use crate::storage::batch::Batch;
+use crate::storage::columns::{Lanes, mask};
+use crate::storage::effects::Effect;
+use crate::storage::entities::entity_in;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::simd::*;
+use crate::values::Event;
 
-pub(super) const MOST_TRACKED: usize = 8;
+pub(super) const MAX_TRACKED: usize = 8;
 
 pub(super) struct Tracking {
     cone: Cone,
@@ -52,7 +52,7 @@ struct List {
     nearest: [Output; 2],
     most_aware: [Output; 2],
     /// Entity, awareness and distance.
-    entries: [[Output; 3]; MOST_TRACKED],
+    entries: [[Output; 3]; MAX_TRACKED],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -91,13 +91,13 @@ pub(super) fn chest([x, y, z]: Point) -> Point {
 
 impl Tracking {
     /// None if nothing would ever know what the type sees.
-    pub fn new(draft: &mut Draft<'_>, cone: Cone, visibility: Output) -> Option<Self> {
-        let senses = &draft.model.senses;
+    pub fn new(layout: &mut LayoutBuilder<'_>, cone: Cone, visibility: Output) -> Option<Self> {
+        let senses = &layout.model.senses;
         let target = TargetOutputs {
-            seen: Output::of(draft, Input::Seen),
-            entity: Output::of(draft, Input::Target),
-            pos: Output::of(draft, Input::TargetPos),
-            distance: Output::of(draft, Input::TargetDist),
+            seen: Output::of(layout, Input::Seen),
+            entity: Output::of(layout, Input::Target),
+            pos: Output::of(layout, Input::TargetPos),
+            distance: Output::of(layout, Input::TargetDist),
             visibility,
         };
         let is_read = [target.seen, target.entity, target.pos, target.distance].into_iter().any(Output::is_used);
@@ -105,16 +105,16 @@ impl Tracking {
             return None;
         }
         let capacity = senses.seen_max.map_or(1, |most| most as usize);
-        let list = senses.seen_max.map(|_| List::new(draft, capacity));
+        let list = senses.seen_max.map(|_| List::new(layout, capacity));
         Some(Self {
             cone,
             awareness: senses.awareness,
-            max_rays: (senses.max_rays as usize).min(MOST_CANDIDATES),
-            turn: draft.state.add("sight.turn", Kind::Word, 0),
-            entities: add_columns(draft, capacity, &["entity"], Kind::Entity),
+            max_rays: (senses.max_rays as usize).min(MAX_CANDIDATES),
+            turn: layout.state.add("sight.turn", Kind::Word, 0),
+            entities: add_columns(layout, capacity, &["entity"], Kind::Entity),
             capacity,
-            in_view: (senses.events || list.is_some()).then(|| draft.state.add("sight.inView", Kind::Word, 0)),
-            positions: senses.events.then(|| add_columns(draft, capacity, &["pos.x", "pos.y", "pos.z"], Kind::Number)),
+            in_view: (senses.events || list.is_some()).then(|| layout.state.add("sight.inView", Kind::Word, 0)),
+            positions: senses.events.then(|| add_columns(layout, capacity, &["pos.x", "pos.y", "pos.z"], Kind::Number)),
             target,
             list,
         })
@@ -156,13 +156,14 @@ impl Tracking {
     #[inline(always)]
     pub fn track(
         &self,
-        work: &mut Work<'_>,
+        batch: &mut Batch<'_>,
+        context: &SenseContext<'_>,
         lane: usize,
         count: usize,
         mut candidate: impl FnMut(usize) -> Target,
         rays: &mut Rays<'_>,
     ) {
-        let (state, turn) = (&*work.state, self.turn(work.state, lane, count));
+        let (state, turn) = (&*batch.state, self.turn(batch.state, lane, count));
         let eye = self.cone.eye(state, lane);
         let (mut entries, mut in_view) = (None, 0);
         let mut nearest = None;
@@ -190,24 +191,32 @@ impl Tracking {
         }
         if let Some(list) = &self.list {
             let entries = entries.get_or_insert_with(room_for_entries);
-            let len = self.merge(list, work, lane, entries, in_view);
-            self.keep(work, lane, &entries[..len]);
-            list.keep(work, lane, &entries[..len]);
+            let len = self.merge(list, batch, context, lane, entries, in_view);
+            self.keep(batch, context, lane, &entries[..len]);
+            list.keep(batch, lane, &entries[..len]);
         } else {
-            self.keep(work, lane, nearest.as_slice());
+            self.keep(batch, context, lane, nearest.as_slice());
         }
-        work.state.set_word(self.turn, lane, turn.next() as u32);
+        batch.state.set_word(self.turn, lane, turn.next() as u32);
         rays.pass(turn.rays);
     }
 
     /// Adds last tick's list to the `len` entries in view, sorts them, and returns how many are kept.
-    fn merge(&self, list: &List, work: &Work<'_>, lane: usize, entries: &mut [Entry], mut len: usize) -> usize {
-        let (state, in_view) = (&*work.state, len);
+    fn merge(
+        &self,
+        list: &List,
+        batch: &Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        entries: &mut [Entry],
+        mut len: usize,
+    ) -> usize {
+        let (state, in_view) = (&*batch.state, len);
         for entry in 0..self.capacity as Column {
             let (reference, level) = (state.word(self.entities + entry, lane), state.number(list.levels + entry, lane));
             if let Some(again) = entries[..in_view].iter_mut().find(|seen| seen.reference == reference) {
                 again.level += level;
-            } else if let Some(entity) = work.common.directory.entity(reference)
+            } else if let Some(entity) = context.directory.entity(reference)
                 && level > self.awareness.decay
             {
                 let level = level - self.awareness.decay;
@@ -224,106 +233,110 @@ impl Tracking {
     }
 
     #[inline(always)]
-    fn keep(&self, work: &mut Work<'_>, lane: usize, entries: &[Entry]) {
+    fn keep(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>, lane: usize, entries: &[Entry]) {
         if let Some(in_view) = self.in_view {
             let entries = &entries[..entries.partition_point(|entry| entry.in_view)];
             if let Some(positions) = self.positions {
-                self.report(work, lane, entries, positions);
+                self.report(batch, context, lane, entries, positions);
             }
-            work.state.set_word(in_view, lane, entries.len() as u32);
+            batch.state.set_word(in_view, lane, entries.len() as u32);
         }
         for index in 0..self.capacity {
-            work.state.set_word(
+            batch.state.set_word(
                 self.entities + index as Column,
                 lane,
                 entries.get(index).map_or(0, |entry| entry.reference),
             );
         }
         if let Some(target) = entries.first().filter(|entry| entry.in_view) {
-            self.target.seen.set_word(work.scratch, lane, mask(true));
-            self.target.entity.set_word(work.scratch, lane, target.reference);
-            self.target.pos.set_point(work.scratch, lane, target.pos);
-            self.target.distance.set_number(work.scratch, lane, target.distance);
-            self.target.visibility.set_number(work.scratch, lane, target.visibility);
+            self.target.seen.set_word(batch.scratch, lane, mask(true));
+            self.target.entity.set_word(batch.scratch, lane, target.reference);
+            self.target.pos.set_point(batch.scratch, lane, target.pos);
+            self.target.distance.set_number(batch.scratch, lane, target.distance);
+            self.target.visibility.set_number(batch.scratch, lane, target.visibility);
         }
     }
 
     /// Emits an event for each target that has left view, and then for each that has come into it.
-    fn report(&self, work: &mut Work<'_>, lane: usize, in_view: &[Entry], positions: Column) {
-        let (by, directory) = (entity_in(work.state, lane), &work.common.directory);
-        for (entry, reference) in (0..).zip(self.last_seen(work.state, lane)) {
+    fn report(
+        &self,
+        batch: &mut Batch<'_>,
+        context: &SenseContext<'_>,
+        lane: usize,
+        in_view: &[Entry],
+        positions: Column,
+    ) {
+        let (by, directory) = (entity_in(batch.state, lane), context.directory);
+        for (entry, reference) in (0..).zip(self.last_seen(batch.state, lane)) {
             if in_view.iter().all(|seen| seen.reference != reference) {
-                let pos = work.state.point(positions + 3 * entry, lane);
-                work.outbox.push(lane, Effect::Event(Event::Lost { by, target: directory.entity(reference), pos }));
+                let pos = batch.state.point(positions + 3 * entry, lane);
+                batch.effects.push(lane, Effect::Event(Event::Lost { by, target: directory.entity(reference), pos }));
             }
         }
         for (entry, &Entry { reference, pos, .. }) in (0..).zip(in_view) {
-            if self.last_seen(work.state, lane).all(|seen| seen != reference) {
-                work.outbox.push(lane, Effect::Event(Event::Saw { by, target: directory.entity(reference), pos }));
+            if self.last_seen(batch.state, lane).all(|seen| seen != reference) {
+                batch.effects.push(lane, Effect::Event(Event::Saw { by, target: directory.entity(reference), pos }));
             }
-            work.state.set_point(positions + 3 * entry, lane, pos);
+            batch.state.set_point(positions + 3 * entry, lane, pos);
         }
     }
 }
 
 impl List {
-    fn new(draft: &mut Draft<'_>, capacity: usize) -> Self {
+    fn new(layout: &mut LayoutBuilder<'_>, capacity: usize) -> Self {
         let fields = [SeenField::Entity, SeenField::Awareness, SeenField::Dist];
         let entries =
-            std::array::from_fn(|entry| fields.map(|field| Output::of(draft, Input::SeenEntry(entry as u8, field))));
+            std::array::from_fn(|entry| fields.map(|field| Output::of(layout, Input::SeenEntry(entry as u8, field))));
         let reads_distances = entries.iter().any(|[_, _, distance]: &[Output; 3]| distance.is_used());
         Self {
-            levels: add_columns(draft, capacity, &["awareness"], Kind::Number),
-            distances: reads_distances.then(|| add_columns(draft, capacity, &["dist"], Kind::Number)),
-            count: Output::of(draft, Input::SeenCount),
-            nearest: [Input::Nearest, Input::NearestDist].map(|input| Output::of(draft, input)),
-            most_aware: [Input::MostAware, Input::MostAwareLevel].map(|input| Output::of(draft, input)),
+            levels: add_columns(layout, capacity, &["awareness"], Kind::Number),
+            distances: reads_distances.then(|| add_columns(layout, capacity, &["dist"], Kind::Number)),
+            count: Output::of(layout, Input::SeenCount),
+            nearest: [Input::Nearest, Input::NearestDist].map(|input| Output::of(layout, input)),
+            most_aware: [Input::MostAware, Input::MostAwareLevel].map(|input| Output::of(layout, input)),
             entries,
         }
     }
 
-    fn keep(&self, work: &mut Work<'_>, lane: usize, entries: &[Entry]) {
+    fn keep(&self, batch: &mut Batch<'_>, lane: usize, entries: &[Entry]) {
         for ((index, entry), [entity, level, distance]) in (0..).zip(entries).zip(self.entries) {
-            work.state.set_number(self.levels + index, lane, entry.level);
-            Output(self.distances.map(|first| first + index)).set_number(work.state, lane, entry.distance);
-            entity.set_word(work.scratch, lane, entry.reference);
-            level.set_number(work.scratch, lane, entry.level);
-            distance.set_number(work.scratch, lane, entry.distance);
+            batch.state.set_number(self.levels + index, lane, entry.level);
+            Output(self.distances.map(|first| first + index)).set_number(batch.state, lane, entry.distance);
+            entity.set_word(batch.scratch, lane, entry.reference);
+            level.set_number(batch.scratch, lane, entry.level);
+            distance.set_number(batch.scratch, lane, entry.distance);
         }
         let in_view = entries.iter().filter(|entry| entry.in_view);
-        self.count.set_number(work.scratch, lane, in_view.clone().count() as f32);
+        self.count.set_number(batch.scratch, lane, in_view.clone().count() as f32);
         if let Some(nearest) = in_view.min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id))) {
-            self.nearest[0].set_word(work.scratch, lane, nearest.reference);
-            self.nearest[1].set_number(work.scratch, lane, nearest.distance);
+            self.nearest[0].set_word(batch.scratch, lane, nearest.reference);
+            self.nearest[1].set_number(batch.scratch, lane, nearest.distance);
         }
         if let Some(most) = entries.iter().min_by(|a, b| b.level.total_cmp(&a.level).then(a.id.cmp(&b.id))) {
-            self.most_aware[0].set_word(work.scratch, lane, most.reference);
-            self.most_aware[1].set_number(work.scratch, lane, most.level);
+            self.most_aware[0].set_word(batch.scratch, lane, most.reference);
+            self.most_aware[1].set_number(batch.scratch, lane, most.level);
         }
     }
 }
 
-fn room_for_entries() -> [Entry; MOST_CANDIDATES + MOST_TRACKED] {
-    [Entry::default(); MOST_CANDIDATES + MOST_TRACKED]
+fn room_for_entries() -> [Entry; MAX_CANDIDATES + MAX_TRACKED] {
+    [Entry::default(); MAX_CANDIDATES + MAX_TRACKED]
 }
 
 /// Adds state columns for each entry in turn, and returns the first.
-fn add_columns(draft: &mut Draft<'_>, entries: usize, names: &[&str], kind: Kind) -> Column {
-    let first = draft.state.len() as Column;
+fn add_columns(layout: &mut LayoutBuilder<'_>, entries: usize, names: &[&str], kind: Kind) -> Column {
+    let first = layout.state.len() as Column;
     for entry in 0..entries {
         for name in names {
-            draft.state.add(format!("sight.{entry}.{name}"), kind.clone(), 0);
+            layout.state.add(format!("sight.{entry}.{name}"), kind.clone(), 0);
         }
     }
     first
 }
 
 impl<'a> Rays<'a> {
-    pub fn of(work: &Work<'a>) -> Self {
-        if work.common.host_rays {
-            return Self::Host(work.common.clear_rays.get(work.outbox.first_ray..).unwrap_or_default());
-        }
-        work.common.level.as_ref().map_or(Self::Open, Self::Level)
+    pub fn of(context: &SenseContext<'a>) -> Self {
+        context.host_rays.map(Self::Host).or(context.level.map(Self::Level)).unwrap_or(Self::Open)
     }
 
     /// The answer to an NPC's `ray`-th ray.

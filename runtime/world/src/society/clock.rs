@@ -4,8 +4,7 @@
 use npcc_core::model::Schedule;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::value::finite;
+use crate::values::{Error, Result, finite};
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Clock {

@@ -1,18 +1,14 @@
 //! Factions, which types share by name, and the relations between them.
-//!
-//! Each type numbers its own factions. An *allegiance* is the world's number for one, so that a type
-//! can look up what it makes of an NPC of any other.
 
 use std::sync::Arc;
 
 use npcc_core::model::Behavior;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::reuse::clone_in_place;
+use crate::storage::factions::{FactionTable, PLAYER_ALLEGIANCE};
+use crate::storage::reuse::clone_in_place;
+use crate::values::{Error, Result};
 
-/// 0 is no faction. Players have an allegiance of their own, since each type says which faction they are in.
-pub(crate) const PLAYER_ALLEGIANCE: u32 = 1;
 const FIRST_NAMED: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,7 +38,7 @@ impl Factions {
             + index.ok_or_else(|| Error::unknown("faction", name, self.names.iter().map(|name| &**name)))? as u32)
     }
 
-    pub fn allegiance_count(&self) -> usize {
+    fn allegiance_count(&self) -> usize {
         FIRST_NAMED as usize + self.names.len()
     }
 
@@ -54,9 +50,11 @@ impl Factions {
         Ok(())
     }
 
-    /// Fills `table` with a row for each of a type's factions: its relation to each allegiance.
-    pub fn tabulate(&self, model: &Behavior, allegiances: &[u32], table: &mut Vec<f32>) {
+    /// Works out a type's relations, from what it declares and what the host has changed.
+    pub fn tabulate(&self, model: &Behavior, table: &mut FactionTable) {
         let width = self.allegiance_count();
+        table.width = width;
+        let FactionTable { allegiances, relations: table, .. } = table;
         table.clear();
         let Some(factions) = &model.factions else { return };
         table.resize(allegiances.len() * width, 0.0);

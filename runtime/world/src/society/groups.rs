@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use npcc_core::lane::{BATCH, Call, Cells, Column, Records};
+use npcc_core::lane::{BATCH, Call, Cells, Column, Records, TABLES};
 use npcc_core::math::ground_distance;
 use npcc_core::model::{FAR, Group, Input, Point};
 use npcc_core::program::{GroupProgram, Kind, Layout, body, decision};
 use serde::{Deserialize, Serialize};
 
-use crate::blueprint::Draft;
-use crate::columns::{Columns, Lanes};
-use crate::population::{Population, flags};
-use crate::reuse::clone_in_place;
-use crate::world::{Common, TypeEntry, World};
+use crate::code::Code;
+use crate::storage::columns::{Columns, Lanes};
+use crate::storage::factions::FactionTable;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::population::{Population, flags};
+use crate::storage::poses::Poses;
+use crate::storage::reuse::clone_in_place;
 
 /// The columns of a type with a group.
-pub(crate) struct Grouping {
+pub(crate) struct GroupColumns {
     /// The prop, a whole number.
     pub group: Column,
     seen: Column,
@@ -46,7 +48,7 @@ clone_in_place!(Groups { layout, ids, words });
 
 #[derive(Default)]
 pub(crate) struct GroupBuffers {
-    tallies: Vec<Tally>,
+    stats: Vec<GroupStats>,
     state: Columns,
     scratch: Columns,
     records: Records,
@@ -54,7 +56,7 @@ pub(crate) struct GroupBuffers {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct GroupStats {
     id: i32,
     size: u32,
     seeing: u32,
@@ -65,9 +67,9 @@ struct Tally {
     decision: u32,
 }
 
-impl Grouping {
-    pub fn new(draft: &mut Draft<'_>) -> Option<Self> {
-        let layout = Arc::new(draft.program.group.as_ref()?.state.clone());
+impl GroupColumns {
+    pub fn new(layout: &mut LayoutBuilder<'_>) -> Option<Self> {
+        let group_layout = Arc::new(layout.program.group.as_ref()?.state.clone());
         let aggregates = [
             Input::GroupSize,
             Input::GroupSeeing,
@@ -76,43 +78,46 @@ impl Grouping {
             Input::GroupCentroid,
         ];
         Some(Self {
-            group: draft.state.add("prop.group", Kind::Number, 0),
-            seen: draft.require(Input::Seen),
-            target_pos: draft.require(Input::TargetPos),
-            target: draft.require(Input::Target),
-            index: draft.scratch(1),
-            rank: draft.require(Input::GroupRank),
-            order: draft.input(Input::GroupOrder),
-            aggregates: aggregates.into_iter().filter_map(|input| Some((input.clone(), draft.input(input)?))).collect(),
-            layout,
+            group: layout.state.add("prop.group", Kind::Number, 0),
+            seen: layout.require(Input::Seen),
+            target_pos: layout.require(Input::TargetPos),
+            target: layout.require(Input::Target),
+            index: layout.scratch(1),
+            rank: layout.require(Input::GroupRank),
+            order: layout.input(Input::GroupOrder),
+            aggregates: aggregates
+                .into_iter()
+                .filter_map(|input| Some((input.clone(), layout.input(input)?)))
+                .collect(),
+            layout: group_layout,
         })
-    }
-
-    pub fn group_of(&self, state: &[Cells], lane: usize) -> i32 {
-        state.number(self.group, lane) as i32
     }
 }
 
-pub(crate) fn think(world: &mut World) {
-    let mut buffers = std::mem::take(&mut world.common.group_buffers);
-    for (ty, population) in world.populations.iter_mut().enumerate() {
-        let mut groups = std::mem::take(&mut world.common.state.types[ty].groups);
-        let (common, entry) = (&world.common, &world.common.types[ty]);
-        let blueprint = &entry.blueprint;
-        if let (Some(grouping), Some(program), Some(model)) =
-            (&blueprint.grouping, &blueprint.program().group, &blueprint.model().group)
-        {
-            groups.follow(&grouping.layout);
-            count(entry, grouping, population, &groups.ids, &mut buffers.tallies);
-            look(common, entry, grouping, population, &mut buffers.tallies);
-            decide(common, entry, program, &mut groups, &mut buffers);
-            deal(entry, grouping, model, population, &buffers.tallies);
-        } else {
-            groups = Groups::default();
-        }
-        world.common.state.types[ty].groups = groups;
+/// What one type's group rules read and run.
+pub(crate) struct GroupContext<'a> {
+    pub columns: &'a GroupColumns,
+    pub model: &'a Group,
+    pub program: &'a GroupProgram,
+    pub code: &'a Code,
+    /// The state column of each member's role.
+    pub role: Option<Column>,
+    pub factions: &'a FactionTable,
+    pub poses: &'a Poses,
+    pub uniforms: &'a [u32],
+    pub tables: [&'a [u32]; TABLES],
+    pub tick: u64,
+}
+
+impl Groups {
+    /// Runs the group rules on what the members have sensed, and leaves each member its order.
+    pub fn think(&mut self, context: &GroupContext<'_>, population: &mut Population, buffers: &mut GroupBuffers) {
+        self.migrate_to(&context.columns.layout);
+        count(context, population, &self.ids, &mut buffers.stats);
+        find_hostiles(context, population, &mut buffers.stats);
+        decide(context, self, buffers);
+        give_orders(context, population, &buffers.stats);
     }
-    world.common.group_buffers = buffers;
 }
 
 /// Visits the awake members in spawn order, with their state, their scratch and their lane.
@@ -127,119 +132,120 @@ fn for_each_member(population: &mut Population, mut visit: impl FnMut(&[Cells], 
 }
 
 /// Finds the groups, their sizes and centroids, and each member's rank.
-fn count(entry: &TypeEntry, grouping: &Grouping, population: &mut Population, known: &[i32], tallies: &mut Vec<Tally>) {
-    tallies.clear();
-    tallies.extend(known.iter().map(|&id| Tally { id, ..Tally::default() }));
+fn count(context: &GroupContext<'_>, population: &mut Population, known: &[i32], stats: &mut Vec<GroupStats>) {
+    stats.clear();
+    stats.extend(known.iter().map(|&id| GroupStats { id, ..GroupStats::default() }));
     loop {
-        let sorted = tallies.len();
+        let sorted = stats.len();
         let mut index = 0;
         for_each_member(population, |state, scratch, lane| {
-            let id = grouping.group_of(state, lane);
+            let id = state.number(context.columns.group, lane) as i32;
             // Members of a group tend to be spawned together.
-            if index >= sorted || tallies[index].id != id {
-                let Ok(found) = tallies[..sorted].binary_search_by_key(&id, |tally| tally.id) else {
-                    return tallies.push(Tally { id, ..Tally::default() });
+            if index >= sorted || stats[index].id != id {
+                let Ok(found) = stats[..sorted].binary_search_by_key(&id, |group| group.id) else {
+                    return stats.push(GroupStats { id, ..GroupStats::default() });
                 };
                 index = found;
             }
-            let tally = &mut tallies[index];
-            if tally.size == 0 {
-                tally.faction = entry.faction(state, lane) as u32;
+            let group = &mut stats[index];
+            if group.size == 0 {
+                group.faction = context.factions.faction(state, lane) as u32;
             }
-            scratch.set_word(grouping.index, lane, index as u32);
-            scratch.set_number(grouping.rank, lane, tally.size as f32);
-            tally.size += 1;
-            tally.sum.iter_mut().zip(state.point(body::POS, lane)).for_each(|(sum, value)| *sum += f64::from(value));
+            scratch.set_word(context.columns.index, lane, index as u32);
+            scratch.set_number(context.columns.rank, lane, group.size as f32);
+            group.size += 1;
+            group.sum.iter_mut().zip(state.point(body::POS, lane)).for_each(|(sum, value)| *sum += f64::from(value));
         });
-        if tallies.len() == sorted {
+        if stats.len() == sorted {
             break;
         }
         // New groups have appeared, which is rare: give them their places and count again.
-        tallies.sort_unstable_by_key(|tally| tally.id);
-        tallies.dedup_by_key(|tally| tally.id);
-        tallies.iter_mut().for_each(|tally| *tally = Tally { id: tally.id, ..Tally::default() });
+        stats.sort_unstable_by_key(|group| group.id);
+        stats.dedup_by_key(|group| group.id);
+        stats.iter_mut().for_each(|group| *group = GroupStats { id: group.id, ..GroupStats::default() });
     }
-    for tally in tallies {
-        tally.centroid = tally.sum.map(|sum| (sum / f64::from(tally.size.max(1))) as f32);
+    for group in stats {
+        group.centroid = group.sum.map(|sum| (sum / f64::from(group.size.max(1))) as f32);
     }
 }
 
 /// Finds how many members see a hostile, and the one nearest to the centroid.
-fn look(common: &Common, entry: &TypeEntry, grouping: &Grouping, population: &mut Population, tallies: &mut [Tally]) {
-    let has_factions = entry.blueprint.model().factions.is_some();
+fn find_hostiles(context: &GroupContext<'_>, population: &mut Population, stats: &mut [GroupStats]) {
+    let has_factions = context.factions.column.is_some();
     for_each_member(population, |state, scratch, lane| {
         let relation = || {
-            entry
-                .feed
-                .relation(entry.faction(state, lane), common.poses.allegiance(scratch.word(grouping.target, lane)))
+            context.factions.relation(
+                context.factions.faction(state, lane),
+                context.poses.allegiance(scratch.word(context.columns.target, lane)),
+            )
         };
-        if scratch.word(grouping.seen, lane) == 0 || has_factions && relation() >= 0.0 {
+        if scratch.word(context.columns.seen, lane) == 0 || has_factions && relation() >= 0.0 {
             return;
         }
-        let tally = &mut tallies[scratch.word(grouping.index, lane) as usize];
-        let pos = scratch.point(grouping.target_pos, lane);
-        let distance = ground_distance(tally.centroid, pos);
-        tally.seeing += 1;
-        if tally.hostile.is_none_or(|(nearest, _)| distance < nearest) {
-            tally.hostile = Some((distance, pos));
+        let group = &mut stats[scratch.word(context.columns.index, lane) as usize];
+        let pos = scratch.point(context.columns.target_pos, lane);
+        let distance = ground_distance(group.centroid, pos);
+        group.seeing += 1;
+        if group.hostile.is_none_or(|(nearest, _)| distance < nearest) {
+            group.hostile = Some((distance, pos));
         }
     });
 }
 
-fn decide(common: &Common, entry: &TypeEntry, program: &GroupProgram, groups: &mut Groups, buffers: &mut GroupBuffers) {
-    let Some(code) = &entry.blueprint.compiled.group_code else { return };
-    let GroupBuffers { tallies, state, scratch, records, words } = buffers;
+fn decide(context: &GroupContext<'_>, groups: &mut Groups, buffers: &mut GroupBuffers) {
+    let GroupContext { program, code, uniforms, tables, .. } = *context;
+    let GroupBuffers { stats, state, scratch, records, words } = buffers;
     let width = program.state.len();
     state.grow_to(width);
     scratch.grow_to(program.kernel.scratch_columns as usize);
     words.clear();
-    for chunk in tallies.chunks_mut(BATCH) {
-        for (lane, tally) in chunk.iter().enumerate() {
+    for chunk in stats.chunks_mut(BATCH) {
+        for (lane, group) in chunk.iter().enumerate() {
             let known = groups
                 .ids
-                .binary_search(&tally.id)
+                .binary_search(&group.id)
                 .ok()
                 .and_then(|index| groups.words.get(index * width..(index + 1) * width));
             for (column, spec) in program.state.columns.iter().enumerate() {
-                let fresh = if spec.kind == Kind::Since { common.state.tick as u32 } else { spec.default };
+                let fresh = if spec.kind == Kind::Since { context.tick as u32 } else { spec.default };
                 state[column][lane] = known.map_or(fresh, |words| words[column]);
             }
-            tally.write(&program.inputs, scratch, lane);
+            group.write(&program.inputs, scratch, lane);
             if let Some(column) = program.faction {
-                scratch.set_word(column, lane, tally.faction);
+                scratch.set_word(column, lane, group.faction);
             }
         }
-        let (uniforms, tables) = (&entry.feed.uniforms, entry.feed.tables(common));
+
         code.run(Call { state, scratch, uniforms, tables, lanes: chunk.len(), records });
-        // An emptied group is left out, and so forgets its pick.
-        for (lane, tally) in chunk.iter_mut().enumerate().filter(|(_, tally)| tally.size > 0) {
-            tally.decision = state.word(program.decision, lane);
+        // An emptied group is left out, and so forgets which rule it was in.
+        for (lane, group) in chunk.iter_mut().enumerate().filter(|(_, group)| group.size > 0) {
+            group.decision = state.word(program.decision, lane);
             words.extend(state[..width].iter().map(|cells| cells[lane]));
         }
     }
     groups.ids.clear();
-    groups.ids.extend(tallies.iter().filter(|tally| tally.size > 0).map(|tally| tally.id));
+    groups.ids.extend(stats.iter().filter(|group| group.size > 0).map(|group| group.id));
     groups.words.clone_from(words);
 }
 
-fn deal(entry: &TypeEntry, grouping: &Grouping, model: &Group, population: &mut Population, tallies: &[Tally]) {
-    let role = entry.blueprint.program().role;
+fn give_orders(context: &GroupContext<'_>, population: &mut Population, stats: &[GroupStats]) {
+    let GroupContext { role, model, .. } = *context;
     for_each_member(population, |state, scratch, lane| {
-        let tally = &tallies[scratch.word(grouping.index, lane) as usize];
-        tally.write(&grouping.aggregates, scratch, lane);
-        let Some(order) = grouping.order else { return };
-        let rule = tally.decision.checked_sub(decision::FIRST_RULE).and_then(|rule| model.rules.get(rule as usize));
+        let group = &stats[scratch.word(context.columns.index, lane) as usize];
+        group.write(&context.columns.aggregates, scratch, lane);
+        let Some(order) = context.columns.order else { return };
+        let rule = group.decision.checked_sub(decision::FIRST_RULE).and_then(|rule| model.rules.get(rule as usize));
         let deal = rule.map_or(&model.otherwise, |rule| &rule.deal);
         let turn = if deal.by_role {
             role.map_or(0.0, |role| state.number(role, lane))
         } else {
-            scratch.number(grouping.rank, lane)
+            scratch.number(context.columns.rank, lane)
         };
         scratch.set_word(order, lane, deal.orders[(turn as i32).rem_euclid(deal.orders.len() as i32) as usize]);
     });
 }
 
-impl Tally {
+impl GroupStats {
     fn write(&self, inputs: &[(Input, Column)], scratch: &mut [Cells], lane: usize) {
         let (hostile_dist, hostile_pos) = self.hostile.unwrap_or((FAR, self.centroid));
         for (input, column) in inputs {
@@ -263,7 +269,7 @@ impl Groups {
     }
 
     /// Moves the words to a new layout. A group whose rule is gone starts afresh.
-    fn follow(&mut self, layout: &Arc<Layout>) {
+    fn migrate_to(&mut self, layout: &Arc<Layout>) {
         let old = self.layout.replace(layout.clone());
         let Some(old) = old.filter(|old| !Arc::ptr_eq(old, layout) && old != layout) else { return };
         let carry = |words: &[u32], spec: &npcc_core::program::ColumnSpec| {

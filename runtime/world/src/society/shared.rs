@@ -6,9 +6,8 @@ use npcc_core::model::{Behavior, Fact, FactKind, Merge, Scope};
 use serde::{Deserialize, Serialize};
 
 use super::factions::Factions;
-use crate::error::{Error, Result};
-use crate::reuse::clone_in_place;
-use crate::value::bounded;
+use crate::storage::reuse::clone_in_place;
+use crate::values::{Error, Result, bounded};
 
 /// A fact's index in the store, and an allegiance, which a world fact ignores.
 pub(crate) type Cell = (usize, u32);

@@ -1,99 +1,103 @@
 //! What a tick does to one batch, on whichever thread takes it.
 
-use npcc_core::lane::{Call, Cells, Records};
+use npcc_core::lane::{Call, Records};
 use npcc_core::program::body;
 
-use super::prefetch::Ahead;
+use super::archetype::Archetype;
+use super::outbox::Requests;
 use super::profile::{Phase, Stopwatch};
+use super::simulation::{Globals, TypeEntry};
 use super::workers::Buffers;
-use crate::blueprint::Blueprint;
-use crate::columns::{Lanes, mask};
-use crate::outbox::{self, Outbox};
-use crate::population::flags;
-use crate::society::signals;
-use crate::world::{Common, TypeEntry};
+use crate::movement::navigation::NavigationContext;
+use crate::senses::SenseContext;
+use crate::storage::batch::Batch;
+use crate::storage::columns::{Lanes, mask};
+use crate::storage::population::flags;
 
-/// One batch, and all that may be read or written while working on it.
-pub(crate) struct Work<'a> {
-    pub common: &'a Common,
+/// One batch, with all that its features are handed from.
+pub(super) struct BatchJob<'a> {
+    pub globals: &'a Globals,
     pub entry: &'a TypeEntry,
-    pub blueprint: &'a Blueprint,
-    /// The index of the type.
-    pub ty: usize,
-    pub first_row: usize,
-    /// The lanes in use. Those that are not awake must keep their state and emit nothing.
-    pub lanes: usize,
-    pub state: &'a mut [Cells],
-    /// Starts with leftovers from another batch.
-    pub scratch: &'a mut [Cells],
-    pub outbox: &'a mut Outbox,
+    pub archetype: &'a Archetype,
+    pub batch: Batch<'a>,
+    pub requests: &'a mut Requests,
     /// This thread's, to reuse.
     pub buffers: &'a mut Buffers,
-    pub ahead: Ahead<'a>,
 }
 
-pub(super) fn collect_rays(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
-    work.clear_removed_entities();
-    if work.any_awake() {
-        work.blueprint.senses.collect_rays(work);
-        watch.lap(Phase::Sense);
+pub(super) fn collect_rays(job: &mut BatchJob<'_>, stopwatch: &mut Stopwatch<'_>) {
+    job.clear_removed_entities();
+    if job.batch.any_awake() {
+        job.archetype.senses.collect_rays(&job.batch, &job.sense_context(), &mut job.requests.rays);
+        stopwatch.lap(Phase::Sense);
     }
 }
 
-pub(super) fn sense(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
-    work.clear_removed_entities();
-    if work.any_awake() {
-        if let Some(watched) = &work.common.watch {
-            watched.before_sensing(work);
+pub(super) fn sense(job: &mut BatchJob<'_>, stopwatch: &mut Stopwatch<'_>) {
+    job.clear_removed_entities();
+    if job.batch.any_awake() {
+        if let Some(watch) = &job.globals.watch {
+            watch.before_sensing(job);
         }
-        work.sense();
-        watch.lap(Phase::Sense);
+        job.fill_inputs();
+        stopwatch.lap(Phase::Sense);
     }
 }
 
-pub(super) fn run(work: &mut Work<'_>, watch: &mut Stopwatch<'_>) {
-    if work.blueprint.grouping.is_none() {
-        sense(work, watch);
+pub(super) fn run(job: &mut BatchJob<'_>, stopwatch: &mut Stopwatch<'_>) {
+    if job.archetype.groups.is_none() {
+        sense(job, stopwatch);
     }
-    if !work.any_awake() {
+    if !job.batch.any_awake() {
         return;
     }
-    if let Some(watched) = &work.common.watch {
-        watched.before_deciding(work);
+    if let Some(watch) = &job.globals.watch {
+        watch.before_deciding(job);
     }
-    let mut records = std::mem::take(&mut work.buffers.records);
-    let ahead = work.ahead.for_kernel();
-    work.blueprint.compiled.code.run_fetching(work.call(&mut records), ahead);
-    watch.lap(Phase::Decide);
-    outbox::collect(work, &records);
-    work.buffers.records = records;
-    work.act();
-    watch.lap(Phase::Move);
+    let mut records = std::mem::take(&mut job.buffers.records);
+    let prefetch = job.batch.prefetch.for_kernel();
+    job.archetype.compiled.code.run_prefetching(job.call(&mut records), prefetch);
+    stopwatch.lap(Phase::Decide);
+    job.apply_records(&records);
+    job.buffers.records = records;
+    job.act();
+    stopwatch.lap(Phase::Move);
 }
 
-impl Work<'_> {
-    pub fn is_awake(&self, lane: usize) -> bool {
-        self.state.word(body::FLAGS, lane) & flags::AWAKE != 0
-    }
-
-    /// Gives a lane of a staggered type an extra think on this tick.
-    pub fn wake(&mut self, lane: usize) {
-        if let Some(think) = self.blueprint.think {
-            self.scratch.set_word(think, lane, mask(true));
+impl<'a> BatchJob<'a> {
+    pub fn sense_context(&self) -> SenseContext<'a> {
+        let globals = self.globals;
+        SenseContext {
+            index: &globals.senses,
+            noises: &globals.state.noises,
+            level: globals.level.as_ref(),
+            directory: &globals.directory,
+            factions: &self.entry.factions,
+            host_rays: globals
+                .has_host_rays
+                .then(|| globals.clear_rays.get(self.requests.first_ray..).unwrap_or_default()),
         }
     }
 
-    fn any_awake(&self) -> bool {
-        (0..self.lanes).any(|lane| self.is_awake(lane))
+    pub fn call<'c>(&'c mut self, records: &'c mut Records) -> Call<'c> {
+        let (uniforms, tables) = (&self.entry.uniforms.words, self.globals.tables(self.entry));
+        Call {
+            state: self.batch.state,
+            scratch: self.batch.scratch,
+            uniforms,
+            tables,
+            lanes: self.batch.lanes,
+            records,
+        }
     }
 
-    pub fn clear_removed_entities(&mut self) {
-        if !self.common.state.roster.any_retiring() {
+    fn clear_removed_entities(&mut self) {
+        if !self.globals.state.roster.any_retiring() {
             return;
         }
-        for &column in &self.blueprint.entity_columns {
-            for reference in &mut self.state.words_mut(column)[..self.lanes] {
-                if *reference != 0 && self.common.directory.entity(*reference).is_none() {
+        for &column in &self.archetype.entity_columns {
+            for reference in &mut self.batch.state.words_mut(column)[..self.batch.lanes] {
+                if *reference != 0 && self.globals.directory.entity(*reference).is_none() {
                     *reference = 0;
                 }
             }
@@ -101,49 +105,50 @@ impl Work<'_> {
     }
 
     /// Fills the kernel's inputs, those of groups aside.
-    pub fn sense(&mut self) {
-        let blueprint = self.blueprint;
-        self.take_turns();
-        blueprint.moments.fill(self);
-        signals::fill(self);
-        blueprint.senses.perceive(self);
+    fn fill_inputs(&mut self) {
+        self.choose_thinkers();
+        let (archetype, context) = (self.archetype, self.sense_context());
+        archetype.incoming.fill(&mut self.batch, &self.globals.incoming);
+        archetype.signals.fill(&mut self.batch, &self.globals.state.signals, &self.entry.factions);
+        archetype.senses.perceive(&mut self.batch, &context);
     }
 
-    fn take_turns(&mut self) {
-        let Some(think) = self.blueprint.think else { return };
-        let (tick, every) = (self.common.state.tick, u64::from(self.common.state.types[self.ty].think_every));
+    /// In a staggered type, marks the lanes whose turn it is to think.
+    fn choose_thinkers(&mut self) {
+        let batch = &mut self.batch;
+        let Some(think) = batch.think else { return };
+        let every = u64::from(self.globals.state.types[batch.ty].think_every);
         // Ids rise along a batch, so the division is made once for each block of 64.
         let mut block = (u32::MAX, false);
-        for lane in 0..self.lanes {
-            let index = self.state.word(body::ID, lane) / 64;
+        for lane in 0..batch.lanes {
+            let index = batch.state.word(body::ID, lane) / 64;
             if index != block.0 {
-                block = (index, (tick + u64::from(index)).is_multiple_of(every));
+                block = (index, (batch.tick + u64::from(index)).is_multiple_of(every));
             }
-            let fresh = self.state.word(body::FLAGS, lane) & flags::FRESH != 0;
-            self.scratch.set_word(think, lane, mask(self.is_awake(lane) && (block.1 || fresh)));
+            let fresh = batch.state.word(body::FLAGS, lane) & flags::FRESH != 0;
+            batch.scratch.set_word(think, lane, mask(batch.is_awake(lane) && (block.1 || fresh)));
         }
-    }
-
-    pub fn call<'c>(&'c mut self, records: &'c mut Records) -> Call<'c> {
-        let feed = &self.entry.feed;
-        let tables = feed.tables(self.common);
-        Call { state: self.state, scratch: self.scratch, uniforms: &feed.uniforms, tables, lanes: self.lanes, records }
     }
 
     /// Turns the kernel's intent into movement.
     fn act(&mut self) {
-        let blueprint = self.blueprint;
-        blueprint.queries.survey(self);
-        blueprint.navigation.steer(self);
-        blueprint.motion.want(self);
-        if let Some(controller) = &blueprint.controller {
-            controller.steer(self);
+        let (globals, archetype, batch) = (self.globals, self.archetype, &mut self.batch);
+        let context = NavigationContext {
+            level: globals.level.as_ref(),
+            state: &globals.state.navigation,
+            seed: globals.state.seed,
+        };
+        archetype.queries.note_waiting(batch, &mut self.requests.queries);
+        archetype.navigation.steer(batch, &context, &mut self.buffers.search, &mut self.requests.routes);
+        archetype.motion.want(batch);
+        if let Some(controller) = &archetype.controller {
+            controller.steer(batch, &self.entry.neighbours, &globals.routes);
         }
-        blueprint.motion.advance(self);
-        blueprint.navigation.settle(self);
-        blueprint.senses.note_movement(self);
-        if let Some(animation) = &blueprint.animation {
-            animation.pick(self);
+        archetype.motion.advance(batch);
+        archetype.navigation.collide(batch, &context);
+        archetype.senses.note_movement(batch);
+        if let Some(animation) = &archetype.animation {
+            animation.pick(batch, archetype.motion.want);
         }
     }
 }

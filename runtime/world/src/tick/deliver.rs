@@ -1,67 +1,74 @@
-//! The end of a tick: what the batches left in their outboxes takes effect, in character order.
+//! The end of a tick: the effects that the batches left take place, by type and then in spawn order.
 
 use npcc_core::lane::BATCH;
 
-use crate::entities::Place;
-use crate::event::Event;
-use crate::outbox::Effect;
+use super::simulation::{Globals, Simulation};
 use crate::senses::Noise;
-use crate::society::signals::Signal;
-use crate::world::World;
-use crate::world::views::entity_in;
-use crate::{customs, host_actions};
+use crate::society::signals::Member;
+use crate::storage::effects::Effect;
+use crate::storage::entities::{Location, entity_in};
+use crate::values::Event;
 
-pub(super) fn all(world: &mut World) {
-    world.common.state.noises.clear();
-    world.common.state.signals.clear();
-    for ty in 0..world.populations.len() {
-        for index in 0..world.populations[ty].batches.len() {
-            let outbox = &mut world.populations[ty].batches[index].outbox;
-            if outbox.effects.is_empty() {
-                continue;
+impl Simulation {
+    pub(super) fn deliver_effects(&mut self) {
+        self.globals.state.noises.clear();
+        self.globals.state.signals.clear();
+        let mut outboxes = std::mem::take(&mut self.outboxes);
+        for (ty, outboxes) in outboxes.iter_mut().enumerate() {
+            for (index, outbox) in outboxes.iter_mut().enumerate().filter(|(_, outbox)| !outbox.effects.is_empty()) {
+                for (lane, effect) in outbox.effects.drain() {
+                    self.apply_effect(Location { ty, row: index * BATCH + lane }, effect);
+                }
             }
-            let mut effects = std::mem::take(&mut outbox.effects);
-            for queued in effects.drain(..) {
-                apply(world, Place { ty, row: index * BATCH + queued.lane }, queued.effect);
-            }
-            world.populations[ty].batches[index].outbox.effects = effects;
         }
-    }
-    host_actions::deliver_cancellations(world);
-    let common = &mut world.common;
-    for (fact, faction) in common.questions.drain(..) {
-        let shared = &common.state.shared;
-        let value = shared.find(&common.state.factions, &fact, faction.as_deref()).ok().map(|cell| shared.get(cell));
-        world.events.push(Event::SharedValue { fact, faction, value });
-    }
-    customs::deliver(world);
-}
+        self.outboxes = outboxes;
 
-fn apply(world: &mut World, place: Place, effect: Effect) {
-    let common = &mut world.common;
-    let entry = &common.types[place.ty];
-    let (state, lane) = world.populations[place.ty].row(place.row);
-    let by = entity_in(state, lane);
-    match effect {
-        Effect::Event(event) => {
-            if let Event::Noise { pos, loudness, kind, .. } = event {
-                common.state.noises.push(Noise { pos, loudness, kind, maker: Some(by) });
+        let Globals { state, directory, .. } = &mut self.globals;
+        state.host_actions.deliver_cancellations(&mut self.events);
+        for (fact, faction) in self.caches.shared_reads.drain(..) {
+            let value =
+                state.shared.find(&state.factions, &fact, faction.as_deref()).ok().map(|cell| state.shared.get(cell));
+            self.events.push(Event::SharedValue { fact, faction, value });
+        }
+        state.custom_events.deliver(&mut self.caches.custom_events, directory, &mut self.events);
+    }
+
+    fn apply_effect(&mut self, Location { ty, row }: Location, effect: Effect) {
+        let (state, entry) = (&mut self.globals.state, &self.globals.types[ty]);
+        let (archetype, (columns, lane)) = (&*entry.archetype, self.populations[ty].row_mut(row));
+        let by = entity_in(columns, lane);
+        match effect {
+            Effect::Event(event) => {
+                if let Event::Noise { pos, loudness, kind, .. } = event {
+                    state.noises.push(Noise { pos, loudness, kind, maker: Some(by) });
+                }
+                self.events.push(event);
             }
-            world.events.push(event);
-        }
-        Effect::Custom { source, arg, target } => {
-            let source = &entry.blueprint.names.customs[source];
-            common.state.customs.ask(&mut common.customs, by, source, arg, target);
-        }
-        Effect::Signal { signal, pos, radius } => {
-            common.state.signals.push(Signal::new(common, place.ty, state, lane, signal, pos, radius));
-        }
-        Effect::Merge { fact, op, value } => {
-            if let Some(fact) = entry.shared[fact] {
-                common.state.shared.merge((fact, entry.allegiance(state, lane)), op, value);
+            Effect::Custom { source, arg, target } => {
+                state.custom_events.push(
+                    &mut self.caches.custom_events,
+                    by,
+                    &archetype.custom_events[source],
+                    arg,
+                    target,
+                );
+            }
+            Effect::Signal { signal, pos, radius } => {
+                let from = Member { ty, factions: &entry.factions, state: columns, lane };
+                state.signals.push(archetype.signals.send(signal, from, pos, radius));
+            }
+            Effect::Merge { fact, op, value } => {
+                if let Some(fact) = entry.shared[fact] {
+                    state.shared.merge((fact, entry.factions.allegiance(columns, lane)), op, value);
+                }
+            }
+            Effect::HostStart { leaf, args } => {
+                archetype.host_leaves.cancel(leaf, columns, lane, &mut state.host_actions, &mut self.events);
+                self.events.push(archetype.host_leaves.start(leaf, columns, lane, args, &mut state.host_actions));
+            }
+            Effect::HostCancel { leaf } => {
+                archetype.host_leaves.cancel(leaf, columns, lane, &mut state.host_actions, &mut self.events);
             }
         }
-        Effect::HostStart { leaf, args } => host_actions::start(world, place, leaf, args),
-        Effect::HostCancel { leaf } => host_actions::cancel(world, place, leaf),
     }
 }

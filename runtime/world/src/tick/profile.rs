@@ -3,7 +3,8 @@
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
-use crate::world::{NpcType, World};
+use super::simulation::Simulation;
+use crate::values::NpcType;
 
 /// A part of the tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,9 +52,9 @@ pub struct Timing {
 
 /// By phase: first the whole world's, then each type's.
 #[derive(Default)]
-pub(super) struct Tally(Vec<[Duration; Phase::ALL.len()]>);
+pub(super) struct Totals(Vec<[Duration; Phase::ALL.len()]>);
 
-impl Tally {
+impl Totals {
     fn row(&mut self, index: usize) -> &mut [Duration; Phase::ALL.len()] {
         if self.0.len() <= index {
             self.0.resize(index + 1, Default::default());
@@ -62,11 +63,11 @@ impl Tally {
     }
 }
 
-pub(crate) struct Stopwatch<'a>(Option<(Instant, &'a mut [Duration; Phase::ALL.len()])>);
+pub(super) struct Stopwatch<'a>(Option<(Instant, &'a mut [Duration; Phase::ALL.len()])>);
 
 impl<'a> Stopwatch<'a> {
-    pub(super) fn start(tally: Option<&'a mut Tally>, ty: Option<usize>) -> Self {
-        Self(tally.map(|tally| (Instant::now(), tally.row(ty.map_or(0, |ty| ty + 1)))))
+    pub(super) fn start(totals: Option<&'a mut Totals>, ty: Option<usize>) -> Self {
+        Self(totals.map(|totals| (Instant::now(), totals.row(ty.map_or(0, |ty| ty + 1)))))
     }
 
     /// Charges the time since the last lap to `phase`.
@@ -78,20 +79,18 @@ impl<'a> Stopwatch<'a> {
     }
 }
 
-impl World {
-    /// Starts or stops timing ticks, and sets the counters to zero.
+impl Simulation {
     pub fn set_profiling(&mut self, on: bool) {
         self.workers.profiling = on;
         for local in &mut self.workers.locals {
-            local.get_mut().unwrap_or_else(PoisonError::into_inner).tally.0.clear();
+            local.get_mut().unwrap_or_else(PoisonError::into_inner).totals.0.clear();
         }
     }
 
-    /// The time spent since profiling started, in order of phase and then of type.
     pub fn profile(&self) -> Vec<Timing> {
-        let mut sum = Tally::default();
+        let mut sum = Totals::default();
         for local in &self.workers.locals {
-            for (index, times) in local.lock().unwrap_or_else(PoisonError::into_inner).tally.0.iter().enumerate() {
+            for (index, times) in local.lock().unwrap_or_else(PoisonError::into_inner).totals.0.iter().enumerate() {
                 sum.row(index).iter_mut().zip(times).for_each(|(sum, time)| *sum += *time);
             }
         }
@@ -105,11 +104,11 @@ impl World {
         timings.filter(|timing| !timing.time.is_zero()).collect()
     }
 
-    pub(super) fn timed(&mut self, phase: Phase, step: impl FnOnce(&mut World)) {
+    pub(super) fn timed(&mut self, phase: Phase, step: impl FnOnce(&mut Self)) {
         let start = self.workers.profiling.then(Instant::now);
         step(self);
         if let Some(start) = start {
-            self.workers.first().tally.row(0)[phase as usize] += start.elapsed();
+            self.workers.first().totals.row(0)[phase as usize] += start.elapsed();
         }
     }
 }

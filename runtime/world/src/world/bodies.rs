@@ -6,13 +6,10 @@ use npcc_core::model::Point;
 use npcc_core::program::body;
 
 use super::World;
-use crate::columns::Lanes;
-use crate::entities::{Entity, Player};
-use crate::error::Result;
-use crate::navigation;
-use crate::population::flags;
-use crate::state::{sparse_get, sparse_set};
-use crate::value::{at_least_zero, finite, position};
+use crate::storage::columns::Lanes;
+use crate::storage::entities::{Player, sparse_get, sparse_set};
+use crate::storage::population::flags;
+use crate::values::{Entity, Result, at_least_zero, finite, position};
 
 /// Where an entity is and how it moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +29,7 @@ impl Pose {
         math::atan2(self.heading[0], self.heading[1])
     }
 
-    pub(crate) fn in_lane(state: &[Cells], lane: usize) -> Self {
+    pub(super) fn in_lane(state: &[Cells], lane: usize) -> Self {
         Self {
             pos: state.point(body::POS, lane),
             vel: [state.number(body::VEL_X, lane), 0.0, state.number(body::VEL_Z, lane)],
@@ -46,7 +43,7 @@ impl World {
     pub fn pose(&self, entity: Entity) -> Result<Pose> {
         if entity.is_player() {
             let Player { pos, vel, heading, .. } =
-                self.common.state.roster.players[self.common.directory.player_index(entity)?];
+                self.simulation.globals.state.roster.players[self.simulation.globals.directory.player_index(entity)?];
             return Ok(Pose { pos, vel, heading });
         }
         Ok(self.npc(entity)?.pose())
@@ -57,7 +54,9 @@ impl World {
         let pos = position(pos)?;
         self.edit_body(entity, |player| player.pos = pos, |state, lane| state.set_point(body::POS, lane, pos))?;
         if !entity.is_player() {
-            navigation::displaced(self, self.common.directory.place(entity)?);
+            let location = self.simulation.globals.directory.locate(entity)?;
+            let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
+            self.simulation.globals.types[location.ty].archetype.navigation.note_teleport(state, lane);
         }
         Ok(())
     }
@@ -97,15 +96,15 @@ impl World {
         let scale = at_least_zero("visibility", scale)?;
         self.edit_body(entity, |player| player.visibility = scale, |_, _| {})?;
         if !entity.is_player() {
-            sparse_set(&mut self.common.state.visibility, entity, (scale != 1.0).then_some(scale));
+            sparse_set(&mut self.simulation.globals.state.visibility, entity, (scale != 1.0).then_some(scale));
         }
         Ok(())
     }
 
     /// Makes [`crate::Npc::anim`] give `state` whatever the NPC picks, until called with none.
     pub fn override_anim(&mut self, npc: Entity, state: Option<&str>) -> Result<()> {
-        self.common.directory.place(npc)?;
-        let overrides = &mut self.common.state.anim_overrides;
+        self.simulation.globals.directory.locate(npc)?;
+        let overrides = &mut self.simulation.globals.state.anim_overrides;
         if sparse_get(overrides, npc).map(|current| &**current) != state {
             sparse_set(overrides, npc, state.map(Into::into));
         }
@@ -114,9 +113,9 @@ impl World {
 
     /// Names the states that an NPC's animator has. When it picks any other, it stays as it was.
     pub fn set_anim_states(&mut self, npc: Entity, states: &[impl AsRef<str>]) -> Result<()> {
-        let place = self.common.directory.place(npc)?;
-        if let Some(animation) = &self.common.types[place.ty].blueprint.animation {
-            let (state, lane) = self.populations[place.ty].row_mut(place.row);
+        let location = self.simulation.globals.directory.locate(npc)?;
+        if let Some(animation) = &self.simulation.globals.types[location.ty].archetype.animation {
+            let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
             animation.restrict(state, lane, |name| states.iter().any(|allowed| allowed.as_ref() == name));
         }
         Ok(())
@@ -129,7 +128,10 @@ impl World {
         npc: impl FnOnce(&mut [Cells], usize),
     ) -> Result<()> {
         if entity.is_player() {
-            player(&mut self.common.state.roster.players[self.common.directory.player_index(entity)?]);
+            player(
+                &mut self.simulation.globals.state.roster.players
+                    [self.simulation.globals.directory.player_index(entity)?],
+            );
         } else {
             let (state, lane) = self.lane_mut(entity)?;
             npc(state, lane);
@@ -138,7 +140,7 @@ impl World {
     }
 
     fn lane_mut(&mut self, npc: Entity) -> Result<(&mut [Cells], usize)> {
-        let place = self.common.directory.place(npc)?;
-        Ok(self.populations[place.ty].row_mut(place.row))
+        let location = self.simulation.globals.directory.locate(npc)?;
+        Ok(self.simulation.populations[location.ty].row_mut(location.row))
     }
 }

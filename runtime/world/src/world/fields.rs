@@ -3,13 +3,13 @@
 mod assignment;
 
 use npcc_core::lane::{Cells, Column};
-use npcc_core::model::{FactId, FactKind, PropId, PropKind};
+use npcc_core::model::{FactKind, PropKind};
 
-use super::{Common, NpcType, TypeEntry, World};
-use crate::columns::Lanes;
-use crate::entities::Entity;
-use crate::error::{Error, Result};
-use crate::value::Value;
+use super::World;
+use crate::host::fields::{Binding, FieldEntry};
+use crate::storage::columns::Lanes;
+use crate::tick::simulation::{Globals, TypeEntry};
+use crate::values::{Entity, Error, NpcType, Result, Value};
 use assignment::Assignment;
 
 /// A fact or a prop of one type. It stays good across reloads and restores for as long as the type
@@ -29,41 +29,6 @@ impl Field {
     /// The reverse of [`Field::to_bits`]. A world refuses a handle made from any other number.
     pub fn from_bits(bits: u64) -> Self {
         Self { ty: NpcType((bits >> 32) as u32), index: (bits as u32).wrapping_sub(1) }
-    }
-}
-
-pub(crate) struct FieldEntry {
-    name: String,
-    is_prop: bool,
-    /// None once a reload has dropped it.
-    binding: Option<Binding>,
-}
-
-#[derive(Clone, Copy)]
-enum Binding {
-    Fact(FactId),
-    Prop(PropId),
-    Faction(Column),
-    Group(Column),
-    Role(Column),
-}
-
-pub(super) fn bind(entry: &mut TypeEntry) {
-    let (model, program) = (entry.blueprint.model(), entry.blueprint.program());
-    let facts = model.facts.iter().enumerate().map(|(id, fact)| (&*fact.name, false, Binding::Fact(id)));
-    let props = model.props.iter().enumerate().map(|(id, prop)| (&*prop.name, true, Binding::Prop(id)));
-    let reserved = [
-        program.faction.map(|column| ("faction", true, Binding::Faction(column))),
-        entry.blueprint.grouping.as_ref().map(|grouping| ("group", true, Binding::Group(grouping.group))),
-        program.role.map(|column| ("role", true, Binding::Role(column))),
-    ];
-    entry.fields.iter_mut().for_each(|field| field.binding = None);
-    let known = entry.fields.len();
-    for (name, is_prop, binding) in facts.chain(props).chain(reserved.into_iter().flatten()) {
-        match entry.fields[..known].iter_mut().find(|field| field.is_prop == is_prop && field.name == name) {
-            Some(field) => field.binding = Some(binding),
-            None => entry.fields.push(FieldEntry { name: name.into(), is_prop, binding: Some(binding) }),
-        }
     }
 }
 
@@ -89,7 +54,7 @@ impl World {
     }
 
     fn fields(&self, ty: NpcType, props: bool) -> Result<impl Iterator<Item = (&str, Field)>> {
-        let fields = (0..).zip(&self.entry(ty)?.fields);
+        let fields = (0..).zip(&self.simulation.entry(ty)?.fields);
         let bound = fields.filter(move |(_, field)| field.is_prop == props && field.binding.is_some());
         Ok(bound.map(move |(index, field)| (&*field.name, Field { ty, index })))
     }
@@ -109,11 +74,11 @@ impl World {
     /// Writes an NPC's fact or prop. A number is floored and bounded as the fact's declaration says.
     /// Writing a shared fact writes it for all who share it.
     pub fn set(&mut self, npc: Entity, field: Field, value: impl Into<Value>) -> Result<()> {
-        let place = self.common.directory.place(npc)?;
-        let (state, lane) = self.populations[place.ty].row_mut(place.row);
-        let Common { types, state: world, directory, routes, .. } = &mut self.common;
-        let entry = &types[place.ty];
-        let (field, binding) = resolve(entry, place.ty, field)?;
+        let location = self.simulation.globals.directory.locate(npc)?;
+        let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
+        let Globals { types, state: world, directory, routes, .. } = &mut self.simulation.globals;
+        let entry = &types[location.ty];
+        let (field, binding) = resolve(entry, location.ty, field)?;
         let mut assignment = Assignment { entry, field, value: &value.into(), state, lane };
         match binding {
             Binding::Fact(id) => assignment.write_fact(id, directory, &mut world.shared),
@@ -124,25 +89,27 @@ impl World {
     }
 }
 
-pub(super) fn read(common: &Common, ty: usize, state: &[Cells], lane: usize, field: Field) -> Result<Value> {
-    let entry = &common.types[ty];
-    let (model, program) = (entry.blueprint.model(), entry.blueprint.program());
+pub(super) fn read(globals: &Globals, ty: usize, state: &[Cells], lane: usize, field: Field) -> Result<Value> {
+    let entry = &globals.types[ty];
+    let (model, program) = (entry.archetype.model(), entry.archetype.program());
     Ok(match resolve(entry, ty, field)?.1 {
         Binding::Fact(id) => match (&model.facts[id].kind, program.facts[id]) {
-            (kind, Some(column)) => Value::read(kind, state, column, lane, &common.directory),
+            (kind, Some(column)) => {
+                globals.directory.decode(kind, |offset| state.word(column + offset as Column, lane))
+            }
             (kind, None) => {
-                let number =
-                    entry.shared[id].map_or(0.0, |fact| common.state.shared.get((fact, entry.allegiance(state, lane))));
+                let number = entry.shared[id]
+                    .map_or(0.0, |fact| globals.state.shared.get((fact, entry.factions.allegiance(state, lane))));
                 let word = if matches!(kind, FactKind::Number { .. }) { number.to_bits() } else { number as u32 };
-                Value::decode(kind, |_| word, &common.directory)
+                globals.directory.decode(kind, |_| word)
             }
         },
         Binding::Prop(id) => match (&model.props[id].kind, program.props[id]) {
             (PropKind::Number(_), column) => Value::Number(state.number(column, lane)),
             (PropKind::Place(_), column) => Value::Point(state.point(column, lane)),
-            (PropKind::Route(_), column) => Value::Route(common.routes.points(state.word(column, lane)).collect()),
+            (PropKind::Route(_), column) => Value::Route(globals.routes.points(state.word(column, lane)).collect()),
         },
-        Binding::Faction(_) => faction_names(entry)[entry.faction(state, lane)].as_str().into(),
+        Binding::Faction(_) => faction_names(entry)[entry.factions.faction(state, lane)].as_str().into(),
         Binding::Group(column) | Binding::Role(column) => Value::Number(state.number(column, lane)),
     })
 }
@@ -157,7 +124,7 @@ pub(super) enum Storage {
 }
 
 pub(super) fn storage(entry: &TypeEntry, ty: usize, field: Field) -> Result<Storage> {
-    let (model, program) = (entry.blueprint.model(), entry.blueprint.program());
+    let (model, program) = (entry.archetype.model(), entry.archetype.program());
     Ok(match resolve(entry, ty, field)?.1 {
         Binding::Fact(id) => match (&model.facts[id].kind, program.facts[id]) {
             (FactKind::Number { .. }, Some(column)) => Storage::Number(column),
@@ -176,7 +143,7 @@ pub(super) fn storage(entry: &TypeEntry, ty: usize, field: Field) -> Result<Stor
 }
 
 fn resolve(entry: &TypeEntry, ty: usize, field: Field) -> Result<(&FieldEntry, Binding)> {
-    let name = entry.blueprint.behavior.name();
+    let name = entry.archetype.behavior.name();
     let found = entry.fields.get(field.index as usize).filter(|_| field.ty.index() == ty);
     let found = found.ok_or_else(|| Error::WrongType(format!("the field is not one of type {name}")))?;
     let gone = || Error::Unknown(format!("type {name} no longer has the {} {}", noun(found.is_prop), found.name));
@@ -184,7 +151,7 @@ fn resolve(entry: &TypeEntry, ty: usize, field: Field) -> Result<(&FieldEntry, B
 }
 
 fn faction_names(entry: &TypeEntry) -> &[String] {
-    entry.blueprint.model().factions.as_ref().map_or(&[], |factions| &factions.names)
+    entry.archetype.model().factions.as_ref().map_or(&[], |factions| &factions.names)
 }
 
 fn noun(is_prop: bool) -> &'static str {

@@ -4,53 +4,48 @@ use npcc_core::lane::{Cells, Column};
 use npcc_core::model::Slot;
 use npcc_core::program::body;
 
+use super::World;
 use super::bodies::Pose;
 use super::fields::{self, Field, Storage};
-use super::{Common, NpcType, World};
-use crate::blueprint::Blueprint;
-use crate::columns::Lanes;
-use crate::entities::{Entity, Place};
-use crate::error::{Error, Result};
-use crate::log::LogEntry;
-use crate::population::flags;
-use crate::state::sparse_get;
-use crate::value::Value;
-
-/// The entity in a live lane.
-pub(crate) fn entity_in(state: &[Cells], lane: usize) -> Entity {
-    Entity { id: state.word(body::ID, lane), reference: state.word(body::REFERENCE, lane) as i32 }
-}
+use crate::code::Behavior;
+use crate::host::log::LogEntry;
+use crate::storage::columns::Lanes;
+use crate::storage::entities::{Location, entity_in, sparse_get};
+use crate::storage::population::flags;
+use crate::tick::archetype::Archetype;
+use crate::tick::simulation::Globals;
+use crate::values::{Entity, Error, NpcType, Result, Value};
 
 impl World {
     /// One NPC.
     pub fn npc(&self, npc: Entity) -> Result<Npc<'_>> {
-        Ok(self.npc_at(self.common.directory.place(npc)?))
+        Ok(self.npc_at(self.simulation.globals.directory.locate(npc)?))
     }
 
-    pub(crate) fn npc_at(&self, place: Place) -> Npc<'_> {
-        let (state, lane) = self.populations[place.ty].row(place.row);
-        Npc { common: &self.common, ty: place.ty, state, lane }
+    fn npc_at(&self, location: Location) -> Npc<'_> {
+        let (state, lane) = self.simulation.populations[location.ty].row(location.row);
+        Npc { globals: &self.simulation.globals, ty: location.ty, state, lane }
     }
 
     /// Every NPC: by type, and then in spawn order.
     pub fn npcs(&self) -> impl Iterator<Item = Npc<'_>> {
-        let populations = self.populations.iter().enumerate();
+        let populations = self.simulation.populations.iter().enumerate();
         populations.flat_map(move |(ty, population)| {
-            population.rows_with(flags::LIVE).map(move |row| self.npc_at(Place { ty, row }))
+            population.rows_with(flags::LIVE).map(move |row| self.npc_at(Location { ty, row }))
         })
     }
 
     /// Every player, in spawn order.
     pub fn players(&self) -> impl ExactSizeIterator<Item = Entity> {
-        self.common.state.roster.players.iter().map(|player| player.entity)
+        self.simulation.globals.state.roster.players.iter().map(|player| player.entity)
     }
 
     /// A type's NPCs as columns, for reading in bulk without copying.
     pub fn batches(&self, ty: NpcType) -> Result<impl ExactSizeIterator<Item = NpcBatch<'_>>> {
-        self.entry(ty)?;
-        let population = &self.populations[ty.index()];
+        self.simulation.entry(ty)?;
+        let population = &self.simulation.populations[ty.index()];
         Ok((0..population.batches.len()).map(move |index| NpcBatch {
-            common: &self.common,
+            globals: &self.simulation.globals,
             ty: ty.index(),
             state: &population.batches[index].state,
             lanes: population.lanes(index),
@@ -61,7 +56,7 @@ impl World {
 /// One NPC, as the last tick left it.
 #[derive(Clone, Copy)]
 pub struct Npc<'w> {
-    common: &'w Common,
+    globals: &'w Globals,
     ty: usize,
     state: &'w [Cells],
     lane: usize,
@@ -79,8 +74,8 @@ impl<'w> Npc<'w> {
     }
 
     /// The behaviour that it runs.
-    pub fn behavior(&self) -> &'w crate::Behavior {
-        &self.blueprint().behavior
+    pub fn behavior(&self) -> &'w Behavior {
+        &self.archetype().behavior
     }
 
     /// Where it is and how it moves.
@@ -95,40 +90,42 @@ impl<'w> Npc<'w> {
 
     /// Its value of a fact or prop.
     pub fn get(&self, field: Field) -> Result<Value> {
-        fields::read(self.common, self.ty, self.state, self.lane, field)
+        fields::read(self.globals, self.ty, self.state, self.lane, field)
     }
 
     /// The current rule of a slot. With no rule, that is `"otherwise"` in the move slot and none in
     /// the others. It is none in all of them before the NPC has thought.
     pub fn rule(&self, slot: Slot) -> Option<&'w str> {
-        let column = self.blueprint().program().decisions[slot as usize]?;
-        self.blueprint().rule_name(slot, self.state.word(column, self.lane))
+        let column = self.archetype().program().decisions[slot as usize]?;
+        self.behavior().rule_name(slot, self.state.word(column, self.lane))
     }
 
     /// The move slot's rule, and then the labels of its task down to the running leaf.
     pub fn path(&self) -> Vec<&'w str> {
-        let blueprint = self.blueprint();
-        let labels =
-            blueprint.program().path.map_or(&[][..], |column| blueprint.labels(self.state.word(column, self.lane)));
+        let archetype = self.archetype();
+        let labels = archetype
+            .program()
+            .path
+            .map_or(&[][..], |column| archetype.compiled.labels(self.state.word(column, self.lane)));
         self.rule(Slot::Move).into_iter().chain(labels.iter().map(String::as_str)).collect()
     }
 
     /// The animator state that it should be in, if it has picked one.
     pub fn anim(&self) -> Option<&'w str> {
-        match sparse_get(&self.common.state.anim_overrides, self.entity()) {
+        match sparse_get(&self.globals.state.anim_overrides, self.entity()) {
             Some(state) => Some(state),
-            None => self.blueprint().animation.as_ref()?.current(self.state, self.lane),
+            None => self.archetype().animation.as_ref()?.current(self.state, self.lane),
         }
     }
 
     /// Its last 16 changes of rule or task path, oldest first.
     pub fn log(&self) -> Vec<LogEntry<'w>> {
-        let blueprint = self.blueprint();
-        blueprint.log.entries(blueprint, self.state, self.lane, self.common.state.tick)
+        let archetype = self.archetype();
+        archetype.log.entries(&archetype.behavior, &archetype.compiled, self.state, self.lane, self.globals.state.tick)
     }
 
-    fn blueprint(&self) -> &'w Blueprint {
-        &self.common.types[self.ty].blueprint
+    fn archetype(&self) -> &'w Archetype {
+        &self.globals.types[self.ty].archetype
     }
 }
 
@@ -136,7 +133,7 @@ impl<'w> Npc<'w> {
 /// whose NPC was removed holds leftovers until the gap is closed: see [`NpcBatch::entity`].
 #[derive(Clone, Copy)]
 pub struct NpcBatch<'w> {
-    common: &'w Common,
+    globals: &'w Globals,
     ty: usize,
     state: &'w [Cells],
     lanes: usize,
@@ -187,7 +184,7 @@ impl<'w> NpcBatch<'w> {
     }
 
     fn storage(&self, field: Field) -> Result<Storage> {
-        fields::storage(&self.common.types[self.ty], self.ty, field)
+        fields::storage(&self.globals.types[self.ty], self.ty, field)
     }
 
     fn columns<const N: usize>(&self, first: Column) -> [&'w [f32]; N] {

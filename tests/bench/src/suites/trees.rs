@@ -7,9 +7,9 @@
 use std::time::Duration;
 
 use bonsai_bt::{BT, Behavior, Event, Status, UpdateArgs};
-use npcc_runtime::{Entity, Field, World};
 
 use crate::behaviors;
+use crate::kernel::KernelRunner;
 use crate::measure::{Samples, time};
 use crate::report::{Report, Target, grouped};
 
@@ -126,11 +126,7 @@ impl Person {
     }
 }
 
-struct Npcc {
-    world: World,
-    npcs: Vec<Entity>,
-    mood: Field,
-}
+struct Npcc(KernelRunner);
 
 impl Npcc {
     fn new(tree: &Node, folk: &[Person]) -> Self {
@@ -143,25 +139,18 @@ impl Npcc {
             }})",
             tree.source()
         ));
-        let mut world = World::new(0);
-        let ty = world.add_type(&behavior).unwrap();
-        let [job, mood] = ["job", "mood"].map(|name| world.fact(ty, name).unwrap());
-        let spawn = |person: &Person| {
-            let npc = world.spawn(ty, person.pos, 0.0).unwrap();
-            world.set(npc, job, person.job).unwrap();
-            npc
-        };
-        let npcs = folk.iter().map(spawn).collect();
-        Self { world, npcs, mood }
+        let mut runner = KernelRunner::new(behavior, folk.iter().map(|person| person.pos));
+        folk.iter().enumerate().for_each(|(npc, person)| runner.set_fact(npc, "job", person.job));
+        Self(runner)
     }
 
     fn decide(&mut self, folk: &[Person]) -> Vec<Duration> {
-        self.npcs.iter().zip(folk).for_each(|(&npc, person)| self.world.set(npc, self.mood, person.mood).unwrap());
-        (0..RUN).map(|_| time(|| self.world.decide_alone())).collect()
+        folk.iter().enumerate().for_each(|(npc, person)| self.0.set_fact(npc, "mood", person.mood));
+        (0..RUN).map(|_| time(|| self.0.decide())).collect()
     }
 
     fn leaves(&self) -> Vec<Option<u32>> {
-        self.world.npcs().map(|npc| npc.path().get(1).map(|step| step.parse().unwrap())).collect()
+        self.0.paths().map(|labels| labels.first().map(|step| step.parse().unwrap())).collect()
     }
 }
 

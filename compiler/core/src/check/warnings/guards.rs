@@ -5,8 +5,9 @@
 use super::{expressions_in, expressions_of};
 use crate::check::checker::Checker;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::lower::{children, operands};
-use crate::model::{Action, Behavior, Binary, Body, Deed, Expr, Input, Leaf, NodeId, Slot, TaskKind, Ternary, Unary};
+use crate::model::{
+    Action, Behavior, Binary, Body, Deed, Expr, Input, Leaf, NodeId, Slot, TaskKind, Ternary, Unary, children, operands,
+};
 
 struct Sense {
     position: Input,

@@ -5,10 +5,9 @@ use std::collections::HashSet;
 
 use super::super::Lowering;
 use super::super::builder::Lane;
-use super::super::survey::operands;
 use super::clauses::is_made_of_clauses;
 use crate::lane::Ty;
-use crate::model::{NodeId, Slot, TaskId};
+use crate::model::{NodeId, Slot, TaskId, operands};
 use crate::program::Site;
 
 /// Each lists its payload.

@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::super::planning::solve;
-use super::super::survey::children;
 use super::text::{action_name, describe, describe_arguments};
 use super::{Clause, Probe, Reading, Status, TaskThinking, TransitionThinking};
 use crate::lane::Record;
-use crate::model::{Conditions, Destination, Ending, Machine, NodeId, Plan, TaskId, TaskKind, Transition};
+use crate::model::{Conditions, Destination, Ending, Machine, NodeId, Plan, TaskId, TaskKind, Transition, children};
 
 /// What was reported of one task. Where a think came to it twice, the later report stands.
 #[derive(Default)]
@@ -192,18 +190,18 @@ impl Reading<'_> {
         for (index, goal) in plan.goals.iter().enumerate() {
             let mut bid = self.explain_bid(thinking, "goal", index, goal.score, words);
             bid.label = Some(goal.name.clone());
-            let policy = if state.is_empty() { None } else { solve(plan, goal).ok() };
+            let policy = (!state.is_empty()).then_some(&goal.policy);
             if let Some(clause) = bid.clauses.first_mut() {
                 if goal.wants.iter().all(|&(name, value)| state[name] == value) {
                     clause.text = "already met".to_owned();
-                } else if policy.as_ref().is_some_and(|policy| policy.actions_from(plan, &state).is_empty()) {
+                } else if policy.is_some_and(|policy| policy.actions_from(&plan.actions, &state).is_empty()) {
                     clause.text = "no plan reaches it from here".to_owned();
                 }
             }
             if let (Some(policy), Some(action), true) = (policy, pick(1), pick(0) == Some(index)) {
                 let mut promised = state.clone();
                 plan.actions[action].gives.iter().for_each(|&(name, value)| promised[name] = value);
-                let actions = [action].into_iter().chain(policy.actions_from(plan, &promised));
+                let actions = [action].into_iter().chain(policy.actions_from(&plan.actions, &promised));
                 thinking.plan = actions.map(|action| plan.actions[action].name.clone()).collect();
                 bid.status = thinking.status;
             }

@@ -4,7 +4,6 @@ use super::super::Lowering;
 use super::super::builder::{Builder, Cell, Lane};
 use super::super::columns::Cooldown;
 use super::super::explain::Probe;
-use super::super::planning::solve;
 use super::watch::{has_bit, set_bit};
 use super::{Outcome, Visit, is_within};
 use crate::lane::{Table, Ty};
@@ -170,7 +169,7 @@ impl<'b> Lowering<'b> {
 
         let (mut bids, mut first_actions) = (Vec::new(), Vec::new());
         for ((goal, retry), number) in plan.goals.iter().zip(retries).zip(1..) {
-            let policy = solve(plan, goal).expect("the checker has solved every goal");
+            let policy = &goal.policy;
             let start = code.lane(self.program.constants.len() as u32);
             self.program.constants.extend(policy.next.iter().map(|next| next.map_or(0, |action| action as u32 + 1)));
             let entry =

@@ -1,13 +1,8 @@
 //! What can be told about a task from its form alone.
 
 use super::super::fingerprint;
-use super::super::survey::{Survey, arguments, children};
-use crate::model::{Action, Behavior, Destination, Expr, NodeId, QueryId, Task, TaskId, TaskKind};
-
-/// The most times that one think may come back to a task, and the most ways in which the goals of
-/// nested plans may combine.
-const MAX_PASSES: u32 = 1024;
-const MAX_GOAL_COMBINATIONS: usize = 4096;
+use super::super::survey::Survey;
+use crate::model::{Action, Behavior, Expr, NodeId, QueryId, Task, TaskKind, arguments, children};
 
 pub struct Outline {
     /// The places in its thread at which it can be running. With none, it always ends at once.
@@ -119,49 +114,4 @@ fn form(behavior: &Behavior, kind: &TaskKind) -> String {
             format!("plan {} {:?}", plan.commitment.commit > 0, Vec::from_iter(names))
         }
     }
-}
-
-/// The most times that one think runs a task's code, and how many of those can resume it.
-#[derive(Clone, Copy)]
-pub struct Passes {
-    pub all: u32,
-    resuming: u32,
-}
-
-impl Passes {
-    pub const ONE: Passes = Passes { all: 1, resuming: 1 };
-
-    /// Those of the children of a task of this kind.
-    pub fn inside(self, kind: &TaskKind) -> Passes {
-        match kind {
-            // Only a child that was resumed can start again.
-            TaskKind::Repeat { .. } => Passes { all: self.all.saturating_add(self.resuming), ..self },
-            // The resumed action, each action started once, and a last look at the goal.
-            TaskKind::Plan(plan) => Passes { all: self.all.saturating_mul(plan.actions.len() as u32 + 2), ..self },
-            TaskKind::Machine(machine) => {
-                let when_done =
-                    || machine.states.iter().flat_map(|state| &state.transitions).filter(|it| it.done.is_some());
-                let doubled = |count: u32, is_doubled: bool| count.saturating_mul(1 + u32::from(is_doubled));
-                Passes {
-                    all: doubled(self.all, when_done().next().is_some()),
-                    resuming: doubled(self.resuming, when_done().any(|it| it.to == Destination::Pop)),
-                }
-            }
-            _ => self,
-        }
-    }
-}
-
-/// Whether plans, and machines with `done` transitions, nest so deeply under `root` that the work
-/// of one think has no reasonable bound. Lowering must not be given such a task.
-pub fn is_too_intricate(tasks: &[Task], root: TaskId) -> bool {
-    fn exceeds(tasks: &[Task], task: TaskId, passes: Passes, combinations: usize) -> bool {
-        let kind = &tasks[task].kind;
-        let passes = passes.inside(kind);
-        let combinations = combinations * if let TaskKind::Plan(plan) = kind { plan.goals.len() } else { 1 };
-        passes.all > MAX_PASSES
-            || combinations > MAX_GOAL_COMBINATIONS
-            || children(kind).into_iter().any(|child| exceeds(tasks, child, passes, combinations))
-    }
-    exceeds(tasks, root, Passes::ONE, 1)
 }

@@ -10,11 +10,10 @@ use std::collections::BTreeMap;
 use super::super::builder::{Cell, Lane, RARE};
 use super::super::columns::Cooldown;
 use super::super::facts::fit;
-use super::super::survey::children;
 use super::super::{Lowering, fingerprint};
 use super::{Outcome, Visit};
 use crate::lane::Ty;
-use crate::model::{Action, FactKind, Leaf, NodeId, TaskId, TaskKind};
+use crate::model::{Action, FactKind, Leaf, NodeId, TaskId, TaskKind, children};
 use crate::program::{HostLeaf, Kind, Site};
 
 #[derive(Default)]

@@ -5,9 +5,10 @@ use std::io::Read;
 use base64::Engine;
 
 use super::Chunk;
+use crate::error::LevelError;
 use crate::formats::quoted;
+use crate::limits;
 use crate::spec::check_grid_size;
-use crate::{LevelError, limits};
 
 pub(super) enum Data<'a> {
     Ids(Vec<u32>),

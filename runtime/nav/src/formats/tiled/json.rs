@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::data::{Data, Decoder};
 use super::{Content, Layer, Map, Nesting, Object, Outline, Tileset, marks_solid};
-use crate::LevelError;
+use crate::error::LevelError;
 use crate::formats::quoted;
 
 #[derive(Deserialize)]

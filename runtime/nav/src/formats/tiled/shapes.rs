@@ -1,8 +1,9 @@
 //! Turns the objects of a Tiled map into blocked tiles.
 
 use super::{Map, Object, Outline};
-use crate::grid::{Area, floor, trace};
-use crate::{Mask, cosine};
+use crate::geometry::grid::{Area, floor, trace};
+use crate::math::cosine;
+use crate::spec::Mask;
 
 /// A shape drawn by hand may spill this far, in tiles, into a tile without blocking it.
 const SPILL: f32 = 0.1;

@@ -6,7 +6,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use super::data::{Data, Decoder};
 use super::{Chunk, Content, Layer, Map, Nesting, Object, Outline, Tileset, marks_solid};
-use crate::LevelError;
+use crate::error::LevelError;
 use crate::formats::quoted;
 
 const MOST_NESTING: usize = 64;

@@ -5,14 +5,14 @@ use std::ops::Range;
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{FactId, FactKind, MAX_INT, Merge, PropId, PropKind};
 
-use super::{FieldEntry, faction_names, noun};
-use crate::columns::{Lanes, mask};
-use crate::entities::Directory;
-use crate::error::{Error, Result};
-use crate::route_props::RouteProps;
+use super::{faction_names, noun};
+use crate::host::fields::FieldEntry;
 use crate::society::shared::SharedFacts;
-use crate::value::{Value, bounded, finite, position};
-use crate::world::TypeEntry;
+use crate::storage::columns::{Lanes, mask};
+use crate::storage::entities::Directory;
+use crate::storage::route_props::RouteProps;
+use crate::tick::simulation::TypeEntry;
+use crate::values::{Error, Result, Value, bounded, finite, position};
 
 /// One value on its way to one NPC. Each method refuses before it writes anything.
 pub(super) struct Assignment<'a> {
@@ -25,9 +25,9 @@ pub(super) struct Assignment<'a> {
 
 impl Assignment<'_> {
     pub fn write_fact(&mut self, id: FactId, directory: &Directory, shared: &mut SharedFacts) -> Result<()> {
-        let column = self.entry.blueprint.program().facts[id];
+        let column = self.entry.archetype.program().facts[id];
         // A shared fact is kept as a number, so each type gives both forms.
-        let (word, number) = match (&self.entry.blueprint.model().facts[id].kind, self.value) {
+        let (word, number) = match (&self.entry.archetype.model().facts[id].kind, self.value) {
             (&FactKind::Number { whole, min, max, .. }, &Value::Number(number)) => {
                 let number = bounded(finite(&self.field.name, number)?, whole, min, max);
                 (number.to_bits(), number)
@@ -45,20 +45,20 @@ impl Assignment<'_> {
                 column.inspect(|&column| self.state.set_point(column, self.lane, point));
                 return Ok(());
             }
-            (kind, _) => return Err(self.expected(Value::decode(kind, |_| 0, directory).describe())),
+            (kind, _) => return Err(self.expected(directory.decode(kind, |_| 0).describe())),
         };
         if let Some(column) = column {
             self.state.set_word(column, self.lane, word);
         } else if let Some(fact) = self.entry.shared[id] {
-            shared.merge((fact, self.entry.allegiance(self.state, self.lane)), Merge::Set, number);
+            shared.merge((fact, self.entry.factions.allegiance(self.state, self.lane)), Merge::Set, number);
         }
         Ok(())
     }
 
     pub fn write_prop(&mut self, id: PropId, routes: &mut RouteProps) -> Result<()> {
-        let (blueprint, lane) = (&self.entry.blueprint, self.lane);
-        let column = blueprint.program().props[id];
-        match (&blueprint.model().props[id].kind, self.value) {
+        let (archetype, lane) = (&self.entry.archetype, self.lane);
+        let column = archetype.program().props[id];
+        match (&archetype.model().props[id].kind, self.value) {
             (PropKind::Number(_), &Value::Number(number)) => {
                 self.state.set_number(column, lane, finite(&self.field.name, number)?);
             }
@@ -68,7 +68,7 @@ impl Assignment<'_> {
                 self.state.set_word(column, lane, routes.intern(&points));
                 self.state.set_number(column + 1, lane, points.len() as f32);
                 // A patrol keeps its waypoint in columns, which must now be looked up again.
-                for (cells, spec) in self.state.iter_mut().zip(&blueprint.layout.columns).skip(column as usize + 2) {
+                for (cells, spec) in self.state.iter_mut().zip(&archetype.layout.columns).skip(column as usize + 2) {
                     if spec.depends_on == Some(column) {
                         cells[lane] = spec.default;
                     }

@@ -3,36 +3,34 @@
 use std::time::Duration;
 
 use npcc_core::model::{FAR, Input};
-use npcc_runtime::{Entity, World};
 
 use super::Decider;
 use crate::behaviors;
-use crate::guard::{self, Event, Guard, Post, Senses};
+use crate::guard::{Event, Guard, Post, Senses};
+use crate::kernel::{KernelRunner, PLAYER};
 use crate::measure::time;
 
 pub struct Npcc {
-    world: World,
-    player: Entity,
-    guards: Vec<(Entity, [f32; 3])>,
+    runner: KernelRunner,
+    positions: Vec<[f32; 3]>,
 }
 
 impl Npcc {
     pub fn new(posts: &[Post]) -> Self {
-        let mut world = World::new(0);
-        let ty = world.add_type(&behaviors::load("guard")).unwrap();
-        let player = world.spawn_player([0.0; 3], 0.0).unwrap();
-        let guards = posts.iter().map(|post| (post.spawn(&mut world, ty), post.pos)).collect();
-        Self { world, player, guards }
+        let positions: Vec<_> = posts.iter().map(|post| post.pos).collect();
+        let mut runner = KernelRunner::new(behaviors::load("guard"), positions.iter().copied());
+        posts.iter().enumerate().for_each(|(guard, post)| runner.set_route(guard, &post.beat));
+        Self { runner, positions }
     }
 }
 
 impl Decider for Npcc {
     fn sense(&mut self, senses: &[Senses]) {
         let mask = |on: bool| if on { u32::MAX } else { 0 };
-        for (&(guard, pos), senses) in self.guards.iter().zip(senses) {
-            let mut set = |input: Input, words: &[u32]| self.world.set_input(guard, &input, words).unwrap();
+        for (guard, (&pos, senses)) in self.positions.iter().zip(senses).enumerate() {
+            let mut set = |input: Input, words: &[u32]| self.runner.set_input(guard, &input, words);
             set(Input::Seen, &[mask(senses.sighting.is_some())]);
-            set(Input::Target, &[senses.sighting.map_or(0, |_| self.player.to_bits() as u32)]);
+            set(Input::Target, &[senses.sighting.map_or(0, |_| PLAYER)]);
             set(Input::TargetPos, &senses.sighting.map_or(pos, |sighting| sighting.pos).map(f32::to_bits));
             set(Input::TargetDist, &[senses.sighting.map_or(FAR, |sighting| sighting.distance).to_bits()]);
             set(Input::Heard, &[mask(senses.noise.is_some())]);
@@ -41,11 +39,11 @@ impl Decider for Npcc {
     }
 
     fn decide(&mut self, _: u32) -> Duration {
-        time(|| self.world.decide_alone())
+        time(|| self.runner.decide())
     }
 
     fn rules(&mut self) -> Vec<u8> {
-        guard::rules_in(&self.world)
+        self.runner.rules().map(|rule| rule as u8).collect()
     }
 }
 

@@ -1,0 +1,134 @@
+// What npcc sends to the page. The other side is ../src/view.rs.
+
+export type Point = [number, number, number]
+export type FactValue = number | boolean | string | null | Point
+
+/** One tick. What seldom changes travels as parts, each sent once under its key. */
+export interface Frame {
+  tick: number
+  keys: { [Name in keyof Parts]: string }
+  parts: Record<string, unknown>
+  players: { id: string; pos: Point; yaw: number }[]
+  flashes: Flash[]
+}
+
+export interface Parts {
+  code: Code
+  floors: Floors | null
+  fixtures: Fixtures | null
+  cast: { troops: { id: string; first: number; count: number | null }[] }
+}
+
+export interface Code {
+  types: NpcType[]
+  sources: Record<string, string>
+}
+
+export interface NpcType {
+  name: string
+  file: string
+  radius: number
+  sight: { range: number; fov: number; closeRange: number } | null
+  /** The move slot's rules, the outermost labels of the task of `otherwise`, and then `otherwise`. */
+  rules: string[]
+  facts: { name: string; kind: "number" | "bool" | "enum" | "entity" | "point"; members: string[] }[]
+}
+
+/** Row by row, runs of cells: how many, and then the heights of their floors. */
+export interface Floors {
+  size: [number, number]
+  cellSize: number
+  runs: number[][]
+}
+
+export interface Fixtures {
+  bounds: [number, number, number, number]
+  hasGround: boolean
+  boxes: { min: Point; max: Point }[]
+  links: { from: Point; to: Point; both_ways: boolean }[]
+  lights: { name: string | null; position: Point; radius: number; intensity: number; color: Point; lit: boolean }[]
+}
+
+/** A recent noise, or a strike. */
+export interface Flash {
+  tick: number
+  at: Point
+  loudness?: number
+  to?: Point
+}
+
+export interface Detail {
+  state: { id: string; pos: Point; vel: Point; anim: string | null; path: string[]; facts: Record<string, FactValue> }
+  props: Record<string, FactValue | Point[]>
+  log: { tick: number; slot: string; rule: string | null; labels: string[] }[]
+  route: Point[]
+  queries: Query[]
+  why: Why | null
+}
+
+export interface Query {
+  name: string
+  pending: boolean
+  answer: Point | null
+  candidates: { pos: Point; score: number | null; verdict: string }[]
+}
+
+export interface Place {
+  file: string
+  line: number
+  column: number
+  endLine: number
+  endColumn: number
+}
+
+export interface Clause {
+  text: string
+  place: Place | null
+}
+
+export interface Why {
+  thought: boolean
+  target: Point | null
+  sight: { target: string; pos: Point; seen: boolean; text: string }[]
+  slots: { slot: string; rules: Rule[]; task: Task | null }[]
+}
+
+export interface Rule {
+  name: string
+  verdict: "won" | "holding" | "kept" | "false" | "held-off" | "cooling-down" | "lost"
+  summary: string
+  clauses: Clause[]
+  place: Place | null
+}
+
+export interface Task {
+  kind: string
+  label: string | null
+  text: string
+  status: "idle" | "running" | "succeeded" | "failed" | "suspended"
+  score: number | null
+  clauses: Clause[]
+  plan: string[]
+  transitions: { to: string | null; text: string; clauses: Clause[] }[]
+  place: Place | null
+  children: Task[]
+}
+
+/** What is true of the whole recording or session. */
+export interface Status {
+  scene: string
+  first: number
+  last: number
+  /** Changes whenever the past does. */
+  revision: number
+  edits: number
+  marks: { tick: number; kind: "cue" | "edit" | "reload"; text: string }[]
+  /** Why the files on disk are not the ones that are running. */
+  errors: string | null
+  notices: string[]
+}
+
+/** An entry of a scene's timeline, less its tick. */
+export type Cue = Record<string, unknown>
+
+export type Order = { cue: Cue } | { save: string } | "restart" | "discard"

@@ -1,0 +1,39 @@
+//! Putting the page together from its sources in `../page`, so that it fetches nothing.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+macro_rules! scripts {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../page/", $name)))),*] };
+}
+
+const HTML: &str = include_str!("../page/page.html");
+const STYLE: &str = concat!(include_str!("../page/style.css"), include_str!("../page/inspector.css"));
+const SCRIPTS: [(&str, &str); 13] = scripts![
+    "actors.ts",
+    "camera.ts",
+    "cast.ts",
+    "controls.ts",
+    "dom.ts",
+    "graph.ts",
+    "inspector.ts",
+    "listing.ts",
+    "main.ts",
+    "map.ts",
+    "scenery.ts",
+    "source.ts",
+    "timeline.ts"
+];
+
+/// The page, which is live unless it is given a recording. That goes in as Base64, where no name can end its element.
+pub fn page(recording: &[u8]) -> String {
+    let modules = SCRIPTS.map(|(name, source)| {
+        let script = npcc_typescript::strip_types(name, source).expect("the page's sources are valid");
+        // A module in a data URL has no folder, so its imports go through the import map.
+        let script = script.replace(" from \"./", " from \"npcc/");
+        (format!("npcc/{name}"), format!("data:text/javascript;base64,{}", STANDARD.encode(script)).into())
+    });
+    let imports = serde_json::json!({ "imports": serde_json::Map::from_iter(modules) });
+    HTML.replace("<!-- assets -->", &format!("<style>{STYLE}</style><script type=\"importmap\">{imports}</script>"))
+        .replace("<!-- recording -->", &STANDARD.encode(recording))
+}

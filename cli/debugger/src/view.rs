@@ -1,0 +1,256 @@
+//! What the page is sent. The other side is `../page/wire.ts`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use npcc_core::model::{self, FactKind, Point};
+use npcc_nav::Level;
+use npcc_runtime::{Entity, Event, Slot};
+use npcc_scene::trace::{Entries, NpcLine, Shown};
+use npcc_scene::why::Why;
+use npcc_scene::{Command, Entry, Playback, Scene, SceneType, WorldView, files};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+/// How long a noise or a strike is shown, and how many at once.
+const FLASH_TICKS: u64 = 30;
+const MAX_FLASHES: usize = 64;
+/// A larger level's floors are sampled down to this many cells a side.
+const MAX_CELLS: usize = 1024;
+const MAX_MARKS: usize = 500;
+
+#[derive(Serialize)]
+pub struct Status {
+    pub scene: String,
+    pub first: u64,
+    pub last: u64,
+    pub revision: u64,
+    pub edits: usize,
+    pub marks: Vec<Mark>,
+    pub errors: Option<String>,
+    pub notices: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Mark {
+    pub tick: u64,
+    pub kind: &'static str,
+    pub text: String,
+}
+
+/// What the level's boxes stand on, which decides how it is drawn.
+#[derive(Clone, Copy)]
+pub struct Ground {
+    pub is_flat: bool,
+    pub is_from_file: bool,
+}
+
+impl Ground {
+    pub fn of(scene: &Scene) -> Self {
+        Self { is_flat: scene.has_flat_ground(), is_from_file: scene.level_file().is_some() }
+    }
+}
+
+/// The recent noises and strikes.
+#[derive(Clone, Default, Serialize)]
+pub struct Flashes(Vec<Flash>);
+
+#[derive(Clone, Serialize)]
+struct Flash {
+    tick: u64,
+    at: Point,
+    loudness: Option<f32>,
+    to: Option<Point>,
+}
+
+impl Status {
+    pub fn of(scene: &Scene, first: u64, last: u64) -> Self {
+        let marks = scene.entries_in(first..last + 1).iter().take(MAX_MARKS);
+        let marks = marks.map(|entry| Mark::of(entry.tick, "cue", scene.file.written(entry.range))).collect();
+        Self {
+            scene: scene.file.name.to_string(),
+            first,
+            last,
+            revision: 0,
+            edits: 0,
+            marks,
+            errors: None,
+            notices: Vec::new(),
+        }
+    }
+}
+
+impl Mark {
+    pub fn of(tick: u64, kind: &'static str, text: &str) -> Self {
+        let words = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+        Self { tick, kind, text: words.take(120).collect() }
+    }
+}
+
+impl Flashes {
+    /// Takes in the tick that has just run, with the `extra` entries that were applied before it.
+    pub fn observe(&mut self, playback: &Playback, extra: &[&Entry]) {
+        let tick = playback.world.next_tick() - 1;
+        let place = |entity| playback.world.pose(entity).ok().map(|pose| pose.pos);
+        let events = playback.world.events().iter().filter_map(|event| match *event {
+            Event::Noise { pos, loudness, .. } => Some(Flash { tick, at: pos, loudness: Some(loudness), to: None }),
+            Event::Attack { by, target, .. } => {
+                Some(Flash { tick, at: place(by)?, loudness: None, to: Some(place(target?)?) })
+            }
+            _ => None,
+        });
+        let stimuli =
+            playback.scene.entries_in(tick..tick + 1).iter().chain(extra.iter().copied()).filter_map(|entry| {
+                let Command::Emit { event: "npc.stimulus", data } = &entry.command else { return None };
+                let (at, loudness) =
+                    (serde_json::from_value(data.get("pos")?.to_serde()).ok()?, data.get("loudness")?.as_f64()?);
+                Some(Flash { tick, at, loudness: Some(loudness as f32), to: None })
+            });
+        self.0.retain(|flash| tick - flash.tick < FLASH_TICKS);
+        self.0.extend(stimuli.chain(events).take(MAX_FLASHES));
+        self.0.drain(..self.0.len().saturating_sub(MAX_FLASHES));
+    }
+}
+
+/// Two lengths, JSON padded to a whole word, and a crowd.
+pub fn packet(head: &impl Serialize, crowd: &[u8]) -> Vec<u8> {
+    let mut text = serde_json::to_vec(head).expect("a view is plain data");
+    text.resize(text.len().next_multiple_of(4), b' ');
+    [&(text.len() as u32).to_le_bytes(), &(crowd.len() as u32).to_le_bytes(), &text[..], crowd].concat()
+}
+
+/// The tick that has just run. Parts are left out if their keys are `known`, and are then added to those.
+pub fn frame(view: WorldView<'_>, ground: Ground, flashes: &Flashes, known: &mut HashSet<String>) -> Value {
+    let (world, types) = (view.world, view.types);
+    let (mut keys, mut parts) = (BTreeMap::new(), BTreeMap::new());
+    let mut offer = |name: &'static str, version: u64, make: &dyn Fn() -> Value| {
+        let key = format!("{name} {version:x}");
+        if known.insert(key.clone()) {
+            parts.insert(key.clone(), make());
+        }
+        keys.insert(name, key);
+    };
+    let sources = || types.iter().flat_map(|scene_type| scene_type.sources.iter());
+    offer(
+        "code",
+        digest(sources().collect::<Vec<_>>()),
+        &|| json!({ "types": types.iter().map(npc_type).collect::<Vec<_>>(), "sources": sources().collect::<BTreeMap<_, _>>() }),
+    );
+    offer("cast", digest(view.names.troops()), &|| json!(view.names));
+    let level = world.level();
+    let boxes = level.map(|level| (level.fingerprint(), level.boxes().map(|(id, _)| id.0).collect::<Vec<_>>()));
+    offer("floors", digest(boxes), &|| level.filter(|_| ground.is_from_file).map(floors).into());
+    let edits = level.map(|level| (level.fingerprint(), json!(level.edits()).to_string()));
+    offer("fixtures", digest(edits), &|| level.map(|level| fixtures(level, ground)).into());
+    let players = world.players().filter_map(|player| {
+        let pose = world.pose(player).ok()?;
+        Some(json!({ "id": view.names.name(player), "pos": pose.pos, "yaw": pose.yaw() }))
+    });
+    json!({ "tick": world.next_tick() - 1, "keys": keys, "parts": parts, "players": players.collect::<Vec<_>>(), "flashes": flashes })
+}
+
+/// Six words for each NPC: its number, its rule among those of all types, its position and its yaw.
+pub fn crowd(view: WorldView<'_>) -> Vec<u8> {
+    let mut next = 0u32..;
+    let indexes: Vec<BTreeMap<&str, u32>> =
+        view.types.iter().map(|scene_type| activities(scene_type).zip(&mut next).collect()).collect();
+    let mut bytes = Vec::with_capacity(view.world.len() * 24);
+    for npc in view.world.npcs() {
+        let (pose, rules) = (npc.pose(), &indexes[npc.npc_type().index()]);
+        let has_task = matches!(npc.behavior().model().otherwise.deed, model::Deed::Task(_));
+        let label = || has_task.then(|| npc.path().get(1).copied()).flatten();
+        let rule = npc.rule(Slot::Move).filter(|&rule| rule != "otherwise").or_else(label);
+        let rule = rule.and_then(|rule| rules.get(rule)).unwrap_or_else(|| &rules["otherwise"]);
+        let [x, y, z] = pose.pos;
+        for word in [npc.entity().id(), *rule, x.to_bits(), y.to_bits(), z.to_bits(), pose.yaw().to_bits()] {
+            bytes.extend_from_slice(&word.to_le_bytes());
+        }
+    }
+    bytes
+}
+
+/// All about one NPC, which has been watched through the last tick.
+pub fn detail(view: WorldView<'_>, entity: Entity) -> Option<Value> {
+    let (world, npc) = (view.world, view.world.npc(entity).ok()?);
+    let props = world
+        .props(npc.npc_type())
+        .ok()?
+        .filter_map(|(name, field)| Some((name, Shown(npc.get(field).ok()?, view.names))));
+    let log = npc.log().into_iter();
+    let log = log.map(
+        |entry| json!({ "tick": entry.tick, "slot": entry.slot.name(), "rule": entry.rule, "labels": entry.labels }),
+    );
+    Some(json!({
+        "state": NpcLine::of(view, npc),
+        "props": Entries(props.collect()),
+        "log": log.collect::<Vec<_>>(),
+        "route": world.route(entity),
+        "queries": world.query_reports(entity).ok()?,
+        "why": Why::of(view, entity),
+    }))
+}
+
+fn npc_type(scene_type: &SceneType) -> Value {
+    let model = scene_type.behavior.model();
+    let facts = model.facts.iter().map(|fact| {
+        let (kind, members) = match &fact.kind {
+            FactKind::Number { .. } => ("number", &[][..]),
+            FactKind::Bool(_) => ("bool", &[][..]),
+            FactKind::Enum { members, .. } => ("enum", &members[..]),
+            FactKind::Entity => ("entity", &[][..]),
+            FactKind::Point(_) => ("point", &[][..]),
+        };
+        json!({ "name": fact.name, "kind": kind, "members": members })
+    });
+    json!({
+        "name": model.name,
+        "file": files::display_name(&scene_type.path),
+        "radius": model.movement.radius,
+        "sight": model.senses.sight.map(|sight| json!({ "range": sight.range, "fov": sight.fov, "closeRange": sight.close_range })),
+        "rules": activities(scene_type).collect::<Vec<_>>(),
+        "facts": facts.collect::<Vec<_>>(),
+    })
+}
+
+/// What NPCs are coloured by: the move rules, and `otherwise` last. A type may live wholly in the task of its
+/// `otherwise`, so that task's outermost labels count as rules too.
+fn activities(scene_type: &SceneType) -> impl Iterator<Item = &str> {
+    let model = scene_type.behavior.model();
+    let rules = model.rules.iter().filter(|rule| rule.slot == Slot::Move).map(|rule| &*rule.name);
+    let paths = if matches!(model.otherwise.deed, model::Deed::Task(_)) { scene_type.label_paths() } else { &[] };
+    let mut seen = HashSet::from(["otherwise"]);
+    let names = rules.chain(paths.iter().filter_map(|path| Some(path.first()?.as_str())));
+    names.filter(move |&name| seen.insert(name)).chain(["otherwise"])
+}
+
+fn floors(level: &Level) -> Value {
+    let [columns, rows] = level.size();
+    let stride = columns.max(rows).div_ceil(MAX_CELLS).max(1);
+    let mut runs: Vec<Vec<f64>> = Vec::new();
+    for (row, column) in
+        (0..rows).step_by(stride).flat_map(|row| (0..columns).step_by(stride).map(move |column| (row, column)))
+    {
+        let heights = || level.floors(column, row).map(|height| (f64::from(height) * 10.0).round() / 10.0);
+        match runs.last_mut().filter(|run| run[1..].iter().copied().eq(heights())) {
+            Some(run) => run[0] += 1.0,
+            None => runs.push([1.0].into_iter().chain(heights()).collect()),
+        }
+    }
+    json!({ "size": [columns.div_ceil(stride), rows.div_ceil(stride)], "cellSize": level.cell_size() * stride as f32, "runs": runs })
+}
+
+fn fixtures(level: &Level, ground: Ground) -> Value {
+    json!({
+        "bounds": level.bounds(),
+        "hasGround": ground.is_flat,
+        "boxes": level.boxes().map(|(_, solid)| solid).collect::<Vec<_>>(),
+        "links": level.links().map(|(_, link)| link).collect::<Vec<_>>(),
+        "lights": level.lights().map(|(_, light)| light).collect::<Vec<_>>(),
+    })
+}
+
+fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,67 @@
+//! Opening scenes whose behaviours are written in TypeScript.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use npcc_core::diagnostic::{Diagnostic, Sources};
+use npcc_core::model::Behavior;
+use npcc_runtime::{Backend, Loader};
+use npcc_scene::{Compiler, Error, Playback, Report, Scene, SceneFile};
+
+use crate::exit::{Failure, Outcome};
+use crate::{files, project, report};
+
+/// The files of the user's project, as scenes and the debugger reach them.
+pub struct Project(pub Backend);
+
+impl Project {
+    /// Opens a scene and shows its warnings.
+    pub fn open_scene(&self, path: &Path) -> Outcome<Arc<Scene>> {
+        if path.is_dir() {
+            return Err(Failure::Unable(format!("{} is a folder; name a scene file in it", path.display())));
+        }
+        Ok(self.read(path)?)
+    }
+
+    fn read(&self, path: &Path) -> npcc_scene::Result<Arc<Scene>> {
+        let scene = Scene::read(SceneFile::open(path)?, &Loader::default().backend(self.0), self)?;
+        report::show_all(scene.warnings());
+        Ok(scene)
+    }
+}
+
+impl Compiler for Project {
+    fn compile(&self, paths: &[PathBuf]) -> npcc_scene::Result<(Vec<(Behavior, Sources)>, Report)> {
+        let compiled = project::compile_all(paths)?;
+        let mut report = Report { diagnostics: project::gather(&compiled).0, ..Report::default() };
+        compiled.iter().for_each(|module| report.sources.extend(&module.sources));
+        report.conclude(compiled.into_iter().map(|module| Some((module.behavior?, module.sources))).collect())
+    }
+}
+
+impl npcc_debugger::Project for Project {
+    fn open(&self, scene: &Path) -> npcc_scene::Result<Arc<Scene>> {
+        self.read(scene).inspect_err(|error| {
+            if let Error::Invalid(mistakes) = error {
+                report::show_all(mistakes);
+            }
+        })
+    }
+
+    fn write(&self, path: &Path, contents: &str) -> Result<(), String> {
+        files::write(path, contents).map_err(|failure| failure.message().unwrap_or_default())
+    }
+
+    fn render(&self, diagnostic: &Diagnostic, sources: &Sources) -> String {
+        report::plain(diagnostic, sources)
+    }
+}
+
+/// Warns of the timeline's entries that had no effect.
+pub fn show_ignored(playback: &Playback) {
+    let warnings = playback.warnings();
+    report::show_all(&warnings);
+    if playback.ignored > warnings.diagnostics.len() as u64 {
+        report::warn(format!("{} entries of the timeline were ignored in all", playback.ignored));
+    }
+}

@@ -1,0 +1,213 @@
+//! Best-first search over regions, one step at a time so that it can be spread over many frames.
+//!
+//! Each region is entered at one point, and a step settles the cheapest region and looks through its portals and
+//! jumps. Aimed at a goal this is A*. Spread backward from a goal it is a flow field: every settled region knows its
+//! way there, whoever asks.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Walkable;
+use super::funnel::{Crossing, Gate};
+use crate::graph::{Graph, Jump, Portal, Reach, RegionId, Spot, TILE};
+use crate::math::flat_distance;
+
+/// A search in progress, and the memory that it works in. Reusing one saves allocating.
+///
+/// It belongs to one [`Walkable`] of an unchanged level from one `begin` to the next.
+#[derive(Default)]
+pub struct Search {
+    visits: Vec<Visit>,
+    /// Visits from earlier searches have a lower stamp. A settled one has this stamp plus one.
+    stamp: u32,
+    /// The estimate in the high half and the region in the low, so that ties break the same way everywhere.
+    open: BinaryHeap<Reverse<u64>>,
+    steps: u32,
+    pub(super) aim: Aim,
+    pub(super) reach: Reach,
+    pub(super) crossings: Vec<Crossing>,
+    pub(super) gates: Vec<Gate>,
+    pub(super) corners: Vec<Spot>,
+}
+
+/// Positions and costs are in tiles.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Aim {
+    Toward(RegionId, [f32; 2]),
+    #[default]
+    Outward,
+    /// Outward, against the direction of travel.
+    Backward,
+    /// Outward, paying extra to come nearer to a point than this distance.
+    Shunning([f32; 2], f32),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Visit {
+    stamp: u32,
+    pub cost: f32,
+    pub entry: [f32; 2],
+    parent: RegionId,
+    /// The portal in the parent's cluster; or the jump, marked with [`JUMP`]; or [`ORIGIN`].
+    via: u32,
+}
+
+const JUMP: u32 = 1 << 31;
+const ORIGIN: u32 = u32::MAX;
+
+pub(super) fn in_tiles(at: [i32; 2]) -> [f32; 2] {
+    at.map(|units| units as f32 / TILE as f32)
+}
+
+impl Search {
+    /// How many regions have been settled since the search began.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// Goes on until `steps` have been taken in all, which brings a new search to where a saved one was.
+    pub fn catch_up(&mut self, walkable: &Walkable, steps: u32) {
+        while self.steps < steps && self.step(&walkable.graph).is_some() {}
+    }
+
+    pub(super) fn begin(&mut self, walkable: &Walkable, origin: Spot, aim: Aim) {
+        let graph = &*walkable.graph;
+        if self.stamp >= u32::MAX - 4 {
+            self.visits.clear();
+            self.stamp = 0;
+        }
+        let regions = graph.regions_before[graph.clusters.len()] as usize;
+        self.visits.resize(self.visits.len().max(regions), Visit::default());
+        self.stamp += 2;
+        self.open.clear();
+        (self.steps, self.aim) = (0, aim);
+        let region = walkable.region_of(origin);
+        let visit = Visit { stamp: self.stamp, cost: 0.0, entry: in_tiles(origin.at), parent: region, via: ORIGIN };
+        self.offer(graph, region, visit);
+    }
+
+    /// How the search reached a region, once that is final.
+    #[inline]
+    pub(super) fn settled(&self, graph: &Graph, region: RegionId) -> Option<&Visit> {
+        self.visits.get(slot(graph, region)).filter(|visit| visit.stamp == self.stamp + 1)
+    }
+
+    /// Settles one more region, if any is left.
+    pub(super) fn step(&mut self, graph: &Graph) -> Option<(RegionId, Visit)> {
+        let (id, here) = loop {
+            let id = RegionId(self.open.pop()?.0 as u32);
+            let visit = &mut self.visits[slot(graph, id)];
+            if visit.stamp == self.stamp {
+                visit.stamp += 1;
+                break (id, *visit);
+            }
+        };
+        self.steps += 1;
+        let cluster = &graph.clusters[id.cluster()];
+        let region = &cluster.regions[id.index()];
+        for via in region.portals.clone() {
+            let portal = &cluster.portals[via as usize];
+            if self.settled(graph, portal.to).is_none() {
+                let entry = self.entry(portal, here.entry);
+                let cost = here.cost + self.leg_cost(here.entry, entry) * region.weight;
+                self.offer(graph, portal.to, Visit { stamp: self.stamp, cost, entry, parent: id, via });
+            }
+        }
+        let jumps = self.jumps(graph, id);
+        let first = jumps.partition_point(|jump| self.oriented(jump).from < id);
+        for (index, jump) in jumps.iter().enumerate().skip(first) {
+            let jump = self.oriented(jump);
+            if jump.from != id {
+                break;
+            }
+            let walk = self.leg_cost(here.entry, in_tiles(jump.start)) * region.weight;
+            let (cost, entry) = (here.cost + walk + jump.length / graph.grid.cell_size, in_tiles(jump.end));
+            self.offer(graph, jump.to, Visit { stamp: self.stamp, cost, entry, parent: id, via: JUMP | index as u32 });
+        }
+        Some((id, here))
+    }
+
+    #[inline]
+    fn offer(&mut self, graph: &Graph, region: RegionId, visit: Visit) {
+        let estimate = |visit: &Visit| match self.aim {
+            Aim::Toward(last, goal) if last == region => {
+                visit.cost + flat_distance(visit.entry, goal) * graph.region(region).weight
+            }
+            Aim::Toward(_, goal) => visit.cost + flat_distance(visit.entry, goal),
+            _ => visit.cost,
+        };
+        let (known, total) = (&mut self.visits[slot(graph, region)], estimate(&visit));
+        if known.stamp < self.stamp || (known.stamp == self.stamp && total < estimate(known)) {
+            *known = visit;
+            self.open.push(Reverse(u64::from(total.to_bits()) << 32 | u64::from(region.0)));
+        }
+    }
+
+    /// The point of a portal on the shortest way from `from` to the goal, or with no goal the nearest.
+    #[inline]
+    fn entry(&self, portal: &Portal, from: [f32; 2]) -> [f32; 2] {
+        let (across, along, line) = (portal.side.axis(), 1 - portal.side.axis(), f32::from(portal.line));
+        let mut best = from[along];
+        if let Aim::Toward(_, goal) = self.aim {
+            let (near, far) = ((line - from[across]).abs(), (goal[across] - line).abs());
+            best += (goal[along] - from[along]) * (near / (near + far + 1.0e-6));
+        }
+        let best = best.max(f32::from(portal.ends[0]) + 0.25).min(f32::from(portal.ends[1]) - 0.25);
+        if across == 0 { [line, best] } else { [best, line] }
+    }
+
+    #[inline]
+    pub(super) fn leg_cost(&self, from: [f32; 2], to: [f32; 2]) -> f32 {
+        const DREAD: f32 = 8.0;
+        let length = flat_distance(from, to);
+        let Aim::Shunning(danger, radius) = self.aim else { return length };
+        let ahead = (danger[0] - from[0]) * (to[0] - from[0]) + (danger[1] - from[1]) * (to[1] - from[1]);
+        let fraction = (ahead / (length * length + 1.0e-6)).clamp(0.0, 1.0);
+        let closest = flat_distance([0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * fraction), danger);
+        length * (1.0 + DREAD * (1.0 - closest / (radius + 1.0e-6)).max(0.0))
+    }
+
+    #[inline]
+    fn jumps<'a>(&self, graph: &'a Graph, region: RegionId) -> &'a [Jump] {
+        let cluster = &graph.clusters[region.cluster()];
+        if matches!(self.aim, Aim::Backward) { &cluster.jumps_in } else { &cluster.jumps_out }
+    }
+
+    /// A jump in the direction of the search.
+    fn oriented(&self, jump: &Jump) -> Jump {
+        match self.aim {
+            Aim::Backward => Jump { from: jump.to, to: jump.from, start: jump.end, end: jump.start, ..*jump },
+            _ => *jump,
+        }
+    }
+
+    /// Lists the crossings between the origin and a settled region, in the order of travel.
+    pub(super) fn retrace(&mut self, graph: &Graph, mut region: RegionId) {
+        let backward = matches!(self.aim, Aim::Backward);
+        self.crossings.clear();
+        loop {
+            let Visit { parent, via, .. } = self.visits[slot(graph, region)];
+            let crossing = if via == ORIGIN {
+                break;
+            } else if via & JUMP != 0 {
+                Crossing::Jump(self.jumps(graph, parent)[(via & !JUMP) as usize])
+            } else {
+                let portal = graph.clusters[parent.cluster()].portals[via as usize];
+                match backward {
+                    true => Crossing::Portal(region, Portal { to: parent, side: portal.side.opposite(), ..portal }),
+                    false => Crossing::Portal(parent, portal),
+                }
+            };
+            self.crossings.push(crossing);
+            region = parent;
+        }
+        if !backward {
+            self.crossings.reverse();
+        }
+    }
+}
+
+#[inline]
+fn slot(graph: &Graph, region: RegionId) -> usize {
+    graph.regions_before[region.cluster()] as usize + region.index()
+}

@@ -1,0 +1,128 @@
+//! The ids that a scene gives to entities and to the parts of its level.
+
+use std::collections::BTreeMap;
+
+use npcc_core::diagnostic::Code;
+use npcc_core::json::{Json, Reader};
+use serde::{Deserialize, Serialize};
+
+use crate::modules::{Modules, module_of};
+use crate::names::split_member;
+use crate::reading::{entity_trees, unknown_name};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FixtureKind {
+    Box,
+    Link,
+    Light,
+}
+
+impl FixtureKind {
+    pub const ALL: [Self; 3] = [Self::Box, Self::Link, Self::Light];
+
+    pub fn noun(self) -> &'static str {
+        ["box", "link", "light"][self as usize]
+    }
+
+    /// The ids that a scene's level gives to its fixtures of this kind, each with its number from 1.
+    pub fn ids_in_level(self, scene: &Json) -> impl Iterator<Item = (&str, u32)> {
+        let list = scene.get("level").and_then(|level| level.get(["boxes", "links", "lights"][self as usize]));
+        let numbered = list.and_then(Json::as_array).unwrap_or_default().iter().zip(1..);
+        numbered.filter_map(|(json, number)| Some((json.get("id")?.as_str()?, number)))
+    }
+}
+
+/// The names that a scene declares anywhere. Whether one is present on some tick is found out by playing.
+#[derive(Clone)]
+pub struct Declared {
+    entities: BTreeMap<Box<str>, Declaration>,
+    fixtures: [Vec<String>; 3],
+    pub has_level: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Declaration {
+    /// For a troop, which its bare id names as a whole.
+    pub count: Option<u32>,
+    pub is_player: bool,
+    /// None for a player, and for a module that was not found.
+    pub npc_type: Option<usize>,
+}
+
+impl Declared {
+    pub(crate) fn of(scene: &Json, modules: &Modules) -> Self {
+        let mut entities = BTreeMap::new();
+        for (id, declaration) in entity_trees(scene).filter_map(|json| Declaration::of(json, modules)) {
+            entities.entry(id.into()).or_insert(declaration);
+        }
+        let entries = scene.get("timeline").and_then(Json::as_array).unwrap_or_default();
+        let fixtures = FixtureKind::ALL.map(|kind| {
+            let key = ["addBox", "addLink", "addLight"][kind as usize];
+            let added = entries.iter().filter_map(|entry| entry.get(key)?.get("id")?.as_str());
+            kind.ids_in_level(scene).map(|(id, _)| id).chain(added).map(str::to_owned).collect()
+        });
+        Self { entities, fixtures, has_level: scene.get("level").is_some_and(|level| !level.is_null()) }
+    }
+
+    /// An id that is spawned anew has its new type from then on.
+    pub fn redeclare(&mut self, id: &str, declaration: Declaration) {
+        self.entities.insert(id.into(), declaration);
+    }
+
+    pub fn find(&self, id: &str) -> Option<Declaration> {
+        self.entities.get(id).copied().or_else(|| {
+            let (troop, index) = split_member(id)?;
+            let troop = self.entities.get(troop)?;
+            (index < troop.count?).then_some(Declaration { count: None, ..*troop })
+        })
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> + Clone {
+        self.entities.keys().map(|id| &**id)
+    }
+
+    /// Reads the id of an entity or of a troop.
+    pub fn entity<'j>(&self, reader: &mut Reader, json: &'j Json, field: &str) -> Option<(&'j str, Declaration)> {
+        let id = reader.string(json, field)?;
+        if let Some(found) = self.find(id) {
+            return Some((id, found));
+        }
+        match split_member(id).and_then(|(troop, _)| Some((troop, self.entities.get(troop)?.count?))) {
+            Some((troop, count)) => {
+                let message = format!("unknown entity {id}: {troop} has {count} members, counted from {troop}.0");
+                reader.error(Code::UnknownName, json, field, message);
+                None
+            }
+            None => unknown_name(reader, reader.span(json), field, ("entity", id), self.ids()),
+        }
+    }
+
+    pub fn one_entity<'j>(&self, reader: &mut Reader, json: &'j Json, field: &str) -> Option<&'j str> {
+        let (id, declaration) = self.entity(reader, json, field)?;
+        if declaration.count.is_some() {
+            reader.error(Code::WrongValue, json, field, format!("{id} has a count; name one of them, such as {id}.0"));
+            return None;
+        }
+        Some(id)
+    }
+
+    pub fn fixture(&self, reader: &mut Reader, kind: FixtureKind, json: &Json, field: &str) -> Option<Box<str>> {
+        let (id, known) = (reader.string(json, field)?, &self.fixtures[kind as usize]);
+        if known.iter().any(|known| known == id) {
+            return Some(id.into());
+        }
+        unknown_name(reader, reader.span(json), field, (kind.noun(), id), known.iter().map(String::as_str))
+    }
+}
+
+impl Declaration {
+    pub fn of<'j>(entity: &'j Json, modules: &Modules) -> Option<(&'j str, Self)> {
+        let components = entity.get("components").and_then(Json::as_array).unwrap_or_default();
+        let declaration = Self {
+            count: entity.get("count").and_then(Json::as_whole).map(|count| count as u32),
+            is_player: components.iter().any(|json| json.get("type").and_then(Json::as_str) == Some("player")),
+            npc_type: module_of(entity).and_then(|module| modules.index(module.as_str()?)),
+        };
+        Some((entity.get("id")?.as_str()?, declaration))
+    }
+}

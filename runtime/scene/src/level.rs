@@ -1,0 +1,150 @@
+//! Reads the `level` of a scene.
+
+use std::path::Path;
+
+use npcc_core::diagnostic::{Code, has_errors};
+use npcc_core::json::{Json, Object, Reader};
+use npcc_nav::formats::{Blocking, read_terrain};
+use npcc_nav::{Level, LevelError, LevelSpec, Light, Link, Solid};
+
+use crate::error::{Report, Result};
+use crate::files;
+use crate::scene_file::SceneFile;
+
+const KEYS: &[&str] = &[
+    "bounds",
+    "cellSize",
+    "ground",
+    "file",
+    "blockedLayers",
+    "blockedTiles",
+    "boxes",
+    "links",
+    "lights",
+    "stepHeight",
+    "dropHeight",
+    "maxSlope",
+    "ambient",
+    "stealthCost",
+];
+
+/// Builds a level from JSON: a scene, or what a scene has under `level`. The text is taken to be that of a file at
+/// `path`, which names it in messages, and from which its `file` is found. Warnings come with the level.
+///
+/// ```
+/// let text = r#"{ "bounds": [-9, -9, 9, 9], "boxes": [{ "min": [-1, 0, 0], "max": [1, 3, 1] }] }"#;
+/// let (level, _warnings) = npcc_scene::level_from_json(text, "yard.json")?;
+/// assert!(!level.line_of_sight([0.0, 1.0, -5.0], [0.0, 1.0, 5.0]));
+/// # Ok::<(), npcc_scene::Error>(())
+/// ```
+pub fn level_from_json(text: &str, path: impl AsRef<Path>) -> Result<(Level, Report)> {
+    let file = SceneFile::parse(path.as_ref(), text.into())?;
+    let reader = &mut file.reader();
+    let level = read(reader, file.json.get("level").unwrap_or(&file.json), &file.path);
+    file.report(reader, Report::default()).conclude(level)
+}
+
+/// Builds the level that `json` describes, with its file relative to the file `scene`. If there is none, `reader` has been
+/// told why.
+pub fn read(reader: &mut Reader, json: &Json, scene: &Path) -> Option<Level> {
+    let spec = read_spec(reader, json, scene)?;
+    Level::new(spec).map_err(|error| report(reader, json, &error)).ok()
+}
+
+/// As [`read`], but stops at the description.
+pub fn read_spec(reader: &mut Reader, json: &Json, scene: &Path) -> Option<LevelSpec> {
+    let earlier = reader.diagnostics.len();
+    let level = reader.object(json, "level", KEYS)?;
+    let mut spec = read_file(reader, &level, scene).unwrap_or_default();
+    spec.bounds = reader.optional(&level, "bounds", Reader::numbers);
+    spec.ground = reader.optional(&level, "ground", Reader::boolean).unwrap_or(spec.ground);
+    spec.ambient = reader.optional(&level, "ambient", Reader::number);
+    for (key, setting) in [
+        ("cellSize", &mut spec.cell_size),
+        ("stepHeight", &mut spec.step_height),
+        ("dropHeight", &mut spec.drop_height),
+        ("maxSlope", &mut spec.max_slope),
+        ("stealthCost", &mut spec.stealth_cost),
+    ] {
+        *setting = reader.optional(&level, key, Reader::number).unwrap_or(*setting);
+    }
+    spec.boxes = list(reader, &level, "boxes", solid).unwrap_or_default();
+    spec.links = list(reader, &level, "links", link).unwrap_or_default();
+    let mut names = std::collections::BTreeSet::new();
+    let named_light = |reader: &mut Reader, json: &Json, field: &str| {
+        let light = light(reader, json, field)?;
+        if let Some(name) = light.name.as_ref().filter(|&name| !names.insert(name.clone())) {
+            reader.error(Code::DuplicateName, json.get("id")?, field, format!("two lights have the id {name}"));
+        }
+        Some(light)
+    };
+    spec.lights = list(reader, &level, "lights", named_light).unwrap_or_default();
+    (!has_errors(&reader.diagnostics[earlier..])).then_some(spec)
+}
+
+pub fn solid(reader: &mut Reader, json: &Json, field: &str) -> Option<Solid> {
+    let object = reader.object(json, field, &["id", "min", "max"])?;
+    let [min, max] = ["min", "max"].map(|key| reader.required(&object, key, Reader::numbers));
+    Some(Solid { min: min?, max: max? })
+}
+
+pub fn link(reader: &mut Reader, json: &Json, field: &str) -> Option<Link> {
+    let object = reader.object(json, field, &["id", "from", "to", "bothWays"])?;
+    let [from, to] = ["from", "to"].map(|key| reader.required(&object, key, Reader::numbers));
+    let both_ways = reader.optional(&object, "bothWays", Reader::boolean).unwrap_or(true);
+    Some(Link { from: from?, to: to?, both_ways })
+}
+
+pub fn light(reader: &mut Reader, json: &Json, field: &str) -> Option<Light> {
+    let object = reader.object(json, field, &["id", "pos", "radius", "intensity", "color", "lit"])?;
+    let position = reader.required(&object, "pos", Reader::numbers);
+    let radius = reader.required(&object, "radius", Reader::number);
+    let mut light = Light::new(position.unwrap_or_default(), radius.unwrap_or_default());
+    light.name = reader.optional(&object, "id", Reader::string).map(str::to_owned);
+    light.intensity = reader.optional(&object, "intensity", Reader::number).unwrap_or(light.intensity);
+    light.color = reader.optional(&object, "color", Reader::numbers).unwrap_or(light.color);
+    light.lit = reader.optional(&object, "lit", Reader::boolean).unwrap_or(light.lit);
+    position.and(radius).map(|_| light)
+}
+
+fn read_file(reader: &mut Reader, level: &Object, scene: &Path) -> Option<LevelSpec> {
+    let mut blocking = Blocking::default();
+    blocking.layers =
+        list(reader, level, "blockedLayers", |reader, json, field| reader.string(json, field).map(str::to_owned));
+    blocking.tiles = list(reader, level, "blockedTiles", |reader, json, field| {
+        reader.whole(json, field, 1..=i64::from(u32::MAX)).map(|id| id as u32)
+    });
+    let file = reader.optional(level, "file", Reader::string).map(|name| files::beside(scene, name));
+    let is_tiled = file.as_ref().is_some_and(|file| ![".map", ".obj"].iter().any(|end| files::has_suffix(file, end)));
+    for key in ["blockedLayers", "blockedTiles"].into_iter().filter(|_| !is_tiled) {
+        if let Some(json) = level.get(key) {
+            reader.error(Code::IgnoredData, json, &level.field(key), "this has no effect without a Tiled file");
+        }
+    }
+    read_terrain(&file?, &blocking)
+        .map(LevelSpec::from_terrain)
+        .map_err(|error| report(reader, level.json, &error))
+        .ok()
+}
+
+/// The items that could be read, if the key is there.
+fn list<T>(
+    reader: &mut Reader,
+    level: &Object,
+    key: &str,
+    mut read: impl FnMut(&mut Reader, &Json, &str) -> Option<T>,
+) -> Option<Vec<T>> {
+    let items = reader.optional(level, key, Reader::array)?.iter().enumerate();
+    Some(items.filter_map(|(index, item)| read(reader, item, &level.field(&format!("{key}[{index}]")))).collect())
+}
+
+/// Points at the setting that the error is about, as nearly as the scene spells it out.
+fn report(reader: &mut Reader, level: &Json, error: &LevelError) {
+    let mut error = error.clone();
+    let setting = error.setting.take().or_else(|| level.get("file").map(|_| "file".into())).unwrap_or_default();
+    let (key, index) = setting.trim_end_matches(']').split_once('[').unwrap_or((&setting, ""));
+    let value = level.get(key).unwrap_or(level);
+    let item = index.parse::<usize>().ok().and_then(|index| value.as_array()?.get(index));
+    let field = format!("level.{setting}");
+    reader.error(Code::InvalidLevel, item.unwrap_or(value), field.trim_end_matches('.'), error.to_string());
+}

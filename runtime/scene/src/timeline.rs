@@ -1,0 +1,177 @@
+//! What a scene does to its world, tick by tick.
+
+use npcc_core::diagnostic::Code;
+use npcc_core::json::{Json, Object, Range, Reader};
+use npcc_core::model::Point;
+use npcc_nav::{Light, Link, Solid};
+
+use crate::declared::{Declaration, Declared, FixtureKind};
+use crate::entities::{self, Setting, Spawn};
+use crate::modules::Modules;
+use crate::reading::{at_least_zero, position, read_each, tick};
+use crate::{level, messages};
+
+/// Each form's own key, then the others that it takes.
+const FORMS: [&[&str]; 12] = [
+    &["move", "to", "speed", "yaw"],
+    &["emit", "data"],
+    &["set", "facts", "props", "visibility", "yaw", "asleep"],
+    &["spawn"],
+    &["remove"],
+    &["light", "lit"],
+    &["addBox"],
+    &["removeBox"],
+    &["addLink"],
+    &["removeLink"],
+    &["addLight"],
+    &["removeLight"],
+];
+
+/// One entry of the timeline.
+#[derive(Clone)]
+pub struct Entry {
+    pub tick: u64,
+    pub range: Range,
+    pub command: Command,
+}
+
+#[derive(Clone)]
+pub enum Command {
+    Move {
+        who: Box<str>,
+        to: Point,
+        speed: Option<f32>,
+        yaw: Option<f32>,
+    },
+    /// The data is read when it is sent, since bad data is ignored rather than refused.
+    Emit {
+        event: &'static str,
+        data: Json,
+    },
+    Set {
+        who: Box<str>,
+        settings: Vec<Setting>,
+        visibility: Option<f32>,
+        yaw: Option<f32>,
+        asleep: Option<bool>,
+    },
+    Spawn(Box<Spawn>),
+    Remove(Box<str>),
+    SwitchLight {
+        light: Box<str>,
+        lit: bool,
+    },
+    AddFixture {
+        id: Option<String>,
+        fixture: Fixture,
+    },
+    RemoveFixture {
+        kind: FixtureKind,
+        id: Box<str>,
+    },
+}
+
+/// A part of the level that can come and go.
+#[derive(Clone)]
+pub enum Fixture {
+    Box(Solid),
+    Link(Link),
+    Light(Light),
+}
+
+pub(crate) fn read(reader: &mut Reader, json: Option<&Json>, modules: &Modules, declared: &mut Declared) -> Vec<Entry> {
+    let entries = json.and_then(|json| reader.array(json, "timeline")).unwrap_or_default();
+    let mut entries: Vec<_> = entries.iter().enumerate().collect();
+    // In the order they happen, so that an id spawned anew has its new type from then on.
+    entries.sort_by_key(|(_, json)| json.get("tick").and_then(Json::as_whole));
+    read_each(reader, entries, |reader, (index, json)| {
+        if let Some((id, declaration)) = json.get("spawn").and_then(|spawn| Declaration::of(spawn, modules)) {
+            declared.redeclare(id, declaration);
+        }
+        Entry::read(reader, json, &format!("timeline[{index}]"), modules, declared)
+    })
+}
+
+impl Entry {
+    pub(crate) fn read(
+        reader: &mut Reader,
+        json: &Json,
+        field: &str,
+        modules: &Modules,
+        declared: &Declared,
+    ) -> Option<Self> {
+        let forms: Vec<&[&str]> = FORMS.into_iter().filter(|form| json.get(form[0]).is_some()).collect();
+        let &[form] = &forms[..] else {
+            let errors = reader.diagnostics.len();
+            let mut keys = vec!["tick"];
+            FORMS.concat().into_iter().for_each(|key| keys.extend((!keys.contains(&key)).then_some(key)));
+            reader.object(json, field, &keys)?;
+            if reader.diagnostics.len() == errors {
+                let message = format!("an entry does exactly one of: {}", FORMS.map(|form| form[0]).join(", "));
+                reader.error(Code::InvalidScene, json, field, message);
+            }
+            return None;
+        };
+        let object = reader.object(json, field, &[&["tick"], form].concat())?;
+        let tick = reader.required(&object, "tick", tick);
+        let command = Command::read(reader, &object, form[0], modules, declared);
+        Some(Self { tick: tick?, range: json.range, command: command? })
+    }
+}
+
+impl Command {
+    fn read(reader: &mut Reader, object: &Object, form: &str, modules: &Modules, declared: &Declared) -> Option<Self> {
+        let (json, field) = (object.json.get(form)?, &object.field(form));
+        let add = |fixture| Self::AddFixture { id: json.get("id").and_then(Json::as_str).map(str::to_owned), fixture };
+        let mut take = |kind| Some(Self::RemoveFixture { kind, id: declared.fixture(reader, kind, json, field)? });
+        match form {
+            "removeBox" => take(FixtureKind::Box),
+            "removeLink" => take(FixtureKind::Link),
+            "removeLight" => take(FixtureKind::Light),
+            "move" => {
+                let who = declared.entity(reader, json, field);
+                let positive =
+                    |reader: &mut Reader, json, field: &str| reader.number_where(json, field, "> 0", |n| n > 0.0);
+                let speed = reader.optional(object, "speed", positive);
+                let yaw = reader.optional(object, "yaw", Reader::number);
+                Some(Self::Move { to: reader.required(object, "to", position)?, who: who?.0.into(), speed, yaw })
+            }
+            "emit" => {
+                let event = messages::EVENTS[reader.choice(json, field, "event", &messages::EVENTS)?];
+                let nothing = Json { value: npcc_core::json::Value::Object(Box::new([])), range: object.json.range };
+                Some(Self::Emit { event, data: object.get("data").cloned().unwrap_or(nothing) })
+            }
+            "set" => {
+                let (who, declaration) = declared.entity(reader, json, field)?;
+                let for_npcs = ["facts", "props", "asleep"].into_iter().find_map(|key| Some((key, object.get(key)?)));
+                if let Some((key, json)) = for_npcs.filter(|_| declaration.is_player) {
+                    let message = format!("{who} is a player, which has only a visibility and a yaw to set");
+                    reader.error(Code::InvalidScene, json, &object.field(key), message);
+                }
+                let model = declaration.npc_type.map(|index| modules.types[index].behavior.model());
+                Some(Self::Set {
+                    who: who.into(),
+                    settings: model
+                        .map(|model| entities::settings(reader, object, model, declared))
+                        .unwrap_or_default(),
+                    visibility: reader.optional(object, "visibility", at_least_zero),
+                    yaw: reader.optional(object, "yaw", Reader::number),
+                    asleep: reader.optional(object, "asleep", Reader::boolean),
+                })
+            }
+            "spawn" => Some(Self::Spawn(Box::new(Spawn::read(reader, json, field, modules, declared)?))),
+            "remove" => Some(Self::Remove(declared.entity(reader, json, field)?.0.into())),
+            "light" => {
+                let light = declared.fixture(reader, FixtureKind::Light, json, field);
+                Some(Self::SwitchLight { lit: reader.required(object, "lit", Reader::boolean)?, light: light? })
+            }
+            _ if !declared.has_level => {
+                reader.error(Code::InvalidScene, json, field, "the scene has no level to add this to");
+                None
+            }
+            "addBox" => level::solid(reader, json, field).map(Fixture::Box).map(add),
+            "addLink" => level::link(reader, json, field).map(Fixture::Link).map(add),
+            _ => level::light(reader, json, field).map(Fixture::Light).map(add),
+        }
+    }
+}

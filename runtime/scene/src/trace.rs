@@ -1,0 +1,164 @@
+//! The trace: a line of JSON for the state after a tick.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use npcc_runtime::{Event, Npc, Point, Slot, Value, World};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use crate::names::{EntityNames, Name};
+use crate::view::WorldView;
+
+/// Writes the line for the tick that has just run.
+pub fn write_line(view: WorldView<'_>, out: &mut dyn Write) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Line<N, E> {
+        tick: u64,
+        hash: String,
+        npcs: N,
+        events: E,
+    }
+    let line = Line {
+        tick: view.world.next_tick() - 1,
+        hash: hash(view.world),
+        npcs: List(|| view.world.npcs().map(|npc| NpcLine::of(view, npc))),
+        events: List(|| view.world.events().iter().map(|event| EventLine::of(view.names, event))),
+    };
+    serde_json::to_writer(&mut *out, &line)?;
+    out.write_all(b"\n")
+}
+
+pub fn hash(world: &World) -> String {
+    format!("{:016x}", world.hash())
+}
+
+#[derive(Serialize)]
+pub struct NpcLine<'a> {
+    id: Name<'a>,
+    #[serde(rename = "type")]
+    npc_type: &'a str,
+    pos: Point,
+    vel: Point,
+    yaw: f32,
+    rules: Entries<&'a str, Option<&'a str>>,
+    path: Vec<&'a str>,
+    anim: Option<&'a str>,
+    facts: Entries<&'a str, Shown<'a>>,
+}
+
+impl<'a> NpcLine<'a> {
+    pub fn of(view: WorldView<'a>, npc: Npc<'a>) -> Self {
+        let (pose, names) = (npc.pose(), view.names);
+        let facts = view.world.facts(npc.npc_type()).into_iter().flatten();
+        Self {
+            id: names.name(npc.entity()),
+            npc_type: npc.behavior().name(),
+            pos: pose.pos,
+            vel: pose.vel,
+            yaw: pose.yaw(),
+            rules: Entries(Slot::ALL.map(|slot| (slot.name(), npc.rule(slot))).into()),
+            path: npc.path(),
+            anim: npc.anim(),
+            facts: Entries(
+                facts.filter_map(|(name, field)| Some((name, Shown(npc.get(field).ok()?, names)))).collect(),
+            ),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct EventLine<'a> {
+    name: &'static str,
+    by: Option<Name<'a>>,
+    data: EventData<'a>,
+}
+
+impl<'a> EventLine<'a> {
+    pub fn of(names: &'a EntityNames, event: &'a Event) -> Self {
+        Self { name: event.name(), by: event.by().map(|by| names.name(by)), data: EventData(event, names) }
+    }
+}
+
+pub struct EventData<'a>(pub &'a Event, pub &'a EntityNames);
+
+impl Serialize for EventData<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(event, names) = *self;
+        let id = |entity: &Option<_>| entity.map(|entity| names.name(entity));
+        let mut data = serializer.serialize_map(None)?;
+        macro_rules! entries {
+            ($($key:ident: $value:expr),*) => {{ $(data.serialize_entry(stringify!($key), &$value)?;)* }};
+        }
+        match event {
+            Event::Attack { target, .. } => entries!(target: id(target)),
+            Event::Noise { pos, loudness, kind, .. } => entries!(loudness: loudness, pos: pos, kind: kind.name()),
+            Event::Custom { by, name, arg, target, .. } => {
+                entries!(name: name, arg: arg, npc: names.name(*by), target: id(target))
+            }
+            Event::ActionStart { name, token, args, .. } => {
+                let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
+                entries!(name: name, token: token, args: args)
+            }
+            Event::ActionCancel { name, token, .. } => entries!(name: name, token: token),
+            Event::Saw { target, pos, .. } | Event::Lost { target, pos, .. } => entries!(target: id(target), pos: pos),
+            Event::Forgot { pos, .. } => entries!(pos: pos),
+            Event::Heard { pos, kind, .. } => entries!(pos: pos, kind: kind.name()),
+            Event::SharedValue { fact, faction, value, .. } => entries!(fact: fact, faction: faction, value: value),
+            _ => {}
+        }
+        data.end()
+    }
+}
+
+/// A value as a scene writes it.
+pub struct Shown<'a>(pub Value, pub &'a EntityNames);
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Value::Number(number) => number.serialize(serializer),
+            Value::Bool(flag) => flag.serialize(serializer),
+            Value::Enum(name) => name.serialize(serializer),
+            Value::Entity(entity) => entity.map(|entity| self.1.name(entity)).serialize(serializer),
+            Value::Point(point) => point.serialize(serializer),
+            Value::Route(points) => points.serialize(serializer),
+            _ => serializer.serialize_none(),
+        }
+    }
+}
+
+/// For a sentence.
+impl fmt::Display for Shown<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Value::Number(number) => number.fmt(out),
+            Value::Bool(flag) => flag.fmt(out),
+            Value::Enum(name) => name.fmt(out),
+            Value::Entity(Some(entity)) => self.1.name(*entity).fmt(out),
+            Value::Point(point) => {
+                let [x, y, z] = point.map(|coordinate| (coordinate * 100.0).round() / 100.0 + 0.0);
+                write!(out, "[{x}, {y}, {z}]")
+            }
+            _ => out.write_str("none"),
+        }
+    }
+}
+
+/// An object that keeps its keys in order.
+pub struct Entries<K, V>(pub Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for Entries<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// A list that is written as it is made, since it may have a million items.
+struct List<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for List<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}

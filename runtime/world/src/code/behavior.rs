@@ -1,0 +1,123 @@
+//! A compiled NPC type, which any number of worlds can share.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use npcc_core::model::Slot;
+use npcc_core::program::{Cadence, Program, decision};
+use npcc_core::{check, lower, model, text};
+
+use super::{Code, CodeOrigin, Loader};
+use crate::values::{Error, Result};
+
+/// An NPC type's rules and settings, with its native code. Clones share both.
+#[derive(Clone)]
+pub struct Behavior(Arc<Inner>);
+
+struct Inner {
+    model: model::Behavior,
+    loader: Loader,
+    /// By cadence, each made when first needed.
+    compiled: [OnceLock<Arc<Compiled>>; 2],
+}
+
+/// A program, ready to run.
+pub(crate) struct Compiled {
+    pub program: Program,
+    pub code: Code,
+    pub group_code: Option<Code>,
+}
+
+impl Behavior {
+    /// Loads `module` (such as `"guard"` or `"town/baker"`) from the output folder of `npcc build`,
+    /// taking its native code from the cache there.
+    pub fn load(build: impl AsRef<Path>, module: &str) -> Result<Self> {
+        let build = build.as_ref();
+        Self::load_with(build, module, &Loader::default().cache(build.join("native")))
+    }
+
+    /// As [`Behavior::load`], with native code from wherever `loader` says.
+    pub fn load_with(build: impl AsRef<Path>, module: &str, loader: &Loader) -> Result<Self> {
+        let path = build.as_ref().join(format!("{}.npc.json", module.replace('\\', "/")));
+        let bytes = std::fs::read(&path).map_err(|source| Error::Io { path: path.clone(), source })?;
+        let file = path.display().to_string();
+        let ir = text::decode(&bytes)
+            .map_err(|error| Error::Ir(format!("{file}: {}", error.diagnostic(&file).sentence())))?;
+        Self::checked(&file, &ir, loader)
+    }
+
+    /// Loads the text of a `.npc.json` file, for hosts that keep assets in archives of their own.
+    pub fn from_ir(ir: &str, loader: &Loader) -> Result<Self> {
+        Self::checked("IR", ir, loader)
+    }
+
+    fn checked(file: &str, ir: &str, loader: &Loader) -> Result<Self> {
+        let checked = check::check(file, ir);
+        let model = checked.behavior.ok_or_else(|| {
+            let errors = checked.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+            Error::Ir(format!("{file}: {}", errors.map(|error| error.sentence()).collect::<Vec<_>>().join("; ")))
+        })?;
+        Ok(Self::from_model(model, loader))
+    }
+
+    /// For the npcc tools, which have checked the IR already.
+    #[doc(hidden)]
+    pub fn from_model(model: model::Behavior, loader: &Loader) -> Self {
+        let behavior = Self(Arc::new(Inner { model, loader: loader.clone(), compiled: Default::default() }));
+        // Compile now, so that a host pays while loading rather than on a spawn.
+        behavior.compiled(Cadence::EveryTick);
+        behavior
+    }
+
+    #[doc(hidden)]
+    pub fn model(&self) -> &model::Behavior {
+        &self.0.model
+    }
+
+    /// The type's `name`.
+    pub fn name(&self) -> &str {
+        &self.0.model.name
+    }
+
+    /// Where its code came from: a cache, a linked object or the JIT, or else why it is interpreted.
+    pub fn code_origin(&self) -> &CodeOrigin {
+        self.compiled(Cadence::EveryTick).origin()
+    }
+
+    /// The name of the rule that a decision column holds.
+    pub(crate) fn rule_name(&self, slot: Slot, decided: u32) -> Option<&str> {
+        match decided {
+            decision::NONE => None,
+            decision::FALLBACK => (slot == Slot::Move).then_some("otherwise"),
+            rule => self.model().rules.get((rule - decision::FIRST_RULE) as usize).map(|rule| &*rule.name),
+        }
+    }
+
+    pub(crate) fn compiled(&self, cadence: Cadence) -> &Arc<Compiled> {
+        self.0.compiled[cadence as usize].get_or_init(|| {
+            let program = lower::lower(&self.0.model, cadence);
+            let code = self.0.loader.code(&program.kernel);
+            let group_code = program.group.as_ref().map(|group| self.0.loader.code(&group.kernel));
+            Arc::new(Compiled { program, code, group_code })
+        })
+    }
+}
+
+impl Compiled {
+    /// The labels of the task path that a path column holds.
+    pub fn labels(&self, path: u32) -> &[String] {
+        self.program.paths.get(path as usize).map_or(&[], |labels| labels)
+    }
+
+    /// An interpreted group kernel counts too, so that no fall back goes unseen.
+    pub fn origin(&self) -> &CodeOrigin {
+        let interpreted = self.group_code.as_ref().filter(|code| matches!(code.origin(), CodeOrigin::Interpreted(..)));
+        interpreted.unwrap_or(&self.code).origin()
+    }
+}
+
+impl std::fmt::Debug for Behavior {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Behavior").field(&self.name()).finish()
+    }
+}

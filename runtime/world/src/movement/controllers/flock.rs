@@ -1,0 +1,91 @@
+//! Flocking after Reynolds: each bird adds separation, alignment, cohesion and its goal to its heading.
+//!
+//! Each pull is at most about 1 long before its weight, so a weight says how it compares with the
+//! bird's own wish to go straight on.
+
+use npcc_core::lane::Column;
+use npcc_core::model;
+use npcc_core::program::body;
+use npcc_core::program::intent::{self, Mode};
+
+use super::neighbours::{NeighbourIndex, Neighbourhood, SHOWN};
+use super::{Flat, MAX_SETTING, TINY, approach_speed, seeking};
+use crate::movement::motion::{Motion, has_mode};
+use crate::storage::batch::Batch;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::simd::*;
+
+/// Pulls that cancel to less than this leave a bird on its heading.
+const BALANCED: f32 = 1e-4;
+
+pub(super) struct Flock {
+    settings: model::Flock,
+    pub neighbourhood: Neighbourhood,
+    motion: Motion,
+}
+
+impl Flock {
+    /// Birds look only at each other's headings.
+    pub const SHOWS: [Column; SHOWN] =
+        [body::HEADING_X, body::HEADING_Z, body::HEADING_Z, body::HEADING_Z, body::HEADING_Z];
+
+    pub fn new(layout: &LayoutBuilder<'_>, motion: &Motion, mut settings: model::Flock) -> Self {
+        for weight in [&mut settings.separation, &mut settings.alignment, &mut settings.cohesion, &mut settings.goal] {
+            *weight = weight.clamp(-MAX_SETTING, MAX_SETTING);
+        }
+        Self { settings, neighbourhood: Neighbourhood::new(layout, settings.neighbours), motion: *motion }
+    }
+
+    pub fn steer(&self, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {
+        dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
+            self.steer_vector(v, batch, neighbours);
+        });
+    }
+
+    #[inline(always)]
+    fn steer_vector<S: Simd>(&self, v: Vector<S>, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {
+        let seeking = seeking(v, batch);
+        let driving = seeking | v.awake(batch.state) & has_mode(v, batch.scratch, Mode::Drive);
+        if !driving.any_true() {
+            return;
+        }
+        let heading = Flat::read(v, batch.state, body::HEADING_X, body::HEADING_Z);
+        let mut pull = heading + self.pull_of_neighbours(v, batch, neighbours, driving);
+        let mut speed = v.numbers(batch.scratch, intent::SPEED).min(self.motion.top_speed);
+        if seeking.any_true() {
+            let to_goal = Flat::to_target(v, batch);
+            let distance = to_goal.length();
+            pull = (pull + to_goal * (v.splat(self.settings.goal) / (distance + TINY))).or(seeking, pull);
+            speed = seeking.select(approach_speed(v, speed, distance, self.settings.arrive, &self.motion), speed);
+        }
+        let strength = pull.length();
+        let want = (pull * (speed / strength)).or(strength.simd_gt(BALANCED), heading * speed);
+        want.write(v, batch.scratch, self.motion.want, driving);
+    }
+
+    #[inline(always)]
+    fn pull_of_neighbours<S: Simd>(
+        &self,
+        v: Vector<S>,
+        batch: &Batch<'_>,
+        neighbours: &NeighbourIndex,
+        driving: mask32x8<S>,
+    ) -> Flat<S> {
+        let (settings, near) = (&self.settings, &self.neighbourhood);
+        let found = near.find(v, batch, neighbours, driving);
+        let (mut crowding, mut headings, mut offsets) = (Flat::zero(v), Flat::zero(v), Flat::zero(v));
+        let mut count = v.splat(0.0);
+        for rank in 0..found.ranks {
+            let other = found.neighbour(v, batch, neighbours, rank);
+            let too_near = other.present & other.distance.simd_lt(near.separation_radius);
+            let pressure = v.splat(1.0) / other.distance - 1.0 / near.separation_radius;
+            crowding = (crowding + other.offset * pressure).or(too_near, crowding);
+            headings = (headings + Flat { x: other.shown[0], z: other.shown[1] }).or(other.present, headings);
+            offsets = (offsets + other.offset).or(other.present, offsets);
+            count = other.present.select(count + 1.0, count);
+        }
+        let each = v.splat(1.0) / count.max(1.0);
+        headings * (each * settings.alignment) + offsets * (each * (settings.cohesion / near.nearness.radius.max(TINY)))
+            - crowding * v.splat(settings.separation)
+    }
+}

@@ -1,0 +1,222 @@
+//! Moving in a level: routes, walls and floors.
+//!
+//! Before motion, [`steer`] replaces each far goal with the next waypoint toward it. After motion, [`collide`] keeps
+//! the step out of walls. Whatever needs a search waits for [`service`], which runs once all batches have.
+
+mod collide;
+mod columns;
+mod level;
+mod service;
+mod steer;
+mod wander;
+mod waypoints;
+
+use std::collections::VecDeque;
+
+use npcc_core::lane::{Cells, Column};
+use npcc_core::math::{distance, ground_distance};
+use npcc_core::model::{Controller, Point};
+use npcc_core::program::body;
+use npcc_core::program::intent::{self, Mode};
+use npcc_nav::{Body, Edits, Level, Search, Waypoint};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use level::{Change, LevelEditor};
+pub(crate) use service::{QueuedRequest, RouteService};
+
+use super::motion::Motion;
+use crate::storage::batch::Batch;
+use crate::storage::columns::Lanes;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::population::Population;
+use crate::storage::reuse::clone_in_place;
+
+use columns::{PURPOSE, RouteColumns};
+use service::{FlowField, Job, Searcher};
+use wander::Wander;
+use waypoints::WaypointPool;
+
+/// Hashed, saved and checkpointed with the rest of the state.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct NavigationState {
+    /// That of the level which all the rest belongs to.
+    fingerprint: Option<u64>,
+    edits: Edits,
+    version: u32,
+    /// Where the level has changed since the last tick.
+    changes: Vec<Change>,
+    budget: Option<u32>,
+    /// Oldest first.
+    queue: VecDeque<QueuedRequest>,
+    /// The search for the head of the queue, if it ran out of budget.
+    job: Option<Job>,
+    fields: Vec<FlowField>,
+    stops: WaypointPool,
+}
+clone_in_place!(NavigationState { fingerprint, edits, version, changes, budget, queue, job, fields, stops });
+
+/// Never changes a result.
+#[derive(Default)]
+pub(crate) struct NavigationCache {
+    job: Searcher,
+    /// One for each of the state's fields.
+    fields: Vec<Searcher>,
+    waypoints: Vec<Waypoint>,
+}
+
+/// What navigation reads of the world beyond its batch.
+pub(crate) struct NavigationContext<'a> {
+    pub level: Option<&'a Level>,
+    pub state: &'a NavigationState,
+    pub seed: u64,
+}
+
+impl NavigationState {
+    /// Changes whenever the level does.
+    pub fn level_version(&self) -> u32 {
+        self.version
+    }
+
+    pub fn set_budget(&mut self, steps: Option<u32>) {
+        self.budget = steps.map(|steps| steps.max(1));
+    }
+
+    /// How many NPCs are waiting for a route.
+    pub fn waiting(&self) -> usize {
+        self.queue.len()
+    }
+
+    pub fn enqueue(&mut self, requests: &mut Vec<QueuedRequest>) {
+        self.queue.extend(requests.drain(..));
+    }
+}
+
+/// One type's settings and columns.
+pub(crate) struct Navigation {
+    pub body: Body,
+    motion: Motion,
+    wander: Option<Wander>,
+    /// In a level, if the type ever needs a route.
+    route: Option<RouteColumns>,
+    flees_by_route: bool,
+    drives_by_route: bool,
+    /// A type that feels for walls walks straight at goals beyond this.
+    horizon: f32,
+    /// If the kernel reads how its move went.
+    report: Option<Report>,
+}
+
+#[derive(Clone, Copy)]
+struct Report {
+    status: Option<Column>,
+    shortfall: Option<Column>,
+    /// Scratch columns that keep the intent's mode and target as the kernel wrote them.
+    mode: Column,
+    target: Column,
+}
+
+impl Navigation {
+    pub fn new(layout: &mut LayoutBuilder<'_>, motion: &Motion) -> Self {
+        let (model, program) = (layout.model, layout.program);
+        let uses = |mode| program.modes.contains(&mode);
+        let drives_by_route = uses(Mode::DriveTo) && matches!(model.movement.controller, Some(Controller::Crowd(_)));
+        let routes = drives_by_route || [Mode::Go, Mode::Wander, Mode::FleeRouted].into_iter().any(uses);
+        let sight = model.senses.sight.as_ref().map_or(0.0, |sight| sight.range);
+        let (status, shortfall) = (program.move_status, program.move_shortfall);
+        let reports = status.or(shortfall).is_some() && (layout.has_level || uses(Mode::Wander));
+        Self {
+            body: Body::new(model.movement.radius, model.movement.height).with_stealth(model.movement.stealth),
+            motion: *motion,
+            wander: uses(Mode::Wander).then(|| Wander::new(layout)),
+            route: (layout.has_level && routes).then(|| RouteColumns::new(layout, uses(Mode::FleeRouted))),
+            flees_by_route: uses(Mode::FleeRouted),
+            drives_by_route,
+            horizon: if model.senses.wall_ahead > 0.0 { (1.5 * sight).max(20.0) } else { f32::INFINITY },
+            report: reports.then(|| Report { status, shortfall, mode: layout.scratch(1), target: layout.scratch(3) }),
+        }
+    }
+
+    /// Before motion, which knows only `Face`, `Go` and `Flee`: rewrites `Wander` and `FleeRouted` as
+    /// those (on open ground too), and in a level puts the next waypoint in the intent's target, for a
+    /// crowd's `DriveTo` as well, with the rest of the route's length in `motion.beyond`.
+    pub fn steer(
+        &self,
+        batch: &mut Batch<'_>,
+        context: &NavigationContext<'_>,
+        search: &mut Search,
+        requests: &mut Vec<QueuedRequest>,
+    ) {
+        if let Some(report) = self.report {
+            batch.scratch[report.mode as usize] = *batch.scratch.words(intent::MODE);
+            let target = intent::TARGET as usize;
+            batch.scratch.copy_within(target..target + 3, report.target as usize);
+        }
+        if let Some(wander) = &self.wander {
+            wander.steer(self, batch, context, search);
+        }
+        match (&self.route, context.level, self.motion.beyond) {
+            (Some(route), Some(level), Some(beyond)) => {
+                steer::along_routes(self, route, level, beyond, batch, context, requests)
+            }
+            (.., Some(beyond)) => batch.scratch.fill_column(beyond, batch.lanes, 0),
+            _ if self.flees_by_route => {
+                let modes = batch.scratch.words_mut(intent::MODE)[..batch.lanes].iter_mut();
+                modes
+                    .filter(|word| is_mode(**word, Mode::FleeRouted))
+                    .for_each(|word| *word = with_mode(*word, Mode::Flee));
+            }
+            _ => {}
+        }
+    }
+
+    /// After motion: in a level, slides the step from `motion.before` along walls, follows the floor,
+    /// and corrects `move_status` and `move_shortfall`. It never moves a `HOST_MOVED` lane.
+    pub fn collide(&self, batch: &mut Batch<'_>, context: &NavigationContext<'_>) {
+        if let Some((level, before)) = context.level.zip(self.motion.before) {
+            collide::steps(self, level, before, batch, context);
+        }
+        if let Some(report) = self.report {
+            collide::report(self, report, batch, context);
+        }
+    }
+
+    /// The points that an NPC has yet to walk to.
+    pub fn remaining_route(&self, columns: &[Cells], lane: usize, state: &NavigationState) -> Vec<Point> {
+        let route = self.route.as_ref().filter(|route| columns.word(route.flags, lane) & PURPOSE != 0);
+        let Some(route) = route else { return Vec::new() };
+        match route.stop(columns, lane, &state.stops) {
+            Some(stop) => state.stops.onward(stop).map(|stop| stop.position).collect(),
+            None if is_mode(columns.word(route.flags, lane), Mode::FleeRouted) => Vec::new(),
+            None => vec![columns.point(route.goal, lane)],
+        }
+    }
+
+    /// The NPC is leaving, falling asleep or changing type.
+    pub fn release(&self, columns: &mut [Cells], lane: usize, state: &mut NavigationState) {
+        state.stops.free(columns.word(body::REFERENCE, lane));
+        if let Some(route) = &self.route {
+            columns.set_word(route.flags, lane, 0);
+        }
+    }
+
+    /// The host has put the NPC somewhere, from where its route may be no use.
+    pub fn note_teleport(&self, columns: &mut [Cells], lane: usize) {
+        if let Some(route) = &self.route {
+            columns.words_mut(route.flags)[lane] |= columns::DOUBTED;
+        }
+    }
+
+    /// Has every NPC of the type plan anew.
+    pub fn drop_routes(&self, population: &mut Population) {
+        let Some(route) = &self.route else { return };
+        population.batches.iter_mut().for_each(|batch| batch.state.words_mut(route.flags).fill(0));
+    }
+}
+
+fn is_mode(word: u32, mode: Mode) -> bool {
+    word & intent::MODE_BITS == mode as u32
+}
+
+fn with_mode(word: u32, mode: Mode) -> u32 {
+    word & !intent::MODE_BITS | mode as u32
+}

@@ -1,0 +1,117 @@
+//! Keeping routes in step with a level that is edited, replaced or rolled back.
+
+use npcc_core::model::Point;
+use npcc_nav::Level;
+use serde::{Deserialize, Serialize};
+
+use super::service::MAX_FLOW_FIELDS;
+use super::{NavigationCache, NavigationState, ground_distance};
+use crate::storage::entities::Directory;
+use crate::values::{Error, Result};
+
+/// Past this many edits between two ticks, each is merged into the last.
+const MAX_CHANGES: usize = 8;
+
+/// Where an edit was, on the ground.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Change {
+    min: Point,
+    max: Point,
+    pub is_light: bool,
+}
+
+impl Change {
+    pub const LIGHT: Self = Self { min: [0.0; 3], max: [0.0; 3], is_light: true };
+
+    pub fn between(a: Point, b: Point) -> Self {
+        Self { min: [0, 1, 2].map(|i| a[i].min(b[i])), max: [0, 1, 2].map(|i| a[i].max(b[i])), is_light: false }
+    }
+
+    /// From a body to the changed place.
+    pub fn distance(&self, point: Point, radius: f32) -> f32 {
+        ground_distance(point, [0, 1, 2].map(|i| point[i].max(self.min[i] - radius).min(self.max[i] + radius)))
+    }
+}
+
+/// The level, with all that must follow it when it changes.
+pub(crate) struct LevelEditor<'a> {
+    pub level: Option<&'a mut Level>,
+    pub state: &'a mut NavigationState,
+    pub cache: &'a mut NavigationCache,
+    pub tick: u64,
+}
+
+impl LevelEditor<'_> {
+    /// Makes an edit, which says where it was, so that the routes near there are checked on the next tick.
+    pub fn edit<T>(self, edit: impl FnOnce(&mut Level) -> Result<(T, Change)>) -> Result<T> {
+        let Self { level, state, cache, tick } = self;
+        let level = level.ok_or_else(|| Error::Level("the world has no level to edit".into()))?;
+        // While the state shares the level's record, changing that would copy it.
+        state.edits = npcc_nav::Edits::default();
+        let outcome = edit(level);
+        state.edits = level.edits().clone();
+        let (result, mut change) = outcome?;
+
+        // Walls grow to whole cells, and the end of a link may be a metre from its floor.
+        let slack = level.cell_size() + 1.0;
+        (change.min, change.max) = (change.min.map(|part| part - slack), change.max.map(|part| part + slack));
+        let is_full = state.changes.len() >= MAX_CHANGES;
+        match state.changes.iter_mut().rfind(|known| known.is_light == change.is_light) {
+            Some(last) if is_full || change.is_light => {
+                last.min = Change::between(last.min, change.min).min;
+                last.max = Change::between(last.max, change.max).max;
+            }
+            _ => state.changes.push(change),
+        }
+        state.version = state.version.wrapping_add(1);
+        // Working a field out again is worth it only for the crowd that is waiting on it now.
+        state.fields.retain(|field| field.last_used + 1 >= tick && !state.queue.is_empty());
+        cache.forget();
+        Ok(result)
+    }
+
+    /// Gives the level the edits of a state that has been put back, and says whether that came from this level.
+    pub fn follow_state(self) -> bool {
+        self.cache.forget();
+        let fingerprint = self.level.map(|level| {
+            level.set_edits(&self.state.edits).expect("the edits were made on a level, or have been validated");
+            level.fingerprint()
+        });
+        fingerprint == self.state.fingerprint
+    }
+
+    /// Starts afresh in whatever level there now is. NPCs must drop their routes too.
+    pub fn reset(self) {
+        *self.state = NavigationState {
+            fingerprint: self.level.as_deref().map(Level::fingerprint),
+            edits: self.level.map(|level| level.edits().clone()).unwrap_or_default(),
+            version: self.state.version.wrapping_add(1),
+            budget: self.state.budget,
+            ..NavigationState::default()
+        };
+        self.cache.forget();
+    }
+}
+
+impl NavigationState {
+    /// Refuses state from a file that no world could have written.
+    pub fn validate(&self) -> Result<(), String> {
+        self.edits.validate().map_err(|error| format!("an edit to the level is not valid: {error}"))?;
+        let is_sound = self.stops.is_sound()
+            && self.fields.len() <= MAX_FLOW_FIELDS
+            && self.job.is_none_or(|job| job.is_sound())
+            && self.changes.len() <= MAX_CHANGES + 1;
+        if is_sound { Ok(()) } else { Err("the routes are not valid".into()) }
+    }
+
+    /// Frees the routes of NPCs that a restore did not bring back.
+    pub fn free_orphaned_routes(&mut self, directory: &Directory) {
+        self.stops.free_unless(|owner| directory.entity(owner).is_some());
+    }
+}
+
+impl NavigationCache {
+    fn forget(&mut self) {
+        self.fields.iter_mut().chain([&mut self.job]).for_each(|searcher| searcher.is_current = false);
+    }
+}

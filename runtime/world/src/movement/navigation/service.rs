@@ -1,0 +1,316 @@
+//! Finds routes, oldest request first, until the tick's budget is spent.
+//!
+//! A search that runs out of budget goes on next tick. The state records only what it is for and how many steps it
+//! has taken: that is enough to bring a lost search back to the same point, so a restore changes nothing.
+
+use npcc_core::math::mix;
+use npcc_core::model::Point;
+use npcc_core::program::body;
+use npcc_core::program::intent::{self, ARRIVAL, Mode};
+use npcc_nav::{Body, Level, RouteStatus, Search, Trip, Walkable, Waypoint};
+use serde::{Deserialize, Serialize};
+
+use super::columns::{DOUBTED, ON_LINK, PURPOSE, QUEUED, SHORT, WANTS_ROUTE};
+use super::{Navigation, NavigationCache, NavigationState, ground_distance, is_mode};
+use crate::storage::columns::Lanes;
+use crate::storage::entities::Directory;
+use crate::storage::population::Population;
+use crate::values::Entity;
+
+/// Steps of search in a tick, unless the host says otherwise; a large world gets one more for every so many NPCs.
+const BUDGET: u32 = 8192;
+const NPCS_PER_EXTRA_STEP: usize = 8;
+/// What taking a request costs, in steps, and how many cells of a straight line cost one.
+const REQUEST_COST: u32 = 4;
+const CELLS_PER_STEP: f32 = 8.0;
+/// This many requests for one goal, among the next so many, get a flow field.
+const CROWD: usize = 8;
+const LOOK_AHEAD: usize = 64;
+pub(super) const MAX_FLOW_FIELDS: usize = 4;
+/// A flight aims this far past its distance, in metres, since a walker stops short of its aim.
+const FLIGHT_MARGIN: f32 = 0.25;
+
+/// A place in the queue. What the NPC wants is read when its turn comes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct QueuedRequest {
+    npc: Entity,
+    /// A hash of the goal, for spotting crowds.
+    goal: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Request {
+    npc: Entity,
+    purpose: u32,
+    body: Body,
+    from: Point,
+    goal: Point,
+    /// For a flight.
+    range: f32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Job {
+    request: Request,
+    steps: u32,
+}
+
+/// A search outward from one goal, which every NPC bound there shares.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct FlowField {
+    body: Body,
+    end: Point,
+    steps: u32,
+    pub last_used: u64,
+}
+
+/// The memory of a [`Job`] or a [`FlowField`].
+#[derive(Default)]
+pub(super) struct Searcher {
+    search: Search,
+    /// Whether the search is where the state says.
+    pub is_current: bool,
+}
+
+pub(crate) struct RouteService<'a> {
+    state: &'a mut NavigationState,
+    cache: &'a mut NavigationCache,
+    tick: u64,
+    /// Steps left. A route that is found is always delivered, so this can fall below 0.
+    budget: i64,
+}
+
+enum Progress {
+    /// The waypoints are in the cache. There is no trip if the body fits nowhere.
+    Done(Option<Trip>),
+    OutOfBudget,
+}
+
+impl QueuedRequest {
+    pub fn new(npc: Entity, goal: Point) -> Self {
+        Self { npc, goal: mix(&goal.map(|part| u64::from(part.to_bits()))) as u32 }
+    }
+}
+
+impl<'a> RouteService<'a> {
+    /// The service for one tick of a world of `npcs` NPCs.
+    pub fn new(state: &'a mut NavigationState, cache: &'a mut NavigationCache, tick: u64, npcs: usize) -> Self {
+        let budget = state.budget.unwrap_or(BUDGET + (npcs / NPCS_PER_EXTRA_STEP) as u32).into();
+        Self { state, cache, tick, budget }
+    }
+
+    /// Serves requests until the budget is spent. Call after all batches have run.
+    pub fn serve<'n>(
+        mut self,
+        level: &Level,
+        directory: &Directory,
+        populations: &mut [Population],
+        navigation_of: impl Fn(usize) -> &'n Navigation,
+    ) {
+        self.state.changes.clear();
+        let mut walkable: Option<(Body, Walkable<'_>)> = None;
+        while let Some(&QueuedRequest { npc, .. }) = self.state.queue.front().filter(|_| self.budget > 0) {
+            let unfinished = self.state.job.take();
+            let location = directory.locate(npc).ok();
+            let navigation = location.map(|location| navigation_of(location.ty));
+            let Some(((location, navigation), route)) =
+                location.zip(navigation).zip(navigation.and_then(|n| n.route.as_ref()))
+            else {
+                self.state.queue.pop_front();
+                continue;
+            };
+            let (columns, lane) = populations[location.ty].row_mut(location.row);
+            let flags = columns.word(route.flags, lane);
+            if flags & (WANTS_ROUTE | ON_LINK) != WANTS_ROUTE {
+                // One that is on a link plans again when it lands, since its goal then seems new.
+                let forgotten = if flags & WANTS_ROUTE != 0 { PURPOSE | WANTS_ROUTE } else { 0 };
+                columns.set_word(route.flags, lane, flags & !(QUEUED | forgotten));
+                self.state.queue.pop_front();
+                continue;
+            }
+            let request = Request {
+                npc,
+                purpose: flags & PURPOSE,
+                body: navigation.body.with_stealth(flags & intent::STEALTH != 0),
+                from: columns.point(body::POS, lane),
+                goal: columns.point(route.goal, lane),
+                range: route.range.map_or(0.0, |column| columns.number(column, lane)),
+            };
+            let unfinished = unfinished.filter(|job| job.request.matches(&request));
+            let request = unfinished.map_or(request, |job| job.request);
+            walkable.take_if(|(body, _)| *body != request.body);
+            let (_, walkable) = walkable.get_or_insert_with(|| (request.body, level.walkable(request.body)));
+            let Progress::Done(trip) = self.find(walkable, request, unfinished, level.cell_size()) else { break };
+            self.state.queue.pop_front();
+
+            let shortfall = request.shortfall(trip, level);
+            let is_short = shortfall > 0.9 * ARRIVAL;
+            if let Some(trip) = trip.filter(|_| shortfall > 0.0 && !is_short) {
+                // The goal is just too near a wall to stand on, but leaning toward it is near enough to arrive.
+                let position = [request.goal[0], trip.end()[1], request.goal[2]];
+                self.cache.waypoints.push(Waypoint { position, by_link: false });
+            }
+            let first = self.state.stops.store(npc.reference as u32, &self.cache.waypoints);
+            // The NPC has walked on while a long search ran.
+            let doubted = if unfinished.is_some() { DOUBTED } else { 0 };
+            columns.set_word(route.flags, lane, request.purpose | doubted | if is_short { SHORT } else { 0 });
+            columns.set_point(route.goal, lane, request.goal);
+            route.shortfall.inspect(|&column| columns.set_number(column, lane, shortfall.max(ARRIVAL.next_up())));
+            first.inspect(|(index, stop)| route.head_for(columns, lane, *index, stop));
+        }
+    }
+}
+
+impl Job {
+    pub fn is_sound(&self) -> bool {
+        self.request.from.iter().chain(&self.request.goal).all(|part| part.is_finite())
+    }
+}
+
+impl Request {
+    fn matches(&self, other: &Self) -> bool {
+        (self.npc, self.purpose, self.body) == (other.npc, other.purpose, other.body)
+    }
+
+    /// How far from its goal the route ends; the largest number if on another storey, or if a flight is cornered.
+    fn shortfall(&self, trip: Option<Trip>, level: &Level) -> f32 {
+        let Some(trip) = trip else { return f32::MAX };
+        if is_mode(self.purpose, Mode::FleeRouted) {
+            let is_stuck = trip.status() != RouteStatus::Found && ground_distance(trip.start(), trip.end()) < 0.5;
+            return if is_stuck { f32::MAX } else { 0.0 };
+        }
+        let floor = level.floor_at(self.goal).unwrap_or(self.goal[1]);
+        if (floor - trip.end()[1]).abs() > self.body.height {
+            f32::MAX
+        } else {
+            ground_distance(trip.end(), self.goal).min(f32::MAX)
+        }
+    }
+}
+
+impl RouteService<'_> {
+    fn find(&mut self, walkable: &Walkable<'_>, request: Request, unfinished: Option<Job>, cell_size: f32) -> Progress {
+        let Request { from, goal, range, .. } = request;
+        let (search, waypoints) = (&mut self.cache.job.search, &mut self.cache.waypoints);
+        let is_flight = is_mode(request.purpose, Mode::FleeRouted);
+        let trip = match is_flight {
+            true => walkable.flight(from, goal, range + FLIGHT_MARGIN, search),
+            false => walkable.trip(from, goal, search),
+        };
+        let walk_to = |position| Waypoint { position, by_link: false };
+        waypoints.clear();
+        waypoints.push(walk_to(trip.map_or(from, |trip| trip.start())));
+        let Some(trip) = trip else {
+            self.budget -= i64::from(REQUEST_COST);
+            waypoints.push(walk_to(from));
+            return Progress::Done(None);
+        };
+        let cells = ground_distance(trip.start(), trip.end()) / cell_size;
+        self.budget -= i64::from(REQUEST_COST + trip.work() + (cells / CELLS_PER_STEP) as u32);
+        if is_flight {
+            self.budget -= i64::from(search.waypoints(walkable, &trip, waypoints));
+            return Progress::Done(Some(trip));
+        }
+        if walkable.is_direct(&trip) {
+            waypoints.push(walk_to(trip.end()));
+            return Progress::Done(Some(trip));
+        }
+        match self.field_for(request.body, trip.end()).filter(|_| unfinished.is_none()) {
+            Some(field) => self.follow_field(walkable, field, trip),
+            None => self.search_alone(walkable, request, unfinished, trip),
+        }
+    }
+
+    fn search_alone(
+        &mut self,
+        walkable: &Walkable<'_>,
+        request: Request,
+        unfinished: Option<Job>,
+        trip: Trip,
+    ) -> Progress {
+        let searcher = &mut self.cache.job;
+        if unfinished.is_none() || !searcher.is_current {
+            searcher.restart(walkable, &trip, Search::begin_route, unfinished.map_or(0, |job| job.steps));
+        }
+        let progress = searcher.advance(walkable, trip, &mut self.budget, &mut self.cache.waypoints);
+        if matches!(progress, Progress::OutOfBudget) {
+            self.state.job = Some(Job { request, steps: searcher.search.steps() });
+        }
+        progress
+    }
+
+    /// The field that leads to `end`, which is begun if a crowd is waiting to go there.
+    fn field_for(&mut self, body: Body, end: Point) -> Option<usize> {
+        let NavigationState { fields, queue, .. } = &mut *self.state;
+        if let Some(known) = fields.iter().position(|field| field.body == body && field.end == end) {
+            return Some(known);
+        }
+        let goal = queue.front()?.goal;
+        if queue.iter().take(LOOK_AHEAD).filter(|ticket| ticket.goal == goal).count() < CROWD {
+            return None;
+        }
+        let field = FlowField { body, end, steps: 0, last_used: self.tick };
+        let index = if fields.len() < MAX_FLOW_FIELDS {
+            fields.push(field);
+            fields.len() - 1
+        } else {
+            // With more crowds than fields, the rest search alone rather than tear down a field that is in use.
+            let (index, oldest) = fields.iter_mut().enumerate().min_by_key(|(_, field)| field.last_used)?;
+            if self.tick.saturating_sub(oldest.last_used) < 2 {
+                return None;
+            }
+            *oldest = field;
+            index
+        };
+        if let Some(searcher) = self.cache.fields.get_mut(index) {
+            searcher.is_current = false;
+        }
+        Some(index)
+    }
+
+    fn follow_field(&mut self, walkable: &Walkable<'_>, index: usize, trip: Trip) -> Progress {
+        let searchers = &mut self.cache.fields;
+        searchers.resize_with(searchers.len().max(index + 1), Searcher::default);
+        let (field, searcher) = (&mut self.state.fields[index], &mut searchers[index]);
+        if !searcher.is_current {
+            searcher.restart(walkable, &trip, Search::begin_field, field.steps);
+        }
+        let progress = searcher.advance(walkable, trip, &mut self.budget, &mut self.cache.waypoints);
+        (field.steps, field.last_used) = (searcher.search.steps(), self.tick);
+        progress
+    }
+}
+
+impl Searcher {
+    /// Steps that were paid for on earlier ticks are taken again for nothing.
+    fn restart(
+        &mut self,
+        walkable: &Walkable<'_>,
+        trip: &Trip,
+        begin: fn(&mut Search, &Walkable<'_>, &Trip),
+        steps: u32,
+    ) {
+        begin(&mut self.search, walkable, trip);
+        self.search.catch_up(walkable, steps);
+        self.is_current = true;
+    }
+
+    fn advance(
+        &mut self,
+        walkable: &Walkable<'_>,
+        trip: Trip,
+        budget: &mut i64,
+        waypoints: &mut Vec<Waypoint>,
+    ) -> Progress {
+        // However small the budget, a search gets somewhere.
+        const MIN_STEPS: i64 = 16;
+        let before = self.search.steps();
+        let is_done = self.search.advance(walkable, &trip, (*budget).max(MIN_STEPS) as u32);
+        *budget -= i64::from(self.search.steps() - before);
+        if !is_done {
+            return Progress::OutOfBudget;
+        }
+        *budget -= i64::from(self.search.waypoints(walkable, &trip, waypoints));
+        Progress::Done(Some(trip))
+    }
+}

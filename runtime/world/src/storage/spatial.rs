@@ -1,0 +1,286 @@
+//! Finding what is near a place, in time that follows the number found rather than the number there are.
+//!
+//! A [`Grid`] tunes its cells from one tick to the next, so the order in which it gives entries depends
+//! on history. Whatever is worked out from them must not: [`Nearest`] puts them in a total order.
+
+mod nearest;
+pub(crate) mod shortlists;
+
+pub(crate) use nearest::{Nearest, Search};
+
+use crate::storage::simd::*;
+
+/// The words that every entry starts with: its place on the ground, and a number that settles ties.
+pub(crate) const X: usize = 0;
+pub(crate) const Z: usize = 1;
+pub(crate) const ID: usize = 2;
+
+/// With no more entries than this, reading them all is quicker than finding cells.
+const ONE_CELL_UP_TO: usize = 48;
+/// How many others an entry should share its cell with. Fewer would leave vectors half empty.
+const COMPANY: f32 = 4.0;
+const CELL_SIZES: [f32; 2] = [1.0 / 64.0, 1e9];
+
+/// A rectangle of ground, as x and z.
+#[derive(Clone, Copy)]
+pub(crate) struct Area {
+    pub min: [f32; 2],
+    pub max: [f32; 2],
+}
+
+impl Area {
+    pub const EMPTY: Self = Self { min: [f32::INFINITY; 2], max: [f32::NEG_INFINITY; 2] };
+
+    /// The square that holds a disc, with a margin for the rounding of distances.
+    #[inline(always)]
+    pub fn around([x, z]: [f32; 2], radius: f32) -> Self {
+        let radius = radius * 1.001;
+        Self { min: [x - radius, z - radius], max: [x + radius, z + radius] }
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: [lesser(self.min[0], other.min[0]), lesser(self.min[1], other.min[1])],
+            max: [greater(self.max[0], other.max[0]), greater(self.max[1], other.max[1])],
+        }
+    }
+}
+
+/// One instruction, where `f32::min` takes three to mind NaN.
+#[inline(always)]
+pub(crate) fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// Entries of `N` words, sorted by cell and stored by word, so that a row of cells is a run of vectors.
+/// Each also has a `T`, kept whole, for what is read only of the few that a search finds.
+///
+/// The table of cells wraps round, so two towns far apart, or one stray, cost no more than one town.
+pub(crate) struct Grid<const N: usize, T = ()> {
+    staged: Vec<([u32; N], T)>,
+    /// By staged entry: its cell while sorting, and then its index.
+    indexes: Vec<u32>,
+    /// The reverse of that.
+    order: Vec<u32>,
+    /// By cell, its first entry; then the number of entries.
+    starts: Vec<u32>,
+    /// Each word's column in turn, `stride` apart, which leaves room to read a vector at the last entry.
+    words: Vec<u32>,
+    stride: usize,
+    details: Vec<T>,
+    bounds: Area,
+    cells_per_metre: f32,
+    /// The base 2 logarithms of the table's columns and rows.
+    bits: [u32; 2],
+    /// Square metres to an entry, as a typical entry finds it. 0 until it has been measured.
+    room: f32,
+}
+
+impl<const N: usize, T> Default for Grid<N, T> {
+    fn default() -> Self {
+        Self {
+            staged: Vec::new(),
+            indexes: Vec::new(),
+            order: Vec::new(),
+            starts: Vec::new(),
+            words: Vec::new(),
+            stride: 0,
+            details: Vec::new(),
+            bounds: Area::EMPTY,
+            cells_per_metre: 0.0,
+            bits: [0; 2],
+            room: 0.0,
+        }
+    }
+}
+
+impl<const N: usize, T: Copy + Default> Grid<N, T> {
+    pub fn clear(&mut self) {
+        self.staged.clear();
+        self.bounds = Area::EMPTY;
+    }
+
+    /// Entries can be found only after [`Grid::sort`].
+    #[inline(always)]
+    pub fn push(&mut self, entry: [u32; N], details: T) {
+        let place = [f32::from_bits(entry[X]), f32::from_bits(entry[Z])];
+        self.bounds = self.bounds.union(Area { min: place, max: place });
+        self.staged.push((entry, details));
+    }
+
+    pub fn len(&self) -> usize {
+        self.staged.len()
+    }
+
+    /// Where each entry is after sorting, in the order that they were pushed.
+    pub fn indexes(&self) -> &[u32] {
+        &self.indexes
+    }
+
+    pub fn sort(&mut self) {
+        let len = self.len();
+        self.order.resize(len, 0);
+        if len <= ONE_CELL_UP_TO {
+            (self.cells_per_metre, self.bits, self.room) = (0.0, [0; 2], 0.0);
+            self.starts.clear();
+            self.starts.extend([0, len as u32]);
+            self.order.iter_mut().zip(0..).for_each(|(slot, index)| *slot = index);
+            self.indexes.clone_from(&self.order);
+        } else {
+            self.sort_into_cells();
+        }
+        // An odd number of cache lines keeps the columns from evicting each other.
+        self.stride = ((len + WIDE).div_ceil(16) | 1) * 16;
+        self.words.resize(N * self.stride, 0);
+        let mut columns = self.words.chunks_exact_mut(self.stride);
+        let columns: [_; N] = std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..len]);
+        self.details.resize(len, T::default());
+        for (slot, &index) in self.order[..len].iter().enumerate() {
+            let (entry, details) = self.staged[index as usize];
+            self.details[slot] = details;
+            (0..N).for_each(|word| columns[word][slot] = entry[word]);
+        }
+    }
+
+    fn sort_into_cells(&mut self) {
+        if self.room == 0.0 {
+            let [width, depth] = self.extent();
+            self.room = (width + 1.0) * (depth + 1.0) / self.len() as f32;
+        }
+        // Last tick's cells nearly always do. After a great change they are sized again at once.
+        for _ in 0..8 {
+            let cell_size = (self.room * COMPANY).sqrt().clamp(CELL_SIZES[0], CELL_SIZES[1]);
+            let company = self.count_cells(cell_size);
+            self.room = cell_size * cell_size / company.max(COMPANY / 16.0);
+            if company < 4.0 * COMPANY || cell_size == CELL_SIZES[0] {
+                break;
+            }
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        for (staged, index) in self.indexes.iter_mut().enumerate().rev() {
+            let start = &mut self.starts[*index as usize];
+            *start -= 1;
+            *index = *start;
+            self.order[*start as usize] = staged as u32;
+        }
+    }
+
+    /// Leaves each cell's count in `starts`, and returns how many others the mean entry shares one with.
+    fn count_cells(&mut self, cell_size: f32) -> f32 {
+        let most_bits = self.len().next_power_of_two().ilog2() + 1;
+        self.cells_per_metre = 1.0 / cell_size;
+        self.bits = self.extent().map(|metres| u32::BITS - ((metres * self.cells_per_metre) as u32).leading_zeros());
+        while self.bits[0] + self.bits[1] > most_bits {
+            self.bits[usize::from(self.bits[1] > self.bits[0])] -= 1;
+        }
+        self.starts.clear();
+        self.starts.reserve((1 << most_bits) + 1);
+        self.starts.resize((1 << (self.bits[0] + self.bits[1])) + 1, 0);
+        let mut cells = std::mem::take(&mut self.indexes);
+        cells.clear();
+        cells.extend(self.staged.iter().map(|(entry, _)| {
+            let [column, row] = [X, Z].map(|axis| self.line(axis, f32::from_bits(entry[axis])) & self.last_line(axis));
+            row << self.bits[0] | column
+        }));
+        let mut pairs = 0;
+        for &cell in &cells {
+            pairs += u64::from(self.starts[cell as usize]);
+            self.starts[cell as usize] += 1;
+        }
+        self.indexes = cells;
+        2.0 * pairs as f32 / self.len() as f32
+    }
+
+    #[inline(always)]
+    fn extent(&self) -> [f32; 2] {
+        [self.bounds.max[0] - self.bounds.min[0], self.bounds.max[1] - self.bounds.min[1]]
+    }
+
+    /// The column or row of a coordinate within the bounds, before wrapping. It never falls as that rises.
+    #[inline(always)]
+    fn line(&self, axis: usize, coordinate: f32) -> u32 {
+        // Adding 2^23 leaves the nearest whole number in the low bits, which is quicker than a saturating cast.
+        const WHOLE: f32 = (1 << 23) as f32;
+        let cells = (coordinate - self.bounds.min[axis]) * self.cells_per_metre;
+        (cells + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits())
+    }
+
+    #[inline(always)]
+    fn last_line(&self, axis: usize) -> u32 {
+        (1 << self.bits[axis]) - 1
+    }
+
+    /// Visits each entry in `area` once, with others near it, eight at a time: the first's index, and
+    /// which of the eight count.
+    #[inline(always)]
+    pub fn scan<S: Simd>(&self, simd: S, area: Area, mut visit: impl FnMut(usize, mask32x8<S>)) {
+        let min = [greater(area.min[X], self.bounds.min[X]), greater(area.min[Z], self.bounds.min[Z])];
+        let max = [lesser(area.max[X], self.bounds.max[X]), lesser(area.max[Z], self.bounds.max[Z])];
+        if !(min[X] <= max[X] && min[Z] <= max[Z]) {
+            return;
+        }
+        let (left, top) = (self.line(X, min[X]), self.line(Z, min[Z]));
+        let width = (self.line(X, max[X]) - left).min(self.last_line(X)) + 1;
+        let rows = (self.line(Z, max[Z]) - top).min(self.last_line(Z)) + 1;
+        let mut columns = (left & self.last_line(X), (left & self.last_line(X)) + width);
+        let (table_width, offsets) = (self.last_line(X) + 1, counting(simd));
+        loop {
+            for row in top..top + rows {
+                let first = (row & self.last_line(Z)) << self.bits[0];
+                let mut index = self.starts[(first + columns.0) as usize];
+                let end = self.starts[(first + columns.1.min(table_width)) as usize];
+                while index < end {
+                    visit(index as usize, offsets.simd_lt((end - index) as i32));
+                    index += WIDE as u32;
+                }
+            }
+            if columns.1 <= table_width {
+                return;
+            }
+            columns = (0, columns.1 - table_width);
+        }
+    }
+
+    #[inline(always)]
+    pub fn details(&self, index: usize) -> &T {
+        &self.details[index]
+    }
+
+    #[inline(always)]
+    pub fn word(&self, word: usize, index: usize) -> u32 {
+        self.words[word * self.stride + index]
+    }
+
+    #[inline(always)]
+    pub fn number(&self, word: usize, index: usize) -> f32 {
+        f32::from_bits(self.word(word, index))
+    }
+
+    /// One word of the eight entries from `index`.
+    #[inline(always)]
+    pub fn words<S: Simd>(&self, simd: S, word: usize, index: usize) -> u32x8<S> {
+        let first = word * self.stride + index;
+        u32x8::from_slice(simd, &self.words[first..first + WIDE])
+    }
+
+    #[inline(always)]
+    pub fn numbers<S: Simd>(&self, simd: S, word: usize, index: usize) -> f32x8<S> {
+        self.words(simd, word, index).bitcast()
+    }
+}
+
+/// 0 to 7.
+#[inline(always)]
+pub(crate) fn counting<S: Simd>(simd: S) -> i32x8<S> {
+    i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7])
+}

@@ -1,0 +1,61 @@
+//! The threads that a world may use. Which of them does a piece of work never shows in a result.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::float_mode::FloatMode;
+
+/// With fewer NPCs than this, waking other threads costs more than they save.
+const PARALLEL_FROM: usize = 4096;
+const MAX_THREADS: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct Threads {
+    /// None is one for each core.
+    count: Option<usize>,
+    /// Started when first needed, unless the host lent it.
+    pool: Option<Arc<ThreadPool>>,
+}
+
+impl Threads {
+    /// 0 is one for each core.
+    pub fn new(count: usize) -> Self {
+        Self { count: (count > 0).then_some(count.min(MAX_THREADS)), pool: None }
+    }
+
+    pub fn lent(pool: Arc<ThreadPool>) -> Self {
+        Self { count: Some(pool.current_num_threads()), pool: Some(pool) }
+    }
+
+    /// The pool to use for this many NPCs, if more than one thread is worth it and they can be started.
+    pub fn pool_for(&mut self, npcs: usize) -> Option<Arc<ThreadPool>> {
+        if npcs < PARALLEL_FROM {
+            return None;
+        }
+        let count = *self.count.get_or_insert_with(|| std::thread::available_parallelism().map_or(1, usize::from));
+        if self.pool.is_none() && count > 1 {
+            let builder = ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("npcc-{index}"));
+            self.pool = builder.build().ok().map(Arc::new);
+            if self.pool.is_none() {
+                self.count = Some(1);
+            }
+        }
+        self.pool.clone().filter(|_| count > 1)
+    }
+
+    /// Fills one output for each NPC, in runs that any thread may take. `job` gets a run and where it starts.
+    pub fn fill<T: Send>(&mut self, outputs: &mut [T], job: impl Fn(usize, &mut [T]) + Sync) {
+        const RUN: usize = 1024;
+        let Some(pool) = self.pool_for(outputs.len()) else {
+            return job(0, outputs);
+        };
+        pool.install(|| {
+            outputs.par_chunks_mut(RUN).enumerate().for_each(|(index, run)| {
+                let _mode = FloatMode::set();
+                job(index * RUN, run);
+            });
+        });
+    }
+}

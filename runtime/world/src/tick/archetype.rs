@@ -1,0 +1,111 @@
+//! How one type is laid out and run in one world: the kernel's columns, and each feature with the columns that it
+//! has added for what the type uses.
+
+use std::sync::Arc;
+
+use npcc_core::lane::Column;
+use npcc_core::model::{self, Input};
+use npcc_core::program::{Cadence, Kind, Layout, Program};
+
+use crate::code::{Behavior, Compiled};
+use crate::host::actions::HostLeaves;
+use crate::host::custom_events::CustomEventName;
+use crate::host::incoming::IncomingColumns;
+use crate::host::log::Log;
+use crate::movement::animation::Animation;
+use crate::movement::controllers::Controller;
+use crate::movement::motion::Motion;
+use crate::movement::navigation::Navigation;
+use crate::queries::Queries;
+use crate::senses::Senses;
+use crate::society::groups::GroupColumns;
+use crate::society::signals::Signals;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::prefetch;
+
+pub(crate) struct Archetype {
+    pub behavior: Behavior,
+    pub compiled: Arc<Compiled>,
+    /// Every state column. Those of the log come last.
+    pub layout: Layout,
+    pub scratch_columns: usize,
+    pub entity_columns: Vec<Column>,
+    /// What to prefetch of a batch.
+    pub busy_pieces: Vec<i64>,
+    /// In a staggered type, the mask of lanes that think. Whatever wakes an NPC sets its lane.
+    pub think: Option<Column>,
+    pub groups: Option<GroupColumns>,
+    pub incoming: IncomingColumns,
+    pub signals: Signals,
+    pub motion: Motion,
+    pub senses: Senses,
+    pub navigation: Navigation,
+    pub controller: Option<Controller>,
+    pub queries: Queries,
+    pub animation: Option<Animation>,
+    pub host_leaves: HostLeaves,
+    pub custom_events: Vec<CustomEventName>,
+    pub log: Log,
+}
+
+impl Behavior {
+    /// Every column that an NPC of this type has, for the npcc tools.
+    #[doc(hidden)]
+    pub fn layout(&self, think_every: u32, has_level: bool) -> Layout {
+        Archetype::new(self, think_every, has_level).layout
+    }
+}
+
+impl Archetype {
+    pub fn new(behavior: &Behavior, think_every: u32, has_level: bool) -> Self {
+        let model = behavior.model();
+        let cadence = if think_every > 1 && !model.has_timeline { Cadence::Staggered } else { Cadence::EveryTick };
+        let compiled = behavior.compiled(cadence);
+        let program = &compiled.program;
+        let builder = &mut LayoutBuilder::new(model, program, has_level);
+        // Groups come before the senses, whose inputs they require.
+        let groups = GroupColumns::new(builder);
+        let incoming = IncomingColumns::new(builder);
+        let signals = Signals::new(builder, groups.as_ref().map(|groups| groups.group));
+        let motion = Motion::new(builder);
+        let senses = Senses::new(builder, motion.want);
+        let navigation = Navigation::new(builder, &motion);
+        let controller = Controller::new(builder, &motion);
+        let queries = Queries::new(builder);
+        let animation = Animation::new(builder);
+        let host_leaves = HostLeaves::new(builder);
+        let log = Log::new(builder);
+        let layout = std::mem::take(&mut builder.state);
+        let entities = (0..).zip(&layout.columns).filter(|(_, spec)| spec.kind == Kind::Entity);
+        let added = program.state.len() as Column..log.first_column();
+        Self {
+            behavior: behavior.clone(),
+            compiled: compiled.clone(),
+            entity_columns: entities.map(|(column, _)| column).collect(),
+            busy_pieces: prefetch::busy_pieces(program, added, model.senses.hearing.is_some()),
+            layout,
+            scratch_columns: builder.scratch_columns(),
+            think: builder.input(Input::Think),
+            groups,
+            incoming,
+            signals,
+            motion,
+            senses,
+            navigation,
+            controller,
+            queries,
+            animation,
+            host_leaves,
+            custom_events: program.customs.iter().map(CustomEventName::new).collect(),
+            log,
+        }
+    }
+
+    pub fn model(&self) -> &model::Behavior {
+        self.behavior.model()
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.compiled.program
+    }
+}

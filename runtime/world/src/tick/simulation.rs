@@ -1,0 +1,213 @@
+//! All that a world holds, in two parts: what every worker may read, and what only one thread touches at a time.
+
+use std::sync::Arc;
+
+use npcc_core::lane::{Cells, TABLES};
+use npcc_nav::Level;
+
+use super::archetype::Archetype;
+use super::explain::Watch;
+use super::outbox::Outbox;
+use super::state::{State, TypeState};
+use super::uniforms::Uniforms;
+use super::workers::Workers;
+use crate::code::Behavior;
+use crate::host::custom_events::CustomEventIndex;
+use crate::host::fields::{self, FieldEntry};
+use crate::host::incoming::IncomingEvents;
+use crate::movement::controllers::NeighbourIndex;
+use crate::movement::navigation::{LevelEditor, NavigationCache};
+use crate::queries::{Headings, QueryCache, QueryContext};
+use crate::senses::{Ray, SenseIndex};
+use crate::society::groups::GroupBuffers;
+use crate::society::shared::SharedFacts;
+use crate::storage::entities::{Directory, Location};
+use crate::storage::factions::FactionTable;
+use crate::storage::population::Population;
+use crate::storage::poses::Poses;
+use crate::storage::route_props::RouteProps;
+use crate::storage::simd::SimdLevel;
+use crate::values::{Error, Event, Ignored, NpcType, Result};
+
+pub(crate) struct Simulation {
+    pub globals: Globals,
+    /// By type. They are apart from `globals`, so that workers can write batches while all of them read the rest.
+    pub populations: Vec<Population>,
+    /// By type and then by batch.
+    pub(super) outboxes: Vec<Vec<Outbox>>,
+    pub(super) caches: Caches,
+    pub workers: Workers,
+    pub events: Vec<Event>,
+    pub ignored: Vec<Ignored>,
+    pub ignored_total: u64,
+}
+
+/// What every worker may read during a tick. Features never see it: each is handed the parts that it needs.
+pub(crate) struct Globals {
+    pub state: State,
+    pub types: Vec<TypeEntry>,
+    pub level: Option<Level>,
+    pub routes: RouteProps,
+    pub simd: SimdLevel,
+
+    // The rest is derived or lasts one tick, and never changes a result.
+    pub directory: Directory,
+    pub watch: Option<Watch>,
+    pub(super) poses: Poses,
+    pub(super) headings: Headings,
+    pub(super) senses: SenseIndex,
+    pub(super) incoming: IncomingEvents,
+    /// Whether the host answers this tick's sight rays, and if so, which of them are clear.
+    pub(super) has_host_rays: bool,
+    pub(super) clear_rays: Vec<bool>,
+}
+
+/// Memory that the serial phases reuse from tick to tick. It never changes a result.
+#[derive(Default)]
+pub(super) struct Caches {
+    /// Whether each type's table of relations is up to date.
+    pub has_relations: bool,
+    /// The shared facts that the host asked about on this tick, each with its faction.
+    pub shared_reads: Vec<(Arc<str>, Option<Arc<str>>)>,
+    pub custom_events: CustomEventIndex,
+    pub groups: GroupBuffers,
+    /// For the limit on NPCs awake: each one's distance to a player, and its id.
+    pub ranks: Vec<(u32, u32)>,
+    pub rays: Vec<Ray>,
+    pub queries: QueryCache,
+    pub navigation: NavigationCache,
+}
+
+/// A type, tied to one world.
+pub(crate) struct TypeEntry {
+    pub archetype: Arc<Archetype>,
+    /// What the host's field handles index.
+    pub fields: Vec<FieldEntry>,
+    pub factions: FactionTable,
+    /// By fact, a shared one's index in the world's store.
+    pub shared: Vec<Option<usize>>,
+    pub(super) uniforms: Uniforms,
+    /// Empty unless its controller minds neighbours.
+    pub(super) neighbours: NeighbourIndex,
+}
+
+impl Simulation {
+    pub fn new(seed: u64) -> Self {
+        let globals = Globals {
+            state: State { seed, ..State::default() },
+            types: Vec::new(),
+            level: None,
+            routes: RouteProps::default(),
+            simd: SimdLevel::new(),
+            directory: Directory::default(),
+            watch: None,
+            poses: Poses::default(),
+            headings: Headings::default(),
+            senses: SenseIndex::default(),
+            incoming: IncomingEvents::default(),
+            has_host_rays: false,
+            clear_rays: Vec::new(),
+        };
+        Self {
+            globals,
+            populations: Vec::new(),
+            outboxes: Vec::new(),
+            caches: Caches::default(),
+            workers: Workers::default(),
+            events: Vec::new(),
+            ignored: Vec::new(),
+            ignored_total: 0,
+        }
+    }
+
+    pub fn add_type(&mut self, behavior: &Behavior) -> Result<NpcType> {
+        self.check_shared_facts(behavior, None)?;
+        self.globals.types.push(TypeEntry {
+            archetype: Arc::new(Archetype::new(behavior, 1, self.globals.level.is_some())),
+            fields: Vec::new(),
+            factions: FactionTable::default(),
+            shared: Vec::new(),
+            uniforms: Uniforms::default(),
+            neighbours: NeighbourIndex::default(),
+        });
+        self.globals.state.types.push(TypeState::new(1));
+        self.populations.push(Population::default());
+        self.outboxes.push(Vec::new());
+        let index = self.populations.len() - 1;
+        self.bind(index);
+        Ok(NpcType(index as u32))
+    }
+
+    pub fn npc_count(&self) -> usize {
+        self.populations.iter().map(|population| population.live).sum()
+    }
+
+    pub fn entry(&self, ty: NpcType) -> Result<&TypeEntry> {
+        self.globals.types.get(ty.index()).ok_or_else(|| Error::Unknown("the NPC type is not of this world".into()))
+    }
+
+    pub fn archetype(&self, ty: usize) -> &Archetype {
+        &self.globals.types[ty].archetype
+    }
+
+    /// The columns that hold an NPC, and its lane in them.
+    pub fn row(&self, location: Location) -> (&[Cells], usize) {
+        self.populations[location.ty].row(location.row)
+    }
+
+    /// Refuses a behaviour whose shared facts disagree with those of any type but `replacing`.
+    pub fn check_shared_facts(&self, behavior: &Behavior, replacing: Option<usize>) -> Result<()> {
+        let mut others = self.globals.types.iter().enumerate().filter(|&(index, _)| Some(index) != replacing);
+        others.try_for_each(|(_, other)| SharedFacts::check_agreement(behavior.model(), other.archetype.model()))
+    }
+
+    /// Ties a type to the world's factions and shared facts, and its field handles to its columns.
+    /// Call it whenever the type's archetype or the world's state has been replaced.
+    pub fn bind(&mut self, ty: usize) {
+        let (state, entry) = (&mut self.globals.state, &mut self.globals.types[ty]);
+        let (model, program) = (entry.archetype.model(), entry.archetype.program());
+        entry.factions.column = program.faction;
+        entry.factions.allegiances = state.factions.declare(model);
+        entry.shared = model.facts.iter().map(|fact| state.shared.declare(fact)).collect();
+        entry.uniforms.set_constants(&program.constants);
+        fields::bind(&mut entry.fields, model, program, entry.archetype.groups.as_ref().map(|groups| groups.group));
+        self.caches.has_relations = false;
+    }
+
+    /// Drops what was derived from a state that has been replaced.
+    pub fn forget_last_tick(&mut self) {
+        self.events.clear();
+        self.ignored.clear();
+        self.caches.custom_events.clear();
+        self.caches.has_relations = false;
+    }
+
+    pub fn level_editor(&mut self) -> LevelEditor<'_> {
+        let Globals { level, state, .. } = &mut self.globals;
+        LevelEditor {
+            level: level.as_mut(),
+            state: &mut state.navigation,
+            cache: &mut self.caches.navigation,
+            tick: state.tick,
+        }
+    }
+
+    /// Starts navigation afresh in whatever level the world now has.
+    pub fn drop_routes(&mut self) {
+        self.level_editor().reset();
+        for (entry, population) in self.globals.types.iter().zip(&mut self.populations) {
+            entry.archetype.navigation.drop_routes(population);
+        }
+    }
+}
+
+impl Globals {
+    /// The tables that a type's kernels look things up in.
+    pub(super) fn tables<'a>(&'a self, entry: &'a TypeEntry) -> [&'a [u32]; TABLES] {
+        entry.uniforms.tables(&self.routes, &self.poses, &entry.factions)
+    }
+
+    pub fn query_context(&self) -> QueryContext<'_> {
+        QueryContext { level: self.level.as_ref(), seed: self.state.seed, tick: self.state.tick }
+    }
+}

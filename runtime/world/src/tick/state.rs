@@ -1,0 +1,82 @@
+//! All that can affect a later tick and is not in a column.
+//!
+//! The hash, snapshots and checkpoints take this struct whole, so a new field is in all three. Nothing
+//! here may hold a row, which compaction changes, or a bare reference; hold an `Entity`.
+//!
+//! Snapshots save the names of fields, here and in all that these hold. So never rename one, and give a
+//! new one a `#[serde(default)]`.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::actions::HostActionState;
+use crate::host::custom_events::CustomEventQueue;
+use crate::movement::navigation::NavigationState;
+use crate::senses::Noise;
+use crate::society::clock::Clock;
+use crate::society::factions::Factions;
+use crate::society::groups::Groups;
+use crate::society::shared::SharedFacts;
+use crate::society::signals::Signal;
+use crate::storage::entities::Roster;
+use crate::storage::reuse::clone_in_place;
+use crate::values::{Entity, Message};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct State {
+    pub seed: u64,
+    /// The number of the tick that runs next, or is running.
+    pub tick: u64,
+    pub roster: Roster,
+    /// By type.
+    pub types: Vec<TypeState>,
+    pub inbox: Vec<Message>,
+    /// Made on the last tick or sent since, in order, to be heard on this one.
+    pub noises: Vec<Noise>,
+    pub signals: Vec<Signal>,
+    #[serde(rename = "customs")]
+    pub custom_events: CustomEventQueue,
+    pub host_actions: HostActionState,
+    pub factions: Factions,
+    pub shared: SharedFacts,
+    pub clock: Clock,
+    pub awake_limit: Option<u32>,
+    /// For the few NPCs that have one, in order of entity.
+    pub visibility: Vec<(Entity, f32)>,
+    pub anim_overrides: Vec<(Entity, Arc<str>)>,
+    pub navigation: NavigationState,
+}
+clone_in_place!(State {
+    seed,
+    tick,
+    roster,
+    types,
+    inbox,
+    noises,
+    signals,
+    custom_events,
+    host_actions,
+    factions,
+    shared,
+    clock,
+    awake_limit,
+    visibility,
+    anim_overrides,
+    navigation,
+});
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TypeState {
+    pub think_every: u32,
+    pub groups: Groups,
+}
+clone_in_place!(TypeState { think_every, groups });
+
+impl TypeState {
+    /// That of a type with no NPCs.
+    pub fn new(think_every: u32) -> Self {
+        Self { think_every, groups: Groups::default() }
+    }
+}

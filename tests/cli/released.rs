@@ -1,0 +1,69 @@
+//! What users wrote and stored with earlier releases. When one of these fails, fix the code, never the files.
+
+use std::fs;
+
+use npcc_runtime::{Behavior, Traveller, Value as Fact, World};
+use serde_json::{Value, json};
+
+use crate::support::{Project, repository};
+
+fn program(path: &str) -> String {
+    repository("tests/fixtures/programs-0.1").join(path).display().to_string()
+}
+
+#[test]
+fn the_ir_scene_and_snapshot_of_the_first_release_still_open() {
+    let (project, folder) = (Project::new(&[]), repository("tests/fixtures/release-0.1"));
+    let [ir, scene, snapshot] =
+        ["soldier.npc.json", "scene.json", "world.snap"].map(|name| folder.join(name).display().to_string());
+    project.npcc(&["check", &ir]).succeeds();
+    project.npcc(&["test", &scene]).succeeds();
+
+    let run = project.npcc(&["run", &scene, "--restore", &snapshot, "--ticks", "15", "--trace", "-"]).succeeds();
+    assert!(!run.stderr.contains("type soldier:") && !run.stderr.contains("type worker:"), "{}", run.stderr);
+    let lines: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let npc =
+        |line: usize, id: &str| lines[line]["npcs"].as_array().unwrap().iter().find(|npc| npc["id"] == id).cloned();
+    let blue = npc(0, "blue").unwrap();
+    assert_eq!((&lines[0]["tick"], npc(0, "red.2")), (&json!(60), None));
+    assert_eq!([&blue["rules"]["move"], &blue["facts"]["mood"], &blue["facts"]["foe"]], ["hide", "angry", "player"]);
+    assert_eq!(npc(14, "ann").unwrap()["facts"]["wood"], 1.0, "the host action that was open has been answered");
+}
+
+#[test]
+fn its_behaviours_and_packs_have_no_warnings_and_their_scenes_pass() {
+    let project = Project::new(&[]);
+    project.npcc(&["check", &program("examples/behaviors"), &program("ts-sdk/packs"), "--deny-warnings"]).succeeds();
+    project.npcc(&["test", &program("examples/scenes")]).succeeds();
+}
+
+#[test]
+fn its_snapshots_open_whole_and_go_on_with_its_ir() {
+    let project = Project::new(&[]);
+    for file in walkdir::WalkDir::new(program("built")).into_iter().map(Result::unwrap) {
+        if file.file_type().is_file() {
+            let name = file.path().strip_prefix(program("built")).unwrap();
+            project.write(name.to_str().unwrap(), fs::read(file.path()).unwrap());
+        }
+    }
+    let snapshots = fs::read_dir(program("saves")).unwrap().map(|entry| entry.unwrap().path());
+    let snapshots: Vec<_> = snapshots.filter(|path| path.extension().unwrap() == "snap").collect();
+    assert_eq!(snapshots.len(), 13);
+    for snapshot in snapshots {
+        let scene = format!("examples/scenes/{}.json", snapshot.file_stem().unwrap().display());
+        project.write(&scene, fs::read(program(&scene)).unwrap());
+        let run = project.npcc(&["run", &scene, "--restore", snapshot.to_str().unwrap(), "--ticks", "120"]).succeeds();
+        assert!(!run.stderr.contains("warning"), "{scene}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn its_saved_npc_arrives_whole() {
+    let mut world = World::new(0);
+    let worker = world.add_type(&Behavior::load(program("built/examples/hosts/behaviors"), "worker").unwrap()).unwrap();
+    let traveller = Traveller::from_bytes(fs::read(program("saves/worker.npc")).unwrap()).unwrap();
+    let (npc, losses) = world.put_npc(worker, &traveller).unwrap();
+    assert_eq!(losses, []);
+    assert_eq!(world.get(npc, world.fact(worker, "logs").unwrap()).unwrap(), Fact::Number(7.0));
+    assert_eq!(world.get(npc, world.prop(worker, "tree").unwrap()).unwrap(), Fact::Point([5.0, 0.0, 9.0]));
+}
