@@ -99,10 +99,10 @@ fn navigation_goes_from_geometry_to_the_level() {
 #[test]
 fn the_checker_and_lowering_meet_only_in_the_model() {
     let layers: [&[&str]; _] = [
-        &["math", "saved_names", "diagnostic", "lane"],
+        &["saved_names", "diagnostic", "lane"],
         &["text"],
         &["json", "model"],
-        &["program", "vocabulary"],
+        &["math", "program", "vocabulary"],
         &["check", "lower"],
     ];
     assert_layers("compiler/core/src", &layers);
