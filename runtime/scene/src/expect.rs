@@ -123,6 +123,7 @@ impl Expectation {
         let event = reader.optional(object, "event", |reader, json, field| reader.choice(json, field, "event", &names));
         if let Some((name, keys)) = event.map(|index| EVENTS[index]) {
             let data = reader.optional(object, "data", |reader, json, field| reader.object(json, field, keys));
+            data.iter().for_each(|data| check_ids(reader, data, scene));
             parts.push(Part::Event(name, data.map(|data| data.json.to_serde()).unwrap_or_default()));
         }
         for (key, needs) in [("data", "event"), ("within", "near")] {
@@ -224,6 +225,25 @@ impl Expectation {
             true => format!("{time}, it is not so that {who} {}", claim(false)),
             false => format!("{time}, {who} {}", claim(self.is_negated)),
         })
+    }
+}
+
+/// No event would ever match a misspelt id, so an expectation with `not` would pass whatever happened.
+fn check_ids(reader: &mut Reader, data: &Object, scene: &Scene) {
+    for key in ["target", "npc"] {
+        if let Some(json) = data.get(key).filter(|json| !json.is_null()) {
+            scene.declared.one_entity(reader, json, &data.field(key));
+        }
+    }
+    let Some(args) = data.get("args") else { return };
+    let actions = scene.modules.types.iter().flat_map(|npc_type| &npc_type.behavior.model().host_actions);
+    let actions = actions.filter(|action| data.get("name").is_none_or(|name| name.as_str() == Some(&action.name)));
+    for member in args.as_object().unwrap_or_default().iter().filter(|member| !member.value.is_null()) {
+        let params = actions.clone().flat_map(|action| &action.params).filter(|(name, _)| **name == *member.key);
+        let mut is_entity = params.map(|(_, kind)| matches!(kind, FactKind::Entity)).peekable();
+        if is_entity.peek().is_some() && is_entity.all(|is_entity| is_entity) {
+            scene.declared.one_entity(reader, &member.value, &format!("{}.{}", data.field("args"), member.key));
+        }
     }
 }
 

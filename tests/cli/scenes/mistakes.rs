@@ -106,3 +106,14 @@ fn a_command_that_cannot_run_exits_with_2() {
     project.npcc(&["run", "scenes/s.json", "--trace", "./scenes/s.json"]).exits(2).says("would overwrite");
     project.npcc(&["run", "scenes/s.json", "--save", "scenes/s.json/inside"]).exits(2).says("cannot write");
 }
+
+#[test]
+fn an_id_in_an_expectations_data_must_be_declared() {
+    let run = |target| {
+        let never = json!({ "always": [0, 2], "event": "npc.attack", "data": { "target": target }, "not": true });
+        let scene = json!({ "entities": [sentry("gate"), sentry("thief")], "expect": [never] });
+        project(&scene).npcc(&["test", "scenes/s.json"])
+    };
+    run("thief").succeeds();
+    run("theif").exits(1).says("unknown entity theif").says("did you mean `thief`?");
+}
