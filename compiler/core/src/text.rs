@@ -1,5 +1,7 @@
 //! Bytes to text, for files as editors really save them.
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
 use crate::diagnostic::{Code, Diagnostic, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,7 +16,8 @@ pub struct DecodeError {
 }
 
 impl DecodeError {
-    fn new(encoding: &'static str, lossy: String, offset: usize) -> Self {
+    fn new(encoding: &'static str, lossy: String) -> Self {
+        let offset = lossy.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
         Self { encoding, line: lossy[..offset].matches('\n').count() + 1, lossy, offset }
     }
 
@@ -29,44 +32,23 @@ impl DecodeError {
 
 /// Decodes UTF-8 or UTF-16 of either byte order, with or without a byte-order mark, which is dropped.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Every format that we read starts with an ASCII character, and none has a zero byte.
-        [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
+    // Without a mark: every format that we read starts with an ASCII character, and none has a zero byte.
+    let guess = match bytes {
+        [1..=0x7F, 0, ..] => UTF_16LE,
+        [0, 1..=0x7F, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    match guess.decode(bytes) {
+        (text, _, false) => Ok(text.into()),
+        (text, encoding, true) => {
+            Err(DecodeError::new(if encoding == UTF_8 { "UTF-8" } else { "UTF-16" }, text.into()))
+        }
     }
 }
 
 /// As [`decode`], with each bad byte replaced.
 pub fn decode_lossy(bytes: &[u8]) -> String {
     decode(bytes).unwrap_or_else(|error| error.lossy)
-}
-
-fn utf8(bytes: &[u8]) -> Result<String, DecodeError> {
-    match str::from_utf8(bytes) {
-        Ok(text) => Ok(text.to_owned()),
-        Err(error) => Err(DecodeError::new("UTF-8", String::from_utf8_lossy(bytes).into(), error.valid_up_to())),
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let characters = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).map(Result::ok);
-    let mut text = String::with_capacity(pairs.len());
-    let mut first_bad = None;
-    for character in characters.chain(odd_byte.iter().map(|_| None)) {
-        if character.is_none() {
-            first_bad.get_or_insert(text.len());
-        }
-        text.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
-    }
-    match first_bad {
-        None => Ok(text),
-        Some(offset) => Err(DecodeError::new("UTF-16", text, offset)),
-    }
 }
 
 /// The names on disk that a path written in a file may mean, likeliest first. Windows parts folders with backslashes,
