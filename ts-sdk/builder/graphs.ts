@@ -1,16 +1,16 @@
 // `task.load`: turns a tree or a machine kept as JSON into ordinary tasks.
 
-import { seconds } from "./declarations.js"
 import { call, isExpression } from "./expressions.js"
-import { argumentPlace, currentSite, cursor, literals, type Place, type Site } from "./places.js"
+import { argumentPlace, currentSite, cursor, literals, type Place, reachedFrom, type Site } from "./places.js"
 import { maker } from "./tasks.js"
-import { handle, mistake, Part, partOf } from "./written.js"
+import { capture, handle, mistake, Part, partOf, type Written } from "./written.js"
 
 type Data = Record<string, unknown>
 type Methods = Record<string, (...args: unknown[]) => object>
 
 const COMPARISONS = new Map(Object.entries({ "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge" }))
-const NODE_TYPES = "sequence, selector, parallel, inverter, succeeder, repeater, wait, action, condition"
+const NODE_TYPES =
+  "sequence, selector, parallel, inverter, succeeder, repeater, cooldown, timeout, wait, action, condition"
 const DEEPEST_TREE = 200
 
 /** What a graph's guards need of the type that loads it. */
@@ -19,8 +19,25 @@ export interface Facts {
   readonly reads: object
 }
 
+/** Each graph that was loaded, with the names that it may use, for the tools that edit it. */
+export const loaded: { place: number; palette: object }[] = []
+
 export function load(graph: unknown, leaves: unknown, facts: Facts): object {
-  return new Loader(isData(leaves) ? leaves : {}, facts, currentSite()).graph(graph)
+  const site = currentSite()
+  const given = isData(leaves) ? leaves : {}
+  const place = isData(graph) ? placeOf(graph) : undefined
+  if (place !== undefined) loaded.push({ place, palette: paletteOf(given, facts) })
+  return new Loader(given, facts, site).graph(graph)
+}
+
+function paletteOf(leaves: Data, facts: Facts): object {
+  const named = (list: unknown) => entriesOf(list).map(([name, leaf]) => ({ name, takesArg: isMaker(leaf) }))
+  const declared = entriesOf(facts.declared).map(([name, declaration]) => {
+    const { type, values } = partOf(declaration)?.fields ?? {}
+    const members = Array.isArray(values?.value) ? values.value.map((member: Written) => member.value) : undefined
+    return { name, type: type?.value, values: members?.filter((member) => typeof member === "string") }
+  })
+  return { conditions: named(leaves.conditions), actions: named(leaves.actions), facts: declared }
 }
 
 class Loader {
@@ -35,6 +52,9 @@ class Loader {
   }
 
   graph(graph: unknown): object {
+    // A graph that has yet to be drawn does nothing, so that the debugger can open it.
+    const isEmpty = isData(graph) && (graph.root === null || (Array.isArray(graph.states) && !graph.states.length))
+    if (isEmpty) return this.#at(placeOf(graph), () => maker("act", "idle")())
     if (isData(graph) && "root" in graph) return this.#node(graph.root, graph, 0)
     if (isData(graph) && Array.isArray(graph.states)) return this.#machine(graph, graph.states)
     const help = "a tree has `root`; a machine has `initial` and a list of `states`"
@@ -47,67 +67,86 @@ class Loader {
       return this.#refuse(`the tree nests more than ${DEEPEST_TREE} deep`, "flatten it", placeOf(node))
     }
     const nodes: unknown[] = Array.isArray(node.children) ? node.children : []
-    const children = nodes.map((child) => this.#node(child, node, depth + 1))
-    const child = () =>
-      children.length === 1
-        ? children[0]
-        : this.#refuse(
-            `${String(node.type)} needs exactly one child (got ${children.length})`,
-            "put it in `children`",
-            placeOf(node, "type"),
-          )
+    const task = this.#unnamed(
+      node,
+      nodes.map((child) => this.#node(child, node, depth + 1)),
+    )
+    const part = partOf(task)
+    if (node.named === undefined || part?.kind !== "task") return task
+    return handle(part.with("named", capture(node.named, this.#inGraph(placeOf(node, "named")))))
+  }
+
+  #unnamed(node: Data, children: object[]): object {
+    const task = (name: string, ...args: unknown[]) => this.#task(node, name, ...args)
+    const refuse = (count: string) => {
+      const message = `${String(node.type)} needs ${count} (got ${children.length})`
+      return this.#refuse(message, "a node's children go in its `children`", placeOf(node, "type"))
+    }
+    const child = () => (children.length === 1 ? children[0] : refuse("exactly one child"))
+    const composite = (name: string, ...options: object[]) =>
+      children.length > 0 ? task(name, children, ...options) : refuse("at least one child")
     switch (node.type) {
       case "sequence":
         // These trees tick from the root on every frame.
-        return this.#task("sequence", children, { restart: true })
+        return composite("sequence", { restart: node.remember !== true })
       case "selector":
-        return this.#task("selector", children)
+        return composite("selector")
       case "parallel":
-        return this.#task("parallel", children, { policy: node.policy === "one" ? "any" : (node.policy ?? "all") })
+        return composite("parallel", { policy: node.policy === "one" ? "any" : (node.policy ?? "all"), restart: true })
       case "inverter":
-        return this.#task("invert", child())
+        return task("invert", child())
       case "succeeder":
-        return this.#task("succeed", child())
+        return task("succeed", child())
       case "repeater":
-        return this.#task("repeat", node.count ?? 0, this.#task("succeed", child()))
+        return task("repeat", node.count ?? 0, task("succeed", child()))
+      case "cooldown":
+      case "timeout":
+        return this.#timed(node, node.seconds, (ticks) => task(node.type as string, ticks, child()))
       case "wait":
-        return this.#wait(node, children)
+        return this.#timed(node, node.seconds ?? 0, (ticks) =>
+          children.length > 0 ? task("sequence", [task("tally", ticks), ...children]) : task("tally", ticks),
+        )
       case "action":
         return this.#leaf("actions", node, node) as object
       case "condition":
-        return this.#task("check", this.#leaf("conditions", node, node))
+        return task("check", this.#leaf("conditions", node, node), ...(node.once === true ? [{ once: true }] : []))
       default:
         return this.#refuse(`unknown node type ${String(node.type)}`, `use ${NODE_TYPES}`, placeOf(node, "type"))
     }
   }
 
-  #wait(node: Data, children: object[]): object {
-    const length = node.seconds ?? 0
-    if (typeof length !== "number" || length < 0) {
-      return this.#refuse("a wait's `seconds` must be a number >= 0", "fix the number", placeOf(node, "seconds"))
-    }
-    const wait = this.#atCall(() => maker("act", "wait")(seconds(length)))
-    return children.length > 0 ? this.#task("sequence", [wait, ...children]) : wait
+  /** A time is rounded up to whole ticks, since the format's own engine waits until it has passed. */
+  #timed(node: Data, seconds: unknown, make: (ticks: number) => object): object {
+    if (typeof seconds === "number" && seconds >= 0) return make(Math.ceil(seconds * 60 - 1e-6))
+    const message = `a ${String(node.type)}'s \`seconds\` must be a number >= 0`
+    return this.#refuse(message, "fix the number", placeOf(node, "seconds"))
   }
 
   #machine(graph: Data, list: unknown[]): object {
     const states = new Map<string, Data>()
+    const names = new Map<string | number, Place>()
     for (const state of list) {
       if (!isData(state) || typeof state.name !== "string" || states.has(state.name)) {
         const place = isData(state) ? placeOf(state, "name") : placeOf(graph, "states")
         return this.#refuse("each state of a machine needs a name of its own", "give it another `name`", place)
       }
-      const hook = (name: string) => (state[name] ? this.#leaf("actions", state[name], state) : undefined)
+      const hook = (name: string) => (state[name] ? this.#leaf("actions", state[name], state, name) : undefined)
       const update = hook("onUpdate")
-      states.set(state.name, {
+      const made = {
         enter: hook("onEnter"),
         // A machine ignores what an action returns and runs it again.
-        do: update && this.#task("repeat", 0, this.#task("succeed", update)),
+        do: update && this.#task(state, "repeat", 0, this.#task(state, "succeed", update)),
         exit: hook("onExit"),
         to: listOf(state.transitions).map((transition) => this.#transition(transition, state)),
-      })
+      }
+      states.set(state.name, this.#standingFor(state, made, { enter: "onEnter", exit: "onExit" }))
+      names.set(state.name, this.#inGraph(placeOf(state, "name")))
     }
-    return this.#task("machine", { initial: graph.initial, states: Object.fromEntries(states) })
+    const byName = Object.fromEntries(states)
+    const entry = (name: string | number) => ({ key: names.get(name), value: names.get(name) })
+    literals.set(byName, { whole: this.#inGraph(placeOf(graph)), entry })
+    const machine = { initial: graph.initial, states: byName }
+    return this.#task(graph, "machine", this.#standingFor(graph, machine, { initial: "initial" }))
   }
 
   #transition(transition: unknown, state: Data): object {
@@ -115,13 +154,10 @@ class Loader {
       return this.#refuse("a transition must be an object", "give it a `to`", placeOf(state, "transitions"))
     }
     const tests = listOf(transition.guard).map((guard): unknown => this.#guard(guard, transition))
-    if (transition.condition) tests.unshift(this.#leaf("conditions", transition.condition, transition))
-    const when = tests.length > 1 ? this.#atCall(() => call("call", "and", tests)) : tests[0]
-    const result = { state: transition.to, on: transition.trigger || undefined, when }
-    // An unknown target is then reported where the graph names it.
-    const whole = placeOf(transition)
-    literals.set(result, { whole, entry: (key) => ({ value: key === "state" ? placeOf(transition, "to") : whole }) })
-    return result
+    if (transition.condition) tests.unshift(this.#leaf("conditions", transition.condition, transition, "condition"))
+    const when = tests.length > 1 ? this.#at(placeOf(transition), () => call("call", "and", tests)) : tests[0]
+    const made = { state: transition.to ?? "", on: transition.trigger || undefined, when }
+    return this.#standingFor(transition, made, { state: "to", on: "trigger", when: "condition" })
   }
 
   #guard(guard: unknown, transition: Data): object {
@@ -131,8 +167,10 @@ class Loader {
     const { key, op, value } = guard
     const declared = isData(this.#facts.declared) ? this.#facts.declared[key] : undefined
     const type = partOf(declared)?.fields.type?.value
+    // A read's name has the place after its whole, as a value has the place after its key.
+    const place = literals.get(guard)?.entry("key")?.key
     const test = (method: string, ...args: unknown[]) =>
-      this.#atCall(() => (this.#facts.reads as Record<string, Methods>)[key]![method]!(...args))
+      this.#at(place, () => (this.#facts.reads as Record<string, Methods>)[key]![method]!(...args))
 
     if (op === "truthy" || op === "falsy") {
       const truthy = op === "truthy"
@@ -150,37 +188,59 @@ class Loader {
     return test(method, value)
   }
 
-  /** The leaf that `reference` names: a name, or an object with `name` and `arg`. */
-  #leaf(kind: "actions" | "conditions", reference: unknown, holder: Data): unknown {
-    const name = isData(reference) ? reference.name : reference
+  /** The leaf that `reference` names: a name, or an object with `name`, `arg` and `params`. */
+  #leaf(kind: "actions" | "conditions", reference: unknown, holder: Data, key = "name"): unknown {
+    const { name, arg, params } = isData(reference) ? reference : { name: reference, arg: undefined, params: undefined }
     const noun = kind === "actions" ? "action" : "condition"
-    if (typeof name !== "string") return this.#refuse(`this ${noun} has no name`, "give it a `name`", placeOf(holder))
+    const place = isData(reference) ? placeOf(reference, "name") : placeOf(holder, key)
+    if (typeof name !== "string") return this.#refuse(`this ${noun} has no name`, "give it a `name`", place)
     const given = this.#leaves[kind]
     const leaves = isData(given) ? given : {}
     const leaf = Object.hasOwn(leaves, name) ? leaves[name] : undefined
     if (leaf === undefined) {
       const message = `the graph's ${noun} ${name} has no leaf (given: ${Object.keys(leaves).join(", ") || "none"})`
-      return this.#refuse(message, `add \`${name}\` to \`${kind}\``, placeOf(leaves), "missing-leaf")
+      return this.#refuse(message, `add \`${name}\` to \`${kind}\``, place, "missing-leaf")
     }
-    if (typeof leaf !== "function" || isExpression(leaf)) return leaf
-    return (leaf as (arg: unknown) => unknown)(isData(reference) ? reference.arg : undefined)
+    const made = isMaker(leaf) ? leaf(arg, params ?? {}) : leaf
+    const part = partOf(made)
+    // Many nodes may share an action, so each gets a copy that knows its node.
+    return part?.kind === "task" ? handle(new Part("task", part.fields, reachedFrom(part.at, place))) : made
   }
 
-  #task(name: string, ...args: unknown[]): object {
-    return this.#atCall(() => maker("task", name)(...args))
+  #task(node: Data, name: string, ...args: unknown[]): object {
+    return this.#at(placeOf(node), () => maker("task", name)(...args))
   }
 
-  /** Makes something that is placed at the call of `task.load`, wherever a leaf function has been since. */
-  #atCall(make: () => object): object {
-    cursor.place = this.#site.whole
+  /** Makes something that is placed in the graph, wherever a leaf function has been since. */
+  #at(place: Place, make: () => object): object {
+    cursor.place = this.#inGraph(place)
     cursor.argumentCount = 0
     return make()
   }
 
+  /** Places `made` where the graph has `written`, given the graph's own word for some of its keys. */
+  #standingFor(written: Data, made: Data, keys: Record<string, string>): Data {
+    const entry = (key: string | number) => ({ value: this.#inGraph(placeOf(written, keys[key])) })
+    literals.set(made, { whole: this.#inGraph(placeOf(written)), entry })
+    return made
+  }
+
+  #inGraph(place: Place): Place {
+    return reachedFrom(place, this.#site.name)
+  }
+
   #refuse(message: string, help: string, place: Place, code = "invalid-graph"): object {
-    const at = place ?? this.#site.whole
+    const at = this.#inGraph(place)
     return handle(new Part("data", mistake(code, message, help, at).value, at))
   }
+}
+
+function isMaker(leaf: unknown): leaf is (arg: unknown, params: unknown) => unknown {
+  return typeof leaf === "function" && !isExpression(leaf)
+}
+
+function entriesOf(value: unknown): [string, unknown][] {
+  return isData(value) ? Object.entries(value) : []
 }
 
 function isData(value: unknown): value is Data {

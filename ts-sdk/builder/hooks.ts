@@ -2,12 +2,11 @@
 // the code is and notice JavaScript operators used on expressions. Not part of the npm package.
 
 import { isExpression } from "./expressions.js"
+import { loaded } from "./graphs.js"
 import { placesOf } from "./npc.js"
-import { cursor, type Literal, literals } from "./places.js"
+import { cursor, type Literal, literals, RANGES } from "./places.js"
 import { BuilderError, partOf } from "./written.js"
 
-/** A place is the number of a range, plus this times one more than the number of the helper call around it. */
-const RANGES = 2 ** 26
 const NO_ARGUMENTS: never[] = []
 /** A condition that is an expression never changes, so a loop on one would not end. */
 const MOST_MISUSES = 10_000
@@ -156,7 +155,7 @@ Math.random = () => {
 
 /** What the compiler reads back, as JSON. */
 export function state(): string {
-  return JSON.stringify({ place: cursor.place, call: cursor.unclaimedCall, misused: [...misused], printed })
+  return JSON.stringify({ place: cursor.place, call: cursor.unclaimedCall, misused: [...misused], printed, loaded })
 }
 
 /** The IR of a default export and its places, as JSON, if `npc()` made it. */

@@ -25,6 +25,14 @@ export const cursor: { place: Place; argumentCount: number; unclaimedCall: Place
 
 export const literals = new WeakMap<object, Literal>()
 
+/** A place is the number of a range, plus this times one more than the number of the call around it. */
+export const RANGES = 2 ** 26
+
+/** `place`, as reached from `call`. A mistake there is shown at both. */
+export function reachedFrom(place: Place, call: Place): Place {
+  return place === undefined || call === undefined ? (place ?? call) : (place % RANGES) + ((call % RANGES) + 1) * RANGES
+}
+
 const NOWHERE: Site = { whole: undefined, name: undefined, argumentCount: 0 }
 
 /** The read or call that is being evaluated. */

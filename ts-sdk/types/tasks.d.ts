@@ -156,8 +156,8 @@ export interface Plan<Name extends string = string> extends Commitment {
   }[]
 }
 
-/** A leaf, or a function that makes one from a node's `arg`. */
-type Leaf<T> = T | ((arg: string) => T)
+/** A leaf, or a function that makes one from a node's `arg` and `params`. */
+type Leaf<T> = T | ((arg: string, params: { readonly [name: string]: unknown }) => T)
 
 /** What the names in a graph stand for. */
 export interface Leaves {

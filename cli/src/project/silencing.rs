@@ -7,6 +7,7 @@ use npcc_core::diagnostic::{Code, Diagnostic, Sources};
 use npcc_core::model::Origin;
 
 const MARK: &str = "npcc-allow";
+const GRAPH_EXTENSIONS: [&str; 3] = [".json", ".esbt", ".esfsm"];
 
 /// A file, a line of it or none for all of it, and what is allowed there.
 type Allowance<'a> = (&'a str, Option<usize>, Code);
@@ -27,9 +28,12 @@ pub fn silence(checked: &mut Checked, sources: &Sources) {
             let line = sources.position_at(file, offset).line;
             allowed.contains(&(file, None, diagnostic.code)) || allowed.contains(&(file, Some(line), diagnostic.code))
         };
+        // A graph's own editor would drop a comment, so one at the call that loads the graph counts too.
+        let is_in_graph = GRAPH_EXTENSIONS.iter().any(|extension| diagnostic.primary.span.file.ends_with(extension));
+        let mut places = diagnostic.related.iter().filter(|_| is_in_graph).chain([&diagnostic.primary]);
         let rule = diagnostic.rule.as_deref().and_then(|rule| rules.get(rule)).zip(behavior);
         diagnostic.is_error()
-            || !(allows(&diagnostic.primary.span.file, diagnostic.primary.span.start)
+            || !(places.any(|label| allows(&label.span.file, label.span.start))
                 || rule.is_some_and(|(at, behavior)| allows(&behavior.files[at.file as usize], at.start)))
     });
 }

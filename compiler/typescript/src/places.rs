@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::operators::Operator;
 
 /// A place is the number of a range, plus this times one more than the number of the helper call around it.
-/// The SDK's `hooks.ts` has the same constant.
+/// The SDK's `places.ts` has the same constant.
 const RANGES: u64 = 1 << 26;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

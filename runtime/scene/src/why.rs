@@ -67,6 +67,9 @@ struct Transition {
     to: Option<String>,
     text: String,
     clauses: Vec<Clause>,
+    /// If it fired on this tick, the parts of its condition that made that true.
+    taken: Option<Vec<Clause>>,
+    place: Option<SourceRange>,
 }
 
 #[derive(Clone, Serialize)]
@@ -127,8 +130,13 @@ impl Rule {
 impl Task {
     fn of(task: TaskThinking, source: &SceneType) -> Self {
         let transitions = task.transitions.into_iter();
-        let transitions =
-            transitions.map(|way| Transition { to: way.to, text: way.text, clauses: clauses(way.clauses, source) });
+        let transitions = transitions.map(|way| Transition {
+            to: way.to,
+            text: way.text,
+            clauses: clauses(way.clauses, source),
+            taken: way.taken.map(|taken| clauses(taken, source)),
+            place: SourceRange::of(way.origin, source),
+        });
         Self {
             kind: task.kind,
             label: task.label,
@@ -232,6 +240,12 @@ impl Task {
         for way in self.transitions.iter().filter(|way| !way.clauses.is_empty()) {
             let to = way.to.as_ref().map_or("no way out".into(), |to| format!("not to {to}"));
             way.clauses.iter().try_for_each(|clause| writeln!(out, "    {indent}- {to}: {clause}"))?;
+        }
+        for (way, clauses) in self.transitions.iter().filter_map(|way| Some((way, way.taken.as_ref()?))) {
+            let to = way.to.as_ref().map(|to| format!(" for {to}")).unwrap_or_default();
+            let place = way.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default();
+            writeln!(out, "    {indent}- left{to}: {}{place}", way.text)?;
+            clauses.iter().try_for_each(|clause| writeln!(out, "    {indent}  {clause}"))?;
         }
         let mut children = self.children.iter().filter(|_| depth == 0 || self.status != Status::Idle);
         children.try_for_each(|child| child.write(out, depth + 1))

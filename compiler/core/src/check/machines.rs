@@ -1,6 +1,6 @@
 //! `task.machine`: states, their hooks and their transitions.
 
-use super::checker::{Checker, all};
+use super::checker::{Checker, all, origin};
 use super::names::Names;
 use super::tasks::Setting;
 use crate::diagnostic::Code;
@@ -93,7 +93,7 @@ impl<'j> Checker<'j> {
             "pop" => checker.reader.expected(json, field, "true"),
             _ => checker.succeeds(json, field).map(|success| Destination::End { success }),
         });
-        Some(Transition { to: to?, when, done, trigger })
+        Some(Transition { to: to?, when, done, trigger, origin: origin(json.range) })
     }
 
     fn succeeds(&mut self, json: &'j Json, field: &str) -> Option<bool> {

@@ -20,12 +20,13 @@ const READING_BUDGET: usize = 32 << 20;
 const FORMS: &[(&str, usize, &[&str])] = &[
     ("selector", 1, &["children"]),
     ("sequence", 1, &["children", "{ restart }?"]),
-    ("parallel", 1, &["children", "{ policy }?"]),
+    ("parallel", 1, &["children", "{ policy, restart }?"]),
     ("invert", 1, &["child"]),
     ("succeed", 1, &["child"]),
     ("repeat", 2, &["times", "child"]),
     ("cooldown", 2, &["ticks", "child"]),
     ("timeout", 2, &["ticks", "child"]),
+    ("tally", 1, &["ticks"]),
     ("check", 1, &["condition", "{ once }?"]),
     ("set", 1, &["writes"]),
     ("forget", 0, &[]),
@@ -157,7 +158,8 @@ impl<'j> Checker<'j> {
 
     fn composite(&mut self, call: &Call<'j>, parent: &str, label: Option<&str>, setting: Setting) -> Option<TaskKind> {
         let Some(&(_, needed, params)) = FORMS.iter().find(|form| form.0 == call.name) else {
-            let known = FORMS.iter().map(|form| form.0);
+            // Only `task.load` writes a tally.
+            let known = FORMS.iter().map(|form| form.0).filter(|&name| name != "tally");
             let error = self.at(
                 Code::UnknownAction,
                 call.name_json,
@@ -188,11 +190,17 @@ impl<'j> Checker<'j> {
                 TaskKind::Sequence { children, restart }
             }
             "parallel" => {
-                let policy = self.option(call, "policy", field, |checker, json, field| {
-                    checker.reader.choice(json, field, "policy", &["all", "any"])
+                let options = call.arg(1).and_then(|json| self.reader.object(json, field, &["policy", "restart"]));
+                let policy = options.as_ref().and_then(|options| {
+                    self.optional(options, "policy", |checker, json, field| {
+                        checker.reader.choice(json, field, "policy", &["all", "any"])
+                    })
                 });
-                TaskKind::Parallel { children: self.children(call, field, setting)?, any: policy == Some(1) }
+                let restart = options.and_then(|options| self.optional(&options, "restart", Self::flag));
+                let children = self.children(call, field, setting)?;
+                TaskKind::Parallel { children, any: policy == Some(1), restart: restart.unwrap_or(false) }
             }
+            "tally" => TaskKind::Tally { ticks: self.amount(args[0], &format!("{field}.ticks"))? },
             "invert" => TaskKind::Invert(self.task(args[0], field, setting)?),
             "succeed" => TaskKind::Succeed(self.task(args[0], field, setting)?),
             "repeat" | "cooldown" | "timeout" => {

@@ -47,10 +47,11 @@ impl Checker<'_> {
                 ..unknown
             },
             TaskKind::Set(_) | TaskKind::Forget => Traits { instant: true, may_fail: false, ..unknown },
-            TaskKind::Selector(children) | TaskKind::Parallel { children, any: true } => together(children, false),
-            TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, any: false } => {
+            TaskKind::Selector(children) | TaskKind::Parallel { children, any: true, .. } => together(children, false),
+            TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, any: false, .. } => {
                 together(children, true)
             }
+            TaskKind::Tally { .. } => Traits { may_fail: false, ..unknown },
             TaskKind::Invert(child) => {
                 Traits { at, may_succeed: of(child).may_fail, may_fail: of(child).may_succeed, ..of(child) }
             }

@@ -92,6 +92,7 @@ fn expressions_in(kind: &TaskKind) -> Vec<NodeId> {
         TaskKind::Leaf(leaf) => arguments(&leaf.action).into_iter().chain(leaf.duration).chain(leaf.within).collect(),
         TaskKind::Check { condition: node, .. }
         | TaskKind::Repeat { times: node, .. }
+        | TaskKind::Tally { ticks: node }
         | TaskKind::Cooldown { ticks: node, .. }
         | TaskKind::Timeout { ticks: node, .. } => vec![*node],
         TaskKind::Set(writes) => writes.iter().map(|write| write.value).collect(),

@@ -16,6 +16,7 @@ mod leaf;
 mod machine;
 mod outline;
 mod path;
+mod tally;
 mod travel;
 mod tree;
 mod watch;
@@ -127,6 +128,7 @@ impl<'b> Lowering<'b> {
     pub(super) fn finish_tasks(&mut self, legs: &Decision<'b>) {
         self.while_thinking(|this| {
             this.sweep();
+            this.note_think();
             this.close_paths(legs.takeover());
         });
     }
@@ -228,7 +230,8 @@ impl<'b> Lowering<'b> {
             }
             TaskKind::Selector(ref children) => self.selector(visit, children),
             TaskKind::Sequence { ref children, restart } => self.sequence(visit, children, restart),
-            TaskKind::Parallel { ref children, any } => self.parallel(visit, children, any),
+            TaskKind::Parallel { ref children, any, restart } => self.parallel(visit, children, any, restart),
+            TaskKind::Tally { ticks } => self.tally(visit, ticks),
             TaskKind::Invert(child) => {
                 let Outcome { success, failure } = self.visit(visit.child(0, child, active));
                 Outcome { success: failure, failure: success }

@@ -37,6 +37,12 @@ pub enum TaskKind {
     Parallel {
         children: Vec<TaskId>,
         any: bool,
+        /// Every child thinks on every think, and one that has ended starts again.
+        restart: bool,
+    },
+    /// A loaded graph's wait. It counts only the thinks that reach it, and an abort leaves its count alone.
+    Tally {
+        ticks: NodeId,
     },
     Invert(TaskId),
     Succeed(TaskId),
@@ -93,6 +99,7 @@ pub struct Transition {
     pub when: Option<NodeId>,
     pub done: Option<Ending>,
     pub trigger: Option<String>,
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -38,7 +38,9 @@ pub fn arguments(action: &Action) -> Vec<NodeId> {
 /// The tasks inside a task. A machine's include its `enter` and `exit` hooks.
 pub fn children(kind: &TaskKind) -> Vec<TaskId> {
     match kind {
-        TaskKind::Leaf(_) | TaskKind::Check { .. } | TaskKind::Set(_) | TaskKind::Forget => Vec::new(),
+        TaskKind::Leaf(_) | TaskKind::Check { .. } | TaskKind::Set(_) | TaskKind::Forget | TaskKind::Tally { .. } => {
+            Vec::new()
+        }
         TaskKind::Selector(children) | TaskKind::Sequence { children, .. } | TaskKind::Parallel { children, .. } => {
             children.clone()
         }

@@ -26,6 +26,8 @@ pub enum Probe {
     Rule(usize),
     Check(TaskId),
     Transition(TaskId, usize, usize),
+    /// The transition was taken. It has no payload.
+    Taken(TaskId, usize, usize),
     /// Whether it succeeded, and whether it failed.
     Task(TaskId),
     /// The current state from 1, then each state's depth on the stack.

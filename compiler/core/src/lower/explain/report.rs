@@ -121,6 +121,10 @@ pub struct TransitionThinking {
     pub text: String,
     /// Why its condition was false, if the think looked at it.
     pub clauses: Vec<Clause>,
+    /// If the think took it, the parts of its condition that made that true.
+    pub taken: Option<Vec<Clause>>,
+    #[serde(serialize_with = "serialize_origin")]
+    pub origin: Option<Origin>,
 }
 
 fn serialize_origin<S: Serializer>(origin: &Option<Origin>, serializer: S) -> Result<S::Ok, S::Error> {

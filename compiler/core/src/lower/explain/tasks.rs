@@ -13,6 +13,8 @@ pub struct Findings {
     status: Status,
     clauses: Vec<Clause>,
     transitions: HashMap<(usize, usize), Vec<Clause>>,
+    /// By state and order, as `transitions` is.
+    taken: HashMap<(usize, usize), Vec<Clause>>,
     /// The payload of its `Machine` or `Bids` probe.
     words: Vec<u32>,
 }
@@ -22,6 +24,7 @@ impl Reading<'_> {
         let (Probe::Task(task)
         | Probe::Check(task)
         | Probe::Transition(task, ..)
+        | Probe::Taken(task, ..)
         | Probe::Machine(task)
         | Probe::Bids(task)) = probe
         else {
@@ -29,10 +32,13 @@ impl Reading<'_> {
         };
         let condition = match (probe, &self.behavior.tasks[task].kind) {
             (Probe::Check(_), &TaskKind::Check { condition, .. }) => Some(condition),
-            (Probe::Transition(_, state, order), TaskKind::Machine(it)) => it.states[state].transitions[order].when,
+            (Probe::Transition(_, state, order) | Probe::Taken(_, state, order), TaskKind::Machine(it)) => {
+                it.states[state].transitions[order].when
+            }
             _ => None,
         };
-        let clauses = condition.filter(|_| record.word(0) == 0).map(|node| self.failing(node)).unwrap_or_default();
+        let is_wanted = |_: &NodeId| matches!(probe, Probe::Taken(..)) || record.word(0) == 0;
+        let clauses = condition.filter(is_wanted).map(|node| self.failing(node)).unwrap_or_default();
         let found = self.tasks.entry(task).or_default();
         match probe {
             Probe::Task(_) if record.word(0) != 0 => found.status = Status::Succeeded,
@@ -40,6 +46,7 @@ impl Reading<'_> {
             Probe::Task(_) => found.status = Status::Running,
             Probe::Check(_) => found.clauses = clauses,
             Probe::Transition(_, state, order) => _ = found.transitions.insert((state, order), clauses),
+            Probe::Taken(_, state, order) => _ = found.taken.insert((state, order), clauses),
             _ => found.words = (0..record.len()).map(|index| record.word(index)).collect(),
         }
     }
@@ -99,6 +106,7 @@ impl Reading<'_> {
             TaskKind::Selector(_) => ("selector", String::new()),
             TaskKind::Sequence { restart, .. } => ("sequence", flag(restart, "restart")),
             TaskKind::Parallel { any, .. } => ("parallel", if any { "any" } else { "all" }.to_owned()),
+            TaskKind::Tally { ticks } => ("wait", describe(behavior, ticks)),
             TaskKind::Invert(_) => ("invert", String::new()),
             TaskKind::Succeed(_) => ("succeed", String::new()),
             TaskKind::Repeat { times, .. } => match describe(behavior, times) {
@@ -128,6 +136,8 @@ impl Reading<'_> {
                 },
                 text: self.describe_transition(transition),
                 clauses: found.transitions.get(&(index, order)).cloned().unwrap_or_default(),
+                taken: found.taken.get(&(index, order)).cloned(),
+                origin: transition.origin,
             });
             TaskThinking {
                 id: format!("{id}.state{index}"),

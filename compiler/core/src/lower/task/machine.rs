@@ -166,6 +166,7 @@ impl<'b> Lowering<'b> {
             if let Some(when) = transition.when {
                 self.probe_condition(when, open, Probe::Transition(pass.visit.task, index, order));
             }
+            self.probe(Probe::Taken(pass.visit.task, index, order), taken, &[]);
             open = open & !taken;
             transition.trigger.as_ref().inspect(|name| self.trigger(name).assign(taken, false));
             match transition.to {

@@ -36,14 +36,14 @@ pub fn of_every_task(behavior: &Behavior, survey: &Survey) -> Vec<Outline> {
             TaskKind::Leaf(leaf) if leaf.duration.is_some() || !is_instant(&leaf.action) => 1,
             TaskKind::Leaf(_) | TaskKind::Set(_) => u32::from(!queries.is_empty()),
             TaskKind::Parallel { .. } => sum.min(1),
-            TaskKind::Machine(_) => 1,
+            TaskKind::Machine(_) | TaskKind::Tally { .. } => 1,
             TaskKind::Repeat { .. } | TaskKind::Plan(_) => 1 + sum,
             _ => sum,
         };
         let can_fail = match kind {
             TaskKind::Leaf(leaf) => !queries.is_empty() || can_fail(&leaf.action),
             TaskKind::Set(_) => !queries.is_empty(),
-            TaskKind::Forget | TaskKind::Succeed(_) => false,
+            TaskKind::Forget | TaskKind::Succeed(_) | TaskKind::Tally { .. } => false,
             TaskKind::Selector(_) => inner.iter().all(|child| child.can_fail),
             TaskKind::Sequence { .. } | TaskKind::Parallel { .. } | TaskKind::Repeat { .. } => {
                 inner.iter().any(|child| child.can_fail)
@@ -96,7 +96,9 @@ fn form(behavior: &Behavior, kind: &TaskKind) -> String {
         TaskKind::Forget => "forget".to_owned(),
         TaskKind::Selector(_) => "selector".to_owned(),
         TaskKind::Sequence { restart, .. } => format!("sequence {restart}"),
-        TaskKind::Parallel { any, .. } => format!("parallel {any}"),
+        TaskKind::Parallel { any, restart: false, .. } => format!("parallel {any}"),
+        TaskKind::Parallel { any, .. } => format!("parallel {any} restart"),
+        TaskKind::Tally { .. } => "tally".to_owned(),
         TaskKind::Invert(_) => "invert".to_owned(),
         TaskKind::Succeed(_) => "succeed".to_owned(),
         TaskKind::Repeat { times, .. } => match behavior.nodes[*times].expr {

@@ -63,7 +63,7 @@ impl<'b> Lowering<'b> {
         visit.stays * self.positions(child) as f32 / self.positions(visit.task).max(1) as f32
     }
 
-    pub(super) fn parallel(&mut self, visit: &Visit<'b>, children: &[TaskId], any: bool) -> Outcome<'b> {
+    pub(super) fn parallel(&mut self, visit: &Visit<'b>, children: &[TaskId], any: bool, restart: bool) -> Outcome<'b> {
         let (code, resumed, can_run) = (self.code, self.resumed(visit), self.positions(visit.task) > 0);
         let claims =
             self.commands.iter().chain(&self.guests).flat_map(|command| Field::CLAIM.map(|it| command.cell(it)));
@@ -77,12 +77,12 @@ impl<'b> Lowering<'b> {
             let at = child.thread.at;
             child.was = resumed.select(at.get(), 0);
             let has_ended = if self.positions(task) == 0 { resumed } else { child.was.sign_bit() };
-            child.active = undecided & !has_ended;
+            child.active = if restart { visit.active } else { undecided & !has_ended };
             child.path = visit.path.as_ref().map(|path| path.diverted(code.var(own_path)));
             let (active, path) = (child.active, child.path.clone());
 
             let own = self.visit(child);
-            at.assign(own.ended(), Thread::SUCCEEDED);
+            at.assign(own.ended(), if restart { 0 } else { Thread::SUCCEEDED });
             self.keep_asking(visit, task, undecided);
             running = running | (active & !own.ended());
             undecided = undecided & !if any { own.success } else { own.failure };
