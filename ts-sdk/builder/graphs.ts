@@ -199,7 +199,8 @@ class Loader {
     const leaf = Object.hasOwn(leaves, name) ? leaves[name] : undefined
     if (leaf === undefined) {
       const message = `the graph's ${noun} ${name} has no leaf (given: ${Object.keys(leaves).join(", ") || "none"})`
-      return this.#refuse(message, `add \`${name}\` to \`${kind}\``, place, "missing-leaf")
+      const at = reachedFrom(placeOf(leaves) ?? this.#site.whole, place)
+      return refusal(mistake("missing-leaf", message, `add \`${name}\` to \`${kind}\``, at))
     }
     const made = isMaker(leaf) ? leaf(arg, params ?? {}) : leaf
     const part = partOf(made)
@@ -229,10 +230,13 @@ class Loader {
     return reachedFrom(place, this.#site.name)
   }
 
-  #refuse(message: string, help: string, place: Place, code = "invalid-graph"): object {
-    const at = this.#inGraph(place)
-    return handle(new Part("data", mistake(code, message, help, at).value, at))
+  #refuse(message: string, help: string, place: Place): object {
+    return refusal(mistake("invalid-graph", message, help, this.#inGraph(place)))
   }
+}
+
+function refusal({ value, at }: ReturnType<typeof mistake>): object {
+  return handle(new Part("data", value, at))
 }
 
 function isMaker(leaf: unknown): leaf is (arg: unknown, params: unknown) => unknown {

@@ -6,14 +6,13 @@ use serde_json::Value;
 
 use crate::budget::Spent;
 use crate::limits;
-use crate::modules::{Graph, SDK_NAMES};
+use crate::modules::{Graph, SDK_EXPORTS, SDK_NAMES};
 use crate::places::Range;
-use crate::sandbox::{MODULE_PREFIX, module_index};
+use crate::sandbox::MODULE_PREFIX;
 
-const SDK_EXPORTS: [&str; 6] = ["npc", "t", "q", "step", "bossFacts", "seconds"];
 /// Globals that other hosts have, and the sandbox leaves out on purpose.
-const WITHHELD: [&str; 10] =
-    ["Date", "performance", "process", "fetch", "require", "setTimeout", "setInterval", "crypto", "window", "WeakRef"];
+const WITHHELD: [&str; 9] =
+    ["performance", "process", "fetch", "require", "setTimeout", "setInterval", "crypto", "window", "WeakRef"];
 const LONGEST_MESSAGE: usize = 1000;
 
 /// What the SDK's hooks noted while the module ran.
@@ -25,6 +24,8 @@ pub struct Trail {
     call: Option<u64>,
     pub misused: Vec<u64>,
     pub printed: Vec<String>,
+    /// The place of each graph given to `task.load`, and the names that it may use.
+    pub loaded: Vec<(u64, Value)>,
 }
 
 impl Trail {
@@ -36,6 +37,9 @@ impl Trail {
             call: state["call"].as_u64(),
             misused: items("misused").filter_map(Value::as_u64).collect(),
             printed: items("printed").filter_map(Value::as_str).map(String::from).collect(),
+            loaded: items("loaded")
+                .filter_map(|graph| Some((graph["place"].as_u64()?, graph["palette"].clone())))
+                .collect(),
         }
     }
 }
@@ -95,17 +99,16 @@ impl Failure {
                 return Diagnostic::new(Code::EndlessModule, span(last), message);
             }
         };
-        if let Some(diagnostic) = missing_export(graph, thrown) {
-            return diagnostic;
-        }
-
-        let mut frames = frames(graph, &thrown.stack);
-        let innermost = frames.next();
+        // A library's failure is most likely its caller's doing, so that is where it is shown.
+        let is_in_library = |frame: &Range| graph.modules[frame.module].is_library;
+        let in_library = frames(graph, &thrown.stack).next().filter(is_in_library);
+        let mut frames = frames(graph, &thrown.stack).filter(|frame| !is_in_library(frame));
+        let innermost = frames.next().or(in_library);
         if thrown.message.contains("call stack size exceeded") {
             return Diagnostic::new(Code::EndlessModule, span(innermost.or(last)), "the module recurses without end")
                 .help("give the recursion a case in which it stops");
         }
-        let failed_call = trail.call.filter(|_| thrown.message.ends_with("not a function"));
+        let failed_call = trail.call.filter(|_| in_library.is_none() && thrown.message.ends_with("not a function"));
         let callee = failed_call
             .and_then(|call| Some(Range { end: graph.places.range(call + 1)?.end, ..graph.places.range(call)? }));
         if let Some(callee) = callee {
@@ -120,7 +123,10 @@ impl Failure {
 
         // The SDK throws about the read or call that it was last told of, which the stack gives only roughly.
         let is_precise = thrown.code.is_some_and(|code| code != Code::JsOperator || trail.call == trail.place);
-        let primary = if is_precise { last.or(innermost) } else { innermost.or(last) };
+        let is_in_last =
+            last.zip(innermost).is_some_and(|(last, frame)| last.contains(Range { end: frame.start, ..frame }));
+        let primary =
+            if is_precise || (in_library.is_some() && is_in_last) { last.or(innermost) } else { innermost.or(last) };
         let message = match &*thrown.name {
             "Error" | "" if thrown.code.is_some() => thrown.message.trim_start_matches("npc: ").to_owned(),
             "Error" | "" => thrown.message.clone(),
@@ -132,6 +138,9 @@ impl Failure {
             Code::Exception
         });
         let diagnostic = Diagnostic::new(code, span(primary), message).maybe_help(thrown.help());
+        if let Some(frame) = in_library.filter(|&frame| Some(frame) != primary) {
+            return diagnostic.related(graph.span(frame), "thrown here");
+        }
         match trail.place.and_then(|place| graph.places.call(place)) {
             Some(call) if frames.any(|frame| call.contains(frame)) => {
                 diagnostic.related(graph.span(call), "called from here")
@@ -212,31 +221,4 @@ fn frames<'a>(graph: &'a Graph, stack: &'a str) -> impl Iterator<Item = Range> +
         let length = rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').unwrap_or(rest.len());
         Some(Range { module, start, end: start + length as u32 })
     })
-}
-
-/// QuickJS links modules before running any, and says only which name and which module are at fault.
-fn missing_export(graph: &Graph, thrown: &Thrown) -> Option<Diagnostic> {
-    let (name, exporter) = thrown.message.strip_prefix("Could not find export '")?.split_once("' in module '")?;
-    let exporter = module_index(exporter.trim_end_matches('\''));
-    let (importer, import, at) = graph.modules.iter().find_map(|module| {
-        let mut imports = module.transpiled.linkage.imports.iter();
-        imports.find_map(|import| {
-            let (_, at) = import.names.iter().find(|(imported, _)| imported == name)?;
-            (module.resolved.get(&import.specifier).copied() == exporter).then_some((module, import, at))
-        })
-    })?;
-    let help = match exporter {
-        None => {
-            format!(
-                "it exports {}; the rest is given to callbacks, as in `rules: ({{ act, rule }}) =>`",
-                list(SDK_EXPORTS)
-            )
-        }
-        Some(index) if graph.modules[index].name.to_ascii_lowercase().ends_with(".json") => {
-            "JSON has only a default export: write `import data from ...`".into()
-        }
-        Some(_) => "export it there; if it is a type, write `import type` or `export type`".into(),
-    };
-    let message = format!("{} has no export named {name}", import.specifier);
-    Some(Diagnostic::new(Code::Import, Span::new(importer.name.clone(), at.clone()), message).help(help))
 }

@@ -8,6 +8,7 @@ mod failure;
 mod files;
 mod limits;
 mod linkage;
+mod linking;
 mod mark;
 mod modules;
 mod nesting;
@@ -15,8 +16,10 @@ mod operators;
 mod packages;
 mod places;
 mod sandbox;
+mod shims;
 mod transpile;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
@@ -26,6 +29,7 @@ use npcc_core::diagnostic::{Code, Diagnostic, Span};
 use budget::Pulse;
 use files::Files;
 use modules::Graph;
+pub use modules::SDK_NAMES;
 use places::Detail;
 
 /// What came of evaluating one file.
@@ -40,7 +44,23 @@ pub struct Evaluation {
     pub salvaged: Option<String>,
     /// What the module passed to `console.log`, a line for each call.
     pub printed: Vec<String>,
+    /// Every path that was read or looked for. The outcome stays the same until one of them changes.
+    pub consulted: BTreeSet<PathBuf>,
+    /// The files that were given to `task.load`, if the evaluation kept places.
+    pub graphs: Vec<LoadedGraph>,
 }
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadedGraph {
+    /// As diagnostics call it.
+    pub file: Arc<str>,
+    /// The `conditions`, `actions` and `facts` that it may name.
+    pub palette: serde_json::Value,
+}
+
+/// Texts that stand in for files, as an editor's buffers do, by path.
+pub type Unsaved = BTreeMap<PathBuf, Arc<str>>;
 
 #[derive(Debug)]
 pub enum Outcome {
@@ -61,13 +81,18 @@ pub struct Source {
 
 /// Evaluates the behaviour at `path`. Any number of threads may call this at once.
 pub fn evaluate(path: &Path) -> Evaluation {
-    supervise(Files::disk(), path, Detail::Everything)
+    evaluate_unsaved(path, &Unsaved::new())
+}
+
+/// As [`evaluate`], with some files read from `unsaved`.
+pub fn evaluate_unsaved(path: &Path, unsaved: &Unsaved) -> Evaluation {
+    supervise(Files::disk(unsaved), path, Detail::Everything)
 }
 
 /// As [`evaluate`], but the IR has no `source`, which makes it much quicker. Most behaviours have nothing to report:
 /// check this IR first, and [`evaluate`] only those that turn out to need places.
 pub fn evaluate_unplaced(path: &Path) -> Evaluation {
-    let evaluation = supervise(Files::disk(), path, Detail::Mistakes);
+    let evaluation = supervise(Files::disk(&Unsaved::new()), path, Detail::Mistakes);
     match &evaluation.outcome {
         // A module that does not end is not waited for twice.
         Outcome::Failed(errors) if errors.iter().all(|error| error.code != Code::EndlessModule) => evaluate(path),
@@ -82,7 +107,8 @@ pub fn evaluate_in_memory(entry: &str, files: &[(&str, &str)]) -> Evaluation {
 
 /// The JavaScript of one TypeScript module, with its imports left as written.
 pub fn strip_types(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
-    transpile::transpile(&name.into(), text, files::Language::TypeScript, None).map(|transpiled| transpiled.code)
+    transpile::transpile(&name.into(), text, files::Language::TypeScript, Default::default())
+        .map(|transpiled| transpiled.code)
 }
 
 /// Does the work on a thread of its own, for the stack that swc needs and so that it can be given up on: nothing
@@ -90,7 +116,7 @@ pub fn strip_types(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
 fn supervise(files: Files, entry: &Path, detail: Detail) -> Evaluation {
     let sources = Arc::new(Mutex::new(Vec::new()));
     let (sender, receiver) = mpsc::channel();
-    let pulse = Pulse::new();
+    let (pulse, consulted) = (Pulse::new(), files.consulted.clone());
     let work = {
         let (entry, sources, pulse) = (entry.to_owned(), sources.clone(), pulse.clone());
         move || drop(sender.send(load_and_run(&files, &entry, detail, &sources, &pulse)))
@@ -109,6 +135,7 @@ fn supervise(files: Files, entry: &Path, detail: Detail) -> Evaluation {
         Err(error) => failed(Code::Exception, format!("cannot start a thread to run the module: {error}")),
     };
     evaluation.sources = sources.lock().map(|sources| sources.clone()).unwrap_or_default();
+    evaluation.consulted = consulted.take();
     evaluation
 }
 
@@ -132,6 +159,13 @@ fn load_and_run(
 
 impl Evaluation {
     fn of(outcome: Outcome) -> Self {
-        Self { outcome, sources: Vec::new(), salvaged: None, printed: Vec::new() }
+        Self {
+            outcome,
+            sources: Vec::new(),
+            salvaged: None,
+            printed: Vec::new(),
+            consulted: BTreeSet::new(),
+            graphs: Vec::new(),
+        }
     }
 }

@@ -334,7 +334,9 @@ impl<'a> Marker<'a> {
         self.caller = outer;
         let init = Some(Box::new(hook("enter", [])));
         let decls = vec![VarDeclarator { span: DUMMY_SP, name: caller.into(), init, definite: false }];
-        body.stmts.insert(0, VarDecl { kind: VarDeclKind::Const, decls, ..VarDecl::default() }.into());
+        // `"use strict"` counts only at the very start.
+        let directives = body.stmts.iter().take_while(|statement| statement.can_precede_directive()).count();
+        body.stmts.insert(directives, VarDecl { kind: VarDeclKind::Const, decls, ..VarDecl::default() }.into());
     }
 
     /// Numbers `spans` and gives code for the place of the first.
@@ -363,7 +365,7 @@ fn is_plain(expr: &Expr) -> bool {
     }
 }
 
-fn hook<const N: usize>(name: &str, arguments: [Expr; N]) -> Expr {
+pub fn hook<const N: usize>(name: &str, arguments: [Expr; N]) -> Expr {
     let callee = Callee::Expr(Ident::new_no_ctxt(format!("__npcc_{name}").into(), DUMMY_SP).into());
     CallExpr { callee, args: arguments.map(ExprOrSpread::from).into(), ..CallExpr::default() }.into()
 }

@@ -1,39 +1,34 @@
 //! A behaviour and everything that it imports, read and transpiled before any of it runs.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use npcc_core::text;
-use serde_json::Value;
 
 use crate::files::{self, Files, Language, NotResolved};
-use crate::linkage::Import;
+use crate::linkage::{Import, ImportKind};
 use crate::places::{Detail, Places, Range};
-use crate::transpile::{Transpiled, transpile};
-use crate::{Source, limits};
+use crate::transpile::{Transpiled, Treatment, transpile};
+use crate::{Source, limits, packages};
 
 /// Both names mean the SDK inside `npcc`, whatever is installed.
 pub const SDK_NAMES: [&str; 2] = ["@npcc/sdk", "@argus/gameplay"];
-
-/// Runs a CommonJS module's body. As in node, the export named `module.exports` is what `require` gives.
-const COMMONJS_RUNNER: &str = r#"
-__npcc_body.call(__npcc_module.exports, __npcc_module, __npcc_module.exports, (name) => {
-  const found = __npcc_required.get(name);
-  if (!found) throw new Error(`cannot find module ${name}`);
-  return "module.exports" in found ? found["module.exports"] : /\.json$/i.test(name) ? found.default : found;
-});
-const __npcc_exports = __npcc_module.exports;
-export { __npcc_exports as "module.exports" };
-export default __npcc_exports?.__esModule ? __npcc_exports.default : __npcc_exports;
-"#;
+pub const SDK_EXPORTS: [&str; 6] = ["npc", "t", "q", "step", "bossFacts", "seconds"];
 
 pub struct Graph {
     /// The behaviour comes first.
     pub modules: Vec<Module>,
+    /// Each import of a target, as a module and an index into its imports.
+    pub importers: BTreeMap<Target, Vec<(usize, usize)>>,
     pub places: Places,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Target {
+    Sdk,
+    Module(usize),
 }
 
 pub struct Module {
@@ -41,10 +36,16 @@ pub struct Module {
     pub name: Arc<str>,
     /// Its path from the behaviour's folder.
     pub relative: String,
+    pub language: Language,
+    /// It is part of a package that knows nothing of the SDK, and so is not marked.
+    pub is_library: bool,
+    /// If not, `transpiled` is empty.
+    pub is_readable: bool,
     pub text: Arc<str>,
     pub transpiled: Transpiled,
-    /// The module that each specifier names, the SDK aside.
-    pub resolved: BTreeMap<String, usize>,
+    /// What each specifier names, or why it names nothing.
+    pub resolved: BTreeMap<String, Result<Target, String>>,
+    pub errors: Vec<Diagnostic>,
 }
 
 impl Graph {
@@ -56,63 +57,88 @@ impl Graph {
         on_read: &dyn Fn(&Source),
     ) -> Result<Option<Self>, Vec<Diagnostic>> {
         let given_folder = entry.parent().unwrap_or(Path::new(""));
-        let folder = files.identity(given_folder);
-        let mut graph = Self { modules: Vec::new(), places: Places::new(detail) };
-        let mut errors = Vec::new();
+        let (folder, entry_identity) = (files.identity(given_folder), files.identity(entry));
+        let mut graph = Self { modules: Vec::new(), importers: BTreeMap::new(), places: Places::new(detail) };
         // Each file, and the import that first named it.
-        let mut queue = vec![(files.identity(entry), Span::start_of(entry.to_string_lossy()))];
-        let mut indices = BTreeMap::from([(queue[0].0.clone(), 0)]);
+        let mut queue = vec![(entry_identity.clone(), Span::start_of(entry.to_string_lossy()))];
+        let mut indices = BTreeMap::from([(entry_identity.clone(), 0)]);
         // A file is counted when it is first named, so that a refusal need not wait for those before it to be parsed.
         let counted_size = |path: &Path| files.size(path).min(limits::FILE_SIZE);
-        let mut total_size = counted_size(&queue[0].0);
+        let mut total_size = counted_size(&entry_identity);
 
-        let mut next = 0;
-        while let Some((identity, imported_at)) = queue.get(next).cloned() {
-            let is_entry = next == 0;
-            next += 1;
+        while let Some((identity, imported_at)) = queue.get(graph.modules.len()).cloned() {
+            let is_entry = graph.modules.is_empty();
             let (path, relative) = if is_entry {
                 (entry.to_owned(), entry.file_name().unwrap_or_default().to_string_lossy().into())
             } else {
                 let relative = files::relative(&folder, &identity);
                 (shown_path(files, given_folder, &relative, &identity), relative)
             };
-            let language = Language::of(&identity).unwrap_or(Language::TypeScript);
-            let loaded = read(files, &identity, path, &imported_at, on_read).and_then(|(name, text)| {
-                let transpiled = transpile(&name, &text, language, Some((&mut graph.places, graph.modules.len())))?;
-                Ok(Module { name, relative, text, transpiled, resolved: BTreeMap::new() })
-            });
-            let mut module = match loaded {
-                Ok(module) if is_entry && module.transpiled.linkage.default_export.is_none() => return Ok(None),
-                Ok(module) => module,
-                Err(found) => {
-                    errors.extend(found);
-                    continue;
-                }
+            let (text, unreadable) = read(files, &identity, &path, &imported_at);
+            on_read(&Source { path: path.clone(), text: text.clone() });
+            let mut module = Module {
+                name: path.to_string_lossy().into(),
+                relative,
+                language: Language::of(&identity).unwrap_or(Language::TypeScript),
+                is_library: !is_entry && is_library(files, &identity, &text),
+                is_readable: false,
+                text,
+                transpiled: Transpiled::default(),
+                resolved: BTreeMap::new(),
+                errors: Vec::from_iter(unreadable),
             };
-            for import in module.transpiled.linkage.imports.iter().filter(|it| !SDK_NAMES.contains(&&*it.specifier)) {
+            graph.transpile(&mut module, packages::is_installed(&identity));
+            if is_entry && module.is_readable && module.transpiled.linkage.default_export.is_none() {
+                return Ok(None);
+            }
+            for (number, import) in module.transpiled.linkage.imports.iter().enumerate() {
                 let span = Span::new(module.name.clone(), import.at.clone());
-                match resolve(files, &identity, import, &span) {
-                    Ok(target) => {
-                        let index = *indices.entry(target.clone()).or_insert_with(|| {
-                            total_size += counted_size(&target);
-                            queue.push((target, span.clone()));
+                let target = match SDK_NAMES.contains(&&*import.specifier) {
+                    true => Ok(Target::Sdk),
+                    false => resolve(files, &entry_identity, &identity, import, &span).map(|file| {
+                        Target::Module(*indices.entry(file.clone()).or_insert_with(|| {
+                            total_size += counted_size(&file);
+                            queue.push((file, span.clone()));
                             queue.len() - 1
-                        });
-                        if total_size > limits::TOTAL_SIZE {
-                            let most = limits::TOTAL_SIZE >> 20;
-                            let message = format!("a behaviour and its imports may hold at most {most} MB");
-                            errors.push(Diagnostic::new(Code::TooLarge, span, message));
-                            return Err(errors);
-                        }
-                        module.resolved.insert(import.specifier.clone(), index);
-                    }
-                    Err(_) if import.is_optional => {}
-                    Err(error) => errors.push(*error),
+                        }))
+                    }),
+                };
+                if total_size > limits::TOTAL_SIZE {
+                    let message =
+                        format!("a behaviour and its imports may hold at most {} MB", limits::TOTAL_SIZE >> 20);
+                    return Err(vec![Diagnostic::new(Code::TooLarge, span, message)]);
                 }
+                match &target {
+                    Ok(target) => graph.importers.entry(*target).or_default().push((graph.modules.len(), number)),
+                    Err(error) if import.kind == ImportKind::Static => module.errors.push((**error).clone()),
+                    Err(_) => {}
+                }
+                module.resolved.insert(import.specifier.clone(), target.map_err(|error| error.message));
             }
             graph.modules.push(module);
         }
+        for index in 0..graph.modules.len() {
+            let missing = graph.missing_exports(index);
+            graph.modules[index].errors.extend(missing);
+        }
+        let errors = graph.errors_under(0);
         if errors.is_empty() { Ok(Some(graph)) } else { Err(errors) }
+    }
+
+    /// Transpiles the module that is about to be added.
+    fn transpile(&mut self, module: &mut Module, is_installed: bool) {
+        if module.errors.is_empty() {
+            let marking = (!module.is_library).then_some((&mut self.places, self.modules.len()));
+            match transpile(&module.name, &module.text, module.language, Treatment { marking, is_installed }) {
+                Ok(transpiled) => (module.transpiled, module.is_readable) = (transpiled, true),
+                Err(errors) => module.errors = errors,
+            }
+        }
+    }
+
+    pub fn module(&self, target: Target) -> Option<&Module> {
+        let Target::Module(index) = target else { return None };
+        self.modules.get(index)
     }
 
     pub fn span(&self, range: Range) -> Span {
@@ -122,47 +148,13 @@ impl Graph {
     pub fn text(&self, range: Range) -> &str {
         self.modules[range.module].text.get(range.bytes()).unwrap_or_default()
     }
+}
 
-    /// The code of a module, as an ES module.
-    pub fn code(&self, index: usize) -> String {
-        let module = &self.modules[index];
-        let Transpiled { code, linkage, .. } = &module.transpiled;
-        let Some(seen_exports) = &linkage.commonjs_exports else {
-            // `export { Name } from` cannot tell a type from a value, so a type that is asked for leaves a blank.
-            let types: BTreeSet<_> = self.asked_of(index).filter(|&name| linkage.type_exports.contains(name)).collect();
-            return types.into_iter().fold(code.clone(), |code, name| code + &format!("\nexport let {name};"));
-        };
-
-        // CommonJS cannot list its exports before it runs, so it gets those that anyone asks for as well.
-        let exports = seen_exports.iter().chain(self.asked_of(index));
-        let exports: BTreeSet<_> = exports.filter(|&name| name != "default").collect();
-
-        // The code starts on the first line, to keep its line numbers.
-        let mut wrapped = format!("function __npcc_body(module, exports, require) {{ {code}\n}}\n");
-        wrapped.push_str("const __npcc_required = new Map(), __npcc_module = { exports: {} };\n");
-        let required: BTreeSet<&str> = linkage.imports.iter().map(|import| &*import.specifier).collect();
-        let available =
-            required.into_iter().filter(|name| SDK_NAMES.contains(name) || module.resolved.contains_key(*name));
-        for (number, specifier) in available.map(Value::from).enumerate() {
-            let _ = writeln!(wrapped, "import * as __npcc_{number} from {specifier};");
-            let _ = writeln!(wrapped, "__npcc_required.set({specifier}, __npcc_{number});");
-        }
-        wrapped.push_str(COMMONJS_RUNNER);
-        for (number, name) in exports.into_iter().map(|name| Value::from(&**name)).enumerate() {
-            let _ = writeln!(wrapped, "const __npcc_export{number} = __npcc_module.exports[{name}];");
-            let _ = writeln!(wrapped, "export {{ __npcc_export{number} as {name} }};");
-        }
-        wrapped
-    }
-
-    /// The exports of a module that the others name.
-    fn asked_of(&self, index: usize) -> impl Iterator<Item = &String> {
-        let imports = self.modules.iter().flat_map(move |importer| {
-            let imports = importer.transpiled.linkage.imports.iter();
-            imports.filter(move |import| importer.resolved.get(&import.specifier) == Some(&index))
-        });
-        imports.flat_map(|import| import.names.iter().map(|(name, _)| name))
-    }
+/// A general library may test an expression for truth, as it would any object. A package of helpers may not.
+fn is_library(files: &Files, module: &Path, text: &str) -> bool {
+    let names_sdk = |text: &str| SDK_NAMES.iter().any(|name| text.contains(name));
+    let manifest = packages::manifest_of(module).map(|manifest| files.read(&manifest).unwrap_or_default());
+    manifest.is_some_and(|manifest| !names_sdk(&String::from_utf8_lossy(&manifest)) && !names_sdk(text))
 }
 
 /// `folder/../x` is shown as `x`, unless a symbolic link makes that another file.
@@ -172,32 +164,32 @@ fn shown_path(files: &Files, given_folder: &Path, relative: &str, identity: &Pat
     if relative.starts_with("..") && files.identity(&short) == identity { short } else { joined }
 }
 
-type NamedText = (Arc<str>, Arc<str>);
-
-fn read(
-    files: &Files,
-    identity: &Path,
-    path: PathBuf,
-    imported_at: &Span,
-    on_read: &dyn Fn(&Source),
-) -> Result<NamedText, Vec<Diagnostic>> {
-    let name: Arc<str> = path.to_string_lossy().into();
-    let refuse = |code, message: String| vec![Diagnostic::new(code, imported_at.clone(), message)];
-    let bytes = files.read(identity).map_err(|error| refuse(Code::Import, format!("cannot read {name}: {error}")))?;
-    if bytes.len() as u64 > limits::FILE_SIZE {
-        return Err(refuse(Code::TooLarge, format!("{name} is larger than {} MB", limits::FILE_SIZE >> 20)));
+/// As much of a file's text as there is to show, and why that is not the whole of it.
+fn read(files: &Files, identity: &Path, path: &Path, imported_at: &Span) -> (Arc<str>, Option<Diagnostic>) {
+    let name = path.to_string_lossy();
+    let refuse = |code, message: String| ("".into(), Some(Diagnostic::new(code, imported_at.clone(), message)));
+    match files.read(identity) {
+        Err(error) => refuse(Code::Import, format!("cannot read {name}: {error}")),
+        Ok(bytes) if bytes.len() as u64 > limits::FILE_SIZE => {
+            refuse(Code::TooLarge, format!("{name} is larger than {} MB", limits::FILE_SIZE >> 20))
+        }
+        Ok(bytes) => match text::decode(&bytes) {
+            Ok(text) => (text.into(), None),
+            Err(error) => (error.lossy.as_str().into(), Some(error.diagnostic(&name))),
+        },
     }
-    let decoded = text::decode(&bytes);
-    let text: Arc<str> = decoded.as_ref().unwrap_or_else(|error| &error.lossy).as_str().into();
-    on_read(&Source { path, text: text.clone() });
-    decoded.map_err(|error| vec![error.diagnostic(&name)])?;
-    Ok((name, text))
 }
 
-fn resolve(files: &Files, importer: &Path, import: &Import, span: &Span) -> Result<PathBuf, Box<Diagnostic>> {
+fn resolve(
+    files: &Files,
+    entry: &Path,
+    importer: &Path,
+    import: &Import,
+    span: &Span,
+) -> Result<PathBuf, Box<Diagnostic>> {
     let specifier = &import.specifier;
     let refuse = |message: String| Diagnostic::new(Code::Import, span.clone(), message);
-    Err(Box::new(match files.resolve(importer, specifier) {
+    Err(Box::new(match files.resolve(entry, importer, specifier, import.kind) {
         Ok(target) if Language::of(&target).is_some() => return Ok(target),
         Ok(_) => refuse(format!("cannot import {specifier}: it is not TypeScript, JavaScript or JSON"))
             .help("data must be in a .json, .esbt or .esfsm file"),

@@ -6,7 +6,7 @@ use crate::modules::Graph;
 use crate::places::Range;
 
 /// Longer code is left out of a suggestion.
-const LONGEST_REWRITE: usize = 100;
+const LONGEST_REWRITE: usize = 300;
 
 /// One use of an operator, seen from the operand that turned out to be an expression.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use npcc_core::diagnostic::{Code, Diagnostic, Span};
-use rquickjs::context::intrinsic;
+use rquickjs::context::{EvalOptions, intrinsic};
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::module::WriteOptions;
 use rquickjs::{Context, Ctx, Error, Exception, Function, Module, Object, Runtime, Value};
@@ -12,16 +12,19 @@ use rquickjs::{Context, Ctx, Error, Exception, Function, Module, Object, Runtime
 use crate::budget::{Budget, Pulse};
 use crate::failure::{Failure, Trail};
 use crate::files::Language;
-use crate::modules::{Graph, SDK_NAMES};
-use crate::transpile::transpile;
-use crate::{Evaluation, Outcome, limits, operators};
+use crate::modules::{Graph, Target};
+use crate::transpile::{Treatment, transpile};
+use crate::{Evaluation, LoadedGraph, Outcome, limits, operators};
 
 /// In the engine, the SDK's modules are named `sdk:index` and so on, and the author's `module:0`.
 const SDK_PREFIX: &str = "sdk:";
 pub const MODULE_PREFIX: &str = "module:";
+const FACADE_PREFIX: &str = "facade:";
+const SDK_FACADE: &str = "facade:sdk";
 
-/// No `Date`, `Performance` or `WeakRef`, which would let two builds of one source differ.
+/// No `Performance` or `WeakRef`, which would let two builds of one source differ. The SDK takes `Date`'s clock away.
 type Intrinsics = (
+    intrinsic::Date,
     intrinsic::Eval,
     intrinsic::RegExpCompiler,
     intrinsic::RegExp,
@@ -64,7 +67,14 @@ pub fn run(graph: Graph, pulse: &Pulse) -> Evaluation {
             Outcome::Failed(errors)
         }
     };
-    Evaluation { salvaged, printed: trail.printed, ..Evaluation::of(outcome) }
+    let graphs = trail.loaded.into_iter().filter_map(|(place, palette)| {
+        let range = graph.places.range(place)?;
+        let module = &graph.modules[range.module];
+        let is_whole_file =
+            module.language == Language::Json && module.transpiled.linkage.default_export == Some(range.bytes());
+        is_whole_file.then(|| LoadedGraph { file: module.name.clone(), palette })
+    });
+    Evaluation { salvaged, printed: trail.printed, graphs: graphs.collect(), ..Evaluation::of(outcome) }
 }
 
 fn not_a_type(graph: &Graph, what: &str) -> Diagnostic {
@@ -93,7 +103,7 @@ fn evaluate(graph: &Rc<Graph>, pulse: &Pulse, trail: &mut Trail) -> Result<Defau
     let entry = format!("{MODULE_PREFIX}0");
     let budget = allow(limits::TIME);
     let ran = context.with(|ctx| {
-        let ran = import(&ctx, &hooks).and_then(|_| import(&ctx, &entry));
+        let ran = import(&ctx, &hooks).and_then(|_| offer_commonjs(&ctx, graph)).and_then(|()| import(&ctx, &entry));
         ran.map(drop).map_err(|error| Failure::caught(&ctx, error, budget.spent()))
     });
     let result = ran.and_then(|()| {
@@ -108,6 +118,38 @@ fn evaluate(graph: &Rc<Graph>, pulse: &Pulse, trail: &mut Trail) -> Result<Defau
     let state = context.with(|ctx| import(&ctx, &hooks)?.get::<_, Function>("state")?.call::<_, String>(()));
     *trail = Trail::parse(&state.unwrap_or_default());
     result
+}
+
+/// Gives the SDK's `sandbox.ts` what it needs to run CommonJS modules.
+fn offer_commonjs<'js>(ctx: &Ctx<'js>, graph: &Rc<Graph>) -> rquickjs::Result<()> {
+    let (for_body, for_resolve) = (graph.clone(), graph.clone());
+    let body = move |ctx: Ctx<'js>, index: usize| {
+        let mut options = EvalOptions::default();
+        (options.strict, options.filename) = (false, Some(format!("{MODULE_PREFIX}{index}")));
+        let code = for_body.modules.get(index).map(|module| module.transpiled.code.clone());
+        ctx.eval_with_options::<Function<'js>, _>(code.unwrap_or_default(), options)
+    };
+    let resolve = move |ctx: Ctx<'js>, importer: usize, specifier: String| {
+        let Target::Module(index) = target_of(&ctx, &for_resolve, importer, &specifier)? else { return Ok(None) };
+        let Some(error) = for_resolve.errors_under(index).into_iter().next() else { return Ok(Some(index)) };
+        let message = format!("cannot load {specifier}: in {}, {}", error.primary.span.file, error.message);
+        Err(Exception::throw_message(&ctx, &message))
+    };
+    ctx.globals().set("__npcc_body", Function::new(ctx.clone(), body)?)?;
+    ctx.globals().set("__npcc_resolve", Function::new(ctx.clone(), resolve)?)?;
+    import(ctx, &format!("{SDK_PREFIX}sandbox")).map(drop)
+}
+
+/// Throws as node does if `specifier` names nothing, since packages catch that to find what is installed.
+fn target_of(ctx: &Ctx<'_>, graph: &Graph, importer: usize, specifier: &str) -> rquickjs::Result<Target> {
+    let message = match graph.modules.get(importer).and_then(|module| module.resolved.get(specifier)) {
+        Some(Ok(target)) => return Ok(*target),
+        Some(Err(message)) => message.clone(),
+        None => format!("cannot find module {specifier}: import() and require() need the literal path of a file"),
+    };
+    let error = Exception::from_message(ctx.clone(), &message)?;
+    error.set("code", "MODULE_NOT_FOUND")?;
+    Err(error.throw())
 }
 
 fn import<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Object<'js>> {
@@ -139,18 +181,17 @@ impl Resolver for Modules {
         specifier: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> rquickjs::Result<String> {
-        let Some(module) = module_index(importer).and_then(|index| self.0.modules.get(index)) else {
+        let Some(importer) = index_in(importer, MODULE_PREFIX) else {
             let sibling = specifier.strip_prefix("./").and_then(|name| name.strip_suffix(".js"));
             return Ok(sibling.map_or(specifier.into(), |name| format!("{SDK_PREFIX}{name}")));
         };
-        match module.resolved.get(specifier) {
-            Some(index) => Ok(format!("{MODULE_PREFIX}{index}")),
-            None if SDK_NAMES.contains(&specifier) => Ok(format!("{SDK_PREFIX}index")),
-            None => {
-                let message = format!("cannot find module {specifier}: import() needs the literal path of a file");
-                Err(Exception::throw_message(ctx, &message))
+        Ok(match target_of(ctx, &self.0, importer, specifier)? {
+            Target::Sdk => SDK_FACADE.to_owned(),
+            Target::Module(index) if self.0.modules[index].transpiled.linkage.is_commonjs => {
+                format!("{FACADE_PREFIX}{index}")
             }
-        }
+            Target::Module(index) => format!("{MODULE_PREFIX}{index}"),
+        })
     }
 }
 
@@ -161,15 +202,17 @@ impl Loader for Modules {
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> rquickjs::Result<Module<'js>> {
-        match module_index(name).filter(|&index| index < self.0.modules.len()) {
-            Some(index) => Module::declare(ctx.clone(), name, self.0.code(index)),
+        let index = index_in(name, MODULE_PREFIX).or(index_in(name, FACADE_PREFIX));
+        match index.filter(|&index| index < self.0.modules.len()) {
+            Some(index) => Module::declare(ctx.clone(), name, self.0.code(Target::Module(index))),
+            None if name == SDK_FACADE => Module::declare(ctx.clone(), name, self.0.code(Target::Sdk)),
             None => load_sdk_module(ctx, name),
         }
     }
 }
 
-pub fn module_index(name: &str) -> Option<usize> {
-    name.strip_prefix(MODULE_PREFIX)?.parse().ok()
+fn index_in(name: &str, prefix: &str) -> Option<usize> {
+    name.strip_prefix(prefix)?.parse().ok()
 }
 
 /// Compiles each module of the SDK once in a process, since that takes longer than running a typical behaviour.
@@ -182,7 +225,8 @@ fn load_sdk_module<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Module<'
         // SAFETY: this process's QuickJS wrote these bytes, below, and they live as long as the process.
         return unsafe { Module::load(ctx.clone(), bytecode) };
     }
-    let transpiled = transpile(&Arc::from(name), npcc_sdk::BUILDER[index].text, Language::TypeScript, None);
+    let transpiled =
+        transpile(&Arc::from(name), npcc_sdk::BUILDER[index].text, Language::TypeScript, Treatment::default());
     let module = Module::declare(ctx.clone(), name, transpiled.map_err(|_| Error::new_loading(name))?.code)?;
     let _ = BYTECODE[index].set(module.write(WriteOptions {
         strip_source: true,

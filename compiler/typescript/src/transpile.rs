@@ -15,12 +15,15 @@ use swc_ecma_visit::VisitMutWith;
 
 use crate::files::Language;
 use crate::limits;
-use crate::linkage::{Linkage, exported_types};
+use crate::linkage::Linkage;
 use crate::mark::Marker;
 use crate::nesting::{self, TooDeep};
 use crate::places::Places;
+use crate::shims::Shims;
 
+#[derive(Default)]
 pub struct Transpiled {
+    /// An ES module; or for CommonJS, a script that gives its body as a function.
     pub code: String,
     pub linkage: Linkage,
     /// A line and a column of `code`, both from 0, and the offset in the source that it came from; in order.
@@ -37,27 +40,38 @@ impl Transpiled {
     }
 }
 
-/// `marking` is where to number the module's ranges, and its index. The SDK's own modules are not marked.
+#[derive(Default)]
+pub struct Treatment<'a> {
+    /// Where to number the module's ranges, and its index. The SDK and libraries are not marked.
+    pub marking: Option<(&'a mut Places, usize)>,
+    /// It lies in `node_modules`.
+    pub is_installed: bool,
+}
+
 pub fn transpile(
     name: &Arc<str>,
     text: &str,
     language: Language,
-    marking: Option<(&mut Places, usize)>,
+    Treatment { marking, is_installed }: Treatment,
 ) -> Result<Transpiled, Vec<Diagnostic>> {
     nesting::check(text).map_err(|too_deep| vec![too_deep_error(name, too_deep)])?;
     let map: Lrc<SourceMap> = Lrc::default();
     let file = map.new_source_file(FileName::Anon.into(), text.to_owned());
     GLOBALS.set(&Globals::new(), || {
-        let module = parse(name, &file, language)?;
-        let types = exported_types(&module);
-        let mut program = Program::Module(module);
+        let mut program = parse(name, &file, language)?;
         let (unresolved, top_level) = (Mark::new(), Mark::new());
         if language == Language::TypeScript {
             program.mutate(resolver(unresolved, top_level, true));
             program.mutate(strip(unresolved, top_level));
             program.mutate(hygiene());
         }
-        let linkage = Linkage::of(&program, language, file.start_pos, types);
+        let linkage = Linkage::of(&program, language, file.start_pos);
+        if (is_installed || linkage.is_commonjs) && language != Language::Json {
+            if language == Language::JavaScript {
+                program.mutate(resolver(unresolved, top_level, false));
+            }
+            program.visit_mut_with(&mut Shims { unresolved });
+        }
         if let Some((places, module)) = marking {
             program.visit_mut_with(&mut Marker::new(places, module, file.start_pos));
         }
@@ -69,12 +83,19 @@ pub fn transpile(
         let mut emitter = Emitter { cfg: Config::default().with_ascii_only(true), cm: map.clone(), comments: None, wr };
         emitter.emit_program(&program).expect("writing to memory cannot fail");
         let in_file = mappings.into_iter().filter(|(from, _)| (file.start_pos..=file.end_pos).contains(from));
-        let origins = in_file.map(|(from, to)| ((to.line, to.col), from.0 - file.start_pos.0)).collect();
-        Ok(Transpiled { code: String::from_utf8_lossy(&code).into(), linkage, origins })
+        let lines_before = u32::from(linkage.is_commonjs);
+        let origins = in_file.map(|(from, to)| ((lines_before + to.line, to.col), from.0 - file.start_pos.0)).collect();
+        let code = String::from_utf8_lossy(&code);
+        let code = if linkage.is_commonjs {
+            format!("(function (exports, require, module) {{\n{code}\n}})")
+        } else {
+            code.into()
+        };
+        Ok(Transpiled { code, linkage, origins })
     })
 }
 
-fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Module, Vec<Diagnostic>> {
+fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Program, Vec<Diagnostic>> {
     let syntax_error = |span: swc_common::Span, message: &str| {
         let offset = |at: BytePos| (at.0.saturating_sub(file.start_pos.0) as usize).min(file.src.len());
         Diagnostic::new(Code::Syntax, Span::new(name.clone(), offset(span.lo)..offset(span.hi)), message)
@@ -82,7 +103,7 @@ fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Modul
     let syntax = match language {
         Language::TypeScript => Syntax::Typescript(TsSyntax::default()),
         Language::JavaScript | Language::Json => {
-            Syntax::Es(EsSyntax { import_attributes: true, ..EsSyntax::default() })
+            Syntax::Es(EsSyntax { import_attributes: true, allow_return_outside_function: true, ..EsSyntax::default() })
         }
     };
     let mut errors = Vec::new();
@@ -90,11 +111,13 @@ fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Modul
         // Read as code, JSON keeps its positions, and may have comments and trailing commas.
         Language::Json => parser.parse_expr().map(|expr| {
             let export = ModuleDecl::ExportDefaultExpr(ExportDefaultExpr { span: expr.span(), expr });
-            Module { body: vec![export.into()], ..Module::default() }
+            Program::Module(Module { body: vec![export.into()], ..Module::default() })
         }),
-        _ => parser.parse_module(),
+        // CommonJS is a script, and strict only if it says so.
+        Language::JavaScript => parser.parse_program(),
+        Language::TypeScript => parser.parse_module().map(Program::Module),
     });
-    let module = parsed.map_err(|error| errors.push(error)).ok();
+    let program = parsed.map_err(|error| errors.push(error)).ok();
     // What the parser says after its first complaint is mostly an echo of it.
     if let Some(first) = errors.iter().min_by_key(|error| error.span().lo) {
         let mut error = syntax_error(first.span(), &lower_first(&first.kind().msg()));
@@ -106,8 +129,12 @@ fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Modul
         }
         return Err(vec![error]);
     }
-    let module = module.unwrap_or_default();
+    let mut program = program.unwrap_or(Program::Module(Module::default()));
+    match &mut program {
+        Program::Module(Module { shebang, .. }) | Program::Script(Script { shebang, .. }) => *shebang = None,
+    }
     if language == Language::Json
+        && let Program::Module(module) = &program
         && let [ModuleItem::ModuleDecl(ModuleDecl::ExportDefaultExpr(export))] = &module.body[..]
     {
         let rest = &file.src[(export.span.hi.0 - file.start_pos.0) as usize..];
@@ -117,7 +144,7 @@ fn parse(name: &Arc<str>, file: &SourceFile, language: Language) -> Result<Modul
             return Err(vec![syntax_error(span, "this is not JSON")]);
         }
     }
-    Ok(module)
+    Ok(program)
 }
 
 fn first_non_json(expr: &Expr) -> Option<swc_common::Span> {

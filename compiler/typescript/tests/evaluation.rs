@@ -167,7 +167,7 @@ fn failures_name_their_cause_and_place() {
         ("throw 7", &["exception a.ts:2 `throw 7`", "threw 7"]),
         ("const o: any = {}\no.a.b", &["exception a.ts:3", "undefined"]),
         ("const o: any = {}\no.walk(1)", &["a.ts:3 `o.walk`: o.walk is not a function"]),
-        ("Date.now()", &["a.ts:2 `Date`", "no clock"]),
+        ("Date.now()", &["a.ts:2", "no clock"]),
         ("Math.random()", &["a.ts:2", "random()"]),
         ("npc({ rules: ({ facts }) => [] })", &["a.ts:2 `facts`", "did you mean `fact`?"]),
         ("await new Promise(() => {})", &["endless-module", "never settles"]),
