@@ -8,12 +8,15 @@ mod diff;
 mod explain;
 mod init;
 mod inspect;
+mod lsp;
+mod mcp;
 mod new;
 mod options;
 mod path;
 mod run;
 mod test;
 mod why;
+mod worker;
 
 use crate::exit::Outcome;
 
@@ -43,8 +46,14 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Explain an error or warning code
     Explain(explain::Args),
+    /// Serve diagnostics to an editor, by the Language Server Protocol
+    Lsp(lsp::Args),
+    /// Serve tools and the manual to an assistant, by the Model Context Protocol
+    Mcp(mcp::Args),
     /// Print a shell completion script
     Completions(completions::Args),
+    #[command(hide = true)]
+    Worker,
 }
 
 impl Command {
@@ -62,7 +71,10 @@ impl Command {
             Self::Diff(args) => diff::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Lsp(args) => lsp::run(args),
+            Self::Mcp(args) => mcp::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Worker => worker::run(),
         }
     }
 }

@@ -110,6 +110,10 @@ impl Staged {
         let unfinished: NamedTempFile =
             tempfile::Builder::new().prefix(&prefix).make_in(folder, |path| File::create_new(path))?;
         let (file, unfinished) = unfinished.into_parts();
+        if let Ok(existing) = fs::metadata(&target) {
+            // Some file systems keep no permissions, and a file is still better written than not.
+            let _ = file.set_permissions(existing.permissions());
+        }
         // Where files cannot be locked, none is ever taken to be abandoned either.
         let _ = file.try_lock();
         Ok(staged(file, Some((unfinished, target))))

@@ -1,14 +1,14 @@
 //! The `npcc` command: everything that touches the disk, the terminal or the clock.
 
 mod commands;
-
 mod exit;
 mod files;
-
+mod graphs;
 mod object;
 mod project;
 mod report;
 mod scenes;
+mod watch;
 
 use std::process::ExitCode;
 

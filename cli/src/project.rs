@@ -3,7 +3,7 @@
 mod finding;
 mod silencing;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use npcc_core::check::{self, Options};
@@ -11,10 +11,10 @@ use npcc_core::diagnostic::{self, Code, Diagnostic, Sources, Span};
 use npcc_core::json::{self, Json};
 use npcc_core::model::Behavior;
 use npcc_core::text;
-use npcc_typescript::{Evaluation, Outcome as Evaluated};
+use npcc_typescript::{Evaluation, LoadedGraph, Outcome as Evaluated, Unsaved};
 use rayon::prelude::*;
 
-pub use finding::{Found, find, is_passed_over};
+pub use finding::{Found, find, is_ir, is_passed_over, may_be_behavior};
 
 use crate::exit::{Failure, Outcome};
 use crate::{files, report};
@@ -33,6 +33,10 @@ pub struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that was read.
     pub sources: Sources,
+    /// Every path that evaluating read or looked for.
+    pub consulted: BTreeSet<PathBuf>,
+    /// The graph files that it loads, if it was compiled with origins.
+    pub graphs: Vec<LoadedGraph>,
 }
 
 /// Whether a behaviour must know where its parts were written, as the debugger needs.
@@ -128,7 +132,7 @@ fn compile_file(path: &Path, is_named: bool, origins: Origins) -> npcc_scene::Re
             return Err(unreadable(std::io::Error::other("its name is not valid Unicode; rename it")));
         }
         compile_typescript(Path::new(&name), origins)
-    } else if is_named || files::has_suffix(path, ".npc.json") || finding::looks_like_ir(path) {
+    } else if is_named || is_ir(path) {
         compile_ir(&name, &files::read_text_bytes(path)?)
     } else {
         Compiled::default()
@@ -182,8 +186,14 @@ fn compile_typescript(path: &Path, origins: Origins) -> Compiled {
     }
 }
 
+/// Compiles a behaviour as it would be if `unsaved` were saved. What it prints is dropped.
+pub fn compile_unsaved(path: &Path, unsaved: &Unsaved) -> Compiled {
+    let evaluation = npcc_typescript::evaluate_unsaved(path, unsaved);
+    Compiled { path: path.to_owned(), ..check_evaluation(&path.to_string_lossy(), evaluation) }
+}
+
 fn check_evaluation(name: &str, evaluation: Evaluation) -> Compiled {
-    let mut compiled = Compiled::default();
+    let mut compiled = Compiled { consulted: evaluation.consulted, graphs: evaluation.graphs, ..Compiled::default() };
     let files: Vec<String> = evaluation.sources.iter().map(|source| source.path.to_string_lossy().into()).collect();
     for (file, source) in files.iter().zip(&evaluation.sources) {
         compiled.sources.insert(file.as_str(), source.text.clone());

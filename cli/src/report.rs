@@ -3,6 +3,7 @@
 mod human;
 
 use std::borrow::Cow;
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 
 use npcc_core::diagnostic::{Diagnostic, Sources, Span, has_errors};
@@ -145,7 +146,7 @@ pub fn print_annotations(diagnostics: &[Diagnostic], sources: &Sources) -> Outco
     let mut out = io::BufWriter::new(io::stdout().lock());
     for diagnostic in diagnostics {
         let Place { file, line, column, end_line, end_column } = Place::new(&diagnostic.primary.span, sources);
-        let file = data(file).replace(':', "%3A").replace(',', "%2C");
+        let file = data(&from_workspace(file)).replace(':', "%3A").replace(',', "%2C");
         // GitHub takes columns only for an annotation of one line.
         let extent = if line == end_line {
             format!("col={column},endColumn={end_column}")
@@ -158,4 +159,11 @@ pub fn print_annotations(diagnostics: &[Diagnostic], sources: &Sources) -> Outco
         writeln!(out, "::{severity} file={file},line={line},{extent},title=npcc {code}::{message}")?;
     }
     Ok(out.flush()?)
+}
+
+/// GitHub looks for a file from the root of its workspace, whatever folder the step ran in.
+fn from_workspace(file: &str) -> Cow<'_, str> {
+    let workspace = std::env::var_os("GITHUB_WORKSPACE").and_then(|folder| fs::canonicalize(folder).ok());
+    let Some((workspace, real)) = workspace.zip(fs::canonicalize(file).ok()) else { return file.into() };
+    real.strip_prefix(workspace).unwrap_or(&real).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
 }

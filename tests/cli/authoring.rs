@@ -35,6 +35,21 @@ fn init_writes_no_file_unless_it_can_write_them_all() {
 }
 
 #[test]
+fn the_graph_packs_do_what_they_say() {
+    let project = Project::new(&[]);
+    for pack in ["guard-tree", "coward-tree", "sentry-tree", "hunter-machine"] {
+        project.npcc(&["new", pack]).succeeds().says(&format!("wrote behaviors/{pack}.graph.json"));
+    }
+    project.npcc(&["check", "behaviors", "--deny-warnings"]).succeeds();
+    project.write("s.json", include_str!("authoring/graph-packs.json"));
+    project.npcc(&["test", "s.json"]).succeeds();
+
+    fs::remove_file(project.path("behaviors/sentry-tree.ts")).unwrap();
+    project.npcc(&["new", "sentry-tree"]).exits(2).says("sentry-tree.graph.json already exists");
+    assert!(!project.path("behaviors/sentry-tree.ts").exists());
+}
+
+#[test]
 fn every_pack_can_be_copied_once_and_has_no_warnings() {
     let project = Project::new(&[]);
     for file in fs::read_dir(repository("ts-sdk/packs")).unwrap().flatten() {

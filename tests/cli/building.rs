@@ -175,3 +175,14 @@ fn a_write_that_fails_half_way_leaves_the_last_build() {
         .says("cannot write .npcc/guard.npc.json");
     assert!(output(&project) == before);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_written_over_keeps_its_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::new(&[("s.json", r#"{ "entities": [] }"#), ("x.snap", "")]);
+    std::fs::set_permissions(project.path("x.snap"), PermissionsExt::from_mode(0o600)).unwrap();
+    project.npcc(&["run", "s.json", "--ticks", "1", "--save", "x.snap"]).succeeds();
+    let written = project.path("x.snap").metadata().unwrap();
+    assert_eq!((written.permissions().mode() & 0o777, written.len() > 0), (0o600, true));
+}

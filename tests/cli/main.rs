@@ -11,3 +11,4 @@ mod routes;
 mod saves;
 mod scenes;
 mod support;
+mod watching;

@@ -79,6 +79,8 @@ fn objects_are_written_in_the_format_of_each_target() {
         ("x86_64-unknown-linux-gnu", "behaviors.o", elf(62)),
         ("aarch64-linux-android", "behaviors.o", elf(183)),
         ("aarch64-unknown-none", "behaviors.o", elf(183)),
+        ("aarch64-nintendo-switch-freestanding", "behaviors.o", elf(183)),
+        ("x86_64-sie-ps5", "behaviors.o", elf(62)),
         ("x86_64-apple-darwin", "behaviors.o", mach_o(7)),
         ("aarch64-apple-ios", "behaviors.o", mach_o(12)),
         ("arm64-apple-darwin", "behaviors.o", mach_o(12)),
@@ -114,4 +116,16 @@ fn inspect_shows_columns_lane_code_and_machine_code() {
     assert!(inspect(&["--show", "lanes"]).contains("fact.steps <- v"));
     assert!(inspect(&["--show", "asm", "--target", "x86_64-unknown-linux-gnu"]).contains("vcmpltps"));
     assert!(inspect(&["--show", "asm", "--target", "aarch64-apple-ios"]).contains("fcmgt"));
+}
+
+#[test]
+fn an_object_for_ios_on_x86_64_is_marked_for_the_simulator() {
+    let project = built();
+    for (target, platform) in [("x86_64-apple-ios", 7), ("aarch64-apple-ios", 2)] {
+        project.npcc(&["build", "walker.ts", "-o", "out", "--emit", "object", "--target", target]).succeeds();
+        let object = fs::read(project.path(&format!("out/{target}/behaviors.o"))).unwrap();
+        // LC_BUILD_VERSION, its size, and the platform.
+        let command = [0x32u32, 24, platform].map(u32::to_le_bytes).concat();
+        assert!(object.windows(12).any(|bytes| bytes == command), "{target}");
+    }
 }

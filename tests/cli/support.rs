@@ -47,7 +47,7 @@ impl Project {
     /// `npcc` with these arguments, not yet started.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_npcc"));
-        command.args(args).current_dir(self.folder.path());
+        command.args(args).current_dir(self.folder.path()).env_remove("GITHUB_WORKSPACE");
         command
     }
 

@@ -15,9 +15,9 @@ macro_rules! files {
     };
 }
 
-/// The modules of the builder, in TypeScript. Authors import `index`, and the compiler drives `hooks`.
+/// The modules of the builder, in TypeScript. Authors import `index`, and the compiler drives `hooks` and `sandbox`.
 pub const BUILDER: &[File] = files!("builder", ".ts":
-    "declarations" "emit" "expressions" "graphs" "hooks" "index" "npc" "places" "rules" "tasks" "written");
+    "declarations" "emit" "expressions" "graphs" "hooks" "index" "npc" "places" "rules" "sandbox" "tasks" "written");
 
 /// The declaration files that give an editor the SDK's types. The entry is `index`.
 pub const TYPES: &[File] = files!("types", ".d.ts":
@@ -26,6 +26,14 @@ pub const TYPES: &[File] = files!("types", ".d.ts":
 /// Ready-made behaviours, each a module that imports nothing but the SDK.
 pub const PACKS: &[File] = files!("packs", ".ts":
     "flock" "patrol-guard" "platformer-enemy" "racer" "schedule-villager" "squad-soldier" "stealth-guard" "tactician");
+
+/// Ready-made behaviours that each load the graph of the same name in [`GRAPHS`], as `./NAME.graph.json`.
+pub const GRAPH_PACKS: &[File] =
+    files!("template/graphs", ".ts": "coward-tree" "guard-tree" "hunter-machine" "sentry-tree");
+
+/// The graphs of [`GRAPH_PACKS`], as JSON.
+pub const GRAPHS: &[File] =
+    files!("template/graphs", ".graph.json": "coward-tree" "guard-tree" "hunter-machine" "sentry-tree");
 
 /// The files of a new project, as paths and texts. It expects [`TYPES`] in [`TEMPLATE_TYPES_FOLDER`].
 pub const TEMPLATE: &[(&str, &str)] = &[

@@ -17,6 +17,7 @@ use crate::files::{self, Staged};
 use crate::object::{self, Target};
 use crate::project::{self, Compiled, Found};
 use crate::report::{self, count};
+use crate::watch::Watch;
 use output::OutputFolder;
 
 #[derive(clap::Args)]
@@ -39,6 +40,9 @@ pub struct Args {
     /// The platform of the object file; may be repeated [default: this machine's]
     #[arg(long, value_name = "TRIPLE", requires = "emit")]
     target: Vec<Target>,
+    /// Build again whenever a file changes, for a game that reloads
+    #[arg(long)]
+    watch: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -72,9 +76,14 @@ struct BuiltType {
 }
 
 pub fn run(args: Args) -> Outcome {
+    let watch = Watch { paths: &args.paths, output: Some(&args.output), clears_screen: args.format == Format::Human };
+    if args.watch { watch.run(|compiled| build(&args, compiled)) } else { build(&args, &mut Vec::new()) }
+}
+
+fn build(args: &Args, compiled: &mut Vec<Compiled>) -> Outcome {
     let found = without_rebuilt_ir(project::find(&args.paths, Some(&args.output))?);
-    let compiled = project::compile_found(&found, &args.paths)?;
-    let (diagnostics, sources) = project::gather(&compiled);
+    *compiled = project::compile_found(&found, &args.paths)?;
+    let (diagnostics, sources) = project::gather(compiled);
     let mut verdict = match args.format {
         Format::Human => report::show(&diagnostics, &sources),
         Format::Json => report::verdict(&diagnostics),
@@ -82,10 +91,10 @@ pub fn run(args: Args) -> Outcome {
     if args.deny_warnings && !diagnostics.is_empty() {
         verdict = Err(Failure::Reported);
     }
-    let built = if verdict.is_ok() { write(&args, &units(&found, &compiled)?)? } else { Built::default() };
+    let built = if verdict.is_ok() { write(args, &units(&found, compiled)?)? } else { Built::default() };
     if args.format == Format::Human {
         match verdict {
-            Ok(()) => describe(&built, &args),
+            Ok(()) => describe(&built, args),
             Err(_) => report::say("Nothing was written."),
         }
         return verdict;

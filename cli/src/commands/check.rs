@@ -1,7 +1,5 @@
 //! `npcc check`.
 
-mod watch;
-
 use std::io::{self, Read};
 use std::path::PathBuf;
 
@@ -11,6 +9,7 @@ use npcc_core::json;
 use crate::exit::{Failure, Outcome};
 use crate::project::{self, Compiled};
 use crate::report::{self, count};
+use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +38,12 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    if args.watch { watch::run(&args) } else { report(&args, &compile(&args)?) }
+    let check = |compiled: &mut Vec<Compiled>| {
+        *compiled = compile(&args)?;
+        report(&args, compiled)
+    };
+    let watch = Watch { paths: &args.paths, output: None, clears_screen: matches!(args.format, Format::Human) };
+    if args.watch { watch.run(check) } else { check(&mut Vec::new()) }
 }
 
 fn compile(args: &Args) -> Outcome<Vec<Compiled>> {

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Outcome {
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
-fn explain(name: &str) -> Outcome<String> {
+pub fn explain(name: &str) -> Outcome<String> {
     // People paste the whole of `error[unknown-fact]:`.
     let name = name.rsplit('[').next().unwrap_or(name).trim_end_matches([']', ':']).to_lowercase().replace('_', "-");
     if let Some((_, table)) = vocabulary::TOPICS.iter().find(|(topic, _)| *topic == name) {

@@ -4,15 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use npcc_sdk::PACKS;
+use npcc_sdk::{GRAPH_PACKS, GRAPHS, PACKS};
 
 use crate::exit::{Failure, Outcome};
-use crate::files;
+use crate::files::{self, Staged};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The pack to copy
-    #[arg(value_parser = PossibleValuesParser::new(PACKS.iter().map(|pack| pack.name)))]
+    #[arg(value_parser = PossibleValuesParser::new(PACKS.iter().chain(GRAPH_PACKS).map(|pack| pack.name)))]
     pack: String,
     /// The folder to put it in
     #[arg(short, long, value_name = "DIR", default_value = "behaviors")]
@@ -20,12 +20,17 @@ pub struct Args {
 }
 
 pub fn run(Args { pack, output }: Args) -> Outcome {
-    let pack = PACKS.iter().find(|known| known.name == pack).expect("clap takes only the names of packs");
-    let path = output.join(pack.name).with_extension("ts");
-    let name = files::display_name(&path);
-    if path.symlink_metadata().is_ok() {
+    let kinds = [(PACKS, "ts"), (GRAPH_PACKS, "ts"), (GRAPHS, "graph.json")];
+    let contents = kinds.into_iter().filter_map(|(files, extension)| {
+        Some((output.join(&pack).with_extension(extension), files.iter().find(|file| file.name == pack)?.text))
+    });
+    let contents: Vec<(PathBuf, &str)> = contents.collect();
+    if let Some((taken, _)) = contents.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        let name = files::display_name(taken);
         return Err(Failure::Unable(format!("{name} already exists; rename it, or choose another folder with -o")));
     }
-    files::write(&path, pack.text)?;
-    Ok(writeln!(io::stderr(), "wrote {name}")?)
+    let staged: Vec<Staged> =
+        contents.iter().map(|(path, text)| Staged::with(path, text.as_bytes())).collect::<Outcome<_>>()?;
+    staged.into_iter().try_for_each(Staged::commit)?;
+    Ok(contents.iter().try_for_each(|(path, _)| writeln!(io::stderr(), "wrote {}", files::display_name(path)))?)
 }

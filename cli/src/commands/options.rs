@@ -9,7 +9,7 @@ use npcc_scene::{Playback, Scene};
 use crate::report;
 
 /// How a scene is run. Neither setting changes a result.
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 pub struct Engine {
     /// How many threads a tick may use; 0 is one for each core
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1024))]

@@ -1,5 +1,6 @@
 //! `npcc run`.
 
+mod sample;
 mod summary;
 
 use std::io::{self, BufWriter, Write};
@@ -15,6 +16,7 @@ use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::report;
 use crate::scenes::{self, Project};
+pub use sample::Sample;
 use summary::Summary;
 
 /// A run that is over sooner shows no progress bar.

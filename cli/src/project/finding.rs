@@ -87,6 +87,12 @@ pub fn is_passed_over(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }
 
+/// Whether a search would find this file, as far as its path tells.
+pub fn may_be_behavior(path: &Path) -> bool {
+    let is_installed = path.iter().any(|folder| folder == "node_modules");
+    module_name(path).is_some() && !is_installed && !NEVER_BEHAVIOURS.iter().any(|suffix| has_suffix(path, suffix))
+}
+
 fn module_name(path: &Path) -> Option<String> {
     let extension = EXTENSIONS.iter().find(|extension| has_suffix(path, extension))?;
     let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
@@ -94,7 +100,10 @@ fn module_name(path: &Path) -> Option<String> {
 }
 
 /// Whether a JSON file met in a folder is IR. One that mentions `npcIr` and does not parse is taken for damaged IR.
-pub fn looks_like_ir(path: &Path) -> bool {
+pub fn is_ir(path: &Path) -> bool {
+    if has_suffix(path, ".npc.json") {
+        return true;
+    }
     let text = files::read_text_bytes(path).ok().map(|bytes| text::decode_lossy(&bytes));
     let text = text.filter(|text| text.contains("\"npcIr\""));
     text.is_some_and(|text| json::parse("", &text).map_or(true, |json| json.get("npcIr").is_some()))

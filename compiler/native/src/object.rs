@@ -8,9 +8,13 @@ use std::str::FromStr;
 use cranelift_module::{DataDescription, Linkage, Module, default_libcall_names};
 use cranelift_object::{ObjectBuilder, ObjectModule};
 use npcc_core::lane::abi::{self, Image, Isa, ObjectHead};
-use target_lexicon::{Aarch64Architecture, Architecture, BinaryFormat, PointerWidth, Triple};
+use target_lexicon::{
+    Aarch64Architecture, Architecture, BinaryFormat, Environment, OperatingSystem, PointerWidth, Triple,
+};
 
 use crate::Error;
+
+const CONSOLE_MAKERS: [&str; 4] = ["nintendo-", "scei-", "sie-", "sony-"];
 
 /// A platform that objects can be written for.
 #[derive(Clone, Debug)]
@@ -47,7 +51,12 @@ impl FromStr for Target {
         };
         // The name becomes a folder, and clang and Apple spell the architecture their own way.
         let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-        let triple = Triple::from_str(&name.replacen("arm64-", "aarch64-", 1)).ok().filter(|_| plain);
+        let spelt = name.replacen("arm64-", "aarch64-", 1);
+        // A console's own names are often unknown to the parser, and only the architecture matters to an ELF object.
+        let console =
+            spelt.split_once('-').filter(|(_, rest)| CONSOLE_MAKERS.iter().any(|maker| rest.starts_with(maker)));
+        let spelt = console.map_or(spelt.clone(), |(architecture, _)| format!("{architecture}-unknown-none"));
+        let triple = Triple::from_str(&spelt).ok().filter(|_| plain);
         let mut triple = triple.ok_or_else(|| refuse("not a known target"))?;
         let known =
             matches!(triple.architecture, Architecture::X86_64 | Architecture::Aarch64(Aarch64Architecture::Aarch64));
@@ -59,6 +68,18 @@ impl FromStr for Target {
             // Consoles go by triples with no operating system, and link ELF.
             BinaryFormat::Unknown => triple.binary_format = BinaryFormat::Elf,
             _ => return Err(refuse("only ELF, Mach-O and COFF objects are supported")),
+        }
+        // Apple's linker refuses an object that is marked for a device, and no device has this architecture.
+        let is_mobile = matches!(
+            triple.operating_system,
+            OperatingSystem::IOS(_)
+                | OperatingSystem::TvOS(_)
+                | OperatingSystem::WatchOS(_)
+                | OperatingSystem::VisionOS(_)
+                | OperatingSystem::XROS(_)
+        );
+        if is_mobile && triple.architecture == Architecture::X86_64 && triple.environment == Environment::Unknown {
+            triple.environment = Environment::Sim;
         }
         Ok(Self { name: name.into(), triple })
     }

@@ -8,8 +8,10 @@ use npcc_core::json::{Json, Object, Range, Reader};
 use npcc_core::model::{FactKind, Point};
 use npcc_runtime::{Entity, Event, Npc, Slot, Value};
 
+use crate::declared::Declaration;
 use crate::entities::{self, Given};
 use crate::modules::SceneType;
+use crate::names::split_member;
 use crate::playback::Playback;
 use crate::reading::{at_least_zero, position, tick, unknown_name};
 use crate::scene::Scene;
@@ -145,7 +147,8 @@ impl Expectation {
             ),
         };
         if let Some(id) = npc {
-            let Some(npc_type) = scene.declared.find(id)?.npc_type else {
+            let types = time.map(|time| types_during(scene, id, time)).unwrap_or_default();
+            let Some(last) = types.last().copied().or(scene.declared.find(id)?.npc_type) else {
                 reader.error(
                     Code::WrongValue,
                     object.get("npc")?,
@@ -154,6 +157,12 @@ impl Expectation {
                 );
                 return None;
             };
+            let fits = |npc_type: &usize| {
+                let before = reader.diagnostics.len();
+                read_parts(reader, object, scene, &scene.modules.types[*npc_type]);
+                reader.diagnostics.drain(before..).count() == 0
+            };
+            let npc_type = types.into_iter().find(fits).unwrap_or(last);
             parts.extend(read_parts(reader, object, scene, &scene.modules.types[npc_type]));
         }
         let is_negated = reader.optional(object, "not", Reader::boolean).unwrap_or(false);
@@ -226,6 +235,22 @@ impl Expectation {
             false => format!("{time}, {who} {}", claim(self.is_negated)),
         })
     }
+}
+
+/// The types that an id has over a time, in order. There are several if it is spawned anew as another.
+fn types_during(scene: &Scene, id: &str, time: Time) -> Vec<usize> {
+    let items = |key| scene.file.json.get(key).and_then(Json::as_array).unwrap_or_default().iter();
+    let spawned =
+        items("timeline").filter_map(|entry| Some((entry.get("tick")?.as_whole()? as u64, entry.get("spawn")?)));
+    let troop = split_member(id).map_or(id, |(troop, _)| troop);
+    let is_named = |json: &Json| json.get("id").and_then(Json::as_str).is_some_and(|own| own == id || own == troop);
+    let mut lives: Vec<_> =
+        items("entities").map(|json| (0, json)).chain(spawned).filter(|(_, json)| is_named(json)).collect();
+    lives.sort_by_key(|&(tick, _)| tick);
+    let (first, last) = time.ticks().into_inner();
+    let current = lives.partition_point(|&(tick, _)| tick <= first).saturating_sub(1);
+    let during = lives[current..].iter().take_while(|&&(tick, _)| tick <= last);
+    during.filter_map(|(_, json)| Declaration::of(json, &scene.modules)?.1.npc_type).collect()
 }
 
 /// No event would ever match a misspelt id, so an expectation with `not` would pass whatever happened.

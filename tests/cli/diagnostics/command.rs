@@ -178,3 +178,12 @@ fn labels_far_apart_are_shown_apart() {
     let report = Project::new(&[("guard.ts", &behaviour(&keys))]).npcc(&["check"]).exits(1).stderr;
     insta::assert_snapshot!(report);
 }
+
+#[test]
+fn an_annotation_names_its_file_from_the_workspace() {
+    let project = Project::new(&[("game/src/a.ts", &when("fact.x"))]);
+    let mut command = project.command(&["check", "src", "--format", "github"]);
+    command.current_dir(project.path("game")).env("GITHUB_WORKSPACE", project.path(""));
+    let output = crate::support::Output::of(&mut command).exits(1);
+    assert!(output.stdout.starts_with("::error file=game/src/a.ts,"), "{}", output.stdout);
+}

@@ -117,3 +117,20 @@ fn an_id_in_an_expectations_data_must_be_declared() {
     run("thief").succeeds();
     run("theif").exits(1).says("unknown entity theif").says("did you mean `thief`?");
 }
+
+#[test]
+fn an_expectation_is_about_the_npc_that_has_the_id_on_its_tick() {
+    let run = |expect| {
+        let bones = json!({ "id": "a", "components": [{ "type": "script", "module": "behaviors/bones" }] });
+        let timeline = json!([{ "tick": 5, "remove": "a" }, { "tick": 6, "spawn": bones }]);
+        let project =
+            project(&json!({ "ticks": 10, "entities": [sentry("a")], "timeline": timeline, "expect": expect }));
+        let source =
+            "import { npc, t } from '@npcc/sdk'\nexport default npc({ name: 'bones', facts: { ribs: t.num(3) } })";
+        project.write("behaviors/bones.ts", source);
+        project.npcc(&["test", "scenes/s.json"])
+    };
+    let ribs = |time: &str, tick: u32| json!({ time: tick, "npc": "a", "facts": { "ribs": 3 } });
+    run(json!([ribs("at", 8), ribs("by", 8), { "at": 2, "npc": "a", "facts": { "hp": { "min": 1 } } }])).succeeds();
+    run(json!([ribs("at", 2)])).exits(1).says("unknown fact ribs");
+}

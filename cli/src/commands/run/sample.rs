@@ -1,0 +1,78 @@
+//! A run's summary with chosen NPCs on chosen ticks, where a whole trace would be too much to read.
+
+use std::path::PathBuf;
+
+use npcc_core::diagnostic::{did_you_mean, list};
+use npcc_scene::Playback;
+use npcc_scene::trace::{EventLine, NpcLine};
+use rmcp::schemars::{self, JsonSchema};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::super::options::Engine;
+use super::summary::Summary;
+use crate::exit::{Failure, Outcome};
+use crate::scenes::{self, Project};
+
+const MOST_SAMPLES: usize = 100;
+const MOST_EVENTS: usize = 100;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sample {
+    /// The scene file.
+    pub scene: PathBuf,
+    /// How many ticks to run, at 60 a second. By default the scene's own length, or as far as `at` needs.
+    ticks: Option<u64>,
+    /// The ids of the NPCs to report on. A member of a troop is written `troop.0`.
+    #[serde(default)]
+    npcs: Vec<String>,
+    /// The ticks on which to report on them, from 0. By default the last. At most 100 NPCs times ticks.
+    #[serde(default)]
+    at: Vec<u64>,
+}
+
+impl Sample {
+    pub fn take(mut self) -> Outcome<Value> {
+        if self.npcs.len() * self.at.len().max(1) > MOST_SAMPLES {
+            return Err(Failure::Unable(format!("ask for at most {MOST_SAMPLES} NPCs times ticks")));
+        }
+        let engine = Engine::default();
+        let scene = Project(engine.backend()).open_scene(&self.scene)?;
+        let needed = self.at.iter().max().map_or(0, |last| last.saturating_add(1));
+        let ticks = self.ticks.unwrap_or(scene.length().max(needed));
+        if needed > ticks {
+            return Err(Failure::Unable(format!("tick {} is past the end of a run of {ticks} ticks", needed - 1)));
+        }
+        if self.at.is_empty() {
+            self.at.push(ticks.saturating_sub(1));
+        }
+        let mut playback = engine.start(&scene)?;
+        let (mut summary, mut samples, mut events) = (Summary::new(&playback), Vec::new(), Vec::new());
+        for tick in 0..ticks {
+            playback.prepare(&[])?;
+            summary.time(&mut playback);
+            let chosen: Vec<_> = self.npcs.iter().filter_map(|id| playback.entity(id)).collect();
+            let theirs =
+                playback.world.events().iter().filter(|event| event.by().is_some_and(|by| chosen.contains(&by)));
+            let lines = theirs.map(|event| json!({ "tick": tick, "event": EventLine::of(playback.names(), event) }));
+            events.extend(lines.take(MOST_EVENTS - events.len()));
+            if self.at.contains(&tick) {
+                samples.extend(self.npcs.iter().map(|id| state_of(&playback, id, tick)));
+            }
+        }
+        scenes::show_ignored(&playback);
+        Ok(json!({ "summary": summary.json(&playback, false), "samples": samples, "firstEvents": events }))
+    }
+}
+
+fn state_of(playback: &Playback, id: &str, tick: u64) -> Value {
+    if let Some(npc) = playback.entity(id).and_then(|entity| playback.world.npc(entity).ok()) {
+        // Through text, which keeps an `f32` short.
+        let text = serde_json::to_string(&NpcLine::of(playback.view(), npc)).unwrap_or_default();
+        return json!({ "tick": tick, "npc": serde_json::from_str::<Value>(&text).ok() });
+    }
+    let ids = playback.names().ids();
+    let hint = did_you_mean(id, ids.clone()).unwrap_or_else(|| format!("the scene's ids are {}", list(ids)));
+    json!({ "tick": tick, "absent": format!("there is no NPC {id} on this tick; {hint}") })
+}
