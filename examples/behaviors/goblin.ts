@@ -31,7 +31,12 @@ export default npc({
         },
         fight: {
           enter: act.signal("help", { to: "group", radius: 40 }),
-          do: task.repeat(0, task.succeed(task.selector([act.attack(foe, 1.5, seconds(1)), rush(memory.lastSeenPos)]))),
+          do: task.repeat(
+            0,
+            task.succeed(
+              task.selector([act.attack(foe, 1.5, seconds(1), { lineOfSight: true }), rush(memory.lastSeenPos)]),
+            ),
+          ),
           to: [
             { push: "sidestep", when: fact.foeWindsUp.and(sensed.seen) },
             { pop: true, when: memory.has.not() },

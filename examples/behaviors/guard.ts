@@ -10,7 +10,7 @@ export default npc({
     rule("shout").when(sensed.seen).do(act.emitNoise(15, "alarm")).slot("voice").cooldown(seconds(4)),
     rule("strike")
       .when(sensed.targetDist.lt(1.5))
-      .do(act.attack(sensed.target, 1.5, 30)),
+      .do(act.attack(sensed.target, 1.5, 30, { keepCooldown: true, lineOfSight: true })),
     rule("chase").when(sensed.seen).do(act.moveTo(sensed.target, prop.run)),
     rule("search").when(memory.has).do(act.moveTo(memory.lastSeenPos, prop.run)),
     rule("help").when(memory.lastNoiseKind.is("alarm")).do(act.moveTo(memory.lastNoisePos, prop.run)),

@@ -4,6 +4,7 @@ mod codes;
 mod command;
 mod hard_input;
 mod mistakes;
+mod things;
 mod warnings;
 
 use crate::support::{Output, Project};
@@ -11,8 +12,9 @@ use crate::support::{Output, Project};
 /// A behaviour whose `npc({...})` has these keys besides its name.
 pub fn behaviour(keys: &str) -> String {
     let keys: String = keys.lines().map(|line| format!("  {line}\n")).collect();
+    let more = if keys.contains("trait(") || keys.contains("message(") { ", message, trait" } else { "" };
     format!(
-        "import {{ bossFacts, npc, q, step, t }} from \"@npcc/sdk\"\nexport default npc({{\n  name: \"guard\",\n{keys}}})\n"
+        "import {{ bossFacts, npc, q, step, t{more} }} from \"@npcc/sdk\"\nexport default npc({{\n  name: \"guard\",\n{keys}}})\n"
     )
 }
 

@@ -6,7 +6,12 @@ use npcc_core::vocabulary::{ACTIONS, OPERATIONS, READS};
 use crate::support::{ir, module};
 
 const LANGUAGE: &str = include_str!("../../docs/language.md");
-const PAGES: [&str; 3] = [LANGUAGE, include_str!("../../docs/tasks.md"), include_str!("../../ts-sdk/README.md")];
+const PAGES: [&str; 4] = [
+    LANGUAGE,
+    include_str!("../../docs/things.md"),
+    include_str!("../../docs/tasks.md"),
+    include_str!("../../ts-sdk/README.md"),
+];
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()

@@ -15,4 +15,5 @@ mod senses;
 mod society;
 mod support;
 mod tasks;
+mod things;
 mod values;

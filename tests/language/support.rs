@@ -13,12 +13,24 @@ const EVERY_NAME: &str = "({ fact, prop, sensed, memory, me, act, rule, query, b
     relation, isHostile, isFriendly, point, none, random, min, max, abs, clamp, dist, distXZ, not, and, or, select, \
     otherwise, task, lerp, smoothstep, atan2 })";
 
+/// The traits and messages that every module may use.
+const SHARED: &str = "const Health = trait('health', { hp: t.num(100, { min: 0 }) }), \
+    Job = trait('job', { left: t.num(10), pay: t.num(), kind: t.enum(['chop', 'cook']), owner: t.entity(), spot: t.point([1, 2, 3]) }), \
+    Tag = trait('tag'), Hit = message('hit', { damage: t.num() }), \
+    Chop = message('chop', { amount: t.num(1) }), \
+    Spotted = message('spotted', { at: t.point(), who: t.entity(), level: t.enum(['low', 'high'], 'high'), sure: t.bool() });";
+
+/// As [`module`], for a thing, which is named `thing` unless the fields say otherwise.
+pub fn thing_module(fields: &str) -> String {
+    module(fields).replace("npc({ ...defaults,", "thing({ name: \"thing\",")
+}
+
 /// A module from the fields of its type, as in `rules: $ => [...]`. Unless they say otherwise, the
 /// type is named `npc`, senses nothing, has no rules and idles.
 pub fn module(fields: &str) -> String {
     let fields = fields.replace("$ =>", &format!("{EVERY_NAME} =>"));
     format!(
-        "import {{ bossFacts, npc, q, seconds, step, t }} from \"@npcc/sdk\"\n\
+        "import {{ bossFacts, message, npc, q, seconds, step, t, thing, trait }} from \"@npcc/sdk\"; {SHARED}\n\
          const defaults = {{ name: \"npc\", senses: {{}}, rules: () => [], otherwise: ({{ act }}) => act.idle() }}\n\
          export default npc({{ ...defaults, {fields} }})\n"
     )
@@ -86,6 +98,11 @@ impl Sim {
         self.world.add_type(&compile(&module(fields), self.backend)).unwrap()
     }
 
+    /// Adds a type of thing from its fields; see [`thing_module`].
+    pub fn define_thing(&mut self, fields: &str) -> NpcType {
+        self.world.add_type(&compile(&thing_module(fields), self.backend)).unwrap()
+    }
+
     /// Spawns an NPC facing +Z.
     pub fn place(&mut self, ty: NpcType, pos: Point) -> Entity {
         self.world.spawn(ty, pos, 0.0).unwrap()
@@ -102,7 +119,7 @@ impl Sim {
     }
 
     pub fn type_of(&self, npc: Entity) -> NpcType {
-        self.world.npc(npc).unwrap().npc_type()
+        self.world.type_of(npc).unwrap().unwrap()
     }
 
     pub fn set_fact(&mut self, npc: Entity, name: &str, value: impl Into<Value>) {

@@ -1,5 +1,6 @@
 //! Tasks: leaves, trees, machines, utility, plans and host actions.
 
+mod dead_ends;
 mod edits;
 mod faults;
 mod forms;

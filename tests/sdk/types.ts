@@ -134,8 +134,8 @@ npc({ ...idle, rules: ({ rule, act }) => [rule("r").when(true).do(act.idle(), { 
 npc({ ...idle, facts: { hp: t.num() }, update: ({ fact }) => ({ hp: fact.hp, zzz: 1 }) })
 // @ts-expect-error: a route is not a fact
 npc({ ...idle, facts: { beat: t.route() } })
-// @ts-expect-error: a bool is not a prop
-npc({ ...idle, props: { brave: t.bool() } })
+// @ts-expect-error: a point is not a prop
+npc({ ...idle, props: { spot: t.point() } })
 // @ts-expect-error: points are not shared
 t.world(t.point())
 // @ts-expect-error: the default is not a member

@@ -1,6 +1,7 @@
-// Declarations of facts and props, and the parts of a query.
+// Declarations of facts, props, traits and messages, and the parts of a query.
 
-import { currentSite, type Site } from "./places.js"
+import { candidate } from "./expressions.js"
+import { currentSite, literals, type Site } from "./places.js"
 import { allArguments, argument, handle, isFields, mistake, openObject, Part, partOf, type Written } from "./written.js"
 
 export const t = openObject((type) => (...args: unknown[]) => {
@@ -45,8 +46,52 @@ export function bossFacts(...args: unknown[]): object {
   return { bossPhase: declaration("enum", args.slice(0, 1), site), bossClock: declaration("int", [], site) }
 }
 
-export const q = openObject((name) => (...args: unknown[]) => {
+/** The `facts` that each trait was given. */
+const traitFacts = new WeakMap<object, unknown>()
+
+export function trait(...args: unknown[]): object {
   const site = currentSite()
+  const made = handle(new Part("data", { trait: nameOf(args, site), facts: argument(args, 1, site) }, site.whole))
+  traitFacts.set(made, args[1])
+  return made
+}
+
+export function message(...args: unknown[]): object {
+  const site = currentSite()
+  return handle(new Part("data", { message: nameOf(args, site), fields: argument(args, 1, site) }, site.whole))
+}
+
+function nameOf(args: unknown[], site: Site): Written {
+  return argument(args, 0, site) ?? { value: null, at: site.name }
+}
+
+/** The declarations of all of a type's facts, its traits' included. */
+export function factsOf({ traits, facts }: { traits?: unknown; facts?: unknown }): unknown {
+  return Array.isArray(traits) ? Object.assign({}, ...traits.map((it) => traitFacts.get(it as object)), facts) : facts
+}
+
+/** A copy of a find's options, or of its claim, in which each function has been called on the candidate. */
+function withCandidate(options: unknown, entity: object): unknown {
+  if (typeof options !== "object" || options === null || Array.isArray(options) || partOf(options)) return options
+  const copy: Record<string, unknown> = { ...options }
+  const literal = literals.get(options)
+  if (literal) literals.set(copy, literal)
+  for (const key of ["where", "score", "capacity"]) {
+    const given = copy[key]
+    if (typeof given !== "function" || partOf(given)) continue
+    const help = "write `(e) => ...` with no braces, or add `return`"
+    copy[key] =
+      (given as (candidate: object) => unknown)(entity) ??
+      handle(new Part("data", mistake("wrong-value", "the function returns nothing", help, undefined).value, undefined))
+  }
+  if ("claim" in copy) copy.claim = withCandidate(copy.claim, entity)
+  return copy
+}
+
+export const q = openObject((name) => (...given: unknown[]) => {
+  const site = currentSite()
+  const args =
+    name === "find" ? given.map((it, index) => (index === 1 ? withCandidate(it, candidate(site)) : it)) : given
   const fields: Record<string, Written | undefined> = {
     q: { value: name, at: site.name },
     args: allArguments(args, site),

@@ -1,7 +1,7 @@
 // Expressions: reads, their fields and methods, and the free functions.
 
 import { currentSite, type Site } from "./places.js"
-import { allArguments, BuilderError, isMemberName, PART, Part, partOf, type Written } from "./written.js"
+import { allArguments, BuilderError, isMemberName, mistake, PART, Part, partOf, type Written } from "./written.js"
 
 /**
  * Names that are read without a call. Any other name gives a function, which stands for the plain read if it is
@@ -9,7 +9,7 @@ import { allArguments, BuilderError, isMemberName, PART, Part, partOf, type Writ
  */
 const VALUES = new Set(
   [
-    "x y z len pos vel found pending age entity awareness",
+    "x y z len pos vel light found pending age place available entity awareness",
     "seen target targetPos targetDist suspicious alerted state heard heardCount heardKind noisePos noiseDist blocked",
     "seenCount nearest nearestDist mostAware mostAwareLevel targetRelation hostile friendly",
     "has lastSeenPos lastSeenAgo lastNoisePos lastNoiseAgo lastNoiseKind",
@@ -50,7 +50,12 @@ export function builtInReads(op: string, owner: object): object {
     if (VALUES.has(name) || (op === "schedule" && name === "at")) return expression(plain)
     return expression(plain, (...args) => call(op, name, args, owner))
   }
-  return new Proxy({}, { get: (_, name) => (typeof name === "string" ? read(name) : undefined) })
+  const help = op === "me" ? "the NPC itself is `me.entity`" : "read one of the things in it"
+  const asValue = new Part("data", mistake("type-mismatch", `${op} is not a value`, help, undefined).value, undefined)
+  return new Proxy(
+    {},
+    { get: (_, name) => (typeof name === "string" ? read(name) : name === PART ? asValue : undefined) },
+  )
 }
 
 export function call(op: string, name: string, args: readonly unknown[], owner?: object): object {
@@ -62,10 +67,23 @@ export function none(): object {
   return expression(new Part("expression", { op: { value: "none" } }, currentSite().whole))
 }
 
+/** What a find's functions are given. */
+export function candidate(site: Site): object {
+  return expression(new Part("expression", { op: { value: "candidate" } }, site.whole))
+}
+
+/** Whether it is `entity.as(Trait)`, `event.of(Message)` or `event.sum(Message)`, whose names are the author's. */
+function hasDeclaredFields({ fields }: Part): boolean {
+  const name = fields.name?.value
+  return fields.args !== undefined && (name === "as" || name === "of" || name === "sum")
+}
+
 function member(receiver: Part, name: string): object {
   const of: Written = { value: receiver, at: receiver.at }
   const read = currentSite()
-  if (VALUES.has(name)) return expression(node("field", name, read, undefined, of))
+  // `has` is a value on memory and a method on an entity.
+  if ((VALUES.has(name) && name !== "has") || hasDeclaredFields(receiver))
+    return expression(node("field", name, read, undefined, of))
   const method = (...args: unknown[]) => {
     const site = currentSite()
     return expression(node("method", name, site, undefined, of, allArguments(args, site)))

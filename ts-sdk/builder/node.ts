@@ -1,11 +1,11 @@
-// The entry for node, where `npc()` also runs the checker, so that a mistake fails the author's own tests.
+// The entry for node, where `npc()` and `thing()` also run the checker, so that a mistake fails the author's own tests.
 
 import { spawnSync } from "node:child_process"
 import process from "node:process"
 
-import { npc as build, type NpcType } from "./npc.js"
+import { npc as buildNpc, type NpcType, thing as buildThing } from "./npc.js"
 
-export { bossFacts, q, seconds, step, t } from "./index.js"
+export { bossFacts, message, q, seconds, step, t, trait } from "./index.js"
 
 interface Report {
   diagnostics: { severity: string; message: string }[]
@@ -14,7 +14,14 @@ interface Report {
 let hasWarned = false
 
 export function npc(definition: unknown): NpcType {
-  const type = build(definition)
+  return checked(buildNpc(definition))
+}
+
+export function thing(definition: unknown): NpcType {
+  return checked(buildThing(definition))
+}
+
+function checked(type: NpcType): NpcType {
   const errors = check(type.__npcIr).filter((diagnostic) => diagnostic.severity === "error")
   if (errors.length > 0) throw new Error(errors.map((error) => error.message).join("; "))
   return type

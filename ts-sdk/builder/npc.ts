@@ -1,5 +1,6 @@
-// `npc()`: runs a definition's callbacks and gives its IR.
+// `npc()` and `thing()`: each runs a definition's callbacks and gives its IR.
 
+import { factsOf } from "./declarations.js"
 import { emit, type Json, type Places } from "./emit.js"
 import { builtInReads, call, declaredReads, none } from "./expressions.js"
 import { load } from "./graphs.js"
@@ -13,9 +14,9 @@ export interface NpcType {
   init(): void
 }
 
-const CALLBACKS = new Set(["rules", "otherwise", "update", "queries", "group"])
+const CALLBACKS = new Set(["rules", "otherwise", "update", "queries", "group", "at", "gone"])
 /** Keys of the IR that are the builder's to write. */
-const RESERVED = new Set(["npcIr", "exprs", "tasks", "source"])
+const RESERVED = new Set(["npcIr", "thing", "exprs", "tasks", "source"])
 const NAMESPACES = ["sensed", "memory", "me", "event", "group", "schedule"]
 const FUNCTIONS =
   "point min max abs clamp dist distXZ not and or select lerp smoothstep atan2 relation isHostile isFriendly".split(" ")
@@ -24,14 +25,24 @@ const FUNCTIONS =
 export const placesOf = new WeakMap<object, Places>()
 
 export function npc(definition: unknown): NpcType {
+  return build("npc", definition)
+}
+
+export function thing(definition: unknown): NpcType {
+  return build("thing", definition)
+}
+
+function build(kind: "npc" | "thing", definition: unknown): NpcType {
   const site = currentSite()
   if (typeof definition !== "object" || definition === null || Array.isArray(definition)) {
-    throw new BuilderError("wrong-value", "npc takes an object, as in npc({ name, rules, otherwise })")
+    const keys = kind === "npc" ? "rules, otherwise" : "traits, update"
+    throw new BuilderError("wrong-value", `${kind} takes an object, as in ${kind}({ name, ${keys} })`)
   }
   const owner = {}
   const api = apiFor(definition, owner)
   const literal = literals.get(definition)
   const fields: [string, Written][] = [["npcIr", { value: 1 }]]
+  if (kind === "thing") fields.push(["thing", { value: true }])
   for (const [key, given] of Object.entries(definition)) {
     if (given === undefined) continue
     const places = literal?.entry(key)
@@ -56,7 +67,7 @@ export function npc(definition: unknown): NpcType {
 
 /** Braces after `=>` open a body, so what is written in them would be dropped without a word. */
 function nothingReturned(key: string, at: Place): Written {
-  const shape = key === "rules" ? "[ ... ]" : key === "otherwise" ? "action" : "({ ... })"
+  const shape = { rules: "[ ... ]", otherwise: "action", at: "point", gone: "condition" }[key] ?? "({ ... })"
   return mistake("wrong-value", "the callback returns nothing", `write \`=> ${shape}\`, or add \`return\``, at)
 }
 
@@ -68,9 +79,10 @@ function asFallback(written: Written, value: unknown): Written {
   return { value: { do: action }, at: action.at }
 }
 
-function apiFor(definition: { facts?: unknown; props?: unknown }, owner: object): object {
-  const fact = declaredReads("fact", owner, definition.facts)
-  const facts = { declared: definition.facts, reads: fact }
+function apiFor(definition: { traits?: unknown; facts?: unknown; props?: unknown }, owner: object): object {
+  const declared = factsOf(definition)
+  const fact = declaredReads("fact", owner, declared)
+  const facts = { declared, reads: fact }
   const api: Record<string, unknown> = {
     fact,
     prop: declaredReads("prop", owner, definition.props),

@@ -14,7 +14,7 @@ export default npc({
       .hold(seconds(0.2)),
     rule("attack")
       .when(sensed.seen.and(me.pos.distXZ(sensed.targetPos).le(prop.reach)))
-      .do(act.attack(sensed.target, prop.reach, seconds(0.6))),
+      .do(act.attack(sensed.target, prop.reach, seconds(0.6), { keepCooldown: true, lineOfSight: true })),
     rule("chase").when(sensed.seen).do(act.moveTo(sensed.target, prop.run)),
     // A noise lasts one tick, so its place is kept in a fact.
     rule("hear a shout")

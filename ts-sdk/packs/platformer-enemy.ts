@@ -11,7 +11,7 @@ export default npc({
     // The upper slot leaves the legs free, so it keeps walking while it hurts.
     rule("hurt")
       .when(sensed.seen.and(me.pos.distXZ(sensed.targetPos).le(prop.reach)))
-      .do(act.attack(sensed.target, prop.reach, seconds(1)))
+      .do(act.attack(sensed.target, prop.reach, seconds(1), { keepCooldown: true, lineOfSight: true }))
       .slot("upper"),
     rule("turn")
       .when(sensed.blocked)

@@ -50,7 +50,7 @@ export default npc({
       rule("aim").when(sensed.seen).do(act.face(sensed.target)).slot("aim"),
       rule("fire")
         .when(inRange)
-        .do(act.attack(sensed.target, prop.range, seconds(0.5)))
+        .do(act.attack(sensed.target, prop.range, seconds(0.5), { keepCooldown: true, lineOfSight: true }))
         .slot("upper"),
 
       rule("take cover").when(fact.shaken.gt(0).and(memory.has)).do(act.moveTo(query.cover, prop.run)),

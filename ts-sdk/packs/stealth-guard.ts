@@ -21,7 +21,7 @@ export default npc({
       rule("raise the alarm").when(isSure).do(act.emitNoise(40, "alarm")).slot("voice").cooldown(seconds(10)),
       rule("arrest")
         .when(isSure.and(me.pos.distXZ(sensed.targetPos).le(prop.reach)))
-        .do(act.attack(sensed.target, prop.reach, seconds(1))),
+        .do(act.attack(sensed.target, prop.reach, seconds(1), { keepCooldown: true, lineOfSight: true })),
       rule("chase").when(isSure).do(act.moveTo(sensed.target, prop.run)),
       rule("watch").when(sensed.seen.and(sensed.suspicious)).do(act.face(sensed.target)),
       rule("search")

@@ -52,7 +52,7 @@ export default npc({
   rules: ({ fact, prop, sensed, memory, query, act, rule }) => [
     rule("fire")
       .when(sensed.seen.and(fact.hp.gt(25)))
-      .do(act.attack(sensed.target, 15, seconds(1)))
+      .do(act.attack(sensed.target, 15, seconds(1), { keepCooldown: true, lineOfSight: true }))
       .slot("upper"),
     rule("flee")
       .when(memory.has.and(fact.hp.le(25)))

@@ -21,7 +21,7 @@ pub const BUILDER: &[File] = files!("builder", ".ts":
 
 /// The declaration files that give an editor the SDK's types. The entry is `index`.
 pub const TYPES: &[File] = files!("types", ".d.ts":
-    "actions" "declarations" "expressions" "graphs" "index" "queries" "reads" "settings" "tasks");
+    "actions" "declarations" "expressions" "graphs" "index" "queries" "reads" "settings" "tasks" "things");
 
 /// Ready-made behaviours, each a module that imports nothing but the SDK.
 pub const PACKS: &[File] = files!("packs", ".ts":

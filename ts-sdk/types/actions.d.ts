@@ -1,8 +1,9 @@
 // Actions, and the rules that choose them.
 
-import type { Sets, Values } from "./declarations.js"
+import type { FactDecls, Nothing, Sets, Values } from "./declarations.js"
 import type { BoolLike, Entity, IntFact, NumLike, PointFact, PointLike, Query, Route, Target } from "./expressions.js"
 import type { NoiseKind } from "./reads.js"
+import type { Find, Message, Payload } from "./things.js"
 
 declare const part: unique symbol
 declare const slots: unique symbol
@@ -62,7 +63,19 @@ export interface Act<HostActions> {
     },
   ): Action
   /** Faces `entity`, and emits `npc.attack` every `cooldownTicks` while within `range` metres. It does not walk. */
-  attack(entity: Entity, range: NumLike, cooldownTicks: NumLike): Action<"move" | "upper">
+  attack<F extends FactDecls = Nothing>(
+    entity: Entity,
+    range: NumLike,
+    cooldownTicks: NumLike,
+    options?: {
+      /** A rule never strikes sooner than its cooldown after its last strike, however often it retakes the slot. */
+      readonly keepCooldown?: boolean
+      /** A strike with a wall in the way spends its cooldown, and emits and sends nothing. */
+      readonly lineOfSight?: boolean
+      /** A message for the target with each strike, as in `[Hit, { damage: 5 }]`. */
+      readonly send?: readonly [message: Message<F>, payload?: NoInfer<Payload<F>>]
+    },
+  ): Action<"move" | "upper">
   /** Ways to pick a point and write it to a fact, standing still. */
   readonly findPoint: {
     /** A random point within `radius` metres of `center`, walkable or not. Three writes. */
@@ -94,6 +107,17 @@ export interface Act<HostActions> {
     options?: {
       /** Who gets it; `"all"` by default. */
       readonly to?: "group" | "faction" | "all"
+      /** How many metres it carries; any distance by default. */
+      readonly radius?: NumLike
+    },
+  ): Action<"move" | "voice">
+  /** Sends a message once, on taking over, which others read on the next tick. It waits for a query that it reads. */
+  send<F extends FactDecls>(
+    message: Message<F>,
+    payload?: NoInfer<Payload<F>>,
+    options?: {
+      /** Who gets it; `"all"` by default. Things and players get only what is addressed to them. */
+      readonly to?: "group" | "faction" | "all" | Entity
       /** How many metres it carries; any distance by default. */
       readonly radius?: NumLike
     },
@@ -133,7 +157,7 @@ export interface Rule<S extends Slot = "move"> {
   /** After taking over, it cannot take over again for this many ticks. */
   cooldown(ticks: number): this
   /** Asks these queries while it is current, without reading them. */
-  asks(...queries: readonly Query[]): this
+  asks(...queries: readonly (Query | Find)[]): this
   /** Holds the rule until its task ends. */
   untilDone(): this
   /** Losing the slot suspends its task instead of aborting it. */

@@ -26,13 +26,13 @@ export interface Decl<Read, Write, Use> {
 /** `t.num()`. */
 export type NumDecl = Decl<Num, NumLike, { fact: true; prop: true; shared: true }>
 /** `t.int()`. */
-export type IntDecl = Decl<IntFact, NumLike, { fact: true; shared: true }>
+export type IntDecl = Decl<IntFact, NumLike, { fact: true; prop: true; shared: true }>
 /** `t.bool()`. */
-export type BoolDecl = Decl<Bool, BoolLike, { fact: true; shared: true }>
+export type BoolDecl = Decl<Bool, BoolLike, { fact: true; prop: true; shared: true }>
 /** `t.enum([...])`. */
-export type EnumDecl<V extends string> = Decl<Enum<V>, V | Enum<V>, { fact: true; shared: true }>
+export type EnumDecl<V extends string> = Decl<Enum<V>, V | Enum<V>, { fact: true; prop: true; shared: true }>
 /** `t.entity()`. */
-export type EntityDecl = Decl<Entity, Entity, { fact: true }>
+export type EntityDecl = Decl<Entity, Entity, { fact: true; prop: true }>
 /** `t.point()`. */
 export type PointDecl = Decl<PointFact, PointLike, { fact: true }>
 /** `t.route()`. */
@@ -79,13 +79,13 @@ export interface NumOptions {
 export interface Types {
   /** A number, as a fact or a prop; 0 by default. */
   num(initial?: number, options?: NumOptions): NumDecl
-  /** A fact that is a whole number from 0 to 16,777,216; 0 by default. What is written to it is rounded down. */
+  /** A fact or a prop that is a whole number from 0 to 16,777,216; 0 by default. What is written to it is rounded down. */
   int(initial?: number, options?: Omit<NumOptions, "perSecond">): IntDecl
-  /** A fact that is true or false; false by default. */
+  /** A fact or a prop that is true or false; false by default. */
   bool(initial?: boolean): BoolDecl
-  /** A fact that is one of `values`; the first by default. */
+  /** A fact or a prop that is one of `values`; the first by default. */
   enum<const V extends string>(values: readonly V[], initial?: NoInfer<V>): EnumDecl<V>
-  /** A fact that holds a player or an NPC; none at first. */
+  /** A fact or a prop that holds a player, an NPC or a thing; none at first. */
   entity(): EntityDecl
   /** A fact that holds a position in metres; the origin by default. It counts as three writes. */
   point(initial?: Vec3): PointDecl

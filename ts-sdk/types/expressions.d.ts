@@ -1,5 +1,8 @@
 // Expressions: values that exist only while the game runs, and so are combined with methods instead of operators.
 
+import type { FactDecls } from "./declarations.js"
+import type { Find, Shown, Trait } from "./things.js"
+
 declare const kind: unique symbol
 declare const fact: unique symbol
 
@@ -97,13 +100,23 @@ export interface Point {
   scale(n: NumLike): Point
 }
 
-/** A player, an NPC, or none. One that has been removed reads as none. */
+/** A player, an NPC, a thing or none, as it was at the start of the tick. One that has been removed reads as none. */
 export interface Entity {
   readonly [kind]: "entity"
   /** Where it is; for none, where this NPC is. */
   readonly pos: Point
   /** Its velocity in metres per second; zero for none. */
   readonly vel: Point
+  /** Its heading in radians; 0 for none. */
+  readonly yaw: Num
+  /** The light where it is, ambient light included; 0 for none. */
+  readonly light: Num
+  /** Its type has this trait. */
+  has(trait: Trait): Bool
+  /** Its facts of this trait, or the trait's defaults if it has no such trait. */
+  as<F extends FactDecls>(trait: Trait<F>): Shown<F>
+  /** How many places others than this NPC hold on it, under this name. */
+  claims(name: string): Num
   /** It is none. */
   isNone(): Bool
   /** It is not none. */
@@ -140,6 +153,11 @@ export interface Query extends Point {
   readonly pending: Bool
   /** Ticks since the answer came; 1e9 without one. */
   readonly age: Num
+}
+
+/** The answer to a position query or to a find, of which `npcc check` knows which. */
+export interface AnyAnswer extends Omit<Query, typeof kind>, Omit<Find, typeof kind> {
+  readonly [kind]: never
 }
 
 /** One of this NPC's own int facts, in which an action may keep its place. */

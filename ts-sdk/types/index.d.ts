@@ -4,11 +4,12 @@
 
 import type { Act, NamedRule, Otherwise, Phase, Rule, Step, Task } from "./actions.js"
 import type { EnumDecl, FactDecls, IntDecl, Nothing, Places, PropDecls, Reads, Sets, Types } from "./declarations.js"
-import type { Functions, Merges, Query } from "./expressions.js"
+import type { AnyAnswer, BoolLike, Functions, Merges, PointLike, Query } from "./expressions.js"
 import type { QueryDefinition, QueryParts } from "./queries.js"
 import type { Events, Group, GroupTotals, Me, Memory, Schedule, Sensed } from "./reads.js"
 import type { Factions, GroupDefinition, Movement, Senses, Timetable } from "./settings.js"
 import type { Tasks } from "./tasks.js"
+import type { Find, FindDefinition, Message, Trait, TraitFacts } from "./things.js"
 
 export type * from "./actions.js"
 export type * from "./declarations.js"
@@ -17,14 +18,19 @@ export type * from "./queries.js"
 export type * from "./reads.js"
 export type * from "./settings.js"
 export type * from "./tasks.js"
+export type * from "./things.js"
 
 /** A type's `hostActions`: for each, the declarations of its arguments. */
 export type HostActionDecls = { readonly [name: string]: FactDecls }
 
 /** The other names that a type declares. A helper lists only those that it wants checked. */
 export interface Names {
-  /** Its queries. */
+  /** Its position queries. */
   readonly query?: string
+  /** Its finds. */
+  readonly find?: string
+  /** Its queries where their kind is not known: `update` and `gone` may be written above `queries`. */
+  readonly anyQuery?: string
   /** Its factions. */
   readonly faction?: string
   /** Its group's orders. */
@@ -34,6 +40,10 @@ export interface Names {
   /** Its host actions. */
   readonly hostActions?: HostActionDecls
 }
+
+/** The names among a type's queries that are finds, and those that are not. */
+type FindsIn<Queries> = { [K in keyof Queries]: Queries[K] extends FindDefinition ? K : never }[keyof Queries] & string
+type PositionsIn<Queries> = Exclude<keyof Queries, FindsIn<Queries>> & string
 
 type Named<N, Key extends keyof Names, Default> = N extends Record<Key, infer Name> ? Name : Default
 
@@ -61,7 +71,9 @@ export interface Api<F = Nothing, P = Nothing, N extends Names = Names> extends 
   /** What has just happened to it. */
   readonly event: Events
   /** The answers to its `queries`. */
-  readonly query: { readonly [K in Named<N, "query", never> & string]: Query }
+  readonly query: { readonly [K in Named<N, "query", never> & string]: Query } & {
+    readonly [K in Named<N, "find", never> & string]: Find
+  } & { readonly [K in Named<N, "anyQuery", never> & string]: AnyAnswer }
   /** Its group. Needs `group`. */
   readonly group: Group<Named<N, "order", string> & string>
   /** Its timetable. Needs `schedule`. */
@@ -88,6 +100,34 @@ export interface GroupApi<F = Nothing> extends Functions {
   readonly fact: Reads<F>
 }
 
+/** What a thing's callbacks are given. */
+export interface ThingApi<F = Nothing, P = Nothing> extends Functions, Pick<Api<F, P>, "fact" | "prop" | "merge"> {
+  /** The thing itself. */
+  readonly me: Pick<Me, "pos" | "vel" | "home" | "yaw" | "id" | "entity" | "claimedBy">
+  /** What has just been addressed to it. */
+  readonly event: Omit<Events, "signal" | "signalPos">
+}
+
+/** A type with no senses, rules or body: a tree, a bed, a corpse, or the facts of a player. */
+export interface ThingDefinition<F, P, T extends readonly Trait[], Updated> {
+  /** What errors, traces and the debugger call it. */
+  readonly name: string
+  /** What others may read of it and find it by. Their facts are its own. */
+  readonly traits?: T
+  /** Its other facts, and any of its traits' that it gives another default, rate or bounds. */
+  readonly facts?: F
+  /** What a scene may tune for each. */
+  readonly props?: P
+  /** Facts written on every tick. */
+  readonly update?: (
+    api: NoInfer<ThingApi<F & TraitFacts<T>, P>>,
+  ) => Updated & NoInfer<{ readonly [K in Exclude<keyof Updated, keyof (F & TraitFacts<T>)>]: never }>
+  /** Where it is put after each `update`. Left out, it stays where it is. */
+  readonly at?: (api: NoInfer<ThingApi<F & TraitFacts<T>, P>>) => PointLike
+  /** It is removed after a tick on which this holds of the facts that `update` left. */
+  readonly gone?: (api: NoInfer<ThingApi<F & TraitFacts<T>, P>>) => BoolLike
+}
+
 /**
  * An NPC type. Write `queries` and `group` above the callbacks that read them: TypeScript works out their names
  * from top to bottom.
@@ -101,9 +141,13 @@ export interface Definition<
   Order extends string,
   State extends string,
   Updated,
+  T extends readonly Trait[] = readonly [],
+  Queries = Record<Q, QueryDefinition>,
 > {
   /** What errors, traces and the debugger call it. */
   readonly name: string
+  /** What others may read of it and find it by. Their facts are its own. */
+  readonly traits?: T
   /** What each NPC knows, and its rules may change. */
   readonly facts?: F
   /** What a scene may tune for each NPC. */
@@ -123,26 +167,58 @@ export interface Definition<
   /** Its day. */
   readonly schedule?: Timetable<State, NoInfer<Places<P>>>
   /** Rules that give orders to its groups. */
-  readonly group?: (api: NoInfer<GroupApi<F>>) => GroupDefinition<Order>
-  /** Its questions about where to go. */
-  readonly queries?: (api: NoInfer<Api<F, P, { faction: Faction; state: State }>>) => {
-    readonly [K in Q]: QueryDefinition
-  }
+  readonly group?: (api: NoInfer<GroupApi<F & TraitFacts<T>>>) => GroupDefinition<Order>
+  /** Its questions about where to go and whom to go to. */
+  readonly queries?: (
+    api: NoInfer<Api<F & TraitFacts<T>, P, { faction: Faction; state: State }>>,
+  ) => Queries & { readonly [K in Q]: QueryDefinition | FindDefinition }
   /** The most queries answered in a tick, for the whole type; 32 by default. */
   readonly queryBudget?: number
   /** Facts written on every tick, before the rules think and whatever they decide. */
   readonly update?: (
-    api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State }>>,
-  ) => Updated & NoInfer<{ readonly [K in Exclude<keyof Updated, keyof F>]: never }>
+    api: NoInfer<Api<F & TraitFacts<T>, P, { anyQuery: Q; faction: Faction; order: Order; state: State }>>,
+  ) => Updated &
+    NoInfer<Sets<F & TraitFacts<T>>> &
+    NoInfer<{ readonly [K in Exclude<keyof Updated, keyof (F & TraitFacts<T>)>]: never }>
+  /** It is removed after a tick on which this holds of the facts that `update` left. */
+  readonly gone?: (
+    api: NoInfer<Api<F & TraitFacts<T>, P, { anyQuery: Q; faction: Faction; order: Order; state: State }>>,
+  ) => BoolLike
   /** The rules, most urgent first. In each slot, the first whose condition holds wins. */
   readonly rules?: (
-    api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,
+    api: NoInfer<
+      Api<
+        F & TraitFacts<T>,
+        P,
+        {
+          query: PositionsIn<Queries>
+          find: FindsIn<Queries>
+          faction: Faction
+          order: Order
+          state: State
+          hostActions: H
+        }
+      >
+    >,
   ) => readonly Rule[]
   /** What the move slot does when no rule holds; nothing by default. */
   readonly otherwise?:
     | Task
     | ((
-        api: NoInfer<Api<F, P, { query: Q; faction: Faction; order: Order; state: State; hostActions: H }>>,
+        api: NoInfer<
+          Api<
+            F & TraitFacts<T>,
+            P,
+            {
+              query: PositionsIn<Queries>
+              find: FindsIn<Queries>
+              faction: Faction
+              order: Order
+              state: State
+              hostActions: H
+            }
+          >
+        >,
       ) => Task | Otherwise)
 }
 
@@ -168,13 +244,29 @@ export declare function npc<
   const Faction extends string = string,
   const Order extends string = string,
   const State extends string = string,
-  const Updated extends Sets<F> = Sets<F>,
->(definition: Definition<F, P, H, Q, Faction, Order, State, Updated>): NpcType
+  const Updated = Sets<F>,
+  const T extends readonly Trait[] = readonly [],
+  Queries = Record<Q, QueryDefinition>,
+>(definition: Definition<F, P, H, Q, Faction, Order, State, Updated, T, Queries>): NpcType
+
+/** Describes a type of thing. Hosts, scenes and snapshots treat it as they do an NPC type. */
+export declare function thing<
+  F extends FactDecls = Nothing,
+  P extends PropDecls = Nothing,
+  const T extends readonly Trait[] = readonly [],
+  const Updated extends Sets<F & TraitFacts<T>> = Sets<F & TraitFacts<T>>,
+>(definition: ThingDefinition<F, P, T, Updated>): NpcType
+
+/** A named set of facts that others may read. Declare it in a module that imports no type. */
+export declare function trait<F extends FactDecls = Nothing>(name: string, facts?: F): Trait<F>
+
+/** A message for `act.send`, with the declarations of its payload. Declare it in a module that imports no type. */
+export declare function message<F extends FactDecls = Nothing>(name: string, fields?: F): Message<F>
 
 /** The types of facts and props. */
 export declare const t: Types
 
-/** The parts of a position query. */
+/** Finds, and the parts of a query. */
 export declare const q: QueryParts
 
 /** A step of a boss's timeline, which lasts exactly `ticks` and writes `sets` on each of them. */

@@ -1,6 +1,7 @@
-// Position queries.
+// Queries.
 
-import type { NumLike, PointLike } from "./expressions.js"
+import type { BoolLike, NumLike, PointLike } from "./expressions.js"
+import type { FindDefinition, FindFilter, FindOptions, ReachableFilter, Trait } from "./things.js"
 
 declare const part: unique symbol
 
@@ -44,6 +45,8 @@ export interface QueryDefinition {
   readonly maxAge?: number
   /** Ticks after which a failure is asked again; 30 by default. */
   readonly retry?: number
+  /** It is also asked while this holds, so that a `when` can test `.found`. */
+  readonly ask?: BoolLike
   /** The most rays spent on one answer; 16 by default. */
   readonly rays?: number
   /** Metres above the anchor that rays start; 1.6 by default. */
@@ -54,6 +57,10 @@ export interface QueryDefinition {
 
 /** The parts of a query. Distances are metres along the ground. */
 export interface QueryParts {
+  /** A whole query, whose answer is the best entity with this trait. */
+  find(trait: Trait, options?: FindOptions): FindDefinition
+  /** A find's filter: the NPC's cones, light and line of sight would show the candidate. */
+  seen(): FindFilter
   /** `count` points on a circle. */
   ring(radius: number, count: number): QueryGenerator
   /** `count` points spread between two radii. */
@@ -78,7 +85,7 @@ export interface QueryParts {
   /** There is room for the NPC to stand. */
   clear(): QueryFilter
   /** The NPC has a route of at most this length. */
-  reachable(metres: number): QueryFilter
+  reachable(metres: number): ReachableFilter
   /** It cannot be seen from `of`, the target by default. */
   hidden(of?: Anchor): QueryFilter
   /** It can be seen from `of`, the target by default. */

@@ -1,7 +1,9 @@
 // What a rule can read besides its own facts, props and queries.
 
 import type { ActionName, Slot } from "./actions.js"
+import type { FactDecls } from "./declarations.js"
 import type { Bool, Entity, Enum, Num, NumLike, Point } from "./expressions.js"
+import type { Message, Shown, Sums } from "./things.js"
 
 /** What a noise is. */
 export type NoiseKind = "noise" | "footstep" | "gunshot" | "alarm" | "damage"
@@ -94,6 +96,10 @@ export interface Me<Faction extends string = string> {
   readonly yaw: Num
   /** Its number, counted from 0 in spawn order. */
   readonly id: Num
+  /** The NPC itself, as an entity. */
+  readonly entity: Entity
+  /** The NPC whose find took this one's lowest place under this name, or none. */
+  claimedBy(name: string): Entity
   /** Ticks since the move slot's rule took over. On a rule's first tick this is still the previous rule's age. */
   readonly ticksSince: Num
   /** The move slot's action had arrived, as of the last tick. */
@@ -132,6 +138,14 @@ export interface Events {
   signal(name: string): Bool
   /** Where the sender of that signal stood. */
   signalPos(name: string): Point
+  /** This message has come. */
+  got(message: Message): Bool
+  /** The payload of the nearest that came. Without one, it is the defaults, with points as the NPC's position. */
+  of<F extends FactDecls>(message: Message<F>): Shown<F>
+  /** Who sent the nearest that came. */
+  from(message: Message): Entity
+  /** The numbers of all that came, added up; 0 without any. */
+  sum<F extends FactDecls>(message: Message<F>): Sums<F>
 }
 
 /** A group as a whole, which is all that its own rules can read. */

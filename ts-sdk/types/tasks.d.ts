@@ -2,7 +2,8 @@
 
 import type { Slot, Task } from "./actions.js"
 import type { Sets } from "./declarations.js"
-import type { BoolLike, NumLike } from "./expressions.js"
+import type { BoolLike, NumLike, Query } from "./expressions.js"
+import type { Find } from "./things.js"
 
 /** A task that any slot's rule may run. The checker judges its leaves one by one. */
 type Composite = Task<Slot>
@@ -49,6 +50,8 @@ export interface Tasks<F> {
   cooldown(ticks: NumLike, child: Task): Composite
   /** Aborts the child and fails if it has not ended in this many ticks. */
   timeout(ticks: NumLike, child: Task): Composite
+  /** Waits for an answer, and keeps it while the child runs. Fails if there is none, or if it is lost meanwhile. */
+  using(query: Query | Find, child: Task): Composite
   /** A state machine with a stack. It takes at most one transition a think. */
   machine<Name extends string>(machine: {
     /** The state that it starts in. */
@@ -151,6 +154,8 @@ export interface Plan<Name extends string = string> extends Commitment {
     readonly gives: NoInfer<Assignment<Name>>
     /** Above 0; 1 by default. */
     readonly cost?: number
+    /** Ticks for which it is left out after failing, while the plan goes on another way. */
+    readonly retry?: number
     /** What it does. */
     readonly do: Task
   }[]

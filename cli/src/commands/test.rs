@@ -19,7 +19,7 @@ use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::report::{self, count};
 use crate::scenes::{self, Project};
-use habits::{Flicker, Habits, Unwon};
+use habits::{Flicker, Habits, Haste, Unwon};
 use judging::{Judge, Verdict};
 
 #[derive(clap::Args)]
@@ -57,6 +57,7 @@ struct SceneResult {
     error: Option<String>,
     expectations: Vec<Verdict>,
     flicker: Vec<Flicker>,
+    hasty: Vec<Haste>,
 }
 
 /// By behaviour file, its rules that have won in none of the scenes so far.
@@ -158,6 +159,7 @@ fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unw
     scenes::show_ignored(&playback);
     result.expectations = judging::verdicts(&judges, &playback, engine.threads())?;
     result.flicker = habits.flickers(&playback);
+    result.hasty = habits.hasty();
     for (path, unwon) in habits.unwon(&scene) {
         let so_far = unwons.entry(path).or_insert_with(|| unwon.clone());
         so_far.retain(|rule| unwon.iter().any(|other| other.rule == rule.rule));
@@ -166,6 +168,10 @@ fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unw
 }
 
 impl SceneResult {
+    fn warnings(&self) -> impl Iterator<Item = String> {
+        self.flicker.iter().map(ToString::to_string).chain(self.hasty.iter().map(ToString::to_string))
+    }
+
     fn failed(&self) -> usize {
         self.expectations.iter().filter(|verdict| verdict.failure.is_some()).count()
     }
@@ -182,7 +188,7 @@ impl SceneResult {
             text.extend(verdict.text(scene).lines().map(|line| format!("{}\n", format!("  {line}").trim_end())));
         }
         text.extend((self.failed() > 0).then_some('\n'));
-        text.extend(self.flicker.iter().map(|flicker| format!("      warning: {flicker}\n")));
+        text.extend(self.warnings().map(|warning| format!("      warning: {warning}\n")));
         text
     }
 }

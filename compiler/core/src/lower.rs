@@ -2,7 +2,8 @@
 //!
 //! The kernel goes through a tick in this order:
 //!
-//! 1. Rates and `update` ([`facts`]).
+//! 1. Rates, `update` and `gone` ([`facts`]), which with `at` is all that a thing does. Answers that no longer hold
+//!    are then lost ([`finds`]).
 //! 2. Every slot picks its rule, before anything else is written ([`deciding`]).
 //! 3. Slot by slot, the current rules write facts and run their [`task`]s ([`rules`]), and their
 //!    [`actions`] fill in the slot's [`command`].
@@ -17,12 +18,14 @@ mod deciding;
 pub mod explain;
 mod expression;
 mod facts;
+mod finds;
 mod group;
 mod patrol;
 
 mod queries;
 mod reads;
 mod rules;
+mod strikes;
 mod survey;
 mod task;
 
@@ -40,6 +43,7 @@ use command::Command;
 use explain::Probe;
 use expression::Evaluator;
 use facts::FactViews;
+use finds::Finds;
 use survey::Survey;
 use task::Tasks;
 
@@ -53,9 +57,15 @@ fn lower_with(behavior: &Behavior, cadence: Cadence, probes: Option<Vec<Probe>>)
     let mut lowering = Lowering::new(behavior, &survey, &builder);
     (lowering.cadence, lowering.probes) = (cadence, probes);
     lowering.declare_columns();
-    lowering.tick_of_npc();
+    if behavior.is_thing {
+        lowering.tick_of_thing()
+    } else {
+        lowering.tick_of_npc()
+    }
     let kernel = lowering.finish_kernel();
     let mut program = Program { kernel, ..lowering.program };
+    program.finds =
+        (0..behavior.queries.len()).map(|query| finds::lower(behavior, &survey, &program, query, false)).collect();
     program.group = behavior.group.as_ref().map(|group| group::lower(behavior, &survey, group, &mut program.uniforms));
     program.kernel.uniforms = program.uniforms.len() as u32;
     (program, lowering.probes.unwrap_or_default())
@@ -83,6 +93,9 @@ struct Lowering<'b> {
     thinking: Lane<'b>,
     /// The move slot's last takeover before this tick.
     last_takeover: Option<Lane<'b>>,
+    /// Whether this is the kernel of a group, which has no NPC's columns.
+    is_group: bool,
+    finds: Finds<'b>,
 }
 
 impl<'b> Lowering<'b> {
@@ -105,7 +118,22 @@ impl<'b> Lowering<'b> {
             awake: code.lane(true),
             thinking: code.lane(true),
             last_takeover: None,
+            is_group: false,
+            finds: Finds::default(),
         }
+    }
+
+    fn tick_of_thing(&mut self) {
+        self.awake = self.state(Ty::I32, body::FLAGS).get().sign_bit();
+        self.thinking = self.awake;
+        let before = self.shown_to_others();
+        self.apply_rates_and_update();
+        self.test_gone();
+        self.put_thing();
+        let pairs = before.into_iter().zip(self.shown_to_others());
+        let differ = |(old, new): (Lane<'b>, Lane<'b>)| if old.ty() == Ty::Mask { old ^ new } else { old.ne(new) };
+        let changed = pairs.map(differ).fold(self.code.lane(false), |any, differs| any | differs);
+        self.emit(Site::Changed, changed, &[]);
     }
 
     fn tick_of_npc(&mut self) {
@@ -118,7 +146,10 @@ impl<'b> Lowering<'b> {
         if self.survey.reads_ticks_since {
             self.last_takeover = Some(self.takeover_tick(Slot::Move).get());
         }
+        self.note_own_claims();
         self.apply_rates_and_update();
+        self.test_gone();
+        self.retest_answers();
 
         let slots: Vec<Slot> = Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)).collect();
         let decisions: Vec<_> = slots.iter().map(|&slot| self.decide(slot)).collect();

@@ -10,6 +10,7 @@ mod passes;
 pub mod planning;
 mod query;
 mod settings;
+mod shape;
 mod task;
 mod walk;
 
@@ -18,6 +19,7 @@ pub use expr::*;
 pub use passes::*;
 pub use query::*;
 pub use settings::*;
+pub use shape::*;
 pub use task::*;
 pub use walk::*;
 
@@ -27,6 +29,8 @@ pub type Point = [f32; 3];
 pub const MAX_INT: f32 = 16_777_216.0;
 /// What a distance or an age reads as when there is nothing to measure.
 pub const FAR: f32 = 1e9;
+/// How far from the origin a position may be, in metres along each axis.
+pub const MAX_COORDINATE: f32 = 1e9;
 /// The longest hold, cooldown or other span, in ticks (about 207 days).
 pub const MAX_TICKS: u32 = 1 << 30;
 
@@ -40,6 +44,15 @@ pub struct Behavior {
     pub name: String,
     /// The files that [`Origin`]s refer to, as the IR names them.
     pub files: Vec<String>,
+    /// A thing has no senses, rules, queries or factions, and its `movement` means nothing.
+    pub is_thing: bool,
+    /// Every trait that it has or reads, and every message that it sends or reads.
+    pub traits: Vec<Shape>,
+    pub messages: Vec<Shape>,
+    /// The traits that it has. Their facts are among its own, by name and with the same kind.
+    pub own_traits: Vec<TraitId>,
+    /// The names under which it claims or counts places.
+    pub claims: Vec<String>,
     pub facts: Vec<Fact>,
     pub props: Vec<Prop>,
     pub senses: Senses,
@@ -54,12 +67,33 @@ pub struct Behavior {
     /// A boss timeline counts ticks in its rules, so the type thinks on every tick.
     pub has_timeline: bool,
     pub update: Vec<Write>,
+    /// Where a thing is put after each `update`: a point.
+    pub at: Option<NodeId>,
+    /// A boolean, tested after each `update`, that removes the entity.
+    pub gone: Option<NodeId>,
     pub queries: Vec<Query>,
     pub query_budget: u32,
     pub host_actions: Vec<HostAction>,
     pub factions: Option<Factions>,
     pub group: Option<Group>,
     pub schedule: Option<Schedule>,
+}
+
+impl Behavior {
+    /// The trait of this name, if the type has it.
+    pub fn own_trait(&self, name: &str) -> Option<&Shape> {
+        self.own_traits.iter().map(|&id| &self.traits[id]).find(|own| own.name == name)
+    }
+
+    /// Whether other entities can read a fact, because it belongs to one of the type's traits.
+    pub fn is_public(&self, fact: FactId) -> bool {
+        self.own_traits.iter().any(|&id| self.traits[id].position(&self.facts[fact].name).is_some())
+    }
+
+    /// The queries whose answer is an entity.
+    pub fn finds(&self) -> impl Iterator<Item = (QueryId, &Find)> {
+        self.queries.iter().enumerate().filter_map(|(id, query)| Some((id, query.find()?)))
+    }
 }
 
 /// Where something was written: a byte range of the decoded text of `files[file]`.
@@ -97,6 +131,28 @@ pub enum FactKind {
     Point(Point),
 }
 
+impl FactKind {
+    /// How many columns or words a value takes.
+    pub fn width(&self) -> usize {
+        if matches!(self, Self::Point(_)) { 3 } else { 1 }
+    }
+
+    /// One of the words that a column or a payload has for the default.
+    pub fn default_word(&self, axis: usize) -> u32 {
+        match *self {
+            Self::Number { default, .. } => (default + 0.0).to_bits(),
+            Self::Bool(default) => u32::from(default).wrapping_neg(),
+            Self::Enum { default, .. } => default,
+            Self::Entity => 0,
+            Self::Point(default) => (default[axis] + 0.0).to_bits(),
+        }
+    }
+
+    pub fn has_rate(&self) -> bool {
+        matches!(*self, Self::Number { per_second, .. } if per_second != 0.0)
+    }
+}
+
 /// Who holds a fact. A shared one is a number, bool or enum, and has no rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -116,6 +172,8 @@ pub enum PropKind {
     Number(f32),
     Place(Point),
     Route(Vec<Point>),
+    /// An int, a bool, an enum or an entity, which is kept as a fact of that kind would be.
+    LikeFact(FactKind),
 }
 
 #[derive(Clone, Debug)]

@@ -11,6 +11,7 @@
 //! 0 is none, and the runtime clears references to a removed entity before the kernel next runs.
 
 pub mod body;
+pub mod find;
 pub mod intent;
 mod layout;
 
@@ -19,7 +20,7 @@ pub use layout::*;
 use std::sync::Arc;
 
 use crate::lane::{Column, Kernel};
-use crate::model::{Audience, FactId, Input, Merge, PropId, QueryId, Slot};
+use crate::model::{Audience, ClaimId, FactId, Input, Merge, MessageId, PropId, QueryId, Slot, TraitId};
 
 /// How often a type thinks. Each has its own program, because one that always thinks need keep
 /// action arguments only for the rules that hold.
@@ -54,7 +55,7 @@ pub struct Program {
     pub faction: Option<Column>,
     /// A whole number, in a type with a group.
     pub role: Option<Column>,
-    /// By slot, the column of its current [`decision`]. A slot with no rules has none, `move` excepted.
+    /// By slot, the column of its current [`decision`]. A slot with no rules has none, `move` excepted, and a thing has none at all.
     pub decisions: [Option<Column>; 4],
     /// In a type with tasks, the column that indexes `paths`.
     pub path: Option<Column>,
@@ -83,6 +84,8 @@ pub struct Program {
     pub host_leaves: Vec<HostLeaf>,
     /// By query.
     pub queries: Vec<QueryColumns>,
+    /// By query, the kernel of each find that has a function of the candidate.
+    pub finds: Vec<Option<find::FindProgram>>,
     pub group: Option<GroupProgram>,
 }
 
@@ -111,6 +114,8 @@ pub enum Uniform {
     /// The row of `Table::Entities` for reference 0. Entity `r` has rows `base + 2r` (x, y, z, the
     /// height of the floor under it) and `base + 2r + 1` (velocity, its allegiance as an integer).
     EntityBase,
+    /// The word of `Table::Entities` at which a plane has reference 0. Entity `r` has the word `r` further on.
+    Plane(Plane),
     /// `Table::Relations` holds a number at `faction * this + allegiance`. None has a relation of 0.
     Allegiances,
     /// A world fact, as a number whatever its type.
@@ -122,6 +127,22 @@ pub enum Uniform {
     ScheduleEntry,
 }
 
+/// One word for each entity, as it was at the start of the tick. None has the word of an entity with no traits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Plane {
+    /// A mask.
+    Has(TraitId),
+    /// A field of a trait, and for a point its axis.
+    Fact(TraitId, usize, u8),
+    /// The x or the z of its heading.
+    Heading(u8),
+    Light,
+    /// How many places are held on it, as an integer.
+    Claims(ClaimId),
+    /// Who holds the lowest of them, itself aside.
+    ClaimedBy(ClaimId),
+}
+
 /// What an `Emit` means. Each lists its payload; numbers in one are already fit to store. For one NPC
 /// the kernel emits attacks, noises, signals and merges in slot order.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,8 +151,20 @@ pub enum Site {
     Takeover(Slot),
     /// The new path, when that changed without a takeover of the move slot, or after one if it has labels.
     PathChange,
-    /// The entity struck.
-    Attack,
+    /// The entity struck; a mask of whether it is on another floor, so that it must be in sight; and the fields of
+    /// the message that goes with the strike.
+    Attack { line_of_sight: bool, message: Option<MessageId> },
+    /// An entity. The runtime writes to this state column whether it is in sight, as one of [`sightline`].
+    Sightline(Column),
+    /// The radius, which is the largest number for no limit; the entity addressed, where there is no audience; and the
+    /// message's fields.
+    Send(MessageId, Option<Audience>),
+    /// No payload: `gone` holds.
+    Gone,
+    /// No payload: a thing has moved, or `update` has changed one of its traits' facts.
+    Changed,
+    /// The entity on which a find has given up its place.
+    Release(QueryId),
     /// The loudness and the kind.
     Noise,
     /// An index into `customs`, the argument, and `sensed.target`.
@@ -146,10 +179,17 @@ pub enum Site {
     HostStart(usize),
     /// No payload. The kernel has set the status of `host_leaves[i]` to idle; it may have been so already.
     HostCancel(usize),
-    /// `from`, `center`, `facing` (0 if not given) and `sensed.target`. The kernel has set `pending`.
+    /// `from`, `center`, `facing` (0 if not given) and `sensed.target`; for a find, only `center`. The kernel has
+    /// set `pending`, or that of the find's look.
     QueryAsk(QueryId),
     /// Only in programs lowered to explain a decision, which say what each one means.
     Probe(u32),
+}
+
+/// The answers to [`Site::Sightline`]. The column is 0 until there is one.
+pub mod sightline {
+    pub const CLEAR: u32 = 1;
+    pub const BLOCKED: u32 = 2;
 }
 
 /// One use of `act.custom`. An NPC has at most one event waiting for each.
@@ -183,9 +223,24 @@ pub struct QueryColumns {
     pub found: Column,
     /// A mask: an answer or a failure has come since the asking began.
     pub served: Column,
-    pub point: Column,
+    /// A point, or a find's entity. It is all zeroes without an answer.
+    pub answer: Column,
     /// The tick of that answer or failure, from which the kernel counts `age`, `maxAge` and `retry`.
     pub served_at: Column,
+    /// In a find with a claim, the place's number.
+    pub place: Option<Column>,
+    /// In a find whose `available` is read.
+    pub look: Option<LookColumns>,
+}
+
+/// A look is a request that takes nothing and leaves only whether there would have been an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LookColumns {
+    pub pending: Column,
+    /// A mask, which a real request's outcome also sets.
+    pub available: Column,
+    /// The tick on which the next look is due.
+    pub due: Column,
 }
 
 /// Group rules, run with one group to a lane.
@@ -208,8 +263,10 @@ impl Program {
         self.inputs.iter().find(|(candidate, _)| candidate == input).map(|&(_, column)| column)
     }
 
-    /// The NPC kernel, then the group's.
+    /// The NPC kernel, then the group's, then those of finds.
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
-        std::iter::once(&self.kernel).chain(self.group.as_ref().map(|group| &group.kernel))
+        std::iter::once(&self.kernel)
+            .chain(self.group.as_ref().map(|group| &group.kernel))
+            .chain(self.finds.iter().flatten().map(|find| &find.kernel))
     }
 }

@@ -10,6 +10,15 @@ pub use reads::{Meaning, Needs, READS, ReadWord, Sense};
 
 use crate::model::Type;
 
+/// What can be read of an entity besides its [`OPERATIONS`], each as it is written and with its type.
+pub const ENTITY_READS: [(&str, &str, &str); 5] = [
+    ("yaw", ".yaw", "num"),
+    ("light", ".light", "num"),
+    ("has", ".has(Trait)", "bool"),
+    ("as", ".as(Trait).name", "the fact's type"),
+    ("claims", ".claims(name)", "num"),
+];
+
 /// A type as messages name it.
 pub fn type_name(ty: Type) -> &'static str {
     match ty {

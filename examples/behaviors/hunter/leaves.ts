@@ -10,7 +10,7 @@ export function hunter(name: string, graph: unknown): NpcType {
       return task.load(graph, {
         conditions: { seesPrey: sensed.seen, lostPrey: sensed.seen.not(), inReach, outOfReach: inReach.not() },
         actions: {
-          pounce: act.attack(sensed.target, 1.5, seconds(1)),
+          pounce: act.attack(sensed.target, 1.5, seconds(1), { lineOfSight: true }),
           run: (speed) => act.moveTo(sensed.target, Number(speed)),
           goHome: act.moveTo(me.home, 2),
         },

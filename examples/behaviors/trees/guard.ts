@@ -16,7 +16,9 @@ export default npc({
       task.forget(),
     ]
     return task.selector([
-      task.sequence([task.check(isClose), act.attack(sensed.target, 2, seconds(1))]).named("attack"),
+      task
+        .sequence([task.check(isClose), act.attack(sensed.target, 2, seconds(1), { lineOfSight: true })])
+        .named("attack"),
       task.sequence([task.check(sensed.seen), act.moveTo(sensed.target, 4)]).named("chase"),
       task.sequence([task.check(memory.has), ...lookInto(memory.lastSeenPos, 3)]).named("search"),
       task

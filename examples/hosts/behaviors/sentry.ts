@@ -9,7 +9,7 @@ export default npc({
   rules: ({ fact, prop, sensed, memory, act, rule }) => [
     rule("strike")
       .when(sensed.targetDist.lt(1.5))
-      .do(act.attack(sensed.target, 1.5, 30)),
+      .do(act.attack(sensed.target, 1.5, 30, { keepCooldown: true, lineOfSight: true })),
     rule("chase").when(sensed.seen).do(act.moveTo(sensed.target, 3.5)),
     rule("search").when(memory.has).do(act.moveTo(memory.lastSeenPos, 3)),
     rule("listen").when(memory.lastNoiseKind.is("alarm")).do(act.moveTo(memory.lastNoisePos, 3)),

@@ -68,6 +68,10 @@ namespace Npcc
         Heard = 9,
         /// <summary>The answer to `npcc_send_get_shared` for the fact `name` and `faction` is `number`, or NaN if either is unknown.</summary>
         SharedValue = 10,
+        /// <summary>The type's `gone` held. `by` can be read until the next tick, which removes it.</summary>
+        Gone = 11,
+        /// <summary>`act.send` or a strike sent the message `name`, with `arguments`, to the player `target`.</summary>
+        Message = 12,
     }
 
     /// <summary>What a noise sounds like. A hearer can scale each kind.</summary>
@@ -259,7 +263,7 @@ namespace Npcc
         public float Number;
         public IntPtr Name;
         public IntPtr Faction;
-        /// <summary>In the order that `hostActions` declares them.</summary>
+        /// <summary>A host action's are in the order that `hostActions` declares them, and a message's in order of name.</summary>
         public NpccArgument* Arguments;
         public UIntPtr ArgumentCount;
     }
@@ -475,6 +479,19 @@ namespace Npcc
         /// <summary>The host actions that now wait for an answer.</summary>
         public NpccOpenAction* Open;
         public UIntPtr OpenCount;
+    }
+
+    unsafe struct NpccClaim
+    {
+        public IntPtr Name;
+        /// <summary>The NPC whose find took it, and that find's answer.</summary>
+        public Entity Holder;
+        public Entity Entity;
+        /// <summary>The place's number, from 0.</summary>
+        public uint Place;
+        byte rawBoth;
+        /// <summary>Whether the holder is taken under that name too.</summary>
+        public bool Both { get { return rawBoth != 0; } set { rawBoth = (byte)(value ? 1 : 0); } }
     }
 
     /// <summary>A line of sight for the game to test.</summary>
@@ -792,6 +809,9 @@ namespace Npcc
         public static extern Status npcc_reload(WorldHandle world, NpcType npc_type, BehaviorHandle behavior, out NpccLosses losses);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_reload_all(WorldHandle world, NpcType* npc_types, BehaviorHandle behaviors, UIntPtr count, out NpccLosses losses);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_change_type(WorldHandle world, Entity npc, NpcType npc_type, out NpccLosses losses);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -811,6 +831,24 @@ namespace Npcc
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern void npcc_checkpoint_free(IntPtr checkpoint);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_is_thing(WorldHandle world, NpcType npc_type, [MarshalAs(UnmanagedType.U1)] out bool result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_type_of(WorldHandle world, Entity of, out NpcType result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_spawn_player_as(WorldHandle world, NpcType npc_type, Vec3 position, float yaw, out Entity result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_send_message(WorldHandle world, Entity to, byte[] name, Entity by, NpccArgument* arguments, UIntPtr count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_answer(WorldHandle world, Entity npc, byte[] query, out NpccValue result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_claims(WorldHandle world, UIntPtr claim_size, out NpccClaim* result, out UIntPtr count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_world_new(ulong seed, out WorldHandle result);

@@ -66,6 +66,14 @@ namespace Npcc
 
         static Vec3[] Route(World world, Vec3* points, UIntPtr count) => Interop.Copy(world, count, i => points[i]);
 
+        // No message has a route, so a route's points are left out and only its kind is refused.
+        internal NpccValue Plain(Func<string, IntPtr> pinned)
+        {
+            var value = plain;
+            value.Name = pinned(nameOrRoute as string);
+            return value;
+        }
+
         internal Status WriteTo(WorldHandle world, Entity npc, Field field)
         {
             var route = nameOrRoute as Vec3[];

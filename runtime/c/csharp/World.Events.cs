@@ -16,10 +16,10 @@ namespace Npcc
         public string Name, Faction;
         internal KeyValuePair<string, Value>[] arguments;
 
-        /// <summary>A host action's arguments, in the order that they are declared.</summary>
+        /// <summary>A host action's arguments as they are declared, or a message's fields by name.</summary>
         public IReadOnlyList<KeyValuePair<string, Value>> Arguments => arguments;
 
-        /// <summary>A host action's argument.</summary>
+        /// <summary>A host action's argument, or a message's field.</summary>
         public Value this[string argument]
         {
             get

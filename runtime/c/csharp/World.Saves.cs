@@ -103,6 +103,33 @@ namespace Npcc
             return Sentences(losses);
         }
 
+        /// <summary>Reloads several types at once, as an edit to a trait, a message or a shared fact needs.</summary>
+        public string[] ReloadAll(NpcType[] types, Behavior[] behaviors)
+        {
+            if (types.Length != behaviors.Length) throw new ArgumentException("each type needs one behaviour");
+            var pointers = new IntPtr[behaviors.Length];
+            var held = new bool[behaviors.Length];
+            try
+            {
+                for (var i = 0; i < behaviors.Length; i++)
+                {
+                    behaviors[i].Handle.DangerousAddRef(ref held[i]);
+                    pointers[i] = behaviors[i].Handle.DangerousGetHandle();
+                }
+                fixed (NpcType* first = types)
+                fixed (IntPtr* firstBehavior = pointers)
+                {
+                    Native.npcc_reload_all(Changing, first, firstBehavior, types.Count(), out var losses).Check();
+                    return Sentences(losses);
+                }
+            }
+            finally
+            {
+                for (var i = 0; i < behaviors.Length; i++)
+                    if (held[i]) behaviors[i].Handle.DangerousRelease();
+            }
+        }
+
         /// <summary>Makes an NPC one of another type, and says what could not be kept.</summary>
         public string[] ChangeType(Entity npc, NpcType type)
         {

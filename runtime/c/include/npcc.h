@@ -86,6 +86,10 @@ typedef enum NpccEventKind {
     // The answer to `npcc_send_get_shared` for the fact `name` and `faction` is `number`, or NaN if
     // either is unknown.
     NPCC_EVENT_KIND_SHARED_VALUE = 10,
+    // The type's `gone` held. `by` can be read until the next tick, which removes it.
+    NPCC_EVENT_KIND_GONE = 11,
+    // `act.send` or a strike sent the message `name`, with `arguments`, to the player `target`.
+    NPCC_EVENT_KIND_MESSAGE = 12,
 } NpccEventKind;
 
 // What a noise sounds like. A hearer can scale each kind.
@@ -234,7 +238,7 @@ typedef struct NpccValue {
     size_t route_count;
 } NpccValue;
 
-// One argument of a host action.
+// One argument of a host action, or one field of a message.
 typedef struct NpccArgument {
     const char *name;
     struct NpccValue value;
@@ -252,7 +256,7 @@ typedef struct NpccEvent {
     float number;
     const char *name;
     const char *faction;
-    // In the order that `hostActions` declares them.
+    // A host action's are in the order that `hostActions` declares them, and a message's in order of name.
     const struct NpccArgument *arguments;
     size_t argument_count;
 } NpccEvent;
@@ -459,6 +463,18 @@ typedef struct NpccRestored {
     const struct NpccOpenAction *open;
     size_t open_count;
 } NpccRestored;
+
+// A place that an NPC holds on an entity.
+typedef struct NpccClaim {
+    const char *name;
+    // The NPC whose find took it, and that find's answer.
+    NpccEntity holder;
+    NpccEntity entity;
+    // The place's number, from 0.
+    uint32_t place;
+    // Whether the holder is taken under that name too.
+    bool both;
+} NpccClaim;
 
 // A line of sight for the game to test.
 typedef struct NpccRay {
@@ -870,6 +886,14 @@ enum NpccStatus npcc_reload(struct NpccWorld *world,
                             const struct NpccBehavior *behavior,
                             struct NpccLosses *losses);
 
+// As `npcc_reload`, giving each of `count` types its behaviour at once. An edit to a trait, a message or a
+// shared fact needs this, since the types that use it must agree at every moment.
+enum NpccStatus npcc_reload_all(struct NpccWorld *world,
+                                const NpccType *npc_types,
+                                const struct NpccBehavior *const *behaviors,
+                                size_t count,
+                                struct NpccLosses *losses);
+
 // Makes an NPC one of another type, keeping what fits by name. `losses` is lent, and may be null.
 enum NpccStatus npcc_change_type(struct NpccWorld *world,
                                  NpccEntity npc,
@@ -898,6 +922,41 @@ enum NpccStatus npcc_roll_back(struct NpccWorld *world, const struct NpccCheckpo
 
 // Frees a checkpoint.
 void npcc_checkpoint_free(struct NpccCheckpoint *checkpoint);
+
+// Whether a type was made with `thing`. Things are spawned, read and removed as NPCs are.
+enum NpccStatus npcc_is_thing(struct NpccWorld *world, NpccType npc_type, bool *out);
+
+// The type of an NPC, a thing or a player. That of a player without facts is 0.
+enum NpccStatus npcc_type_of(struct NpccWorld *world, NpccEntity of, NpccType *out);
+
+// Adds a player that has the traits, facts and props of a type of thing. `out` may be null.
+enum NpccStatus npcc_spawn_player_as(struct NpccWorld *world,
+                                     NpccType npc_type,
+                                     struct NpccVec3 position,
+                                     float yaw,
+                                     NpccEntity *out);
+
+// Sends a message that a behaviour declares with `message`, to be read on the next tick. `by` may be 0, and
+// the fields that `arguments` leaves out take their defaults. An unknown message or a wrong argument is
+// refused at once.
+enum NpccStatus npcc_send_message(struct NpccWorld *world,
+                                  NpccEntity to,
+                                  const char *name,
+                                  NpccEntity by,
+                                  const struct NpccArgument *arguments,
+                                  size_t count);
+
+// The answer that an NPC has to a query: a point, or for a find an entity. With none, it is the entity 0.
+enum NpccStatus npcc_answer(struct NpccWorld *world,
+                            NpccEntity npc,
+                            const char *query,
+                            struct NpccValue *out);
+
+// Lends every place that is held, in the order of its holders. `claim_size` is `sizeof(NpccClaim)`.
+enum NpccStatus npcc_claims(struct NpccWorld *world,
+                            size_t claim_size,
+                            const struct NpccClaim **out,
+                            size_t *count);
 
 // Makes an empty world on endless flat ground. `seed` decides every `random()`.
 enum NpccStatus npcc_world_new(uint64_t seed, struct NpccWorld **out);

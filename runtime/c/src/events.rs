@@ -1,8 +1,9 @@
 //! What comes out of a tick.
 
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
-use npcc_runtime::{Event, NoiseKind, OpenAction};
+use npcc_runtime::{Event, NoiseKind, OpenAction, Value};
 
 use crate::call::{NpccStatus, Text};
 use crate::loans::{Loan, give_list};
@@ -54,9 +55,13 @@ pub enum NpccEventKind {
     /// The answer to `npcc_send_get_shared` for the fact `name` and `faction` is `number`, or NaN if
     /// either is unknown.
     SharedValue = 10,
+    /// The type's `gone` held. `by` can be read until the next tick, which removes it.
+    Gone = 11,
+    /// `act.send` or a strike sent the message `name`, with `arguments`, to the player `target`.
+    Message = 12,
 }
 
-/// One argument of a host action.
+/// One argument of a host action, or one field of a message.
 #[repr(C)]
 pub struct NpccArgument {
     pub name: Text,
@@ -76,7 +81,7 @@ pub struct NpccEvent {
     pub number: f32,
     pub name: Text,
     pub faction: Text,
-    /// In the order that `hostActions` declares them.
+    /// A host action's are in the order that `hostActions` declares them, and a message's in order of name.
     pub arguments: *const NpccArgument,
     pub argument_count: usize,
 }
@@ -97,6 +102,10 @@ impl NpccOpenAction {
 
 fn noise_kind(kind: NoiseKind) -> NpccNoiseKind {
     NOISE_KINDS.into_iter().find(|&(_, known)| known == kind).map_or(NpccNoiseKind::Noise, |(constant, _)| constant)
+}
+
+fn lend_arguments(loan: &mut Loan<'_>, args: &[(Arc<str>, Value)]) -> (*const NpccArgument, usize) {
+    loan.list(args, |loan, (name, value)| NpccArgument { name: loan.name(name), value: NpccValue::lend(loan, value) })
 }
 
 fn lend_event(loan: &mut Loan<'_>, event: &Event) -> NpccEvent {
@@ -123,10 +132,7 @@ fn lend_event(loan: &mut Loan<'_>, event: &Event) -> NpccEvent {
             NpccEvent { name: loan.name(name), number: arg, target: entity_bits(target), ..of(Kind::Custom) }
         }
         Event::ActionStart { ref name, token, ref args, .. } => {
-            let (arguments, argument_count) = loan.list(args, |loan, (name, value)| NpccArgument {
-                name: loan.name(name),
-                value: NpccValue::lend(loan, value),
-            });
+            let (arguments, argument_count) = lend_arguments(loan, args);
             NpccEvent { name: loan.name(name), token: token.0, arguments, argument_count, ..of(Kind::ActionStart) }
         }
         Event::ActionCancel { ref name, token, .. } => {
@@ -148,6 +154,17 @@ fn lend_event(loan: &mut Loan<'_>, event: &Event) -> NpccEvent {
             number: value.unwrap_or(f32::NAN),
             ..of(Kind::SharedValue)
         },
+        Event::Gone { .. } => of(Kind::Gone),
+        Event::Message { ref name, target, ref args, .. } => {
+            let (arguments, argument_count) = lend_arguments(loan, args);
+            NpccEvent {
+                name: loan.name(name),
+                target: target.to_bits(),
+                arguments,
+                argument_count,
+                ..of(Kind::Message)
+            }
+        }
         _ => of(Kind::Other),
     }
 }

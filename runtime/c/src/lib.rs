@@ -20,5 +20,6 @@ mod loans;
 pub mod messages;
 pub mod navigation;
 pub mod saves;
+pub mod things;
 pub mod values;
 pub mod world;

@@ -171,6 +171,32 @@ pub extern "C" fn npcc_reload(
     })
 }
 
+/// As `npcc_reload`, giving each of `count` types its behaviour at once. An edit to a trait, a message or a
+/// shared fact needs this, since the types that use it must agree at every moment.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn npcc_reload_all(
+    world: WorldPtr,
+    npc_types: *const NpccType,
+    behaviors: *const *const NpccBehavior,
+    count: usize,
+    losses: Option<&mut MaybeUninit<NpccLosses>>,
+) -> NpccStatus {
+    world.enter(|world, loans| {
+        // SAFETY: the header asks that a pointer with a count has that many items.
+        let (npc_types, behaviors) =
+            unsafe { (slice(npc_types, count, "npc_types")?, slice(behaviors, count, "behaviors")?) };
+        let mut edits = Vec::new();
+        for (&npc_type, behavior) in npc_types.iter().zip(behaviors) {
+            // SAFETY: it also asks that a behaviour is null or has not been freed.
+            edits.push((
+                world::npc_type(world, npc_type)?,
+                &required(unsafe { behavior.as_ref() }, "a behavior")?.behavior,
+            ));
+        }
+        offer(losses, lend_losses(&mut loans.renew("reload"), world.reload_all(&edits)?))
+    })
+}
+
 /// Makes an NPC one of another type, keeping what fits by name. `losses` is lent, and may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_change_type(

@@ -1,6 +1,7 @@
 // The C# wrapper from C#: values cross both ways intact, and misuse throws instead of crashing.
 // examples/hosts/check runs this, given builds of its behaviours and of their edited version.
 using System;
+using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Runtime.CompilerServices;
@@ -16,7 +17,7 @@ static class Api
     {
         build = args[0];
         editedBuild = args[1];
-        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Levels, Saves, Disposal })
+        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Levels, Saves, Things, Disposal })
         {
             // The objects that are left undisposed give their finalisers a test.
             using (world = new World())
@@ -165,6 +166,24 @@ static class Api
         Expect(losses.Length == 0 && !world.Contains(npc) && world.ChangeType(arrived, sentry).Length > 0);
         Expect(world.Restore(save).Losses.Length == 0 && world.Hash() == hash && world.Npcs().Single() == npc);
         Expect(world.Reload(worker, Behavior.Load(editedBuild, "worker")).Any(loss => loss.Contains("blunt")));
+    }
+
+    static void Things()
+    {
+        var behaviors = new[] { Behavior.Load(build, "woods/tree"), Behavior.Load(build, "woods/woodcutter") };
+        var types = behaviors.Select(world.AddType).ToArray();
+        Expect(world.ReloadAll(types, behaviors).Length == 0 && world.IsThing(types[0]) && !world.IsThing(types[1]));
+        var ent = world.SpawnPlayerAs(types[0], At(0, 0));
+        var woodcutter = world.Spawn(types[1], At(0, 0));
+        world.Tick();
+        Expect(world.TypeOf(ent) == types[0] && world.TypeOf(world.SpawnPlayer(At(9, 9))) == null);
+        Expect((Entity)world.Answer(woodcutter, "tree") == ent && world.Claims().Single().Holder == woodcutter);
+
+        Throws<NpccException>(() => world.SendMessage(ent, "chop", 0, new Dictionary<string, Value> { ["tool"] = "fork" }));
+        world.SendMessage(ent, "chop", woodcutter, new Dictionary<string, Value> { ["amount"] = 3, ["tool"] = "saw" });
+        world.Tick();
+        var events = world.Events();
+        Expect(events[0].Kind == EventKind.Gone && events[1].Kind == EventKind.Message && (string)events[1]["tool"] == "axe");
     }
 
     static void Disposal()

@@ -154,6 +154,50 @@ static void levels_from_tiles_and_meshes(void) {
     FAILS(npcc_level_new(&options, &level), LEVEL, "missing.map");
 }
 
+static void things_claims_and_messages(const char *build) {
+    const char *names[2] = {"woods/tree", "woods/woodcutter"};
+    NpccBehavior *behaviors[2];
+    NpccType types[2], type;
+    NpccEntity ent, woodcutter;
+    NpccValue answer;
+    NpccArgument amount = {"amount", {0}};
+    const NpccClaim *claims;
+    const NpccEvent *events;
+    size_t count;
+    bool is_thing;
+    OK(npcc_world_new(0, &world));
+    for (int i = 0; i < 2; i++) {
+        OK(npcc_behavior_load(build, names[i], NULL, &behaviors[i]));
+        OK(npcc_add_type(world, behaviors[i], &types[i]));
+    }
+    OK(npcc_reload_all(world, types, (const NpccBehavior *const *)behaviors, 2, NULL));
+    FAILS(npcc_spawn_player_as(world, types[1], ORIGIN, 0, NULL), WRONG_TYPE, "woodcutter is an NPC");
+    OK(npcc_spawn_player_as(world, types[0], ORIGIN, 0, &ent));
+    OK(npcc_spawn(world, types[1], ORIGIN, 0, &woodcutter));
+    OK(npcc_type_of(world, ent, &type));
+    OK(npcc_is_thing(world, type, &is_thing));
+    EXPECT(type == types[0] && is_thing);
+
+    OK(npcc_tick(world));
+    OK(npcc_answer(world, woodcutter, "tree", &answer));
+    OK(npcc_claims(world, sizeof *claims, &claims, &count));
+    EXPECT(answer.entity == ent && count == 1 && claims[0].holder == woodcutter && !strcmp(claims[0].name, "work"));
+    FAILS(npcc_claims(world, 4, &claims, &count), INVALID_ARGUMENT, "claim_size");
+
+    amount.value.kind = NPCC_VALUE_KIND_BOOLEAN;
+    FAILS(npcc_send_message(world, ent, "chop", 0, &amount, 1), WRONG_TYPE, "field amount of message chop");
+    FAILS(npcc_send_message(world, ent, "saw", 0, NULL, 0), UNKNOWN, "unknown message saw");
+    amount.value.kind = NPCC_VALUE_KIND_NUMBER;
+    amount.value.number = 3;
+    OK(npcc_send_message(world, ent, "chop", 0, &amount, 1));
+    OK(npcc_tick(world));
+    OK(npcc_events(world, &events, &count));
+    EXPECT(count == 2 && events[0].kind == NPCC_EVENT_KIND_GONE && events[1].kind == NPCC_EVENT_KIND_MESSAGE);
+    EXPECT(events[1].target == ent && events[1].argument_count == 2 && !strcmp(events[1].arguments[1].value.name, "axe"));
+    for (int i = 0; i < 2; i++) npcc_behavior_free(behaviors[i]);
+    OK(npcc_world_free(world));
+}
+
 int main(int argc, char **argv) {
     EXPECT(argc == 3 && !strcmp(npcc_version(), NPCC_VERSION));
     OK(npcc_world_new(0, &world));
@@ -164,6 +208,7 @@ int main(int argc, char **argv) {
     a_callback_cannot_reenter();
     levels_from_tiles_and_meshes();
     OK(npcc_world_free(world));
+    things_claims_and_messages(argv[1]);
     puts("the C interface passes");
     return 0;
 }

@@ -45,7 +45,7 @@ pub struct Declaration {
     /// For a troop, which its bare id names as a whole.
     pub count: Option<u32>,
     pub is_player: bool,
-    /// None for a player, and for a module that was not found.
+    /// None for a player without facts, and for a module that was not found.
     pub npc_type: Option<usize>,
 }
 

@@ -22,8 +22,9 @@ pub struct Spawn {
     pub yaw: Yaw,
     pub count: Option<u32>,
     pub scatter: Option<[f32; 4]>,
-    /// An index into the scene's types. A player has none.
+    /// An index into the scene's types. A player has one only if it has facts.
     pub npc_type: Option<usize>,
+    pub is_player: bool,
     pub settings: Vec<Setting>,
     pub anim_states: Option<Vec<String>>,
 }
@@ -50,6 +51,12 @@ pub enum Given {
     Entity(Box<str>),
 }
 
+impl Given {
+    pub(crate) fn into_value(self) -> Option<Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+}
+
 impl Spawn {
     pub fn read(reader: &mut Reader, json: &Json, field: &str, modules: &Modules, declared: &Declared) -> Option<Self> {
         let object = reader.object(json, field, &["id", "pos", "yaw", "count", "scatter", "components"])?;
@@ -63,6 +70,7 @@ impl Spawn {
             count: reader.optional(&object, "count", count).map(|count| count as u32),
             scatter: reader.optional(&object, "scatter", area),
             npc_type: None,
+            is_player: false,
             settings: Vec::new(),
             anim_states: None,
         };
@@ -93,15 +101,16 @@ impl Spawn {
         declared: &Declared,
     ) -> Option<&'static str> {
         let keys: &[&str] = match json.get("type").and_then(Json::as_str) {
-            Some("script") => &["type", "module", "props", "facts"],
-            Some("player") => &["type"],
+            Some("script" | "player") => &["type", "module", "props", "facts"],
             Some("animator") => &["type", "states"],
             _ => &["type", "module", "props", "facts", "states"],
         };
         let object = reader.object(json, field, keys)?;
         let kind = |reader: &mut Reader, json, field: &str| reader.choice(json, field, "component", &COMPONENTS);
         let kind = COMPONENTS[reader.required(&object, "type", kind)?];
-        if kind == "script" {
+        self.is_player |= kind == "player";
+        let has_facts = ["module", "props", "facts"].into_iter().any(|key| object.get(key).is_some());
+        if kind == "script" || kind == "player" && has_facts {
             self.npc_type = reader.required(&object, "module", Reader::string).and_then(|module| modules.index(module));
             if let Some(index) = self.npc_type {
                 self.settings = settings(reader, &object, modules.types[index].behavior.model(), declared);
@@ -142,7 +151,10 @@ pub fn settings(reader: &mut Reader, object: &Object, model: &model::Behavior, d
             let field = format!("{}.{name}", object.field(key));
             let value = match model.facts.iter().find(|fact| fact.name == name) {
                 _ if is_prop && prop_names(model).any(|known| known == name) => {
-                    prop(reader, json, &field, model, name).map(Given::Value)
+                    match model.props.iter().find(|prop| prop.name == name).map(|prop| &prop.kind) {
+                        Some(PropKind::LikeFact(kind)) => fact(reader, json, &field, kind, declared),
+                        _ => prop(reader, json, &field, model, name).map(Given::Value),
+                    }
                 }
                 _ if is_prop => {
                     unknown_name(reader, reader.key_span(member), &field, ("prop", name), prop_names(model))

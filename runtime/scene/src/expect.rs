@@ -1,26 +1,27 @@
 //! A scene's `expect`: claims about NPCs and events, and the ticks on which they must hold.
 
+mod subjects;
+
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::{Json, Object, Range, Reader};
-use npcc_core::model::{FactKind, Point};
-use npcc_runtime::{Entity, Event, Npc, Slot, Value};
+use npcc_core::model::{Behavior, FactKind, Point};
+use npcc_runtime::{Entity, Event, Slot, Value};
 
-use crate::declared::Declaration;
 use crate::entities::{self, Given};
 use crate::modules::SceneType;
-use crate::names::split_member;
 use crate::playback::Playback;
 use crate::reading::{at_least_zero, position, tick, unknown_name};
 use crate::scene::Scene;
 use crate::trace::{EventData, Shown};
+pub use subjects::{Subjects, Tally};
 
 const TIMES: [&str; 3] = ["at", "by", "always"];
-const CLAIMS: [&str; 5] = ["rule", "label", "facts", "near", "event"];
+const CLAIMS: [&str; 6] = ["rule", "label", "facts", "near", "apart", "event"];
 /// Each event, and the keys of its data.
-const EVENTS: [(&str, &[&str]); 10] = [
+const EVENTS: [(&str, &[&str]); 12] = [
     ("npc.attack", &["target"]),
     ("npc.noise", &["loudness", "pos", "kind"]),
     ("npc.custom", &["name", "arg", "npc", "target"]),
@@ -30,6 +31,8 @@ const EVENTS: [(&str, &[&str]); 10] = [
     ("npc.lost", &["target", "pos"]),
     ("npc.forgot", &["pos"]),
     ("npc.heard", &["pos", "kind"]),
+    ("npc.gone", &[]),
+    ("npc.message", &["name", "target", "args"]),
     ("npc.reputation.value", &["fact", "faction", "value"]),
 ];
 
@@ -37,7 +40,7 @@ pub struct Expectation {
     pub range: Range,
     pub name: Option<String>,
     pub time: Time,
-    pub npc: Option<String>,
+    pub subjects: Subjects,
     /// All of them together are the claim.
     pub parts: Vec<Part>,
     pub is_negated: bool,
@@ -55,6 +58,8 @@ pub enum Part {
     Label(String),
     Fact(String, Wanted),
     Near(Landmark, f32),
+    /// No other subject is nearer than this along the ground.
+    Apart(f32),
     /// A name, and keys that its data must have.
     Event(&'static str, serde_json::Value),
 }
@@ -114,8 +119,11 @@ impl Time {
 impl Expectation {
     fn read(reader: &mut Reader, json: &Json, field: &str, scene: &Scene) -> Option<Self> {
         let errors = reader.diagnostics.len();
-        let object =
-            &reader.object(json, field, &[&TIMES[..], &CLAIMS, &["npc", "within", "data", "not", "name"]].concat())?;
+        let object = &reader.object(
+            json,
+            field,
+            &[&TIMES[..], &CLAIMS, &["npc", "count", "within", "data", "not", "name"]].concat(),
+        )?;
         if reader.diagnostics.len() > errors {
             return None;
         }
@@ -134,72 +142,79 @@ impl Expectation {
             }
         }
         let claims: Vec<&str> = CLAIMS.into_iter().filter(|key| object.get(key).is_some()).collect();
-        let npc = match claims[..] {
-            [] => {
-                let message = format!("an expectation claims at least one of: {}", CLAIMS.join(", "));
-                reader.error(Code::InvalidScene, json, field, message);
-                return None;
-            }
-            ["event"] => reader
-                .optional(object, "npc", |reader, json, field| Some(scene.declared.entity(reader, json, field)?.0)),
-            _ => Some(
-                reader.required(object, "npc", |reader, json, field| scene.declared.one_entity(reader, json, field))?,
-            ),
-        };
-        if let Some(id) = npc {
-            let types = time.map(|time| types_during(scene, id, time)).unwrap_or_default();
-            let Some(last) = types.last().copied().or(scene.declared.find(id)?.npc_type) else {
-                reader.error(
-                    Code::WrongValue,
-                    object.get("npc")?,
-                    &object.field("npc"),
-                    format!("{id} is a player, not an NPC"),
-                );
-                return None;
-            };
-            let fits = |npc_type: &usize| {
-                let before = reader.diagnostics.len();
-                read_parts(reader, object, scene, &scene.modules.types[*npc_type]);
-                reader.diagnostics.drain(before..).count() == 0
-            };
-            let npc_type = types.into_iter().find(fits).unwrap_or(last);
-            parts.extend(read_parts(reader, object, scene, &scene.modules.types[npc_type]));
+        if claims.is_empty() && object.get("count").is_none() {
+            let message = format!("an expectation claims at least one of: {}", CLAIMS.join(", "));
+            reader.error(Code::InvalidScene, json, field, message);
+            return None;
         }
+        let (subjects, types) = Subjects::read(reader, object, scene, time, claims == ["event"])?;
+        parts.extend(read_parts(reader, object, scene, &types));
         let is_negated = reader.optional(object, "not", Reader::boolean).unwrap_or(false);
-        if let (Some(Time::By(last)), ["event"], true) = (time, &claims[..], is_negated) {
+        if let (Some(Time::By(last)), ["event"], true, None) = (time, &claims[..], is_negated, object.get("count")) {
             let warning =
                 Diagnostic::new(Code::IgnoredData, reader.span(json), "this passes on any one tick without the event");
             reader.report(warning.field(field).help(format!("for never, write \"always\": [0, {last}]")));
         }
         let name = reader.optional(object, "name", Reader::string).map(str::to_owned);
-        Some(Self { range: json.range, name, time: time?, npc: npc.map(str::to_owned), parts, is_negated })
+        Some(Self { range: json.range, name, time: time?, subjects, parts, is_negated })
     }
 
     /// Whether the claim, turned round if need be, is true of the tick that has just run.
     pub fn holds(&self, playback: &Playback) -> bool {
-        let npc = self.subject(playback);
-        self.parts.iter().all(|part| self.part_holds(part, playback, npc)) != self.is_negated
+        let is_met = match self.tally(playback) {
+            Some(tally) => {
+                self.subjects.accepts(&tally) && self.shared_parts().all(|part| self.part_holds(part, playback, None))
+            }
+            None => self.parts.iter().all(|part| self.part_holds(part, playback, self.subjects.lone(playback))),
+        };
+        is_met != self.is_negated
     }
 
-    pub fn subject<'p>(&self, playback: &'p Playback) -> Option<Npc<'p>> {
-        playback.world.npc(playback.names().one(self.npc.as_ref()?)?).ok()
+    /// For a claim about many, who meets it and who does not.
+    pub fn tally(&self, playback: &Playback) -> Option<Tally> {
+        let mut tally = Tally { meeting: self.subjects.many(playback)?, failing: Vec::new() };
+        let everyone = tally.meeting.clone();
+        for part in self.parts.iter().filter(|part| !self.is_shared(part)) {
+            match *part {
+                Part::Apart(metres) => {
+                    let crowded = subjects::crowded(playback, &everyone, metres);
+                    tally.require(|entity| !crowded.contains(&entity));
+                }
+                _ => tally.require(|entity| self.part_holds(part, playback, Some(entity))),
+            }
+        }
+        Some(tally)
     }
 
-    pub fn part_holds(&self, part: &Part, playback: &Playback, npc: Option<Npc>) -> bool {
-        match (part, npc) {
+    /// Without a `count`, an event of any subject will do.
+    fn is_shared(&self, part: &Part) -> bool {
+        matches!(part, Part::Event(..)) && !self.subjects.is_counted()
+    }
+
+    pub fn shared_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(|part| self.is_shared(part))
+    }
+
+    pub fn part_holds(&self, part: &Part, playback: &Playback, subject: Option<Entity>) -> bool {
+        let npc = subject.and_then(|entity| playback.world.npc(entity).ok());
+        match (part, subject) {
             (Part::Event(name, data), _) => self.events(playback).any(|event| {
                 event.name() == *name
+                    && (self.is_shared(part) || event.by() == subject)
                     && (data.is_null()
                         || serde_json::to_value(EventData(event, playback.names()))
                             .is_ok_and(|had| includes(&had, data)))
             }),
             (_, None) => false,
-            (Part::Rule(rule), Some(npc)) => Slot::ALL.into_iter().any(|slot| npc.rule(slot) == Some(rule)),
-            (Part::Label(label), Some(npc)) => npc.path().iter().skip(1).any(|passed| passed == label),
-            (Part::Near(landmark, within), Some(npc)) => {
-                landmark.distance(playback, npc).is_some_and(|distance| distance <= *within)
+            (Part::Apart(_), Some(_)) => true,
+            (Part::Rule(rule), _) => {
+                npc.is_some_and(|npc| Slot::ALL.into_iter().any(|slot| npc.rule(slot) == Some(rule)))
             }
-            (Part::Fact(name, wanted), Some(npc)) => match (fact(playback, npc, name), wanted) {
+            (Part::Label(label), _) => npc.is_some_and(|npc| npc.path().iter().skip(1).any(|passed| passed == label)),
+            (Part::Near(landmark, within), Some(entity)) => {
+                landmark.distance(playback, entity).is_some_and(|distance| distance <= *within)
+            }
+            (Part::Fact(name, wanted), Some(entity)) => match (fact(playback, entity, name), wanted) {
                 (Some(value), Wanted::Exactly(Given::Value(wanted))) => value == *wanted,
                 (Some(Value::Entity(Some(entity))), Wanted::Exactly(Given::Entity(id))) => {
                     playback.names().one(id) == Some(entity)
@@ -212,11 +227,9 @@ impl Expectation {
         }
     }
 
-    /// The last tick's events of the NPC or troop that it is about, or all of them.
+    /// The last tick's events of those that it is about, or all of them.
     pub fn events<'p>(&'p self, playback: &'p Playback) -> impl Iterator<Item = &'p Event> {
-        let is_subject = move |by: Entity, id: &str| playback.names().name(by).answers_to(id);
-        let events = playback.world.events().iter();
-        events.filter(move |event| self.npc.as_ref().is_none_or(|id| event.by().is_some_and(|by| is_subject(by, id))))
+        playback.world.events().iter().filter(move |event| self.subjects.includes(event.by(), playback))
     }
 
     /// Its name, or else what it says in words.
@@ -226,31 +239,19 @@ impl Expectation {
             Time::By(tick) => format!("by tick {tick}"),
             Time::Always(from, to) => format!("from tick {from} to {to}"),
         };
-        let claim = |is_negated| {
-            self.parts.iter().map(|part| part.words(playback, is_negated)).collect::<Vec<_>>().join(" and ")
+        let claim = |is_negated| match self.parts.is_empty() {
+            true => "is there".to_owned(),
+            false => self.parts.iter().map(|part| part.words(playback, is_negated)).collect::<Vec<_>>().join(" and "),
         };
-        let who = self.npc.as_deref().unwrap_or(if self.is_negated { "everyone" } else { "someone" });
-        self.name.clone().unwrap_or_else(|| match self.is_negated && self.parts.len() > 1 {
+        let is_of_each = self.subjects.is_many() && self.shared_parts().count() < self.parts.len().max(1);
+        let anyone = if self.is_negated { "everyone" } else { "someone" };
+        let who =
+            if is_of_each { self.subjects.counted_words() } else { self.subjects.words().unwrap_or(anyone.into()) };
+        self.name.clone().unwrap_or_else(|| match self.is_negated && (self.parts.len() > 1 || is_of_each) {
             true => format!("{time}, it is not so that {who} {}", claim(false)),
             false => format!("{time}, {who} {}", claim(self.is_negated)),
         })
     }
-}
-
-/// The types that an id has over a time, in order. There are several if it is spawned anew as another.
-fn types_during(scene: &Scene, id: &str, time: Time) -> Vec<usize> {
-    let items = |key| scene.file.json.get(key).and_then(Json::as_array).unwrap_or_default().iter();
-    let spawned =
-        items("timeline").filter_map(|entry| Some((entry.get("tick")?.as_whole()? as u64, entry.get("spawn")?)));
-    let troop = split_member(id).map_or(id, |(troop, _)| troop);
-    let is_named = |json: &Json| json.get("id").and_then(Json::as_str).is_some_and(|own| own == id || own == troop);
-    let mut lives: Vec<_> =
-        items("entities").map(|json| (0, json)).chain(spawned).filter(|(_, json)| is_named(json)).collect();
-    lives.sort_by_key(|&(tick, _)| tick);
-    let (first, last) = time.ticks().into_inner();
-    let current = lives.partition_point(|&(tick, _)| tick <= first).saturating_sub(1);
-    let during = lives[current..].iter().take_while(|&&(tick, _)| tick <= last);
-    during.filter_map(|(_, json)| Declaration::of(json, &scene.modules)?.1.npc_type).collect()
 }
 
 /// No event would ever match a misspelt id, so an expectation with `not` would pass whatever happened.
@@ -261,10 +262,13 @@ fn check_ids(reader: &mut Reader, data: &Object, scene: &Scene) {
         }
     }
     let Some(args) = data.get("args") else { return };
-    let actions = scene.modules.types.iter().flat_map(|npc_type| &npc_type.behavior.model().host_actions);
-    let actions = actions.filter(|action| data.get("name").is_none_or(|name| name.as_str() == Some(&action.name)));
+    let models = scene.modules.types.iter().map(|npc_type| npc_type.behavior.model());
+    let actions = models.clone().flat_map(|model| &model.host_actions).map(|action| (&action.name, &action.params));
+    let declared =
+        actions.chain(models.flat_map(|model| &model.messages).map(|message| (&message.name, &message.fields)));
+    let declared = declared.filter(|(known, _)| data.get("name").is_none_or(|name| name.as_str() == Some(known)));
     for member in args.as_object().unwrap_or_default().iter().filter(|member| !member.value.is_null()) {
-        let params = actions.clone().flat_map(|action| &action.params).filter(|(name, _)| **name == *member.key);
+        let params = declared.clone().flat_map(|(_, params)| params).filter(|(name, _)| **name == *member.key);
         let mut is_entity = params.map(|(_, kind)| matches!(kind, FactKind::Entity)).peekable();
         if is_entity.peek().is_some() && is_entity.all(|is_entity| is_entity) {
             scene.declared.one_entity(reader, &member.value, &format!("{}.{}", data.field("args"), member.key));
@@ -272,19 +276,19 @@ fn check_ids(reader: &mut Reader, data: &Object, scene: &Scene) {
     }
 }
 
-fn read_parts(reader: &mut Reader, object: &Object, scene: &Scene, npc_type: &SceneType) -> Vec<Part> {
-    let (mut parts, model) = (Vec::new(), npc_type.behavior.model());
+fn read_parts(reader: &mut Reader, object: &Object, scene: &Scene, types: &[&SceneType]) -> Vec<Part> {
+    let (mut parts, models) = (Vec::new(), types.iter().map(|npc_type| -> &Behavior { npc_type.behavior.model() }));
     parts.extend(reader.optional(object, "rule", |reader, json, field| {
-        let (name, known) =
-            (reader.string(json, field)?, model.rules.iter().map(|rule| &*rule.name).chain(["otherwise"]));
+        let name = reader.string(json, field)?;
+        let known = models.clone().flat_map(|model| &model.rules).map(|rule| &*rule.name).chain(["otherwise"]);
         if known.clone().any(|known| known == name) {
             return Some(Part::Rule(name.into()));
         }
         unknown_name(reader, reader.span(json), field, ("rule", name), known)
     }));
     parts.extend(reader.optional(object, "label", |reader, json, field| {
-        let (name, paths) = (reader.string(json, field)?, npc_type.label_paths());
-        let known: BTreeSet<&str> = paths.iter().flatten().map(String::as_str).collect();
+        let (name, paths) = (reader.string(json, field)?, types.iter().flat_map(|npc_type| npc_type.label_paths()));
+        let known: BTreeSet<&str> = paths.flatten().map(String::as_str).collect();
         if known.contains(name) {
             return Some(Part::Label(name.into()));
         }
@@ -296,20 +300,28 @@ fn read_parts(reader: &mut Reader, object: &Object, scene: &Scene, npc_type: &Sc
     };
     for member in reader.optional(object, "facts", facts).unwrap_or_default() {
         let (name, json, field) = (&*member.key, &member.value, format!("{}.{}", object.field("facts"), member.key));
-        let wanted = match model.facts.iter().find(|fact| fact.name == name).map(|fact| &fact.kind) {
-            Some(FactKind::Number { .. }) if json.as_object().is_some_and(|bounds| !bounds.is_empty()) => {
-                reader.object(json, &field, &["min", "max"]).map(|bounds| {
-                    Wanted::Between(
-                        reader.optional(&bounds, "min", Reader::number),
-                        reader.optional(&bounds, "max", Reader::number),
-                    )
-                })
-            }
-            Some(kind) => entities::fact(reader, json, &field, kind, &scene.declared).map(Wanted::Exactly),
-            None => unknown_name(reader, reader.key_span(member), &field, ("fact", name), entities::fact_names(model)),
-        };
+        let wanted =
+            match models.clone().flat_map(|model| &model.facts).find(|fact| fact.name == name).map(|fact| &fact.kind) {
+                Some(FactKind::Number { .. }) if json.as_object().is_some_and(|bounds| !bounds.is_empty()) => {
+                    reader.object(json, &field, &["min", "max"]).map(|bounds| {
+                        Wanted::Between(
+                            reader.optional(&bounds, "min", Reader::number),
+                            reader.optional(&bounds, "max", Reader::number),
+                        )
+                    })
+                }
+                Some(kind) => entities::fact(reader, json, &field, kind, &scene.declared).map(Wanted::Exactly),
+                None => unknown_name(
+                    reader,
+                    reader.key_span(member),
+                    &field,
+                    ("fact", name),
+                    models.clone().flat_map(entities::fact_names),
+                ),
+            };
         parts.extend(wanted.map(|wanted| Part::Fact(name.into(), wanted)));
     }
+    parts.extend(reader.optional(object, "apart", at_least_zero).map(Part::Apart));
     let landmark = reader.optional(object, "near", |reader, json, field| match json.as_str() {
         Some(_) => scene.declared.one_entity(reader, json, field).map(|id| Landmark::Entity(id.into())),
         None => position(reader, json, field).map(Landmark::Point),
@@ -338,6 +350,7 @@ impl Part {
                 format!("{is} within {within} m of {}", Shown((*point).into(), playback.names()))
             }
             Self::Near(Landmark::Entity(id), within) => format!("{is} within {within} m of {id}"),
+            Self::Apart(metres) => format!("{is} at least {metres} m from the others"),
             Self::Event(name, data) => {
                 let data = if data.is_null() { String::new() } else { format!(" with {data}") };
                 format!("emits {}{name}{data}", if is_negated { "no " } else { "" })
@@ -347,17 +360,29 @@ impl Part {
 }
 
 impl Landmark {
-    pub fn distance(&self, playback: &Playback, npc: Npc) -> Option<f32> {
+    pub fn distance(&self, playback: &Playback, entity: Entity) -> Option<f32> {
         let there = match self {
             Self::Point(point) => *point,
             Self::Entity(id) => playback.world.pose(playback.names().one(id)?).ok()?.pos,
         };
-        Some(npc.pose().pos.iter().zip(there).map(|(here, there)| (here - there) * (here - there)).sum::<f32>().sqrt())
+        Some(
+            playback
+                .world
+                .pose(entity)
+                .ok()?
+                .pos
+                .iter()
+                .zip(there)
+                .map(|(here, there)| (here - there) * (here - there))
+                .sum::<f32>()
+                .sqrt(),
+        )
     }
 }
 
-pub fn fact(playback: &Playback, npc: Npc, name: &str) -> Option<Value> {
-    npc.get(playback.world.fact(npc.npc_type(), name).ok()?).ok()
+pub fn fact(playback: &Playback, entity: Entity, name: &str) -> Option<Value> {
+    let world = &playback.world;
+    world.get(entity, world.fact(world.type_of(entity).ok()??, name).ok()?).ok()
 }
 
 /// Whether `had` has all the keys of `wanted`, with numbers compared as a world keeps them.

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, Diagnostic, did_you_mean};
 use npcc_core::json::{Json, Reader};
-use npcc_core::model::NOISE_KINDS;
-use npcc_runtime::{Entity, Merge, Message, NoiseKind, Token};
+use npcc_core::model::{FactKind, NOISE_KINDS};
+use npcc_runtime::{Entity, Merge, Message, NoiseKind, Token, Value, World};
 
+use crate::declared::Declared;
+use crate::entities::{self, Given};
 use crate::names::EntityNames;
 use crate::reading::{MAX_WHOLE, at_least_zero, position};
 
-pub const EVENTS: [&str; 9] = [
+pub const EVENTS: [&str; 10] = [
     "npc.stimulus",
     "npc.damaged",
     "npc.talk",
@@ -20,9 +22,44 @@ pub const EVENTS: [&str; 9] = [
     "npc.clock",
     "npc.trigger",
     "npc.action.finish",
+    "npc.message",
 ];
 
-/// The message for one of [`EVENTS`]. Whatever is left out of it, or the reason there is none, is in `reader`.
+/// Sends an `npc.message`. If it cannot, the reason is in `reader`.
+pub fn send(
+    reader: &mut Reader,
+    data: &Json,
+    names: &EntityNames,
+    declared: &Declared,
+    world: &mut World,
+) -> Option<()> {
+    let entity = |reader: &mut Reader, json: &Json, field: &str| entity(reader, json, field, names);
+    let data = reader.object(data, "data", &["name", "npc", "by", "args"])?;
+    let (name, to) = (reader.required(&data, "name", Reader::string)?, reader.required(&data, "npc", entity)?);
+    let by = reader.optional(&data, "by", entity);
+    let message = world
+        .message(name)
+        .map_err(|error| reader.error(Code::UnknownName, data.json, "data.name", error.to_string()))
+        .ok()?;
+    let keys: Vec<&str> = message.fields.iter().map(|(key, _)| key.as_str()).collect();
+    let given = reader.optional(&data, "args", |reader, json, field| reader.object(json, field, &keys));
+    let mut args = Vec::new();
+    for (key, kind) in &message.fields {
+        let value = given.as_ref().and_then(|given| {
+            reader.optional(given, key, |reader, json, field| match kind {
+                FactKind::Entity => entity(reader, json, field).map(Value::from),
+                _ => entities::fact(reader, json, field, kind, declared).and_then(Given::into_value),
+            })
+        });
+        args.extend(value.map(|value| (key.clone(), value)));
+    }
+    reader.diagnostics.is_empty().then_some(())?;
+    let args: Vec<(&str, Value)> = args.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
+    let sent = world.send_message(to, name, by, &args);
+    sent.map_err(|error| reader.error(Code::WrongValue, data.json, "data", error.to_string())).ok()
+}
+
+/// The message for any other of [`EVENTS`]. Whatever is left out of it, or the reason there is none, is in `reader`.
 pub fn read(reader: &mut Reader, event: &str, data: &Json, names: &EntityNames) -> Option<Message> {
     let mut object = |keys: &[&str]| reader.object(data, "data", keys);
     let entity = |reader: &mut Reader, json: &Json, field: &str| entity(reader, json, field, names);

@@ -128,14 +128,12 @@ impl Playback {
     /// Returns what could not be kept.
     #[doc(hidden)]
     pub fn reload(&mut self, scene: &Arc<Scene>) -> npcc_runtime::Result<Vec<String>> {
-        let mut losses = Vec::new();
-        let before = std::mem::replace(&mut self.scene, scene.clone());
-        for ((npc_type, new), old) in self.world.types().zip(&scene.modules.types).zip(&before.modules.types) {
-            if !new.sources.iter().eq(old.sources.iter()) {
-                losses.extend(self.world.reload(npc_type, &new.behavior)?.iter().map(ToString::to_string));
-            }
-        }
-        Ok(losses)
+        let pairs = self.world.types().zip(&scene.modules.types).zip(&self.scene.modules.types);
+        let edited = pairs.filter(|((_, new), old)| !new.sources.iter().eq(old.sources.iter()));
+        let edits: Vec<_> = edited.map(|((npc_type, new), _)| (npc_type, &new.behavior)).collect();
+        let losses = self.world.reload_all(&edits)?;
+        self.scene = scene.clone();
+        Ok(losses.iter().map(ToString::to_string).collect())
     }
 
     /// Does all that comes before the next tick: the timeline's entries for it, then `extra`, then moves under way.
@@ -143,6 +141,9 @@ impl Playback {
     pub fn prepare(&mut self, extra: &[&Entry]) -> Result<()> {
         let (scene, tick) = (self.scene.clone(), self.world.next_tick());
         self.sent.clear();
+        for &entity in self.world.departing() {
+            Arc::make_mut(&mut self.state.names).remove(entity);
+        }
         for entry in scene.entries_in(tick..tick + 1).iter().chain(extra.iter().copied()) {
             self.apply(entry)?;
         }
@@ -153,7 +154,7 @@ impl Playback {
     /// Runs the tick that has been prepared. The world can then explain what `watched` decided.
     #[doc(hidden)]
     pub fn tick(&mut self, watched: Option<Entity>) {
-        // A player is refused, and has no explanation either way.
+        // A player without facts is refused, and has no explanation either way.
         let _ = self.world.watch(watched);
         let tick = self.world.next_tick();
         self.world.tick();
@@ -174,7 +175,7 @@ impl Playback {
         WorldView { world: &self.world, names: self.names(), types: &self.scene.modules.types }
     }
 
-    /// Plays on through `tick`, which must be yet to come. There is no answer unless `id` is an NPC awake then.
+    /// Plays on through `tick`, which must be yet to come. There is no answer unless `id` has facts and is awake then.
     #[doc(hidden)]
     pub fn why(&mut self, id: &str, tick: u64) -> Result<Option<Why>> {
         self.run_to(tick)?;
@@ -253,6 +254,9 @@ impl Playback {
         let npc_type: Option<NpcType> = spawn.npc_type.and_then(|index| self.world.types().nth(index));
         let entities = poses.into_iter().map(|(pos, yaw)| {
             let Some(npc_type) = npc_type else { return self.world.spawn_player(pos, yaw) };
+            if spawn.is_player {
+                return self.world.spawn_player_as(npc_type, pos, yaw);
+            }
             let npc = self.world.spawn(npc_type, pos, yaw)?;
             spawn.anim_states.as_ref().map(|states| self.world.set_anim_states(npc, states)).transpose()?;
             Ok(npc)
@@ -262,12 +266,12 @@ impl Playback {
         Ok(entities)
     }
 
-    /// Sets facts and props on NPCs of one type.
+    /// Sets facts and props on entities of one type.
     fn set(&mut self, npcs: &[Entity], settings: &[Setting]) -> Result<()> {
         let (scene, Some(&first)) = (self.scene.clone(), npcs.first()) else { return Ok(()) };
         for Setting { name, is_prop, value, range } in settings {
             let refused = refusal(&scene, *range);
-            let npc_type = self.world.npc(first).map_err(&refused)?.npc_type();
+            let Some(npc_type) = self.world.type_of(first).map_err(&refused)? else { return Ok(()) };
             let field = if *is_prop { self.world.prop(npc_type, name) } else { self.world.fact(npc_type, name) };
             let field = field.map_err(&refused)?;
             let value = match value {
@@ -305,7 +309,12 @@ impl Playback {
 
     fn emit(&mut self, entry: &Entry, event: &'static str, data: &Json) {
         let mut reader = Reader::new(self.scene.file.name.clone());
-        let message = messages::read(&mut reader, event, data, self.names());
+        let message = match event {
+            "npc.message" => {
+                messages::send(&mut reader, data, &self.state.names, &self.scene.declared, &mut self.world).and(None)
+            }
+            _ => messages::read(&mut reader, event, data, self.names()),
+        };
         let what = if message.is_some() { format!("part of {event}") } else { event.to_owned() };
         self.ignored += u64::from(!reader.diagnostics.is_empty());
         for mut problem in reader.diagnostics.into_iter().take(MAX_WARNINGS.saturating_sub(self.warnings.len())) {

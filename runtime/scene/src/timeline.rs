@@ -143,9 +143,14 @@ impl Command {
             }
             "set" => {
                 let (who, declaration) = declared.entity(reader, json, field)?;
-                let for_npcs = ["facts", "props", "asleep"].into_iter().find_map(|key| Some((key, object.get(key)?)));
+                let unfit: &[&str] =
+                    if declaration.npc_type.is_some() { &["asleep"] } else { &["facts", "props", "asleep"] };
+                let for_npcs = unfit.iter().find_map(|key| Some((*key, object.get(key)?)));
                 if let Some((key, json)) = for_npcs.filter(|_| declaration.is_player) {
-                    let message = format!("{who} is a player, which has only a visibility and a yaw to set");
+                    let message = match declaration.npc_type {
+                        Some(_) => format!("{who} is a player, which never sleeps"),
+                        None => format!("{who} is a player, which has only a visibility and a yaw to set"),
+                    };
                     reader.error(Code::InvalidScene, json, &object.field(key), message);
                 }
                 let model = declaration.npc_type.map(|index| modules.types[index].behavior.model());

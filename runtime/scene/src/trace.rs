@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use npcc_runtime::{Event, Npc, Point, Slot, Value, World};
+use npcc_runtime::{Entity, Event, Npc, NpcType, Point, Slot, Value, World};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -13,16 +13,20 @@ use crate::view::WorldView;
 /// Writes the line for the tick that has just run.
 pub fn write_line(view: WorldView<'_>, out: &mut dyn Write) -> io::Result<()> {
     #[derive(Serialize)]
-    struct Line<N, E> {
+    struct Line<'a, N, E> {
         tick: u64,
         hash: String,
         npcs: N,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        players: Option<Vec<PlayerLine<'a>>>,
         events: E,
     }
+    let has_things = view.types.iter().any(|npc_type| npc_type.behavior.is_thing());
     let line = Line {
         tick: view.world.next_tick() - 1,
         hash: hash(view.world),
         npcs: List(|| view.world.npcs().map(|npc| NpcLine::of(view, npc))),
+        players: has_things.then(|| view.world.players().filter_map(|player| PlayerLine::of(view, player)).collect()),
         events: List(|| view.world.events().iter().map(|event| EventLine::of(view.names, event))),
     };
     serde_json::to_writer(&mut *out, &line)?;
@@ -50,7 +54,7 @@ pub struct NpcLine<'a> {
 impl<'a> NpcLine<'a> {
     pub fn of(view: WorldView<'a>, npc: Npc<'a>) -> Self {
         let (pose, names) = (npc.pose(), view.names);
-        let facts = view.world.facts(npc.npc_type()).into_iter().flatten();
+
         Self {
             id: names.name(npc.entity()),
             npc_type: npc.behavior().name(),
@@ -60,11 +64,33 @@ impl<'a> NpcLine<'a> {
             rules: Entries(Slot::ALL.map(|slot| (slot.name(), npc.rule(slot))).into()),
             path: npc.path(),
             anim: npc.anim(),
-            facts: Entries(
-                facts.filter_map(|(name, field)| Some((name, Shown(npc.get(field).ok()?, names)))).collect(),
-            ),
+            facts: facts(view, npc.entity(), npc.npc_type()),
         }
     }
+}
+
+/// A player that has facts.
+#[derive(Serialize)]
+pub struct PlayerLine<'a> {
+    id: Name<'a>,
+    pos: Point,
+    facts: Entries<&'a str, Shown<'a>>,
+}
+
+impl<'a> PlayerLine<'a> {
+    pub fn of(view: WorldView<'a>, player: Entity) -> Option<Self> {
+        let facts = facts(view, player, view.world.type_of(player).ok()??);
+        Some(Self { id: view.names.name(player), pos: view.world.pose(player).ok()?.pos, facts })
+    }
+}
+
+fn facts(view: WorldView<'_>, entity: Entity, npc_type: NpcType) -> Entries<&str, Shown<'_>> {
+    let fields = view.world.facts(npc_type).into_iter().flatten();
+    Entries(
+        fields
+            .filter_map(|(name, field)| Some((name, Shown(view.world.get(entity, field).ok()?, view.names))))
+            .collect(),
+    )
 }
 
 #[derive(Serialize)]
@@ -99,6 +125,10 @@ impl Serialize for EventData<'_> {
             Event::ActionStart { name, token, args, .. } => {
                 let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
                 entries!(name: name, token: token, args: args)
+            }
+            Event::Message { name, target, args, .. } => {
+                let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
+                entries!(name: name, target: names.name(*target), args: args)
             }
             Event::ActionCancel { name, token, .. } => entries!(name: name, token: token),
             Event::Saw { target, pos, .. } | Event::Lost { target, pos, .. } => entries!(target: id(target), pos: pos),

@@ -1,5 +1,7 @@
 //! One NPC's decision on one tick, with the scene's names for entities and places in the author's files.
 
+mod sharing;
+
 use std::fmt::{self, Display, Formatter};
 
 use npcc_core::model::{Origin, Point};
@@ -9,6 +11,7 @@ use serde::Serialize;
 
 use crate::modules::SceneType;
 use crate::view::WorldView;
+use sharing::Sharing;
 
 #[derive(Clone, Serialize)]
 pub struct Why {
@@ -23,6 +26,8 @@ pub struct Why {
     target: Option<Point>,
     slots: Vec<Slot>,
     sight: Vec<Sighting>,
+    #[serde(flatten)]
+    sharing: Sharing,
 }
 
 #[derive(Clone, Serialize)]
@@ -94,8 +99,9 @@ pub struct SourceRange {
 impl Why {
     /// The last tick of the NPC that was watched through it.
     pub fn of(view: WorldView<'_>, entity: Entity) -> Option<Self> {
-        let (npc, name) = (view.world.npc(entity).ok()?, |entity| view.names.name(entity).to_string());
-        let (explanation, source) = (view.world.explanation_with(name)?, &view.types[npc.npc_type().index()]);
+        let (npc_type, name) = (view.world.type_of(entity).ok()??, |entity| view.names.name(entity).to_string());
+        let (explanation, source) = (view.world.explanation_with(name)?, &view.types[npc_type.index()]);
+        let sharing = Sharing::of(view, entity, &explanation, source);
         let slots = explanation.thinking.slots.into_iter().map(|slot| Slot {
             slot: slot.slot.name(),
             current: slot.current,
@@ -109,13 +115,14 @@ impl Why {
         });
         Some(Self {
             npc: name(entity),
-            npc_type: npc.behavior().name().to_owned(),
+            npc_type: source.behavior.name().to_owned(),
             tick: explanation.tick,
-            thought: explanation.thinking.thought,
-            path: npc.path().into_iter().map(str::to_owned).collect(),
+            thought: explanation.thinking.thought || source.behavior.is_thing(),
+            path: view.world.npc(entity).iter().flat_map(|npc| npc.path()).map(str::to_owned).collect(),
             target: explanation.target,
             slots: slots.collect(),
             sight: sight.collect(),
+            sharing,
         })
     }
 }
@@ -192,7 +199,8 @@ impl Display for Clause {
 impl Display for Why {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let turn = if self.thought { "" } else { " (not one of its think turns)" };
-        writeln!(out, "{} ({}) on tick {}: {}{turn}", self.npc, self.npc_type, self.tick, self.path.join(" > "))?;
+        let path = if self.slots.is_empty() { "a thing".to_owned() } else { self.path.join(" > ") };
+        writeln!(out, "{} ({}) on tick {}: {path}{turn}", self.npc, self.npc_type, self.tick)?;
         for slot in &self.slots {
             writeln!(out, "\n{} slot", slot.slot)?;
             let width = column(slot.rules.iter().map(|rule| &*rule.name));
@@ -208,6 +216,7 @@ impl Display for Why {
                 task.write(out, 0)?;
             }
         }
+        self.sharing.fmt(out)?;
         if !self.sight.is_empty() {
             writeln!(out, "\nsight")?;
         }

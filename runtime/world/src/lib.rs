@@ -34,9 +34,10 @@ pub use host::log::LogEntry;
 pub use npcc_core::model::{Merge, Point, Slot};
 /// Levels: building them, reading them from files, and asking them about sight, light and routes.
 pub use npcc_nav as nav;
-pub use queries::{QueryCandidate, QueryReport};
+pub use queries::{Claim, FindCandidate, FindReport, FindVerdict, QueryCandidate, QueryReport};
 pub use saves::{Checkpoint, Difference, Loss, Restored, Snapshot, Traveller};
 pub use senses::{Ray, SightReport, SightVerdict, Sighting};
+pub use society::mail::Received;
 pub use tick::explain::Explanation;
 pub use tick::profile::{Phase, Timing};
 pub use values::{
@@ -55,6 +56,7 @@ pub mod kernels {
 /// The parts of an [`Explanation`]'s `thinking`.
 pub mod thinking {
     pub use npcc_core::lower::explain::{
-        Clause, RuleThinking, SlotThinking, Status, TaskThinking, Thinking, TransitionThinking, Verdict,
+        Clause, GoneThinking, RuleThinking, SlotThinking, Status, TaskThinking, Thinking, TransitionThinking,
+        UpdateThinking, Verdict,
     };
 }

@@ -1,30 +1,46 @@
-//! Position queries: requests from kernels, answered within a budget.
+//! Position queries and finds: requests from kernels, answered within a budget.
 //!
 //! There is no queue and no table of reservations. A waiting request is its NPC's `pending` column
 //! with the tick it was made on, and a reservation is an answer younger than its `ttl`. So both are
 //! hashed, saved and migrated with the NPC, and go when it does.
 
 mod answering;
+mod claims;
+mod find_report;
+mod finding;
+mod finds;
 mod patterns;
 mod report;
 mod reservations;
+mod sites;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use npcc_core::lane::{BATCH, Cells, Column, Record};
-use npcc_core::model::{Anchor, Filter, Generator, Point, Query, QueryId, Score, Targets};
+use npcc_core::model::{Anchor, Filter, Generator, Point, PositionQuery, QueryId, QueryKind, Score, Targets};
 use npcc_core::program::{Kind, QueryColumns, body};
 use npcc_nav::{Body, Level};
 
+use crate::code::Compiled;
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Columns, Lanes, mask};
-use crate::storage::entities::Roster;
+use crate::storage::entities::{Directory, Roster};
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::population::{Population, flags};
+use crate::values::Value;
 use answering::{QuerySolver, Request};
+pub use claims::Claim;
+pub(crate) use claims::{ClaimPlanes, GivenUp, Ledger};
+pub(crate) use find_report::FindNotes;
+pub use find_report::{FindCandidate, FindReport, FindVerdict};
+pub(crate) use finding::FindContext;
+use finding::Finder;
+pub(crate) use finds::Claims;
+use finds::PreparedFind;
 pub use report::{QueryCandidate, QueryReport};
 use reservations::Reservations;
+pub(crate) use sites::Sites;
 
 /// Never changes a result.
 #[derive(Default)]
@@ -33,6 +49,7 @@ pub(crate) struct QueryCache {
     turns: BinaryHeap<(u32, Reverse<QueryId>, Reverse<usize>)>,
     reservations: Reservations,
     solver: QuerySolver,
+    finder: Finder,
 }
 
 /// What a batch with waiting requests leaves for [`Queries::serve`].
@@ -42,6 +59,13 @@ pub(crate) struct QueryOutbox {
     waiting: Vec<(QueryId, u32)>,
     /// Where its NPCs stood before they moved.
     positions: Columns,
+}
+
+impl QueryOutbox {
+    /// The queries that have requests waiting.
+    pub fn waiting(&self) -> impl Iterator<Item = QueryId> {
+        self.waiting.iter().map(|&(query, _)| query)
+    }
 }
 
 /// One type's queries.
@@ -54,10 +78,21 @@ pub(crate) struct Queries {
 }
 
 struct Prepared {
-    model: Query,
+    name: String,
+    retry: u32,
     columns: QueryColumns,
     asked_at: Column,
     center: Column,
+    kind: PreparedKind,
+}
+
+enum PreparedKind {
+    Position(PreparedPosition),
+    Find(Box<PreparedFind>),
+}
+
+struct PreparedPosition {
+    model: PositionQuery,
     /// Kept only if something measures from it.
     from: Option<Column>,
     /// For an arc, the x and z of the unit vector that its angles start from.
@@ -67,32 +102,39 @@ struct Prepared {
 }
 
 impl Queries {
-    pub fn new(layout: &mut LayoutBuilder<'_>) -> Self {
-        let queries = layout.model.queries.iter().zip(&layout.program.queries);
-        let prepare = |(query, &columns): (&Query, &QueryColumns)| {
+    pub fn new(layout: &mut LayoutBuilder<'_>, compiled: &Compiled) -> Self {
+        let (model, program, mut queries) = (layout.model, layout.program, Vec::new());
+        for (id, (query, &columns)) in model.queries.iter().zip(&program.queries).enumerate() {
             let (state, name) = (&mut layout.state, format!("query.{}.request", query.name));
-            let is_arc = matches!(query.generator, Generator::Arc { .. });
-            Prepared {
-                model: query.clone(),
-                columns,
-                asked_at: state.add(format!("{name}.tick"), Kind::Since, 0),
-                center: state.add_point(&format!("{name}.center"), [0.0; 3]),
-                from: measures_from_target(query).then(|| state.add_point(&format!("{name}.from"), [0.0; 3])),
-                facing: is_arc.then(|| {
-                    state.add(format!("{name}.facing.x"), Kind::Number, 0);
-                    state.add(format!("{name}.facing.z"), Kind::Number, 1f32.to_bits()) - 1
+            let asked_at = state.add(format!("{name}.tick"), Kind::Since, 0);
+            let center = state.add_point(&format!("{name}.center"), [0.0; 3]);
+            let kind = match &query.kind {
+                QueryKind::Position(query) => PreparedKind::Position(PreparedPosition {
+                    model: query.clone(),
+                    from: measures_from_target(query).then(|| state.add_point(&format!("{name}.from"), [0.0; 3])),
+                    facing: matches!(query.generator, Generator::Arc { .. }).then(|| {
+                        state.add(format!("{name}.facing.x"), Kind::Number, 0);
+                        state.add(format!("{name}.facing.z"), Kind::Number, 1f32.to_bits()) - 1
+                    }),
+                    offsets: patterns::offsets(query.generator),
                 }),
-                offsets: patterns::offsets(query.generator),
-            }
-        };
-        let (queries, model) = (queries.map(prepare).collect(), layout.model);
-        let follows_heading =
-            |query: &Query| matches!(query.generator, Generator::Arc { .. }) && query.facing.is_none();
+                QueryKind::Find(find) => {
+                    let kernel = program.finds[id].clone().zip(compiled.find_codes[id].clone());
+                    PreparedKind::Find(Box::new(PreparedFind::new(model, find, columns.place, kernel)))
+                }
+            };
+            queries.push(Prepared { name: query.name.clone(), retry: query.retry, columns, asked_at, center, kind });
+        }
+        let follows_heading = |query: &PreparedPosition| query.facing.is_some() && query.model.facing.is_none();
         Self {
+            follows_heading_of: queries
+                .iter()
+                .filter_map(Prepared::position)
+                .any(follows_heading)
+                .then_some(model.senses.targets),
             queries,
             budget: model.query_budget,
             body: Body::new(model.movement.radius, model.movement.height),
-            follows_heading_of: model.queries.iter().any(follows_heading).then_some(model.senses.targets),
         }
     }
 
@@ -103,14 +145,17 @@ impl Queries {
     /// `Site::QueryAsk`. The NPC has not moved yet on this tick.
     pub fn ask(&self, batch: &mut Batch<'_>, headings: &Headings, query: QueryId, record: Record<'_>) {
         let (prepared, lane) = (&self.queries[query], record.lane);
-        let [from, center] = [0, 3].map(|first| [0, 1, 2].map(|axis| record.number(first + axis)));
         batch.state.set_word(prepared.asked_at, lane, batch.tick as u32);
+        let Some(position) = prepared.position() else {
+            return batch.state.set_point(prepared.center, lane, record.point(0));
+        };
+        let [from, center] = [record.point(0), record.point(3)];
         batch.state.set_point(prepared.center, lane, center);
-        if let Some(column) = prepared.from {
+        if let Some(column) = position.from {
             batch.state.set_point(column, lane, from);
         }
-        if let Some(column) = prepared.facing {
-            let [x, z] = match prepared.model.facing {
+        if let Some(column) = position.facing {
+            let [x, z] = match position.model.facing {
                 Some(_) => npcc_core::math::sin_cos(record.number(6)),
                 None => {
                     headings.of(record.word(7)).unwrap_or_else(|| bearing(center, batch.state.point(body::POS, lane)))
@@ -135,10 +180,29 @@ impl Queries {
 }
 
 impl Prepared {
+    fn position(&self) -> Option<&PreparedPosition> {
+        if let PreparedKind::Position(position) = &self.kind { Some(position) } else { None }
+    }
+
+    fn find(&self) -> Option<&PreparedFind> {
+        if let PreparedKind::Find(find) = &self.kind { Some(find) } else { None }
+    }
+
+    fn mark_served(&self, state: &mut [Cells], lane: usize, tick: u32, is_found: bool) {
+        state.set_word(self.columns.pending, lane, 0);
+        state.set_word(self.columns.served, lane, mask(true));
+        state.set_word(self.columns.served_at, lane, tick);
+        state.set_word(self.columns.found, lane, mask(is_found));
+    }
+
     /// One more than the age of a lane's waiting request, or 0 with none.
     #[inline(always)]
     fn waited(&self, state: &[Cells], lane: usize, tick: u32) -> u32 {
-        let is_waiting = state.word(self.columns.pending, lane) & state.word(body::FLAGS, lane) & flags::AWAKE != 0;
+        let looking = self.columns.look.map_or(self.columns.pending, |look| look.pending);
+        let is_waiting = (state.word(self.columns.pending, lane) | state.word(looking, lane))
+            & state.word(body::FLAGS, lane)
+            & flags::AWAKE
+            != 0;
         mask(is_waiting) & (tick.wrapping_sub(state.word(self.asked_at, lane)).min(u32::MAX - 1) + 1)
     }
 
@@ -147,11 +211,11 @@ impl Prepared {
     }
 
     fn answer(&self, state: &[Cells], lane: usize) -> Option<Point> {
-        (state.word(self.columns.found, lane) != 0).then(|| state.point(self.columns.point, lane))
+        (state.word(self.columns.found, lane) != 0).then(|| state.point(self.columns.answer, lane))
     }
 
     /// What a lane asked for, to be answered on `tick` for an NPC that stands at `me`.
-    fn request(&self, state: &[Cells], row: usize, me: Point, tick: u32) -> Request {
+    fn request(&self, position: &PreparedPosition, state: &[Cells], row: usize, me: Point, tick: u32) -> Request {
         let (lane, center) = (row % BATCH, state.point(self.center, row % BATCH));
         Request {
             row,
@@ -159,13 +223,13 @@ impl Prepared {
             tick,
             me,
             center,
-            from: self.from.map_or(center, |column| state.point(column, lane)),
-            facing: self.facing.map(|column| [state.number(column, lane), state.number(column + 1, lane)]),
+            from: position.from.map_or(center, |column| state.point(column, lane)),
+            facing: position.facing.map(|column| [state.number(column, lane), state.number(column + 1, lane)]),
         }
     }
 }
 
-fn measures_from_target(query: &Query) -> bool {
+fn measures_from_target(query: &PositionQuery) -> bool {
     use Anchor::Target;
     let filter = |filter: &Filter| {
         matches!(filter, Filter::Hidden(Target) | Filter::Visible(Target) | Filter::Range { of: Target, .. })
@@ -190,15 +254,18 @@ pub(crate) struct Headings {
 }
 
 impl Headings {
-    /// Call before any batch runs, since a worker cannot read another's batch.
+    /// Call before any batch runs, since a worker cannot read another's batch. Each type comes with whether it
+    /// is a thing, which is never a target.
     pub fn rebuild<'a>(
         &mut self,
-        types: impl Iterator<Item = &'a Queries>,
+        types: impl Iterator<Item = (&'a Queries, bool)> + Clone,
         roster: &Roster,
         populations: &[Population],
     ) {
-        let Some(targets) =
-            types.filter_map(|queries| queries.follows_heading_of).max_by_key(|&targets| targets != Targets::Players)
+        let Some(targets) = types
+            .clone()
+            .filter_map(|(queries, _)| queries.follows_heading_of)
+            .max_by_key(|&targets| targets != Targets::Players)
         else {
             return;
         };
@@ -210,7 +277,7 @@ impl Headings {
             return;
         }
         self.npcs.resize(roster.npc_references.highest as usize + 1, [0.0; 2]);
-        for population in populations {
+        for (_, population) in types.zip(populations).filter(|&((_, is_thing), _)| !is_thing) {
             for (state, lane) in population.rows_with(flags::LIVE).map(|row| population.row(row)) {
                 self.npcs[state.word(body::REFERENCE, lane) as usize] =
                     [body::HEADING_X, body::HEADING_Z].map(|axis| state.number(axis, lane));
@@ -238,12 +305,13 @@ impl Queries {
     /// all batches have run.
     pub fn serve(
         &self,
-        context: QueryContext<'_>,
+        (context, finds): (QueryContext<'_>, FindContext<'_>),
         population: &mut Population,
         outboxes: &mut [impl AsMut<QueryOutbox>],
+        claims: &mut Claims<'_>,
         cache: &mut QueryCache,
     ) {
-        let QueryCache { turns, reservations, solver } = cache;
+        let QueryCache { turns, reservations, solver, finder } = cache;
         let (tick, mut budget) = (context.tick as u32, self.budget);
         turns.clear();
         for (index, outbox) in outboxes.iter_mut().enumerate() {
@@ -263,26 +331,46 @@ impl Queries {
                 }
                 let Some(left) = budget.checked_sub(1) else { return };
                 budget = left;
-                let request =
-                    prepared.request(&batch.state, row, outboxes[index].as_mut().positions.point(0, lane), tick);
-                let answer = solver.answer(context, self, query, &request, reservations);
-                let (state, columns) = (population.row_mut(row).0, prepared.columns);
-                reservations.replace(&prepared.model, query, row, prepared.answer(state, lane), answer);
-                state.set_word(columns.pending, lane, 0);
-                state.set_word(columns.served, lane, mask(true));
-                state.set_word(columns.served_at, lane, tick);
-                state.set_word(columns.found, lane, mask(answer.is_some()));
-                state.set_point(columns.point, lane, answer.unwrap_or_default());
+                let Some(position) = prepared.position() else {
+                    self.serve_find((context, finds), query, population.row_mut(row), claims, finder);
+                    continue;
+                };
+                let request = prepared.request(
+                    position,
+                    &batch.state,
+                    row,
+                    outboxes[index].as_mut().positions.point(0, lane),
+                    tick,
+                );
+                let answer = solver.answer(context, self.body, (query, position), &request, reservations);
+                let state = population.row_mut(row).0;
+                reservations.replace(&position.model, query, row, prepared.answer(state, lane), answer);
+                prepared.mark_served(state, lane, tick, answer.is_some());
+                state.set_point(prepared.columns.answer, lane, answer.unwrap_or_default());
             }
             let next = prepared.oldest(&population.batches[index].state, lanes, tick);
             turns.extend(next.map(|waited| (waited, Reverse(query), Reverse(index))));
         }
     }
 
+    /// The answer that an NPC has to a query.
+    pub fn answer(&self, query: QueryId, state: &[Cells], lane: usize, directory: &Directory) -> Option<Value> {
+        match self.queries[query].kind {
+            PreparedKind::Position(_) => self.queries[query].answer(state, lane).map(Value::Point),
+            PreparedKind::Find(_) => {
+                directory.entity(state.word(self.queries[query].columns.answer, lane)).map(Value::from)
+            }
+        }
+    }
+
     /// The NPC is leaving, falling asleep or changing type. If it still wants an answer later, it asks anew.
     pub fn release(&self, state: &mut [Cells], lane: usize) {
-        for Prepared { columns, .. } in &self.queries {
-            for column in [columns.pending, columns.found, columns.served] {
+        for prepared @ Prepared { columns, .. } in &self.queries {
+            let of_find =
+                [prepared.find().map(|_| columns.answer), columns.place, columns.look.map(|look| look.pending)];
+            for column in
+                [columns.pending, columns.found, columns.served].into_iter().chain(of_find.into_iter().flatten())
+            {
                 state.set_word(column, lane, 0);
             }
         }

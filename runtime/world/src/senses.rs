@@ -16,7 +16,7 @@ mod tracking;
 mod walls;
 
 use npcc_core::lane::{Cells, Column};
-use npcc_core::model::{FAR, Input, NO_MEMBER, Point, SeenField, Type};
+use npcc_core::model::{DEFAULT_EYE_HEIGHT, FAR, Input, NO_MEMBER, Point, SeenField, Type};
 use npcc_core::program::body;
 use npcc_nav::Level;
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,7 @@ use crate::storage::population::Population;
 use crate::storage::simd::*;
 use crate::values::{Entity, NoiseKind};
 use awareness::Awareness;
+use cone::Cone;
 pub use explain::{SightReport, SightVerdict, Sighting};
 use hearing::Hearing;
 use memory::Memory;
@@ -73,6 +74,8 @@ pub(crate) struct Senses {
     blanks: Vec<(Column, u32)>,
     blank_points: Vec<Column>,
     sight: Option<Sight>,
+    /// Its sight's shape, even where nothing reads `sensed`.
+    cone: Option<Cone>,
     hearing: Option<Hearing>,
     awareness: Option<Awareness>,
     memory: Memory,
@@ -97,6 +100,8 @@ pub(crate) struct SensedType<'a> {
     pub senses: &'a Senses,
     pub factions: &'a FactionTable,
     pub population: &'a Population,
+    /// Things are never seen.
+    pub is_thing: bool,
 }
 
 impl SenseIndex {
@@ -126,6 +131,7 @@ impl Senses {
             blanks: Vec::new(),
             blank_points: Vec::new(),
             sight: Sight::new(layout, awareness.as_ref().and_then(Awareness::visibility)),
+            cone: layout.model.senses.sight.map(Cone::new),
             hearing: Hearing::new(layout),
             walls: WallProbe::new(layout, want),
             awareness,
@@ -163,6 +169,31 @@ impl Senses {
         self.memory.update(batch);
         if let Some((walls, level)) = self.walls.as_ref().zip(context.level) {
             walls.probe(batch, level);
+        }
+    }
+
+    /// `q.seen()`: whether range, cone, light and the level would let a lane see something at `pos`.
+    pub fn would_see(&self, state: &[Cells], lane: usize, pos: Point, visibility: f32, level: Option<&Level>) -> bool {
+        let Some(cone) = self.cone.filter(|_| visibility > 0.0) else { return false };
+        let (eye, least) = (cone.eye(state, lane), cone.settings.min_light);
+        let is_lit = least == 0.0 || level.map_or(1.0, |level| level.light_at(pos)) >= least;
+        let is_admitted = dispatch!(SimdLevel::baseline(), simd => {
+            let (pos, lit) = (pos.map(|axis| f32x8::splat(simd, axis)), mask32x8::splat(simd, is_lit));
+            cone.admits(&eye.splat(simd), pos, f32x8::splat(simd, visibility), lit).1.any_true()
+        });
+        is_admitted && level.is_none_or(|level| level.line_of_sight(eye.pos, tracking::chest(pos)))
+    }
+
+    /// The ray that a strike takes: from a lane's eye to the chest of a victim at `pos`.
+    pub fn strike_ray(&self, state: &[Cells], lane: usize, pos: Point) -> [Point; 2] {
+        let [x, y, z] = state.point(body::POS, lane);
+        [[x, y + self.cone.map_or(DEFAULT_EYE_HEIGHT, |cone| cone.settings.eye_height), z], tracking::chest(pos)]
+    }
+
+    /// Call before the references of removed entities are cleared from a batch.
+    pub fn note_removals(&self, batch: &mut Batch<'_>, directory: &Directory) {
+        if let Some(sight) = &self.sight {
+            sight.tracking.note_removals(batch, directory);
         }
     }
 

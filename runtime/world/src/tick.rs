@@ -12,14 +12,14 @@ mod lifecycle;
 mod messages;
 mod outbox;
 pub(crate) mod profile;
+mod publish;
 mod records;
+mod serve;
 pub(crate) mod simulation;
 mod sleep;
 pub(crate) mod state;
 mod uniforms;
 mod workers;
-
-use npcc_core::model::Targets;
 
 use crate::movement::navigation::RouteService;
 use crate::senses::{Ray, SensedType};
@@ -58,6 +58,7 @@ impl Simulation {
     fn prepare(&mut self) {
         self.events.clear();
         self.ignored.clear();
+        self.remove_departed();
         self.compact();
         for (outboxes, population) in self.outboxes.iter_mut().zip(&self.populations) {
             outboxes.resize_with(population.batches.len(), Outbox::default);
@@ -71,27 +72,39 @@ impl Simulation {
         if !std::mem::replace(&mut self.caches.has_relations, true) {
             uniforms::tabulate_relations(&mut self.globals);
         }
-        self.publish_poses();
+        self.globals.mail.rebuild(&self.globals.state.mail, &self.globals.directory);
+        self.publish();
+        self.choose_resting_types();
+        self.index_poses();
         uniforms::fill(&mut self.globals);
     }
 
-    /// Copies and indexes where everyone is, since a worker cannot read another's batch.
-    fn publish_poses(&mut self) {
-        let Globals { state, types, level, simd, poses, headings, senses, .. } = &mut self.globals;
+    /// A type of things that nothing can change on this tick is left alone.
+    fn choose_resting_types(&mut self) {
+        let Globals { types, state, watch, directory, .. } = &mut self.globals;
+        let watched = watch.as_ref().and_then(|watch| directory.locate_facts(watch.npc).ok());
+        for (ty, entry) in types.iter_mut().enumerate() {
+            let must_forget = state.roster.any_retiring() && !entry.archetype.entity_columns.is_empty();
+            let is_stirred = std::mem::take(&mut entry.is_touched) && entry.archetype.model().gone.is_some();
+            entry.rests =
+                entry.archetype.is_inert && !must_forget && !is_stirred && watched.is_none_or(|at| at.ty != ty);
+        }
+    }
+
+    /// Indexes where everyone is, since a worker cannot read another's batch.
+    fn index_poses(&mut self) {
+        let Globals { state, types, level, simd, headings, senses, .. } = &mut self.globals;
         let (populations, level) = (&self.populations, level.as_ref());
-        let reads_npcs = types.iter().any(|entry| {
-            entry.archetype.program().reads_any_entity || entry.archetype.model().senses.targets != Targets::Players
-        });
-        poses.publish(
+        headings.rebuild(
+            types.iter().map(|entry| (&entry.archetype.queries, entry.archetype.model().is_thing)),
             &state.roster,
-            level,
-            reads_npcs.then(|| types.iter().map(|entry| &entry.factions).zip(populations)),
+            populations,
         );
-        headings.rebuild(types.iter().map(|entry| &entry.archetype.queries), &state.roster, populations);
         let sensed = types.iter().zip(populations).map(|(entry, population)| SensedType {
             senses: &entry.archetype.senses,
             factions: &entry.factions,
             population,
+            is_thing: entry.archetype.model().is_thing,
         });
         senses.rebuild(sensed, &state.roster.players, &state.visibility, &state.noises, level);
         for (entry, population) in types.iter_mut().zip(populations) {
@@ -127,19 +140,8 @@ impl Simulation {
         }
     }
 
-    fn serve_queries(&mut self) {
-        let context = self.globals.query_context();
-        for ((entry, population), outboxes) in
-            self.globals.types.iter().zip(&mut self.populations).zip(&mut self.outboxes)
-        {
-            if !entry.archetype.queries.is_empty() {
-                entry.archetype.queries.serve(context, population, outboxes, &mut self.caches.queries);
-            }
-        }
-    }
-
     fn serve_routes(&mut self) {
-        let npcs = self.npc_count();
+        let npcs = self.count_where(|entry| !entry.archetype.model().is_thing);
         let Globals { state, level: Some(level), directory, types, .. } = &mut self.globals else { return };
         for outbox in self.outboxes.iter_mut().flatten() {
             state.navigation.enqueue(&mut outbox.requests.routes);

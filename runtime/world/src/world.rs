@@ -5,6 +5,7 @@ mod explaining;
 mod fields;
 mod level;
 mod saving;
+mod sharing;
 mod spawning;
 mod ticking;
 mod views;
@@ -38,7 +39,7 @@ impl World {
     /// Adds a type. NPCs act, and are listed, in the order of their types and then of their spawning.
     ///
     /// # Errors
-    /// If it declares a shared fact differently from a type already here.
+    /// If it declares a shared fact, a trait or a message differently from a type already here.
     pub fn add_type(&mut self, behavior: &Behavior) -> Result<NpcType> {
         self.simulation.add_type(behavior)
     }
@@ -81,9 +82,11 @@ impl World {
         self.simulation.globals.state.tick
     }
 
-    /// How many NPCs there are.
+    /// How many NPCs and things there are.
     pub fn len(&self) -> usize {
+        let directory = &self.simulation.globals.directory;
         self.simulation.npc_count()
+            - self.players().filter(|&player| directory.location(player.reference as u32).is_some()).count()
     }
 
     /// Whether there are no NPCs.

@@ -13,35 +13,43 @@ fn forms(word: &str) -> (&'static str, &'static str) {
             "fact.n | fact.m | fact.i | fact.heat | fact.total | fact.alarm | prop.k | prop.k | prop.route.len | random() | \
              me.yaw | me.id | me.role | me.ticksSince | sensed.targetDist | sensed.awareness | sensed.heardCount | \
              sensed.seenCount | memory.lastSeenAgo | event.damage | group.size | group.rank | schedule.hour | \
-             query.near.age | prop.k.mul(1e30).mul(1e30) | prop.k.neg().sqrt()",
+             query.near.age | fact.left | prop.rank | query.job.place | event.sum(Chop).amount | \
+             event.of(Chop).amount | prop.k.mul(1e30).mul(1e30) | prop.k.neg().sqrt()",
             "<num>.add(<any>) | <num>.sub(<any>) | <num>.mul(<any>) | <num>.div(<any>) | <num>.mod(<any>) | \
              <num>.min(<any>) | max(<any>, <num>) | <num>.clamp(<any>, <any>) | <num>.neg() | <num>.abs() | \
              <num>.sqrt() | <num>.floor() | <num>.sin() | <num>.cos() | atan2(<any>, <any>) | \
              lerp(<any>, <any>, <num>) | smoothstep(<any>, <any>, <num>) | select(<bool>, <any>, <num>) | \
              <point>.x | <point>.y | <point>.distTo(<point>) | <point>.distXZ(<point>) | relation(<entity>) | \
-             sensed.seenAt(<any>).dist",
+             sensed.seenAt(<any>).dist | <entity>.as(Job).left | <entity>.as(Health).hp | <entity>.yaw | <entity>.light | \
+             <entity>.claims('work')",
         ),
         "bool" => (
             "fact.on | fact.open | fact.mood.is('b') | random().lt(0.3) | sensed.seen | sensed.heard | sensed.blocked | \
              sensed.heardKind.is('alarm') | sensed.state.isNot('unaware') | memory.has | event.damaged | \
              event.signal('help') | me.arrived | me.unreachable | me.doing('moveTo') | me.doingIn('upper', 'attack') | \
-             group.order.is('left') | schedule.now.is('day') | query.near.found | query.far.pending",
+             group.order.is('left') | schedule.now.is('day') | query.near.found | query.far.pending | \
+             query.job.available | query.mate.found | event.got(Spotted) | event.of(Spotted).level.is('low') | prop.brave",
             "<bool>.and(<bool>) | <bool>.or(<bool>) | <bool>.not() | <bool>.eq(<bool>) | <num>.lt(<any>) | \
              <num>.le(<any>) | <num>.gt(<any>) | <num>.ge(<any>) | <num>.eq(<any>) | <num>.ne(<any>) | \
-             <entity>.isSome() | <entity>.is(<entity>) | isHostile(<entity>) | select(<bool>, <bool>, <bool>)",
+             <entity>.isSome() | <entity>.is(<entity>) | isHostile(<entity>) | select(<bool>, <bool>, <bool>) | \
+             <entity>.has(Job) | <entity>.as(Job).kind.is('cook')",
         ),
         "point" => (
             "fact.spot | prop.post | me.pos | me.home | me.vel | sensed.targetPos | sensed.noisePos | \
-             memory.lastSeenPos | group.centroid | schedule.at | query.near | query.far",
+             memory.lastSeenPos | group.centroid | schedule.at | query.near | query.far | event.of(Spotted).at",
             "point(<any>, <any>, <any>) | <point>.offset(<any>, 0, <any>) | <point>.add(<point>) | <point>.sub(<point>) | \
-             <point>.scale(<any>) | prop.route.at(<any>) | <entity>.pos | <entity>.vel | select(<bool>, <point>, <point>)",
+             <point>.scale(<any>) | prop.route.at(<any>) | <entity>.pos | <entity>.vel | <entity>.as(Job).spot | select(<bool>, <point>, <point>)",
         ),
         "entity" => (
-            "fact.who | sensed.target | sensed.target | sensed.mostAware | event.damagedBy",
-            "fact.who | sensed.target | select(<bool>, <entity>, none) | sensed.seenAt(<any>).entity",
+            "fact.who | sensed.target | sensed.target | sensed.mostAware | event.damagedBy | query.job | query.mate | \
+             me.entity | me.claimedBy('chat') | event.from(Chop) | event.of(Spotted).who",
+            "fact.who | sensed.target | select(<bool>, <entity>, none) | sensed.seenAt(<any>).entity | <entity>.as(Job).owner",
         ),
         "target" => ("<point> | <entity> | query.near", ""),
-        "own" => ("n: <any> | m: <any> | i: <any> | on: <bool> | mood: 'b' | who: <entity> | spot: <point>", ""),
+        "own" => (
+            "n: <any> | m: <any> | i: <any> | on: <bool> | mood: 'b' | who: <entity> | spot: <point> | left: <any> | owner: <entity>",
+            "",
+        ),
         "sets" => (
             "{} | { <own> } | { <own>, heat: <any> } | { <own>, total: merge.add(<any>) } | { alarm: merge.max(<any>), open: <bool> }",
             "",
@@ -49,11 +57,15 @@ fn forms(word: &str) -> (&'static str, &'static str) {
         "aim" => ("act.face(<target>) | act.face(<target>) | act.idle()", ""),
         "upper" => (
             "act.attack(<entity>, 30, <span>) | act.attack(<entity>, <any>, 2) | act.playAnim('wave') | \
-             act.playAnim(<num>) | act.custom('up', <any>)",
+             act.playAnim(<num>) | act.custom('up', <any>) | \
+             act.attack(<entity>, 30, <span>, { keepCooldown: true, send: [Chop, { amount: <any> }] }) | \
+             act.attack(<entity>, 9, 2, { lineOfSight: true, send: [Spotted, { at: <point>, who: <entity> }] })",
             "",
         ),
         "voice" => (
-            "act.emitNoise(<any>, 'alarm') | act.custom('say') | act.signal('help', { to: 'group', radius: <any> })",
+            "act.emitNoise(<any>, 'alarm') | act.custom('say') | act.signal('help', { to: 'group', radius: <any> }) | \
+             act.send(Chop, { amount: <any> }, { to: <entity> }) | \
+             act.send(Spotted, { who: <entity>, sure: <bool>, level: 'low' }, { to: 'faction', radius: 4 })",
             "",
         ),
         "move" => (
@@ -72,15 +84,17 @@ fn forms(word: &str) -> (&'static str, &'static str) {
             "task.sequence([task.check(<bool>), <task>, <task>]) | task.sequence([<task>, <task>], { restart: true }) | \
              task.selector([<task>, <task>]).named('either') | task.parallel([<task>, <task>], { policy: 'all' }) | \
              task.parallel([<task>, <task>], { policy: 'any' }) | task.invert(<task>) | task.succeed(<task>) | \
+             task.using(query.job, <task>) | task.using(query.mate, <task>) | task.using(query.near, <task>) | \
              task.repeat(<span>, <task>) | task.cooldown(<span>, <task>) | task.timeout(<span>, <task>) | \
              task.machine({ initial: 'a', states: { a: { do: <task>, to: [{ push: 'b', when: <bool> }, { state: 'b', on: 'go' }] }, \
                b: { enter: { <own> }, do: <task>, to: [{ pop: true, done: true }, { end: 'failure', when: <bool> }] } } }) | \
              task.utility([{ name: 'a', score: <any>, do: <task> }, { name: 'b', score: <any>, do: <task> }], { commit: 2, momentum: 0.5, retry: 3 }) | \
              task.plan({ state: { a: <bool>, b: <bool> }, goals: [{ name: 'g', score: <any>, wants: { b: true } }], actions: [ \
-               { name: 'a', gives: { a: true }, do: <task> }, { name: 'b', needs: { a: true }, gives: { b: true }, do: <task> }] })",
+               { name: 'a', gives: { a: true }, do: <task> }, { name: 'c', gives: { b: true }, retry: <ticks>, do: <task> }, { name: 'b', needs: { a: true }, gives: { b: true }, do: <task> }] })",
         ),
         "timing" => (
-            ".priority(0) | .priority(1) | .hold(<ticks>) | .hold(4).priority(-1) | .cooldown(<ticks>) | .hold(3).cooldown(5) | .asks(query.far)",
+            ".priority(0) | .priority(1) | .hold(<ticks>) | .hold(4).priority(-1) | .cooldown(<ticks>) | .hold(3).cooldown(5) | .asks(query.far) | \
+             .asks(query.job)",
             "",
         ),
         "deed" => (
@@ -106,18 +120,29 @@ fn forms(word: &str) -> (&'static str, &'static str) {
         "filter" => {
             ("q.range(3, 9, 'target') | q.clear() | q.reachable(5) | q.visible('self') | q.hidden('target')", "")
         }
+        "weight" => (
+            "e.as(Job).left | e.pos.distXZ(me.pos) | e.pos.y | e.claims('work') | e.yaw | e.light | relation(e) | random() | \
+             fact.n | prop.k | me.ticksSince | fact.total | fact.alarm | schedule.hour | fact.who.as(Job).pay",
+            "<weight>.add(<weight>) | <weight>.mul(<weight>) | <weight>.sub(<literal>) | select(e.has(Health), <weight>, <literal>)",
+        ),
+        "find" => (
+            "within: 5 | score: e => <weight> | within: 9, score: e => <weight>, maxAge: <ticks> | filter: [q.seen()], tries: 3 | \
+             filter: [q.reachable(6)], score: e => <weight> | center: fact.spot, ask: fact.on",
+            "",
+        ),
         "score" => ("q.near() | q.far() | q.dist('target', 2) | q.path() | q.jitter()", ""),
         _ => panic!("no such word: {word}"),
     }
 }
 
 const TYPE: &str = "
+    traits: [Job],
     facts: {
       n: t.num(), m: t.num(1, { min: -4, max: 9 }), i: t.int(), heat: t.num(0, { perSecond: 7 }), on: t.bool(), mood: t.enum(['a', 'b']),
       who: t.entity(), spot: t.point(), total: t.world(t.int()), open: t.world(t.bool()), alarm: t.faction(t.num()),
         ...bossFacts(['a', 'b']),
     },
-    props: { k: t.num(1), post: t.place([3, 0, 3]), route: t.route() },
+    props: { k: t.num(1), post: t.place([3, 0, 3]), route: t.route(), rank: t.int(2), brave: t.bool(true) },
     senses: { sight: { range: 6, fov: 200 }, hearing: { scale: 0.5 }, wallAhead: 0.5, memory: { forget: 9 }, <perception> },
     movement: { speed: 9, accel: 60, controller: { kind: 'follow-path' }, anims: { idle: 'stand', walk: 'walk' } },
     anims: ['one', 'two'], maxWrites: 12, hostActions: { job: { size: t.num(), who: t.entity() } },
@@ -131,6 +156,8 @@ const TYPE: &str = "
       near: { center: me.pos.offset(fact.n, 0, fact.m), gen: q.ring(2, 3), maxAge: <ticks> },
       far: { from: fact.spot, gen: <generator>, filter: [<filter>, q.unreserved()], score: [<score>],
             reserve: { radius: 1, ttl: 9 }, retry: <ticks> },
+        job: q.find(Job, { <find>, where: e => <weight>.ge(<literal>), claim: { name: 'work', capacity: e => <weight> }, retry: <ticks> }),
+        mate: q.find(Job, { <find>, claim: { name: 'chat', both: true }, retry: <ticks> }),
     }),
     update: $ => ({ <own> }),
     otherwise: $ => otherwise(<move>, <sets>),";

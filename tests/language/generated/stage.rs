@@ -48,7 +48,7 @@ impl Stage {
         let &mut Self { ref mut sim, ty, ref mut npcs, ref players, ref mut random, reach } = self;
         let (index, player) = (random.usize(..npcs.len()), players[random.usize(..players.len())]);
         let npc = npcs[index];
-        match random.u8(..11) {
+        match random.u8(..12) {
             0 => sim.set_fact(npc, "n", extreme(random)),
             1 => sim.set_fact(npc, "on", random.bool()),
             2 => sim.set_fact(npc, "who", npcs[random.usize(..npcs.len())]),
@@ -57,6 +57,7 @@ impl Stage {
             5 => sim.send(Message::Damaged { npc, by: Some(player), amount: extreme(random).abs() }),
             6 => sim.send(Message::Trigger { npc, name: "go".into() }),
             7 => sim.set_asleep(npc, random.bool()).unwrap(),
+            11 => sim.send_message(npc, "chop", Some(player), &[("amount", extreme(random).into())]).unwrap_or(()),
             8 => {
                 sim.remove(npc).unwrap();
                 npcs[index] = sim.place(ty, spot(random, reach));

@@ -68,14 +68,22 @@ impl Mind {
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id().cmp(&b.1.id())));
         candidates.truncate(16);
         let count = candidates.len();
-        let first = if self.turn < count { self.turn } else { 0 };
+        let is_bereft = self.target.is_some_and(|target| !sim.contains(target));
+        let first = if self.turn < count && !is_bereft { self.turn } else { 0 };
         let tested: Vec<_> = (0..setup.max_rays.min(count)).map(|ray| (first + ray) % count).collect();
-        let seen = candidates.iter().enumerate().find(|&(rank, &(_, target, pos))| match setup.occlusion {
-            _ if !tested.contains(&rank) => self.target == Some(target),
+        let is_clear = |target, pos| match setup.occlusion {
             Occlusion::None => true,
             Occlusion::Walls => sim.level().unwrap().line_of_sight(raised(pose.pos), raised(pos)),
             Occlusion::Host => host_lets_see(npc, target, sim.next_tick()),
-        });
+        };
+        let first_seen = |looks_at_all: bool| {
+            candidates.iter().enumerate().find(|&(rank, &(_, target, pos))| match tested.contains(&rank) {
+                false if self.target == Some(target) => true,
+                is_tested => (is_tested || looks_at_all) && is_clear(target, pos),
+            })
+        };
+        let has_lost = self.target.is_some() && first_seen(false).map(|(_, candidate)| candidate.1) != self.target;
+        let seen = first_seen(has_lost && setup.occlusion != Occlusion::Host);
         self.turn = if count > setup.max_rays { (first + setup.max_rays) % count } else { 0 };
         self.target = seen.map(|(_, candidate)| candidate.1);
         seen.map_or(FAR, |(_, candidate)| candidate.0)

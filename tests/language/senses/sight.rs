@@ -1,5 +1,6 @@
 //! Range, cone, filters and the choice of one target.
 
+use npcc_runtime::nav::{Level, LevelSpec, Solid};
 use npcc_runtime::{Backend, Message};
 
 use super::{AWAY, FAR, SIGHT, bearing, probe, probed, seen_at};
@@ -185,4 +186,26 @@ fn only_the_sixteen_nearest_ever_get_a_ray() {
     }
     assert_eq!(asked, [&players[..16], &players[..4]].concat());
     assert!(!sim.flag(npc, "seen"));
+}
+
+#[test]
+fn a_target_that_is_lost_in_any_way_gives_way_to_the_next_nearest_at_once() {
+    for (list, way) in ["", "seenMax: 1"].into_iter().flat_map(|list| [0, 1, 2].map(|way| (list, way))) {
+        let mut sim = Sim::new(Backend::Native);
+        sim.set_level(Level::new(LevelSpec::flat([-20.0, -20.0, 20.0, 20.0])).unwrap()).unwrap();
+        let guard = sim.one(&format!(
+            "senses: {{ sight: {{}}, {list} }}, facts: {{ who: t.entity() }}, update: $ => ({{ who: sensed.target }})"
+        ));
+        let nearest = sim.player([-1.0, 0.0, 2.0]);
+        (2..7).for_each(|step| _ = sim.player([0.0, 0.0, 2.0 * step as f32]));
+        let lose = |sim: &mut Sim, tick| match way {
+            _ if tick != 15 => {}
+            0 => sim.remove(nearest).unwrap(),
+            1 => sim.set_position(nearest, [0.0, 0.0, -2.0]).unwrap(),
+            _ => drop(sim.add_box(Solid { min: [-3.0, 0.0, 1.4], max: [-0.5, 3.0, 1.6] })),
+        };
+        let targets = sim.changes(24, lose, |sim| sim.entity(guard, "who").map_or(0, |who| who.id()));
+        // A wall is noticed only when the nearest next has its ray.
+        assert_eq!(targets, ["1@0 2@15", "1@0 2@15", "1@0 2@18"][way], "{list}");
+    }
 }

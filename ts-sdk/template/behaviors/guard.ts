@@ -11,7 +11,7 @@ export default npc({
   rules: ({ prop, sensed, memory, act, rule }) => [
     rule("attack")
       .when(sensed.targetDist.lt(1.5))
-      .do(act.attack(sensed.target, 1.5, seconds(1))),
+      .do(act.attack(sensed.target, 1.5, seconds(1), { keepCooldown: true, lineOfSight: true })),
     rule("chase").when(sensed.seen).do(act.moveTo(sensed.target, prop.run)),
     rule("search").when(memory.has).do(act.moveTo(memory.lastSeenPos, prop.walk)),
   ],

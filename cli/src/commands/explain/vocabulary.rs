@@ -1,7 +1,7 @@
 //! The words of the language as Markdown tables, made from the tables that the checker uses.
 
 use npcc_core::model::{Slot, Type};
-use npcc_core::vocabulary::{ACTIONS, Meaning, OPERATIONS, Op, ParamKind, READS, Sense, type_name};
+use npcc_core::vocabulary::{ACTIONS, ENTITY_READS, Meaning, OPERATIONS, Op, ParamKind, READS, Sense, type_name};
 
 pub const INTRODUCTION: &str = "# Vocabulary
 
@@ -50,7 +50,10 @@ fn kind_name(kind: ParamKind) -> &'static str {
         ParamKind::NoiseKind => "noise kind",
         ParamKind::Audience => "`all`, `group` or `faction`",
         ParamKind::Flag => "`true` or `false`",
-        ParamKind::HostArgs => "as declared",
+        ParamKind::HostArgs | ParamKind::Payload => "as declared",
+        ParamKind::Message => "message",
+        ParamKind::Recipient => "`all`, `group`, `faction` or an entity",
+        ParamKind::MessageWithPayload => "`[message, payload]`",
     }
 }
 
@@ -63,10 +66,16 @@ fn reads() -> String {
             Meaning::Own(_, ty) => type_name(*ty),
             Meaning::TargetRelation => type_name(Type::Number),
             Meaning::SignalPos => type_name(Type::Point),
+            Meaning::ClaimedBy | Meaning::From => type_name(Type::Entity),
+            Meaning::Payload => "the message's fields",
+            Meaning::Sum => "the message's number fields",
             Meaning::SeenAt => "`.entity`, `.awareness`, `.dist`",
-            Meaning::TargetHostile | Meaning::TargetFriendly | Meaning::Doing | Meaning::DoingIn | Meaning::Signal => {
-                type_name(Type::Bool)
-            }
+            Meaning::TargetHostile
+            | Meaning::TargetFriendly
+            | Meaning::Doing
+            | Meaning::DoingIn
+            | Meaning::Signal
+            | Meaning::Got => type_name(Type::Bool),
         };
         let sense = word.sense.map_or("", |sense| match sense {
             Sense::Sight => "sight",
@@ -85,7 +94,8 @@ fn operations() -> String {
         let result = if operation.op == Op::Select { "the type of a and b" } else { type_name(operation.result) };
         [operation.receiver.map_or("", type_name).into(), format!("`{}`", operation.signature()), result.into()]
     });
-    table("Operations", ["On", "Operation", "Gives"], rows)
+    let of_entities = ENTITY_READS.map(|(_, written, result)| ["entity".into(), format!("`{written}`"), result.into()]);
+    table("Operations", ["On", "Operation", "Gives"], rows.chain(of_entities))
 }
 
 fn table<const N: usize>(title: &str, heading: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {

@@ -1,10 +1,12 @@
-//! What a run shows besides its expectations: rules that never win, and NPCs that flicker between two.
+//! What a run shows besides its expectations: rules that never win, NPCs that flicker between two, and
+//! rules that strike faster than their cooldown.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
-use npcc_runtime::{Entity, Slot};
+use npcc_core::model::{Action, Behavior, Deed, Expr, Rule};
+use npcc_runtime::{Entity, Event, Npc, Slot};
 use npcc_scene::why::SourceRange;
 use npcc_scene::{Playback, Scene};
 use serde::Serialize;
@@ -19,6 +21,23 @@ pub struct Habits<'s> {
     slots: Vec<[Recent; 4]>,
     /// By type, slot and pair of rules.
     flickers: BTreeMap<(usize, usize, [usize; 2]), Flickerers>,
+    /// By NPC and rule, the tick of its last strike.
+    strikes: BTreeMap<(Entity, usize), u64>,
+    /// By type and rule.
+    hasty: BTreeMap<(usize, usize), Haste>,
+}
+
+/// A rule that has struck too soon, because losing its slot restarts its count.
+#[derive(Clone, Serialize)]
+pub struct Haste {
+    npc: String,
+    rule: String,
+    /// The first time: when, how long after the strike before, and the rule's cooldown.
+    tick: u64,
+    after: u64,
+    cooldown: u64,
+    times: usize,
+    place: Option<SourceRange>,
 }
 
 struct Flickerers {
@@ -75,13 +94,26 @@ impl<'s> Habits<'s> {
                 slots: Slot::ALL.into_iter().filter(|&slot| rules.iter().any(|rule| rule.slot == slot)).collect(),
             }
         });
-        Self { types: types.collect(), slots: Vec::new(), flickers: BTreeMap::new() }
+        Self {
+            types: types.collect(),
+            slots: Vec::new(),
+            flickers: BTreeMap::new(),
+            strikes: BTreeMap::new(),
+            hasty: BTreeMap::new(),
+        }
     }
 
     /// Looks at the tick that has just run.
     pub fn observe(&mut self, playback: &Playback) {
         let tick = playback.world.next_tick() - 1;
-        for npc in playback.world.npcs() {
+        for event in playback.world.events() {
+            if let Event::Attack { by, .. } = *event
+                && let Ok(npc) = playback.world.npc(by)
+            {
+                self.observe_strike(playback, npc, tick);
+            }
+        }
+        for npc in playback.world.npcs().filter(|npc| !npc.behavior().is_thing()) {
             let (entity, npc_type) = (npc.entity(), npc.npc_type().index());
             let (rules, number) = (&mut self.types[npc_type], entity.id() as usize);
             if self.slots.len() <= number {
@@ -100,6 +132,37 @@ impl<'s> Habits<'s> {
                 }
             }
         }
+    }
+
+    fn observe_strike(&mut self, playback: &Playback, npc: Npc, tick: u64) {
+        let (npc_type, model) = (npc.npc_type().index(), npc.behavior().model());
+        // With two attacks at once there is no telling whose strike this is.
+        let current =
+            Slot::ALL.into_iter().filter_map(|slot| self.types[npc_type].indexes.get(npc.rule(slot)?).copied());
+        let attacks: Vec<usize> = current
+            .filter(|&rule| matches!(model.rules[rule].body.deed, Deed::Action(Action::Attack { .. })))
+            .collect();
+        let &[index] = &attacks[..] else { return };
+        let (rule, last) = (&model.rules[index], self.strikes.insert((npc.entity(), index), tick));
+        let Some((after, cooldown)) = last.map(|last| tick - last).zip(cooldown_of(playback, npc, model, rule)) else {
+            return;
+        };
+        if (1..cooldown).contains(&after) {
+            let first = || Haste {
+                npc: playback.names().name(npc.entity()).to_string(),
+                rule: rule.name.clone(),
+                tick,
+                after,
+                cooldown,
+                times: 0,
+                place: SourceRange::of(rule.body.origin, &playback.scene.modules.types[npc_type]),
+            };
+            self.hasty.entry((npc_type, index)).or_insert_with(first).times += 1;
+        }
+    }
+
+    pub fn hasty(&self) -> Vec<Haste> {
+        self.hasty.values().cloned().collect()
     }
 
     pub fn flickers(&self, playback: &Playback) -> Vec<Flicker> {
@@ -131,6 +194,20 @@ impl<'s> Habits<'s> {
     }
 }
 
+/// The ticks between a rule's strikes, if it does not keep its cooldown and that is a plain number or a prop.
+fn cooldown_of(playback: &Playback, npc: Npc, model: &Behavior, rule: &Rule) -> Option<u64> {
+    let Deed::Action(Action::Attack { cooldown, strike, .. }) = &rule.body.deed else { return None };
+    let ticks = match model.nodes[*cooldown].expr {
+        _ if strike.keep_cooldown => return None,
+        Expr::Number(ticks) => ticks,
+        Expr::Prop(prop) => {
+            npc.get(playback.world.prop(npc.npc_type(), &model.props[prop].name).ok()?).ok()?.as_number()?
+        }
+        _ => return None,
+    };
+    Some(ticks as u64)
+}
+
 impl Recent {
     /// Gives the two rules, in list order, at the moment that this becomes flicker.
     fn change_to(&mut self, rule: usize, tick: u64) -> Option<[usize; 2]> {
@@ -149,6 +226,19 @@ impl fmt::Display for Flicker {
         let Self { npc, others, rules: [first, second], tick, .. } = self;
         let who = if *others == 0 { format!("{npc} flickers") } else { format!("{npc} and {others} more flicker") };
         write!(out, "{who} between {first} and {second} from tick {tick}; a .hold() on {first} may steady it")
+    }
+}
+
+impl fmt::Display for Haste {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { npc, rule, tick, after, cooldown, times, place } = self;
+        let place = place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default();
+        let often = if *times == 1 { "once".to_owned() } else { format!("{times} times") };
+        write!(out, "rule {rule}{place} struck faster than its cooldown {often}, by losing and retaking its slot: ")?;
+        write!(
+            out,
+            "on tick {tick}, {npc} struck after {after} of {cooldown} ticks; give the attack {{ keepCooldown: true }}"
+        )
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use npcc_runtime::Slot;
+use npcc_core::diagnostic::list;
+use npcc_runtime::{Entity, Slot};
 use npcc_scene::Playback;
-use npcc_scene::expect::{self, Expectation, Part, Time};
+use npcc_scene::expect::{self, Expectation, Part, Tally, Time};
 use npcc_scene::trace::{EventData, Shown};
 use npcc_scene::why::Why;
 use serde::Serialize;
@@ -16,7 +17,8 @@ const MAX_CHANGES: usize = 8;
 pub struct Judge<'e> {
     expectation: &'e Expectation,
     is_settled: bool,
-    failure: Option<(u64, Vec<String>)>,
+    /// The tick, what happened instead, and whose decision to explain.
+    failure: Option<(u64, Vec<String>, Option<String>)>,
     /// The subject's move rules, each with the tick that it took over.
     rules: Vec<(u64, String)>,
     /// How near it has come to a `near`, and on which tick.
@@ -66,13 +68,24 @@ impl<'e> Judge<'e> {
         let (holds, once_is_enough) = (self.expectation.holds(playback), matches!(self.expectation.time, Time::By(_)));
         self.is_settled = holds == once_is_enough || tick == *ticks.end();
         if self.is_settled && !holds {
-            self.failure = Some((tick, self.instead(playback, tick)));
+            let subjects = &self.expectation.subjects;
+            self.failure = Some(match self.expectation.tally(playback) {
+                Some(tally) => self.instead_of_many(playback, tick, &tally),
+                None => {
+                    let who = subjects.lone_id().unwrap_or("the NPCs");
+                    (
+                        tick,
+                        self.instead(playback, tick, who, subjects.lone(playback)),
+                        subjects.lone_id().map(str::to_owned),
+                    )
+                }
+            });
         }
     }
 
     fn remember(&mut self, playback: &Playback, tick: u64) {
-        let subject = self.expectation.subject(playback);
-        let rule = subject.and_then(|npc| npc.rule(Slot::Move));
+        let subject = self.expectation.subjects.lone(playback);
+        let rule = subject.and_then(|entity| playback.world.npc(entity).ok()?.rule(Slot::Move));
         if let Some(rule) = rule.filter(|&rule| self.rules.last().is_none_or(|(_, last)| last != rule)) {
             // One more than is shown, to tell that there were more.
             self.rules.drain(..self.rules.len().saturating_sub(MAX_CHANGES));
@@ -94,9 +107,32 @@ impl<'e> Judge<'e> {
         }
     }
 
-    fn instead(&self, playback: &Playback, tick: u64) -> Vec<String> {
-        let (expectation, subject) = (self.expectation, self.expectation.subject(playback));
-        let who = expectation.npc.as_deref().unwrap_or("the NPCs");
+    /// How many met the claim, and what the first of those who are at fault was doing.
+    fn instead_of_many(&self, playback: &Playback, tick: u64, tally: &Tally) -> (u64, Vec<String>, Option<String>) {
+        let (expectation, subjects) = (self.expectation, &self.expectation.subjects);
+        if expectation.shared_parts().count() == expectation.parts.len().max(1)
+            || subjects.accepts(tally) && !expectation.is_negated
+        {
+            let mut lines = self.instead(playback, tick, &subjects.words().unwrap_or_default(), None);
+            lines.retain(|line| !line.ends_with("was not there"));
+            return (tick, lines, None);
+        }
+        let (culprits, verb) =
+            if subjects.wants_more(tally) { (&tally.failing, "did not") } else { (&tally.meeting, "did") };
+        let names: Vec<String> = culprits.iter().map(|&entity| playback.names().name(entity).to_string()).collect();
+        let present = tally.meeting.len() + tally.failing.len();
+        let mut lines = vec![format!("on tick {tick}, {} of the {present} present met it", tally.meeting.len())];
+        if let Some((&first, who)) = culprits.first().zip(names.first()) {
+            lines.push(format!("those who {verb}: {}", list(names.iter().map(String::as_str))));
+            lines.extend(
+                self.instead(playback, tick, who, Some(first)).into_iter().filter(|_| subjects.wants_more(tally)),
+            );
+        }
+        (tick, lines, names.into_iter().next())
+    }
+
+    fn instead(&self, playback: &Playback, tick: u64, who: &str, subject: Option<Entity>) -> Vec<String> {
+        let (expectation, npc) = (self.expectation, subject.and_then(|entity| playback.world.npc(entity).ok()));
         let at_fault = |part: &&Part| expectation.part_holds(part, playback, subject) == expectation.is_negated;
         let describe = |part: &Part| match (part, subject) {
             (Part::Event(name, _), _) => match expectation.events(playback).find(|event| event.name() == *name) {
@@ -115,18 +151,21 @@ impl<'e> Judge<'e> {
                 }
             },
             (_, None) => format!("on tick {tick}, {who} was not there"),
-            (Part::Rule(_), Some(npc)) => {
-                let rules: Vec<&str> = Slot::ALL.into_iter().filter_map(|slot| npc.rule(slot)).collect();
+            (Part::Apart(_), _) => format!("on tick {tick}, {who} had no other to be near"),
+            (Part::Rule(_), _) => {
+                let rules: Vec<&str> = Slot::ALL.into_iter().filter_map(|slot| npc?.rule(slot)).collect();
                 format!("on tick {tick}, {who} was in {}", rules.join(" and "))
             }
-            (Part::Label(_), Some(npc)) => format!("on tick {tick}, {who} was in {}", npc.path().join(" > ")),
+            (Part::Label(_), _) => {
+                format!("on tick {tick}, {who} was in {}", npc.map(|npc| npc.path()).unwrap_or_default().join(" > "))
+            }
             (Part::Fact(name, _), Some(npc)) => {
                 let value = expect::fact(playback, npc, name)
                     .map_or("nothing".into(), |value| Shown(value, playback.names()).to_string());
                 format!("on tick {tick}, {name} was {value}")
             }
             (Part::Near(landmark, _), Some(npc)) => {
-                let at = Shown(npc.pose().pos.into(), playback.names());
+                let at = Shown(playback.world.pose(npc).map_or([0.0; 3], |pose| pose.pos).into(), playback.names());
                 let gap = landmark
                     .distance(playback, npc)
                     .map_or("the other was not there".into(), |gap| format!("{gap:.2} m away"));
@@ -151,7 +190,7 @@ pub fn verdicts(judges: &[Judge], finished: &Playback, threads: usize) -> npcc_s
     let (scene, mut whys) = (&finished.scene, BTreeMap::new());
     let mut questions: Vec<(u64, &str)> = judges
         .iter()
-        .filter_map(|judge| Some((judge.failure.as_ref()?.0, judge.expectation.npc.as_deref()?)))
+        .filter_map(|judge| judge.failure.as_ref().and_then(|(tick, _, npc)| Some((*tick, npc.as_deref()?))))
         .collect();
     questions.sort_unstable();
     questions.dedup();
@@ -165,8 +204,8 @@ pub fn verdicts(judges: &[Judge], finished: &Playback, threads: usize) -> npcc_s
         replay = Some(playback);
     }
     let verdict = |judge: &Judge| {
-        let failure = judge.failure.clone().map(|(tick, instead)| {
-            let why = judge.expectation.npc.as_deref().and_then(|npc| whys[&(tick, npc)].clone());
+        let failure = judge.failure.clone().map(|(tick, instead, npc)| {
+            let why = npc.as_deref().and_then(|npc| whys[&(tick, npc)].clone());
             Failure { tick, instead, why }
         });
         let line = scene.file.sources.position_at(&scene.file.name, judge.expectation.range.start).line;

@@ -39,8 +39,8 @@ fn suite(result: &SceneResult, out: &mut Formatter<'_>) -> fmt::Result {
         let (message, story) = (failure.instead.join("; "), verdict.text(&result.scene));
         writeln!(out, ">\n      <failure message=\"{}\">{}</failure>\n    </testcase>", Text(&message), Text(&story))?;
     }
-    if !result.flicker.is_empty() {
-        let warnings: Vec<String> = result.flicker.iter().map(ToString::to_string).collect();
+    let warnings: Vec<String> = result.warnings().collect();
+    if !warnings.is_empty() {
         writeln!(out, "    <system-out>{}</system-out>", Text(&warnings.join("\n")))?;
     }
     writeln!(out, "  </testsuite>")

@@ -7,10 +7,12 @@ use super::values::Value;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Range};
 use crate::model::{
-    Action, Anim, Audience, Controller, Expr, FactId, FactKind, NOISE_KINDS, NodeId, PropId, PropKind, Scope, Slot,
-    Type,
+    Action, Anim, Audience, Controller, Expr, FactId, FactKind, NOISE_KINDS, NodeId, Payload, PropId, PropKind,
+    Recipient, Scope, Slot, Strike, Type,
 };
 use crate::vocabulary::{ACTIONS, ActionWord, Needs, Param, ParamKind};
+
+const AUDIENCES: [Audience; 3] = [Audience::All, Audience::Group, Audience::Faction];
 
 /// A checked argument.
 #[derive(Clone, Copy)]
@@ -41,6 +43,10 @@ impl<'j> Args<'j> {
 
     fn name(&self, name: &str) -> Option<String> {
         if let Arg::Name(text) = self.get(name)? { Some(text.to_owned()) } else { None }
+    }
+
+    fn unchecked(&self, name: &str) -> Option<&'j Json> {
+        if let Arg::Unchecked(json) = self.get(name)? { Some(json) } else { None }
     }
 
     fn flag(&self, name: &str) -> Option<bool> {
@@ -108,6 +114,14 @@ impl<'j> Checker<'j> {
                 entity: args.node("entity")?,
                 range: args.node("range")?,
                 cooldown: args.node("cooldownTicks")?,
+                strike: Strike {
+                    keep_cooldown: args.flag("keepCooldown").unwrap_or(false),
+                    line_of_sight: args.flag("lineOfSight").unwrap_or(false),
+                    send: match args.unchecked("send") {
+                        Some(json) => Some(self.sent_with_strike(json, &format!("{field}.send"))?),
+                        None => None,
+                    },
+                },
             },
             "findPoint.randomAround" => Action::RandomAround {
                 center: args.node("center")?,
@@ -142,9 +156,16 @@ impl<'j> Checker<'j> {
             "custom" => Action::Custom { name: args.name("name")?, arg: args.node("arg") },
             "drive" => self.drive(&args, call, field)?,
             "signal" => {
-                let to = [Audience::All, Audience::Group, Audience::Faction][args.index("to").unwrap_or(0)];
+                let to = AUDIENCES[args.index("to").unwrap_or(0)];
                 Action::Signal { name: args.name("name")?, to, radius: args.node("radius") }
             }
+            "send" => Action::Send {
+                payload: self.payload(args.index("message")?, args.unchecked("payload"), call.json.range, field)?,
+                to: args
+                    .node("to")
+                    .map_or(Recipient::Audience(AUDIENCES[args.index("to").unwrap_or(0)]), Recipient::Entity),
+                radius: args.node("radius"),
+            },
             _ => self.host(&args, call, field)?,
         })
     }
@@ -183,7 +204,7 @@ impl<'j> Checker<'j> {
             ParamKind::Target => Arg::Node(self.target_expr(json, field)?),
             ParamKind::Route => Arg::Index(self.route(json, field)?),
             ParamKind::IntFact | ParamKind::PointFact => Arg::Index(self.own_fact(param, json, field)?),
-            ParamKind::Query => Arg::Index(self.query_reference(json, field)?),
+            ParamKind::Query => Arg::Index(self.position_query(json, field)?),
             ParamKind::Name => Arg::Name(self.name(json, field)?),
             ParamKind::Anim if json.as_str().is_some() => Arg::Name(self.name(json, field)?),
             ParamKind::Anim => {
@@ -192,18 +213,42 @@ impl<'j> Checker<'j> {
                 Arg::Node(number)
             }
             ParamKind::NoiseKind => Arg::Index(self.reader.choice(json, field, "noise kind", &NOISE_KINDS)?),
-            ParamKind::Audience => {
+            ParamKind::Recipient if json.as_str().is_none() => {
+                Arg::Node(self.typed(json, field, Type::Entity, "value")?)
+            }
+            ParamKind::Audience | ParamKind::Recipient => {
                 let index = self.reader.choice(json, field, "audience", &["all", "group", "faction"])?;
+                let what = if param.kind == ParamKind::Audience { "signal" } else { "message" };
                 match index {
-                    1 => self.require(Needs::Group, "a signal to the group", json, field),
-                    2 => self.require(Needs::Factions, "a signal to the faction", json, field),
+                    1 => self.require(Needs::Group, &format!("a {what} to the group"), json, field),
+                    2 => self.require(Needs::Factions, &format!("a {what} to the faction"), json, field),
                     _ => {}
                 }
                 Arg::Index(index)
             }
             ParamKind::Flag => Arg::Flag(self.flag(json, field)?),
-            ParamKind::HostArgs => Arg::Unchecked(json),
+            ParamKind::Message => Arg::Index(self.message_id(json, field)?),
+            ParamKind::HostArgs | ParamKind::Payload | ParamKind::MessageWithPayload => Arg::Unchecked(json),
         })
+    }
+
+    fn position_query(&mut self, json: &'j Json, field: &str) -> Option<usize> {
+        let query = self.query_reference(json, field)?;
+        if !super::finds::is_find(self.query_names.declared[query].json) {
+            return Some(query);
+        }
+        let name = self.query_names.declared[query].name;
+        let error = self.at(Code::TypeMismatch, json, format!("the answer of {name} is an entity, not a point"));
+        self.fail(error.help(format!("write `query.{name}.pos` to the fact with `task.set`")), field)
+    }
+
+    fn sent_with_strike(&mut self, json: &'j Json, field: &str) -> Option<Payload> {
+        let Some([message, rest @ ..]) = json.as_array().filter(|items| items.len() <= 2) else {
+            let error = self.reader.unexpected(json, "a message and its payload");
+            return self.fail(error.help("write `send: [Hit, { damage: 5 }]`"), field);
+        };
+        let message = self.message_id(message, field)?;
+        self.payload(message, rest.first().filter(|payload| !payload.is_null()), json.range, field)
     }
 
     fn speed(&mut self, json: &'j Json, field: &str) -> Option<NodeId> {
@@ -343,7 +388,7 @@ impl<'j> Checker<'j> {
         Some(Action::Host { action, args: all(nodes)? })
     }
 
-    fn default_node(&mut self, kind: &FactKind, at: Range) -> NodeId {
+    pub fn default_node(&mut self, kind: &FactKind, at: Range) -> NodeId {
         match *kind {
             FactKind::Number { default, .. } => self.constant(default, at),
             FactKind::Bool(default) => self.node(Expr::Bool(default), Type::Bool, at),

@@ -6,6 +6,7 @@ use super::expressions::Entry;
 use super::names::{Enums, Names};
 use super::nodes::Nodes;
 use super::rules::RuleSite;
+use super::shapes::Shapes;
 use super::tasks::Tasks;
 use super::{IR_VERSION, MAX_NAME_BYTES};
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
@@ -18,6 +19,7 @@ const MOST_SUGGESTIONS: usize = 500;
 
 const KEYS: &[&str] = &[
     "name",
+    "traits",
     "facts",
     "props",
     "senses",
@@ -26,6 +28,7 @@ const KEYS: &[&str] = &[
     "rules",
     "otherwise",
     "update",
+    "gone",
     "maxWrites",
     "queries",
     "queryBudget",
@@ -34,8 +37,9 @@ const KEYS: &[&str] = &[
     "group",
     "schedule",
 ];
+const THING_KEYS: &[&str] = &["name", "traits", "facts", "props", "update", "at", "gone"];
 /// Keys that the builder adds, which no author should be offered.
-const IR_KEYS: &[&str] = &["npcIr", "exprs", "tasks", "source"];
+const IR_KEYS: &[&str] = &["npcIr", "thing", "exprs", "tasks", "source"];
 
 pub(super) struct Checker<'j> {
     pub reader: Reader,
@@ -44,6 +48,14 @@ pub(super) struct Checker<'j> {
     pub nodes: Nodes,
     pub tasks: Tasks<'j>,
     pub enums: Enums,
+    pub is_thing: bool,
+    pub traits: Shapes<'j>,
+    pub messages: Shapes<'j>,
+    pub claims: Vec<String>,
+    /// One of the type's traits has a mistake, so any name may be one of its facts.
+    pub has_unread_traits: bool,
+    /// Whether a find's function is being read, where its candidate may be.
+    pub is_in_find: bool,
     pub fact_names: Names<'j>,
     pub prop_names: Names<'j>,
     pub query_names: Names<'j>,
@@ -74,6 +86,12 @@ impl<'j> Checker<'j> {
             nodes: Nodes::default(),
             tasks: Tasks::default(),
             enums: Enums::new(),
+            is_thing: false,
+            traits: Shapes::new("trait", "facts"),
+            messages: Shapes::new("message", "fields"),
+            claims: Vec::new(),
+            has_unread_traits: false,
+            is_in_find: false,
             fact_names: Names::new("fact", Code::UnknownFact, "facts"),
             prop_names: Names::new("prop", Code::UnknownProp, "props"),
             query_names: Names::new("query", Code::UnknownName, "queries"),
@@ -97,7 +115,8 @@ impl<'j> Checker<'j> {
     pub fn behavior(&mut self, ir: &'j Json) -> Option<Behavior> {
         self.version(ir)?;
         self.root = Some(ir);
-        let root = self.reader.object_ignoring(ir, "", KEYS, IR_KEYS)?;
+        self.is_thing = ir.get("thing").and_then(|json| self.flag(json, "thing")).unwrap_or(false);
+        let root = self.root_object(ir)?;
         self.tables(&root)?;
         for (key, needs) in [("factions", Needs::Factions), ("group", Needs::Group), ("schedule", Needs::Schedule)] {
             self.declare_if_present(&root, key, needs);
@@ -106,6 +125,7 @@ impl<'j> Checker<'j> {
 
         let name = self.required(&root, "name", Self::name);
         let factions = self.optional(&root, "factions", Self::factions);
+        let own_traits = self.optional(&root, "traits", Self::own_traits);
         self.optional(&root, "facts", Self::facts);
         self.optional(&root, "props", Self::props);
         self.optional(&root, "hostActions", Self::host_actions);
@@ -125,6 +145,8 @@ impl<'j> Checker<'j> {
         let group = self.optional(&root, "group", Self::group);
         let queries = self.queries();
         let update = self.optional(&root, "update", Self::writes);
+        let at = self.optional(&root, "at", Self::point_expr);
+        let gone = self.optional(&root, "gone", Self::bool_expr);
         let rules = self.optional(&root, "rules", Self::rules);
         let otherwise = self.otherwise(&root);
         self.limit_nodes();
@@ -132,6 +154,11 @@ impl<'j> Checker<'j> {
         Some(Behavior {
             name: name?.to_owned(),
             files: Vec::new(),
+            is_thing: self.is_thing,
+            traits: std::mem::take(&mut self.traits.table),
+            messages: std::mem::take(&mut self.messages.table),
+            own_traits: own_traits.unwrap_or_default(),
+            claims: std::mem::take(&mut self.claims),
             facts: self.facts.clone(),
             props: self.props.clone(),
             senses: self.senses.clone(),
@@ -143,6 +170,8 @@ impl<'j> Checker<'j> {
             otherwise: otherwise?,
             has_timeline: self.rule_sites.iter().any(|site| site.is_step),
             update: update.unwrap_or_default(),
+            at,
+            gone,
             queries: queries?,
             query_budget,
             host_actions: self.host_actions.clone(),
@@ -150,6 +179,26 @@ impl<'j> Checker<'j> {
             group,
             schedule,
         })
+    }
+
+    /// The definition's keys. One that belongs to the other kind of type ends the check, as little else would make sense.
+    fn root_object(&mut self, ir: &'j Json) -> Option<Object<'j>> {
+        let (ours, theirs) = if self.is_thing { (THING_KEYS, KEYS) } else { (KEYS, THING_KEYS) };
+        let is_stray = |member: &&Member| theirs.contains(&&*member.key) && !ours.contains(&&*member.key);
+        let strays: Vec<&Member> = ir.as_object().unwrap_or_default().iter().filter(is_stray).collect();
+        for stray in &strays {
+            let (message, help) = match self.is_thing {
+                true => {
+                    (format!("a thing has no {}", stray.key), "a type that senses, decides or walks is made with `npc`")
+                }
+                false => (
+                    format!("only a thing has {}", stray.key),
+                    "an NPC walks: use `act.moveTo`, or make this type with `thing`",
+                ),
+            };
+            self.report(self.at_range(Code::NotForThings, stray.key_range, message).help(help), &stray.key);
+        }
+        strays.is_empty().then(|| self.reader.object_ignoring(ir, "", ours, IR_KEYS))?
     }
 
     fn version(&mut self, ir: &Json) -> Option<()> {

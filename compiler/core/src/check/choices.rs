@@ -57,7 +57,7 @@ impl<'j> Checker<'j> {
             checker.named_items(
                 json,
                 field,
-                ("action", &["name", "needs", "gives", "cost", "do"]),
+                ("action", &["name", "needs", "gives", "cost", "retry", "do"]),
                 |checker, action, name| {
                     let needs = match action.get("needs") {
                         Some(json) => checker.conditions(json, &action.field("needs"), &mut names),
@@ -66,12 +66,16 @@ impl<'j> Checker<'j> {
                     let gives = checker
                         .required(action, "gives", |checker, json, field| checker.conditions(json, field, &mut names));
                     let cost = checker.optional(action, "cost", Self::positive).unwrap_or(1.0);
+                    let retry = checker.optional(action, "retry", Self::ticks).unwrap_or(0);
                     let task = checker.task_of(action, setting);
-                    Some(PlanAction { name: name.to_owned(), needs: needs?, gives: gives?, cost, task: task? })
+                    Some(PlanAction { name: name.to_owned(), needs: needs?, gives: gives?, cost, retry, task: task? })
                 },
             )
         });
         let mut plan = Plan { state: state?, goals: goals?, actions: actions?, commitment };
+        for (action, name) in plan.actions.iter_mut().filter(|action| action.retry > 0).zip(plan.state.len()..) {
+            action.needs.push((name, true));
+        }
         let field_of = |goal: &Goal| format!("{field}.goals.{}", goal.name);
         let policies =
             all(plan.goals.iter().zip(wanted_at).map(|(goal, at)| self.solve(&plan, goal, at, &field_of(goal))))?;
@@ -98,7 +102,10 @@ impl<'j> Checker<'j> {
                 .label("never met unless it already is")
                 .help("look for actions that need what they give, or that undo what another gives"),
             Err(Unsolvable::TooManyNames(bearing)) => {
-                let names = list(bearing.iter().map(|&state| plan.state[state].0.as_str()));
+                let retries = plan.actions.iter().filter(|action| action.retry > 0);
+                let retries = retries.map(|action| format!("the retry of {}", action.name));
+                let known: Vec<String> = plan.state.iter().map(|(name, _)| name.clone()).chain(retries).collect();
+                let names = list(bearing.iter().map(|&state| known[state].as_str()));
                 let message = format!(
                     "at most {MAX_BEARING_NAMES} state names can bear on a goal, and {} bear on {name} ({names})",
                     bearing.len()

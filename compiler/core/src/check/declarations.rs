@@ -10,7 +10,7 @@ use crate::vocabulary::Needs;
 
 const MAX_HOST_PARAMS: usize = 64;
 const FACT_TYPES: &[&str] = &["num", "int", "bool", "enum", "entity", "point"];
-const PROP_TYPES: &[&str] = &["num", "route", "place"];
+const PROP_TYPES: &[&str] = &["num", "int", "bool", "enum", "entity", "route", "place"];
 
 /// What the checker keeps about a host action's param besides its kind.
 #[derive(Clone, Copy)]
@@ -24,16 +24,25 @@ impl<'j> Checker<'j> {
     pub fn facts(&mut self, json: &'j Json, field: &str) -> Option<()> {
         self.fact_names.unreadable = true;
         for member in self.declarations(json, field)? {
-            let fact = self.fact(member, &format!("{field}.{}", member.key));
-            self.fact_names.add(member, fact.is_none());
-            let (kind, scope) = fact.unwrap_or((FactKind::Entity, Scope::Own));
-            if let Some(id) = self.enum_of(member, &kind) {
-                self.enums.of_fact.insert(self.facts.len(), id);
+            let field = &format!("{field}.{}", member.key);
+            match (self.fact_names.position(&member.key), self.fact(member, field)) {
+                (None, fact) => self.add_fact(member, fact),
+                (Some(of_trait), Some(fact)) => self.redeclare(of_trait, member, fact, field),
+                (Some(_), None) => {}
             }
-            self.facts.push(Fact { name: member.key.to_string(), kind, scope });
         }
-        self.fact_names.unreadable = false;
+        self.fact_names.unreadable = self.has_unread_traits;
         Some(())
+    }
+
+    /// `fact` is none if its declaration has a mistake.
+    pub fn add_fact(&mut self, member: &'j Member, fact: Option<(FactKind, Scope)>) {
+        self.fact_names.add(member, fact.is_none());
+        let (kind, scope) = fact.unwrap_or((FactKind::Entity, Scope::Own));
+        if let Some(id) = self.enum_of(member, &kind) {
+            self.enums.of_fact.insert(self.facts.len(), id);
+        }
+        self.facts.push(Fact { name: member.key.to_string(), kind, scope });
     }
 
     pub fn props(&mut self, json: &'j Json, field: &str) -> Option<()> {
@@ -41,7 +50,12 @@ impl<'j> Checker<'j> {
         for member in self.declarations(json, field)? {
             let field = format!("{field}.{}", member.key);
             self.refuse_reserved(member, &field);
-            let kind = self.prop(&member.value, &field);
+            let kind = self.prop(member, &field);
+            if let Some(PropKind::LikeFact(kind)) = &kind
+                && let Some(id) = self.enum_of(member, kind)
+            {
+                self.enums.of_prop.insert(self.props.len(), id);
+            }
             self.prop_names.add(member, kind.is_none());
             self.props.push(Prop { name: member.key.to_string(), kind: kind.unwrap_or(PropKind::Number(0.0)) });
         }
@@ -78,12 +92,12 @@ impl<'j> Checker<'j> {
         }))
     }
 
-    fn enum_of(&mut self, declared: &Member, kind: &FactKind) -> Option<EnumId> {
+    pub fn enum_of(&mut self, declared: &Member, kind: &FactKind) -> Option<EnumId> {
         let FactKind::Enum { members, .. } = kind else { return None };
         Some(self.enums.add(&declared.key, members.clone(), Some(declared.value.range)))
     }
 
-    fn fact(&mut self, member: &'j Member, field: &str) -> Option<(FactKind, Scope)> {
+    pub fn fact(&mut self, member: &'j Member, field: &str) -> Option<(FactKind, Scope)> {
         let (kind, declaration) = self.fact_kind(member, field, "a fact", true)?;
         let Some(scope) = declaration.get("scope") else {
             return Some((kind, Scope::Own));
@@ -119,15 +133,15 @@ impl<'j> Checker<'j> {
             "place" => Some("use `t.point`, or move it to `props`".into()),
             "route" => Some("move it to `props`".into()),
             "point" => Some("use `t.place`".into()),
-            "int" | "float" | "number" => Some("use `t.num`".into()),
-            "bool" | "enum" | "entity" => Some("use a number, or make it a fact, which a scene can also set".into()),
+            "float" | "number" => Some("use `t.num`".into()),
+
             _ => self.suggest(name, types.iter().copied()),
         };
         let message = format!("{owner} cannot be t.{name} ({})", list(types.iter().copied()));
         self.fail(self.at(Code::InvalidDeclaration, json, message).maybe_help(help), field)
     }
 
-    fn fact_kind(
+    pub fn fact_kind(
         &mut self,
         member: &'j Member,
         field: &str,
@@ -230,11 +244,15 @@ impl<'j> Checker<'j> {
         );
     }
 
-    fn prop(&mut self, json: &'j Json, field: &str) -> Option<PropKind> {
+    fn prop(&mut self, member: &'j Member, field: &str) -> Option<PropKind> {
+        let json = &member.value;
         let ty = self.declared_type(json, field, "a prop", PROP_TYPES)?;
         if json.get("scope").is_some() {
             let error = self.at(Code::InvalidDeclaration, json, "a prop cannot be shared");
             return self.fail(error.help("move it to `facts`"), field);
+        }
+        if matches!(ty, "int" | "bool" | "enum" | "entity") {
+            return self.fact_kind(member, field, "a prop", false).map(|(kind, _)| PropKind::LikeFact(kind));
         }
         let default = self.reader.object_ignoring(json, field, &["default"], &["type"])?.get("default");
         Some(match ty {

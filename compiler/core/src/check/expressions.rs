@@ -70,7 +70,7 @@ impl<'j> Checker<'j> {
             self.check_entries(index, field);
         }
         match self.entries[index].state {
-            State::Checked { value, .. } => Some(value),
+            State::Checked { value, .. } => self.confine_candidate(value, json, field),
             State::Unchecked | State::Failed => None,
         }
     }
@@ -119,6 +119,7 @@ impl<'j> Checker<'j> {
         }
         let value = match call.op {
             "none" => Value::Node(self.node(Expr::NoEntity, Type::Entity, json.range)),
+            "candidate" => self.candidate(&call),
             "field" | "method" => self.method(&call, field)?,
             "call" => self.function(&call, draws_before, field)?,
             "merge" => self.merge(&call, field)?,
@@ -142,7 +143,7 @@ impl<'j> Checker<'j> {
             return malformed(self, "an op that is a string");
         };
         let name_json = json.get("name").unwrap_or(json);
-        let Some(name) = name_json.as_str().or((op == "none").then_some("none")) else {
+        let Some(name) = name_json.as_str().or(matches!(op, "none" | "candidate").then_some(op)) else {
             return malformed(self, "a name that is a string");
         };
         let receiver = json.get("of");

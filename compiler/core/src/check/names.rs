@@ -6,7 +6,7 @@ use super::MAX_DECLARATIONS;
 use super::checker::Checker;
 use crate::diagnostic::{Code, Diagnostic, list};
 use crate::json::{Json, Member, Range};
-use crate::model::{AWARENESS_STATES, FactId, NOISE_KINDS, NodeId};
+use crate::model::{AWARENESS_STATES, FactId, NOISE_KINDS, NodeId, PropId};
 
 /// The names of one kind, such as a type's facts or a machine's states.
 pub(super) struct Names<'j> {
@@ -77,6 +77,7 @@ pub(super) struct Enums {
     pub table: Vec<Enum>,
     shapes: HashMap<Vec<String>, usize>,
     pub of_fact: HashMap<FactId, EnumId>,
+    pub of_prop: HashMap<PropId, EnumId>,
     pub orders: Option<EnumId>,
     pub schedule: Option<EnumId>,
     pub factions: Option<EnumId>,

@@ -5,7 +5,7 @@ use super::checker::Checker;
 use super::names::EnumId;
 use crate::diagnostic::Code;
 use crate::json::Range;
-use crate::model::{Binary, Expr, Input, Node, NodeId, Point, QueryField, Scope, Ternary, Type, Unary, operands};
+use crate::model::{Binary, Expr, Input, Node, NodeId, Point, Scope, Ternary, Type, Unary, operands};
 
 #[derive(Default)]
 pub(super) struct Nodes {
@@ -20,7 +20,10 @@ pub(super) struct Notes {
     pub enumeration: Option<EnumId>,
     /// Something that one NPC has and its group has not.
     pub personal: Option<NodeId>,
-    pub query_point: Option<NodeId>,
+    pub query_answer: Option<NodeId>,
+    /// Something that the runtime works out for the NPC's kernel alone.
+    pub sensed: Option<NodeId>,
+    pub reads_candidate: bool,
     /// Something that is different again on the next tick: an event, a noise or a random draw.
     pub moment: Option<NodeId>,
 }
@@ -36,13 +39,17 @@ impl Checker<'_> {
             at,
             enumeration: None,
             personal: None,
-            query_point: matches!(expr, Expr::Query(_, QueryField::Point)).then_some(id),
+            query_answer: matches!(expr, Expr::Query(_, field) if field.asks()).then_some(id),
+            sensed: matches!(expr, Expr::Input(_) | Expr::SeenAt(..)).then_some(id),
+            reads_candidate: expr == Expr::Candidate,
             moment: is_moment(&expr).then_some(id),
         };
         for operand in operands(&expr).map(|operand| self.nodes.notes[operand]) {
             notes.personal = notes.personal.or(operand.personal);
-            notes.query_point = notes.query_point.or(operand.query_point);
+            notes.query_answer = notes.query_answer.or(operand.query_answer);
             notes.moment = notes.moment.or(operand.moment);
+            notes.sensed = notes.sensed.or(operand.sensed);
+            notes.reads_candidate |= operand.reads_candidate;
         }
         notes.personal = notes.personal.or(self.is_personal(&expr).then_some(id));
         self.nodes.table.push(Node { expr, ty, origin: None });
@@ -124,6 +131,7 @@ fn is_moment(expr: &Expr) -> bool {
                     | Witnessed
                     | WitnessedWho
                     | Signal(_)
+                    | Message(..)
             )
     )
 }

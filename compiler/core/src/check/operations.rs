@@ -7,7 +7,7 @@ use super::values::{Value, conversion};
 use crate::diagnostic::{Code, list};
 use crate::json::Json;
 use crate::model::{Binary, Expr, Merge, NodeId, PropId, QueryField, Read, SeenField, Ternary, Type, Unary};
-use crate::vocabulary::{Needs, OPERATIONS, Op, Operation, type_name};
+use crate::vocabulary::{ENTITY_READS, Needs, OPERATIONS, Op, Operation, type_name};
 
 /// What other languages call our methods.
 const SYNONYMS: &[(&str, &str)] = &[
@@ -38,12 +38,16 @@ impl<'j> Checker<'j> {
         let ty = match (receiver, self.natural_type(receiver)) {
             (Value::Route(prop), _) => return self.route_method(prop, call, field).map(Value::Node),
             (Value::Seen(index), _) => return self.seen_field(index, call, field).map(Value::Node),
+            (Value::View(view), _) => return self.view_field(view, call, field).map(Value::Node),
             (_, None) => return self.no_value(receiver, receiver_json, field, "an expression"),
             (_, Some(ty)) => ty,
         };
         let mut node = self.typed(receiver_json, field, ty, "value")?;
         if let Some(status) = self.query_status(node, call) {
             return self.called_rightly(call, false, field).map(|()| Value::Node(status));
+        }
+        if ty == Type::Entity && ENTITY_READS.iter().any(|read| read.0 == call.name) {
+            return self.entity_read(node, call, field);
         }
         let compares = matches!(call.name, "is" | "isNot" | "eq" | "ne");
         if compares && ty == Type::Point {
@@ -230,19 +234,21 @@ impl<'j> Checker<'j> {
         Some(self.node(Expr::SeenAt(index, part), ty, call.json.range))
     }
 
-    /// `query.x.found`, `.pending` or `.age`, if `call` is one of those.
+    /// `query.x.found` or one of its kin, if `call` is that.
     fn query_status(&mut self, receiver: NodeId, call: &Call) -> Option<NodeId> {
-        let Expr::Query(query, QueryField::Point) = *self.expr_of(receiver) else { return None };
+        let Expr::Query(query, QueryField::Answer) = *self.expr_of(receiver) else { return None };
         let (part, ty) = match call.name {
             "found" => (QueryField::Found, Type::Bool),
             "pending" => (QueryField::Pending, Type::Bool),
             "age" => (QueryField::Age, Type::Number),
+            "place" if self.type_of(receiver) == Type::Entity => (QueryField::Place, Type::Number),
+            "available" if self.type_of(receiver) == Type::Entity => (QueryField::Available, Type::Bool),
             _ => return None,
         };
         Some(self.node(Expr::Query(query, part), ty, call.json.range))
     }
 
-    fn called_rightly(&mut self, call: &Call, is_method: bool, field: &str) -> Option<()> {
+    pub fn called_rightly(&mut self, call: &Call, is_method: bool, field: &str) -> Option<()> {
         let name = call.name;
         let (message, help) = match (is_method, call.op == "method") {
             (true, false) => (format!("{name} is a method, and is not called"), format!("write `.{name}()`")),
@@ -257,8 +263,12 @@ impl<'j> Checker<'j> {
     fn unknown_method<T>(&mut self, receiver: Value<'j>, ty: Type, call: &Call, field: &str) -> Option<T> {
         let mut known: Vec<&str> =
             OPERATIONS.iter().filter(|known| known.receiver == Some(ty)).map(|known| known.name).collect();
-        if matches!(receiver, Value::Node(node) if matches!(self.expr_of(node), Expr::Query(..))) && ty == Type::Point {
+        if ty == Type::Entity {
+            known.extend(ENTITY_READS.map(|read| read.0));
+        }
+        if matches!(receiver, Value::Node(node) if matches!(self.expr_of(node), Expr::Query(_, QueryField::Answer))) {
             known.extend(["found", "pending", "age"]);
+            known.extend(["place", "available"].iter().filter(|_| ty == Type::Entity));
         }
         let synonym = SYNONYMS.iter().find(|(written, ours)| *written == call.name && known.contains(ours));
         let owner = OPERATIONS.iter().filter(|other| other.name == call.name).find_map(|other| other.receiver);
@@ -268,7 +278,12 @@ impl<'j> Checker<'j> {
                 let advice = conversion(ty, owner).map(|advice| format!(": {advice}")).unwrap_or_default();
                 Some(format!("`{}` belongs to {}{advice}", call.name, type_name(owner)))
             }
-            (None, None) => self.suggest(call.name, known.iter().copied()),
+            (None, None) => {
+                let may_be_fact = ty == Type::Entity && call.op == "field";
+                let is_fact = may_be_fact && self.fact_names.position(call.name).is_some();
+                let spelling = self.suggest(call.name, known.iter().copied()).filter(|_| !is_fact);
+                spelling.or_else(|| may_be_fact.then(|| self.advice_on_trait_fact(call.name)))
+            }
         };
         let help = help.unwrap_or_else(|| format!("it has {}", list(known)));
         let message = format!("{} has no {}", type_name(ty), call.name);

@@ -1,11 +1,13 @@
-//! Position queries.
+//! Position queries, and what finds have in common with them.
 
 use super::checker::{Checker, all};
 use super::expressions::Call;
+use super::finds::is_find;
 use crate::diagnostic::{Code, list};
-use crate::json::Json;
+use crate::json::{Json, Object};
 use crate::model::{
-    Anchor, Expr, Filter, Generator, NodeId, QUERY_CAP, Query, QueryField, QueryId, Reserve, Score, Type,
+    Anchor, Expr, Filter, Generator, NodeId, PositionQuery, QUERY_CAP, Query, QueryField, QueryId, QueryKind, Reserve,
+    Score, Type,
 };
 
 /// The most filters in a query, and the most scores; each is run on every candidate.
@@ -28,10 +30,12 @@ const PARTS: &[(&str, &str, &[&str])] = &[
     ("score", "dist", &["of", "metres"]),
     ("score", "path", &[]),
     ("score", "jitter", &[]),
+    ("a find's filter", "reachable", &["metres"]),
+    ("a find's filter", "seen", &[]),
 ];
 
-struct Part<'j> {
-    call: Call<'j>,
+pub(super) struct Part<'j> {
+    pub call: Call<'j>,
     params: &'static [&'static str],
 }
 
@@ -63,7 +67,7 @@ impl<'j> Checker<'j> {
     pub fn query_reference(&mut self, json: &'j Json, field: &str) -> Option<QueryId> {
         let value = self.value(json, field)?;
         if let super::values::Value::Node(node) = value
-            && let Expr::Query(query, QueryField::Point) = *self.expr_of(node)
+            && let Expr::Query(query, QueryField::Answer) = *self.expr_of(node)
         {
             return Some(query);
         }
@@ -75,6 +79,9 @@ impl<'j> Checker<'j> {
     }
 
     fn query(&mut self, name: &str, json: &'j Json, field: &str) -> Option<Query> {
+        if is_find(json) {
+            return self.find(name, json, field);
+        }
         let keys = [
             "gen",
             "from",
@@ -85,6 +92,7 @@ impl<'j> Checker<'j> {
             "reserve",
             "maxAge",
             "retry",
+            "ask",
             "rays",
             "eyeHeight",
             "height",
@@ -92,8 +100,7 @@ impl<'j> Checker<'j> {
         let query = self.reader.object(json, field, &keys)?;
         let mut input =
             |key, ty| self.optional(&query, key, |checker, json, field| checker.query_input(json, field, ty));
-        let (from, center, facing) =
-            (input("from", Type::Point), input("center", Type::Point), input("facing", Type::Number));
+        let (from, facing) = (input("from", Type::Point), input("facing", Type::Number));
         let generator = self.required(&query, "gen", Self::generator);
         let filters = self.optional(&query, "filter", |checker, json, field| checker.parts(json, field, Self::filter));
         let scores = self.optional(&query, "score", |checker, json, field| checker.parts(json, field, Self::score));
@@ -105,47 +112,59 @@ impl<'j> Checker<'j> {
             );
             Some(Reserve { radius: radius?, ttl: ttl? })
         });
-        let max_age = self.optional(&query, "maxAge", Self::ticks).unwrap_or(120);
-        let retry = self.optional(&query, "retry", Self::ticks).unwrap_or(30);
+
         let rays = self.optional(&query, "rays", Self::ticks).unwrap_or(16);
         let eye_height = self.optional(&query, "eyeHeight", Self::not_negative).unwrap_or(1.6);
         let height = self.optional(&query, "height", Self::not_negative).unwrap_or(1.0);
-        Some(Query {
-            name: name.to_owned(),
-            from,
-            center,
-            facing,
-            generator: generator?,
-            filters: filters.unwrap_or_default(),
-            scores: scores.unwrap_or_default(),
-            reserve,
-            max_age,
-            retry,
-            rays,
-            eye_height,
-            height,
-        })
+        let (filters, scores) = (filters.unwrap_or_default(), scores.unwrap_or_default());
+        let position =
+            PositionQuery { from, facing, generator: generator?, filters, scores, reserve, rays, eye_height, height };
+        Some(self.query_with(name, &query, 120, QueryKind::Position(position)))
     }
 
-    fn query_input(&mut self, json: &'j Json, field: &str, ty: Type) -> Option<NodeId> {
+    /// Reads the keys that every query has.
+    pub fn query_with(&mut self, name: &str, query: &Object<'j>, max_age: u32, kind: QueryKind) -> Query {
+        let mut input =
+            |key, ty| self.optional(query, key, |checker, json, field| checker.query_input(json, field, ty));
+        let (center, ask) = (input("center", Type::Point), input("ask", Type::Bool));
+        Query {
+            name: name.to_owned(),
+            center,
+            ask: ask.filter(|&ask| *self.expr_of(ask) != Expr::Bool(false)),
+            max_age: self.optional(query, "maxAge", Self::ticks).unwrap_or(max_age),
+            retry: self.optional(query, "retry", Self::ticks).unwrap_or(30),
+            kind,
+        }
+    }
+
+    pub fn query_input(&mut self, json: &'j Json, field: &str, ty: Type) -> Option<NodeId> {
         let node = self.typed(json, field, ty, "value")?;
-        let Some(culprit) = self.nodes.notes[node].query_point else {
+        let Some(culprit) = self.nodes.notes[node].query_answer else {
             return Some(node);
         };
         let error =
             self.at_range(Code::QueryCycle, self.nodes.notes[culprit].at, "a query cannot read the answer of a query");
         self.fail(
-            error.help("keep the answer in a point fact with `act.findPoint.fromQuery`, and read the fact"),
+            error.help(match self.type_of(culprit) {
+                Type::Point => "keep the answer in a point fact with `act.findPoint.fromQuery`, and read the fact",
+                _ => "write the answer to a fact, and read the fact",
+            }),
             field,
         )
     }
 
-    fn parts<T>(
+    pub fn parts<T>(
         &mut self,
         json: &'j Json,
         field: &str,
         read: fn(&mut Self, &'j Json, &str) -> Option<T>,
     ) -> Option<Vec<T>> {
+        if json.get("$invalid").and_then(Json::as_str) == Some("a function") {
+            let error =
+                self.at(Code::WrongValue, json, "expected a list of parts such as `[q.near()]`, got a function");
+            let help = "a function of the candidate is for the `where` and `score` of `q.find(Trait, { ... })`, which picks an entity";
+            return self.fail(error.help(help), field);
+        }
         if let Some(extra) = self.reader.array(json, field)?.get(MAX_PARTS) {
             return self.fail(self.at(Code::TooLarge, extra, format!("there can be at most {MAX_PARTS}")), field);
         }
@@ -153,21 +172,27 @@ impl<'j> Checker<'j> {
     }
 
     /// A `q.NAME(...)` that belongs under `key`.
-    fn part(&mut self, json: &'j Json, field: &str, key: &str) -> Option<Part<'j>> {
+    pub fn part(&mut self, json: &'j Json, field: &str, key: &str) -> Option<Part<'j>> {
         let known = PARTS.iter().filter(|part| part.0 == key).map(|part| part.1);
         let Some((name_json, name)) = json.get("q").and_then(|name| Some((name, name.as_str()?))) else {
             return self.reader.expected(json, field, &format!("a call of q ({})", list(known)));
         };
         let part = self.reader.object(json, field, &["q", "args"])?;
         let args = self.reader.optional(&part, "args", crate::json::Reader::array);
-        match PARTS.iter().find(|part| part.1 == name) {
+        match PARTS.iter().filter(|part| part.1 == name).min_by_key(|part| part.0 != key) {
             Some(&(owner, _, params)) if owner == key => {
                 let part = Part { call: Call { json, op: "q", name, name_json, receiver: None, args }, params };
                 self.no_extra_arguments(&part.call, params.len(), || part.signature(), field)?;
                 Some(part)
             }
             other => {
-                let help = other.map(|(owner, ..)| format!("`q.{name}` belongs under `{owner}`"));
+                let help = other.map(|&(owner, ..)| match owner {
+                    "a find's filter" => format!("`q.{name}` is a filter of `q.find`"),
+                    _ if key == "a find's filter" => {
+                        format!("`q.{name}` is for position queries: test a candidate in `where`")
+                    }
+                    _ => format!("`q.{name}` belongs under `{owner}`"),
+                });
                 let help = help.or_else(|| self.suggest(name, known.clone()));
                 let message = format!("q.{name} is not one of the parts that {key} takes ({})", list(known));
                 self.fail(self.at(Code::UnknownName, json, message).maybe_help(help), field)
@@ -175,7 +200,7 @@ impl<'j> Checker<'j> {
         }
     }
 
-    fn part_argument<T>(
+    pub fn part_argument<T>(
         &mut self,
         part: &Part<'j>,
         index: usize,

@@ -2,12 +2,15 @@
 
 use super::checker::Checker;
 use super::expressions::Call;
+use super::finds::is_find;
 use super::names::Enums;
+use super::shapes::View;
 use super::values::Value;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Range};
 use crate::model::{
-    ActionKind, Binary, Expr, FactId, FactKind, Input, NodeId, PropKind, QueryField, Read, Slot, Type, Unary,
+    ActionKind, Binary, Expr, FactId, FactKind, Input, MessagePart, NodeId, PropKind, QueryField, Read, Slot, Type,
+    Unary,
 };
 use crate::vocabulary::{ACTIONS, Meaning, READS, ReadWord, Sense};
 
@@ -25,11 +28,16 @@ impl<'j> Checker<'j> {
                     PropKind::Number(_) => Value::Node(self.node(Expr::Prop(prop), Type::Number, at)),
                     PropKind::Place(_) => Value::Node(self.node(Expr::Prop(prop), Type::Point, at)),
                     PropKind::Route(_) => Value::Route(prop),
+                    PropKind::LikeFact(ref kind) => Value::Node(match self.enums.of_prop.get(&prop) {
+                        Some(&id) => self.enum_node(Expr::Prop(prop), id, at),
+                        None => self.node(Expr::Prop(prop), type_of_kind(kind), at),
+                    }),
                 }
             }
             "query" => {
                 let query = self.lookup(|checker| &mut checker.query_names, call.name, at, field)?;
-                Value::Node(self.node(Expr::Query(query, QueryField::Point), Type::Point, at))
+                let ty = if is_find(self.query_names.declared[query].json) { Type::Entity } else { Type::Point };
+                Value::Node(self.node(Expr::Query(query, QueryField::Answer), ty, at))
             }
             _ => return self.built_in_read(call, field),
         };
@@ -49,6 +57,11 @@ impl<'j> Checker<'j> {
             return self.unknown_read(call, field);
         };
         let written = || format!("{}.{}", word.object, word.name);
+        if self.is_thing && !word.suits_things() {
+            let error = self.at(Code::NotForThings, call.json, format!("a thing cannot read {}", written()));
+            let help = "a thing reads its facts and props, other entities, and what is addressed to it";
+            return self.fail(error.label("only an NPC has this").help(help), field);
+        }
         if let Some(needs) = word.needs.filter(|needs| !self.declared.contains(needs)) {
             self.require(needs, &written(), call.json, field);
         } else if let Some(sense) = word.sense {
@@ -87,6 +100,17 @@ impl<'j> Checker<'j> {
             Meaning::DoingIn => {
                 let (slot, kind) = (self.slot(args[0], field), self.action_kind(args[1], field));
                 self.node(Expr::Read(Read::Doing(slot?, kind?)), Type::Bool, at)
+            }
+            Meaning::ClaimedBy => {
+                let name = self.claim_id(args[0], field)?;
+                self.node(Expr::Read(Read::ClaimedBy(name)), Type::Entity, at)
+            }
+            Meaning::Payload => return self.message_id(args[0], field).map(View::Nearest).map(Value::View),
+            Meaning::Sum => return self.message_id(args[0], field).map(View::Sum).map(Value::View),
+            Meaning::Got | Meaning::From => {
+                let part = if matches!(word.meaning, Meaning::Got) { MessagePart::Got } else { MessagePart::From };
+                let message = self.message_id(args[0], field)?;
+                self.input(Input::Message(message, part), at)?
             }
             Meaning::Signal | Meaning::SignalPos => {
                 let name = self.name(args[0], field)?.to_owned();

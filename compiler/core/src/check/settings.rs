@@ -4,12 +4,13 @@ use super::checker::Checker;
 use crate::diagnostic::{Code, has_errors, list};
 use crate::json::{Json, Object};
 use crate::model::{
-    Awareness, Controller, Crowd, Flock, FollowPath, Hearing, Movement, MovementAnims, NOISE_KINDS, Neighbours, Only,
-    Senses, Sight, Targets,
+    Awareness, Controller, Crowd, DEFAULT_EYE_HEIGHT, Flock, FollowPath, Hearing, Movement, MovementAnims, NOISE_KINDS,
+    Neighbours, Only, Senses, Sight, Targets,
 };
 use crate::vocabulary::Needs;
 
-const SIGHT: Sight = Sight { range: 15.0, fov: 120.0, eye_height: 1.6, close_range: 0.0, min_light: 0.0 };
+const SIGHT: Sight =
+    Sight { range: 15.0, fov: 120.0, eye_height: DEFAULT_EYE_HEIGHT, close_range: 0.0, min_light: 0.0 };
 const HEARING: Hearing = Hearing { scale: 1.0, kinds: [1.0; 5] };
 const AWARENESS: Awareness = Awareness {
     sight_rate: 0.1,
@@ -67,6 +68,10 @@ const CONTROLLERS: [(&str, &[&str]); 3] = [
 
 impl<'j> Checker<'j> {
     pub fn settings(&mut self, root: &Object<'j>) {
+        if self.is_thing {
+            self.senses = Senses { sight: None, hearing: None, ..DEFAULT_SENSES };
+            return;
+        }
         let before = self.reader.diagnostics.len();
         if let Some(senses) = self.optional(root, "senses", Self::senses) {
             self.senses = senses;

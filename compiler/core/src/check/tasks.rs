@@ -27,6 +27,7 @@ const FORMS: &[(&str, usize, &[&str])] = &[
     ("cooldown", 2, &["ticks", "child"]),
     ("timeout", 2, &["ticks", "child"]),
     ("tally", 1, &["ticks"]),
+    ("using", 2, &["query", "child"]),
     ("check", 1, &["condition", "{ once }?"]),
     ("set", 1, &["writes"]),
     ("forget", 0, &[]),
@@ -211,6 +212,11 @@ impl<'j> Checker<'j> {
                     "cooldown" => TaskKind::Cooldown { ticks: amount, child },
                     _ => TaskKind::Timeout { ticks: amount, child },
                 }
+            }
+            "using" => {
+                let query = self.query_reference(args[0], &format!("{field}.query"));
+                let (query, child) = query.zip(self.task(args[1], field, setting))?;
+                TaskKind::Using { query, child }
             }
             "check" => {
                 let once = self.option(call, "once", field, Self::flag).unwrap_or(false);

@@ -72,18 +72,19 @@ impl Checker<'_> {
             TaskKind::Utility { choices, .. } => {
                 Traits { instant: choices.iter().all(|choice| of(&choice.task).instant), ..unknown }
             }
+            TaskKind::Using { child, .. } => Traits { may_succeed: of(child).may_succeed, ..unknown },
             TaskKind::Machine(_) | TaskKind::Plan(_) => unknown,
         }
     }
 
     fn leaf_traits(&self, leaf: &Leaf, unknown: Traits) -> Traits {
         use ActionKind::*;
-        let reads_query = |node: &NodeId| self.nodes.notes[*node].query_point.is_some();
+        let reads_query = |node: &NodeId| self.nodes.notes[*node].query_answer.is_some();
         if matches!(leaf.action, Action::FromQuery { .. }) || arguments(&leaf.action).iter().any(reads_query) {
             return unknown;
         }
         match leaf.action.kind() {
-            EmitNoise | Signal | Custom | FindPoint => {
+            EmitNoise | Signal | Send | Custom | FindPoint => {
                 Traits { instant: leaf.duration.is_none(), may_fail: false, ..unknown }
             }
             Idle | PlayAnim | Patrol | Wander | Drive => {

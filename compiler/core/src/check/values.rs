@@ -2,6 +2,7 @@
 
 use super::checker::{Checker, all, origin};
 use super::names::{EnumId, Enums};
+use super::shapes::View;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::json::{Json, Value as JsonValue};
 use crate::model::{Binary, Expr, Merge, NodeId, PropId, Read, Ternary, Type};
@@ -16,6 +17,7 @@ pub(super) enum Value<'j> {
     Route(PropId),
     /// `sensed.seenAt(i)`, of which only the fields are values.
     Seen(NodeId),
+    View(View),
     Merge(Merge, &'j Json),
     /// `select(condition, "a", "b")`, whose strings mean nothing until it meets an enum.
     Symbols {
@@ -197,6 +199,11 @@ impl<'j> Checker<'j> {
             Value::Seen(_) => self
                 .at(Code::TypeMismatch, json, format!("value: expected {wanted}, got an entry of the seen list"))
                 .help("read its `.entity`, `.awareness` or `.dist`"),
+            Value::View(view) => {
+                let got = if matches!(view, View::Trait(..)) { "a whole trait" } else { "a whole message" };
+                self.at(Code::TypeMismatch, json, format!("value: expected {wanted}, got {got}"))
+                    .help("read one of its fields, as in `.as(Health).hp` or `event.of(Hit).damage`")
+            }
             Value::Merge(..) => self
                 .at(Code::MisplacedMerge, json, "a merge can only be the whole value written to a shared fact")
                 .help("compute inside it, as in `{ kills: merge.add(a.mul(2)) }`"),

@@ -5,9 +5,7 @@ mod order;
 
 use super::checker::Checker;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{
-    Action, Behavior, Body, Deed, Expr, FactKind, NodeId, QueryField, Scope, TaskKind, arguments, operands,
-};
+use crate::model::{Action, Behavior, Body, Deed, Expr, NodeId, QueryField, Scope, TaskKind, arguments, operands};
 
 impl Checker<'_> {
     pub fn warn(&mut self, behavior: &Behavior) {
@@ -24,8 +22,7 @@ impl Checker<'_> {
     fn warn_of_unused(&mut self, behavior: &Behavior) {
         // A shared fact, or one that changes by itself, does something for the host even if no rule touches it.
         for (fact, declared) in behavior.facts.iter().zip(&mut self.fact_names.declared) {
-            let has_rate = matches!(fact.kind, FactKind::Number { per_second, .. } if per_second != 0.0);
-            declared.used |= has_rate || fact.scope != Scope::Own;
+            declared.used |= fact.kind.has_rate() || fact.scope != Scope::Own;
         }
         let mut warnings = Vec::new();
         for names in [&self.fact_names, &self.prop_names, &self.query_names, &self.host_names] {
@@ -41,7 +38,12 @@ impl Checker<'_> {
     }
 
     fn warn_of_unasked_queries(&mut self, behavior: &Behavior) {
-        let mut asked = vec![false; behavior.queries.len()];
+        let mut asked: Vec<bool> = behavior.queries.iter().map(|query| query.ask.is_some()).collect();
+        for task in &behavior.tasks {
+            if let TaskKind::Using { query, .. } = task.kind {
+                asked[query] = true;
+            }
+        }
         let mut asking = vec![false; behavior.nodes.len()];
         let bodies = || behavior.rules.iter().map(|rule| &rule.body).chain([&behavior.otherwise]);
         let direct =
@@ -62,8 +64,9 @@ impl Checker<'_> {
         }
         for (index, node) in behavior.nodes.iter().enumerate().rev() {
             match node.expr {
+                Expr::Query(query, QueryField::Available) => asked[query] = true,
                 _ if !asking[index] => {}
-                Expr::Query(query, QueryField::Point) => asked[query] = true,
+                Expr::Query(query, field) if field.asks() => asked[query] = true,
                 _ => operands(&node.expr).for_each(|operand| asking[operand] = true),
             }
         }
@@ -111,6 +114,7 @@ fn expressions_in(kind: &TaskKind) -> Vec<NodeId> {
         | TaskKind::Sequence { .. }
         | TaskKind::Parallel { .. }
         | TaskKind::Invert(_)
+        | TaskKind::Using { .. }
         | TaskKind::Succeed(_) => Vec::new(),
     }
 }

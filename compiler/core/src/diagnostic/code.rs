@@ -83,6 +83,9 @@ codes! {
         InvalidBoss = "invalid-boss",
         GroupScope = "group-scope",
         QueryCycle = "query-cycle",
+        FindScope = "find-scope",
+        NotForThings = "not-for-things",
+        TraitConflict = "trait-conflict",
         InvalidTask = "invalid-task",
         UnreachableGoal = "unreachable-goal",
     }

@@ -30,6 +30,7 @@ pub fn has_lasting_arguments(action: &Action) -> bool {
             | FromQuery { .. }
             | EmitNoise { .. }
             | Signal { .. }
+            | Send { .. }
             | PlayAnim(Anim::Named(_))
             | Custom { arg: None, .. }
     )
@@ -95,7 +96,7 @@ impl<'b> Lowering<'b> {
                     order.push((Field::Entity, self.value(node)));
                 }
                 point => {
-                    if let Expr::Query(query, QueryField::Point) = point.expr {
+                    if let Expr::Query(query, QueryField::Answer) = point.expr {
                         order.push((Field::Query, code.lane(query as u32 + 1)));
                     }
                 }
@@ -141,6 +142,7 @@ impl<'b> Lowering<'b> {
                 let radius = radius.map_or(self.code.lane(f32::MAX), |radius| self.value(radius).magnitude());
                 self.emit(Site::Signal, mask, &[self.code.lane(signal), radius]);
             }
+            Action::Send { ref payload, to, radius } => self.send(payload, to, radius, mask),
             Action::RandomAround { center, radius, into } => {
                 let [x, y, z] = self.point(center).map(Lane::finite);
                 let distance = self.value(radius).magnitude() * self.hidden_draw().sqrt();
@@ -156,7 +158,7 @@ impl<'b> Lowering<'b> {
             }
             Action::FromQuery { query, into } => {
                 let found = self.read_query(query, QueryField::Found)[0];
-                self.write_fact(into, mask & found, self.state_point(self.program.queries[query].point));
+                self.write_fact(into, mask & found, self.state_point(self.program.queries[query].answer));
             }
             _ => {}
         }

@@ -1,31 +1,26 @@
 //! Lays out the state. Facts and props come first; every other column is added on first use, so
 //! that a type has only those it needs.
 
-use super::Lowering;
 use super::arithmetic::Vector;
 use super::builder::{Cell, Lane};
+use super::{Lowering, fingerprint};
 use crate::lane::{Column, Region, Ty};
 use crate::model::{FactKind, NodeId, PropKind, Scope, Slot};
-use crate::program::{Kind, QueryColumns, body};
+use crate::program::{Kind, Layout, LookColumns, QueryColumns, body};
 
 impl<'b> Lowering<'b> {
     pub(super) fn declare_columns(&mut self) {
         let (behavior, mut layout) = (self.behavior, body::layout());
         for fact in &behavior.facts {
             let name = format!("fact.{}", fact.name);
-            self.program.facts.push((fact.scope == Scope::Own).then(|| match &fact.kind {
-                FactKind::Number { default, .. } => layout.add(name, Kind::Number, (default + 0.0).to_bits()),
-                FactKind::Bool(default) => layout.add(name, Kind::Mask, if *default { u32::MAX } else { 0 }),
-                FactKind::Enum { members, default } => layout.add(name, Kind::Named(members[..].into()), *default),
-                FactKind::Entity => layout.add(name, Kind::Entity, 0),
-                FactKind::Point(default) => layout.add_point(&name, default.map(|axis| axis + 0.0)),
-            }));
+            self.program.facts.push((fact.scope == Scope::Own).then(|| add_value(&mut layout, &name, &fact.kind)));
         }
         for prop in &behavior.props {
             let name = format!("prop.{}", prop.name);
             self.program.props.push(match &prop.kind {
                 PropKind::Number(default) => layout.add(name, Kind::Number, default.to_bits()),
                 PropKind::Place(default) => layout.add_point(&name, *default),
+                PropKind::LikeFact(kind) => add_value(&mut layout, &name, kind),
                 PropKind::Route(default) => {
                     let first = layout.add(&name, Kind::Route, 0);
                     let length = layout.add(format!("{name}.len"), Kind::Number, (default.len() as f32).to_bits());
@@ -39,14 +34,28 @@ impl<'b> Lowering<'b> {
             self.program.faction = Some(layout.add("faction", names, factions.default as u32));
         }
         self.program.role = behavior.group.as_ref().map(|_| layout.add("role", Kind::Number, 0));
-        for query in &behavior.queries {
-            let name = |field: &str| format!("query.{}.{field}", query.name);
+        for (id, query) in behavior.queries.iter().enumerate() {
+            // An answer means nothing once its find seeks another trait or claims in another way.
+            let meaning = query.find().map(|find| {
+                let claim = find.claim.map(|claim| (&behavior.claims[claim.name], claim.both));
+                format!(" #{}", fingerprint(&format!("{:?}", (&behavior.traits[find.sought].name, claim))))
+            });
+            let name = |field: &str| format!("query.{}{}.{field}", query.name, meaning.as_deref().unwrap_or_default());
             self.program.queries.push(QueryColumns {
                 pending: layout.add(name("pending"), Kind::Mask, 0),
                 found: layout.add(name("found"), Kind::Mask, 0),
                 served: layout.add(name("served"), Kind::Mask, 0),
-                point: layout.add_point(&name("point"), [0.0; 3]),
+                answer: match query.find() {
+                    Some(_) => layout.add(name("entity"), Kind::Entity, 0),
+                    None => layout.add_point(&name("point"), [0.0; 3]),
+                },
                 served_at: layout.add(name("servedAt"), Kind::Word, 0),
+                place: query.find().and_then(|find| find.claim).map(|_| layout.add(name("place"), Kind::Number, 0)),
+                look: self.survey.looked_for.contains(&id).then(|| LookColumns {
+                    pending: layout.add(name("looking"), Kind::Mask, 0),
+                    available: layout.add(name("available"), Kind::Mask, 0),
+                    due: layout.add(name("lookDue"), Kind::Since, 0),
+                }),
             });
         }
         self.program.state = layout;
@@ -108,6 +117,11 @@ impl<'b> Lowering<'b> {
         Cooldown { ends: self.cell(name, Kind::Since, None), length: Length::Fixed(ticks) }
     }
 
+    /// One in a column that the runtime also writes.
+    pub(super) fn shared_cooldown(&self, ends: Column, ticks: u32) -> Cooldown<'b> {
+        Cooldown { ends: self.state(Ty::I32, ends), length: Length::Fixed(ticks) }
+    }
+
     pub(super) fn task_cooldown(&mut self, key: &str, ticks: NodeId) -> Cooldown<'b> {
         let length = match self.value(ticks).ticks().known() {
             Some(ticks) => Length::Fixed(ticks),
@@ -116,10 +130,42 @@ impl<'b> Lowering<'b> {
         Cooldown { ends: self.cell(format!("{key}.cooldownEnd"), Kind::Since, None), length }
     }
 
+    pub(super) fn move_shortfall(&mut self) -> Lane<'b> {
+        let column = self.column("move.shortfall".to_owned(), Kind::Number, None);
+        self.program.move_shortfall = Some(column);
+        self.state_number(column)
+    }
+
     pub(super) fn move_status(&mut self) -> Lane<'b> {
         let column = self.column("move.status".to_owned(), Kind::Word, None);
         self.program.move_status = Some(column);
         self.state(Ty::I32, column).get()
+    }
+}
+
+fn add_value(layout: &mut Layout, name: &str, kind: &FactKind) -> Column {
+    match kind {
+        FactKind::Point(default) => layout.add_point(name, default.map(|axis| axis + 0.0)),
+        _ => layout.add(name, column_kind(kind), kind.default_word(0)),
+    }
+}
+
+/// That of each column of a value.
+pub fn column_kind(kind: &FactKind) -> Kind {
+    match kind {
+        FactKind::Number { .. } | FactKind::Point(_) => Kind::Number,
+        FactKind::Bool(_) => Kind::Mask,
+        FactKind::Enum { members, .. } => Kind::Named(members[..].into()),
+        FactKind::Entity => Kind::Entity,
+    }
+}
+
+/// That of each lane of a value.
+pub fn lane_type_of(kind: &FactKind) -> Ty {
+    match kind {
+        FactKind::Number { .. } | FactKind::Point(_) => Ty::F32,
+        FactKind::Bool(_) => Ty::Mask,
+        FactKind::Enum { .. } | FactKind::Entity => Ty::I32,
     }
 }
 

@@ -7,11 +7,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::actions::{mode_of, target_of};
-use super::builder::{Builder, Cell, Lane, RARE};
+use super::builder::{Builder, Cell, Lane};
 use super::deciding::Decision;
 use super::{Lowering, fingerprint, named_from_one};
 use crate::lane::{Column, Ty};
-use crate::model::{Action, Body, Deed, Input, QueryField, Rule, Slot};
+use crate::model::{Action, Body, Deed, Input, QueryField, Slot};
 use crate::program::decision::{FIRST_RULE, NONE};
 use crate::program::intent::{self, Mode, look};
 use crate::program::{Cadence, Kind, Site};
@@ -32,7 +32,7 @@ pub enum Field {
     Query,
     /// The entity that a rule attacks.
     Victim,
-    /// One bit for each of 32 queries.
+    /// One bit for each of 32 queries. In a type with `task.using`, as many bits again say whose answer is kept.
     Asks(usize),
     /// The entity that is the target.
     Entity,
@@ -78,9 +78,9 @@ pub struct Command<'b> {
 }
 
 impl<'b> Command<'b> {
-    fn new(code: &'b Builder, name: String, queries: usize) -> Self {
+    fn new(code: &'b Builder, name: String, ask_words: usize) -> Self {
         let words = Field::CLAIM.into_iter().chain([Field::Custom, Field::Victim, Field::Entity, Field::Period]);
-        let words = words.chain((0..queries.div_ceil(32)).map(Field::Asks)).map(|field| (field, code.var(0)));
+        let words = words.chain((0..ask_words).map(Field::Asks)).map(|field| (field, code.var(0)));
         let cells = words.chain(Field::ARGUMENTS.map(|field| (field, code.var(0.0)))).collect();
         let (carried, saving) = (code.var(false), code.var(false));
         Command {
@@ -133,7 +133,7 @@ impl<'b> Command<'b> {
 impl<'b> Lowering<'b> {
     pub(super) fn open_commands(&mut self) {
         for slot in Slot::ALL.map(Slot::name) {
-            let command = |role| Command::new(self.code, format!("{slot}.{role}"), self.behavior.queries.len());
+            let command = |role| Command::new(self.code, format!("{slot}.{role}"), self.survey.ask_words);
             self.commands.push(command("command"));
             self.guests.push(Command { is_guest: true, keeps: self.cadence == Cadence::Staggered, ..command("guest") });
         }
@@ -230,9 +230,12 @@ impl<'b> Lowering<'b> {
                     mode.assign(tracking & entity.get().eq(0), 0);
                 });
             }
-            for id in (0..this.behavior.queries.len()).filter(|_| kept.contains(&Field::Query)) {
+            let is_position = |id: usize| this.behavior.queries[id].find().is_none();
+            for id in Vec::from_iter(
+                (0..this.behavior.queries.len()).filter(|&id| kept.contains(&Field::Query) && is_position(id)),
+            ) {
                 let tracking = carried & query.get().eq(id as u32 + 1);
-                let answer = this.read_query(id, QueryField::Point);
+                let answer = this.read_query(id, QueryField::Answer);
                 [x, y, z].into_iter().zip(answer).for_each(|(cell, axis)| cell.assign(tracking, axis));
             }
         });
@@ -241,11 +244,10 @@ impl<'b> Lowering<'b> {
     /// The strikes and custom events of the slot's rule, which go on through holds.
     pub(super) fn emit_actions(&mut self, decision: &Decision<'b>) {
         let slot = decision.slot;
-        let is_attack = |rule: &Rule| matches!(rule.body.deed, Deed::Action(Action::Attack { .. }));
-        if self.rules_of(slot).skip(self.reactions(slot)).any(is_attack) {
-            self.strike(slot);
+        if self.attacks_from(slot, self.reactions(slot)) {
+            self.strike(decision);
         } else if self.survey.attacks(slot) {
-            self.while_reacting(decision, |this| this.strike(slot));
+            self.while_reacting(decision, |this| this.strike(decision));
         }
         if self.direct_actions(slot).any(|action| matches!(action, Action::Custom { .. })) {
             let [custom, argument] =
@@ -253,24 +255,6 @@ impl<'b> Lowering<'b> {
             let payload = [custom - 1, argument, self.input(&Input::Target)[0]];
             self.emit(Site::Custom, custom.ne(0), &payload);
         }
-    }
-
-    fn strike(&mut self, slot: Slot) {
-        let [victim, range, period, x, z] = [Field::Victim, Field::Range, Field::Period, Field::X, Field::Z]
-            .map(|field| self.commands[slot as usize].cell(field));
-        let age = self.tick() - self.takeover_tick(slot).get();
-        let (attacking, fixed) = (victim.get().ne(0), self.survey.fixed_period(slot));
-        let (maybe_due, fraction) =
-            fixed.map_or((attacking, 0.1), |ticks| (attacking & age.is_multiple_of(ticks), RARE));
-        self.when(maybe_due, fraction, |this| {
-            let due = if fixed.is_some() { maybe_due } else { attacking & age.remainder(period.get().max(1)).eq(0) };
-            let strikes = due & this.can_strike(victim.get(), [x.get(), x.get(), z.get()], range.get());
-            this.emit(Site::Attack, strikes, &[victim.get()]);
-        });
-    }
-
-    pub(super) fn can_strike(&mut self, victim: Lane<'b>, at: [Lane<'b>; 3], range: Lane<'b>) -> Lane<'b> {
-        super::arithmetic::ground_distance(self.position(), at).le(range) & self.is_on_floor_of(victim)
     }
 
     fn direct_actions(&self, slot: Slot) -> impl Iterator<Item = &'b Action> + use<'b> {
@@ -368,7 +352,16 @@ impl<'b> Lowering<'b> {
         match &body.deed {
             Deed::Action(action) => {
                 let target = target_of(action).map(|node| self.behavior.nodes[node].ty);
-                format!("{:?}", (action.kind(), mode_of(action), target))
+                let sent = match action {
+                    Action::Attack { strike, .. } => {
+                        strike.send.as_ref().map(|sent| &self.behavior.messages[sent.message])
+                    }
+                    _ => None,
+                };
+                let sent = sent.map(|message| {
+                    format!("{:?}", (&message.name, Vec::from_iter(message.fields.iter().map(|it| &it.0))))
+                });
+                format!("{:?}{}", (action.kind(), mode_of(action), target), sent.unwrap_or_default())
             }
             Deed::Task(_) => format!("{:?}", self.program.modes),
         }

@@ -162,7 +162,7 @@ impl<'b> Lowering<'b> {
         Some(Vec::from_iter(holders)).filter(|holders| holders.len() <= 3)
     }
 
-    fn numbered_rules(&self, slot: Slot) -> impl Iterator<Item = (u32, &'b Rule)> + use<'b> {
+    pub(super) fn numbered_rules(&self, slot: Slot) -> impl Iterator<Item = (u32, &'b Rule)> + use<'b> {
         let listed = self.survey.rules[slot as usize].iter().map(|&rule| FIRST_RULE + rule as u32);
         listed.chain([FALLBACK]).zip(self.rules_of(slot))
     }

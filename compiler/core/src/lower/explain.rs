@@ -9,15 +9,18 @@ mod probes;
 mod report;
 mod tasks;
 mod text;
+mod updates;
 
+pub(super) use clauses::clause_nodes;
 pub(super) use probes::Probe;
 pub use report::*;
 
 use std::collections::HashMap;
 
 use crate::lane::{Record, Records};
-use crate::model::{Behavior, Body, Deed, NodeId, Slot, TaskId};
+use crate::model::{Behavior, Body, Deed, NodeId, QueryId, Slot, TaskId};
 use crate::program::decision::{FALLBACK, FIRST_RULE};
+use crate::program::find::FindProgram;
 use crate::program::{Cadence, Program, Site};
 use clauses::Values;
 use tasks::Findings;
@@ -39,6 +42,11 @@ impl Explainer {
         &self.program
     }
 
+    /// A find's kernel that also leaves the parts of its `where`, for [`failing_clauses`].
+    pub fn find(&self, behavior: &Behavior, query: QueryId) -> Option<FindProgram> {
+        super::finds::lower(behavior, &super::Survey::new(behavior), &self.program, query, true)
+    }
+
     /// Reads what a run of [`Self::program`] emitted for one lane. `name_entity` is never given 0, which is none.
     pub fn explain(
         &self,
@@ -55,6 +63,8 @@ impl Explainer {
             conditions: HashMap::new(),
             tasks: HashMap::new(),
             path: 0,
+            updates: Vec::new(),
+            gone: None,
         };
         records.for_each(|record| {
             if let (true, Site::Probe(probe)) = (record.lane == lane, &self.program.sites[record.site as usize]) {
@@ -65,8 +75,21 @@ impl Explainer {
             thought: reading.slots.iter().any(|slot| slot.thought),
             slots: reading.slots.iter().map(|slot| reading.explain_slot(slot)).collect(),
             path: self.program.paths.get(reading.path).cloned().unwrap_or_default(),
+            updates: reading.updates,
+            gone: reading.gone,
         }
     }
+}
+
+/// The parts of a false condition that made it so, given the bits of each part's value.
+#[doc(hidden)]
+pub fn failing_clauses(
+    behavior: &Behavior,
+    condition: NodeId,
+    bits: &[(NodeId, u32)],
+    name_entity: &dyn Fn(i32) -> String,
+) -> Vec<Clause> {
+    Values { behavior, bits: bits.iter().copied().collect(), name_entity }.failing(condition)
 }
 
 /// One lane's records, gathered.
@@ -79,6 +102,8 @@ struct Reading<'a> {
     conditions: HashMap<usize, Vec<Clause>>,
     tasks: HashMap<TaskId, Findings>,
     path: usize,
+    updates: Vec<UpdateThinking>,
+    gone: Option<GoneThinking>,
 }
 
 struct SlotFindings {
@@ -109,6 +134,11 @@ impl Reading<'_> {
                 after: record.word(4),
                 hold_left: record.word(5) as i32,
             }),
+            Probe::Update(write) => self.updates.push(self.explain_update(write, record)),
+            Probe::Gone => {
+                self.gone =
+                    self.behavior.gone.map(|gone| GoneThinking { holds: is_set(0), clauses: self.failing(gone) })
+            }
             _ => self.read_task(probe, record),
         }
     }

@@ -84,6 +84,9 @@ impl<'b> Lowering<'b> {
 
     fn draw(&mut self, ordinal: u32) -> Lane<'b> {
         let key = self.evaluator.random_key.unwrap_or_else(|| self.uniform(Ty::I32, Uniform::RandomKey));
+        // In a find's kernel, each candidate gets a draw of its own.
+        let candidate = self.finds.candidate.and_then(|candidate| candidate.listed);
+        let key = candidate.map_or(key, |(id, _)| key + (id + 1) * 0x85eb_ca6b);
         key.draw(self.state(Ty::I32, body::ID).get(), ordinal)
     }
 
@@ -104,6 +107,8 @@ impl<'b> Lowering<'b> {
             Expr::Input(ref input) => return self.input(input),
             Expr::Read(read) => return self.read(read, node.ty),
             Expr::Query(query, field) => return self.read_query(query, field),
+            Expr::Candidate => self.finds.candidate.map_or(code.lane(0), |candidate| candidate.entity),
+            Expr::Of(entity, field) => return self.read_entity(entity, field),
             Expr::Unary(op, a) => return self.unary(op, a),
             Expr::Binary(op, a, b) => return binary(op, self.point(a), self.point(b)),
             Expr::Ternary(op, a, b, c) => return ternary(op, self.value(a), self.point(b), self.point(c)),

@@ -9,11 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Lowering;
 use super::arithmetic::Vector;
 use super::builder::{Cell, Lane};
+use super::columns::lane_type_of;
+use super::explain::Probe;
 use super::survey::Uses;
 use crate::lane::{Table, Ty};
 use crate::math::TICKS_PER_SECOND;
-use crate::model::{FactId, FactKind, Scope, Slot, TaskId, Write};
-use crate::program::{Site, Uniform};
+use crate::model::{FactId, FactKind, MAX_COORDINATE, Query, Scope, Slot, TaskId, Write};
+use crate::program::{Site, Uniform, body};
 
 /// Where to read the facts whose columns may already hold another slot's writes.
 #[derive(Default)]
@@ -38,16 +40,38 @@ impl<'b> Lowering<'b> {
             }
         }
         let update = self.work_out(&self.behavior.update);
+        self.probe_update(&update);
         self.apply(update, self.awake);
         self.evaluator.forget();
+    }
+
+    pub(super) fn test_gone(&mut self) {
+        if let Some(gone) = self.behavior.gone {
+            let is_gone = self.awake & self.value(gone);
+            self.probe_condition(gone, self.awake, Probe::Gone);
+            self.emit(Site::Gone, is_gone, &[]);
+        }
+    }
+
+    /// A thing's `at`.
+    pub(super) fn put_thing(&mut self) {
+        let Some(at) = self.behavior.at else { return };
+        for (column, axis) in (body::POS..).zip(self.point(at)) {
+            self.state(Ty::F32, column).assign(self.awake, axis.storable().max(-MAX_COORDINATE).min(MAX_COORDINATE));
+        }
+    }
+
+    /// What others can read of a thing, and its `at` or its `update` can change.
+    pub(super) fn shown_to_others(&self) -> Vec<Lane<'b>> {
+        let written = self.behavior.update.iter().map(|write| write.fact).filter(|&fact| self.behavior.is_public(fact));
+        let position = self.behavior.at.into_iter().flat_map(|_| self.position());
+        written.flat_map(|fact| self.fact_cells(fact)).map(Cell::get).chain(position).collect()
     }
 
     pub(super) fn snapshot_facts(&mut self) {
         let behavior = self.behavior;
         let mut later = Uses::default();
-        later
-            .nodes
-            .extend(behavior.queries.iter().flat_map(|query| [query.from, query.center, query.facing]).flatten());
+        later.nodes.extend(behavior.queries.iter().flat_map(Query::inputs));
         let mut read_later = later.facts_read(behavior);
         let mut contested = BTreeSet::new();
         for slot in Slot::ALL.into_iter().rev() {
@@ -140,12 +164,8 @@ impl<'b> Lowering<'b> {
 
     fn fact_cells(&self, id: FactId) -> Vec<Cell<'b>> {
         let first = self.program.facts[id].expect("an own fact has columns");
-        let (ty, width) = match self.behavior.facts[id].kind {
-            FactKind::Number { .. } => (Ty::F32, 1),
-            FactKind::Point(_) => (Ty::F32, 3),
-            FactKind::Bool(_) => (Ty::Mask, 1),
-            FactKind::Enum { .. } | FactKind::Entity => (Ty::I32, 1),
-        };
+        let kind = &self.behavior.facts[id].kind;
+        let (ty, width) = (lane_type_of(kind), kind.width() as u32);
         (first..first + width).map(|column| self.state(ty, column)).collect()
     }
 }

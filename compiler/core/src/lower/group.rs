@@ -13,6 +13,7 @@ use crate::program::{GroupProgram, Kind, Uniform};
 pub fn lower(behavior: &Behavior, survey: &Survey, group: &Group, uniforms: &mut Vec<Uniform>) -> GroupProgram {
     let builder = Builder::default();
     let mut lowering = Lowering::new(behavior, survey, &builder);
+    lowering.is_group = true;
     lowering.program.uniforms = std::mem::take(uniforms);
     let names = ["(otherwise)".to_owned()].into_iter().chain(group.rules.iter().map(|rule| rule.name.clone()));
     let decision = lowering.column("group.rule".to_owned(), named_from_one(names), None);

@@ -3,10 +3,11 @@
 use super::Lowering;
 use super::arithmetic::{Vector, select_point};
 use super::builder::Lane;
+use super::columns::lane_type_of;
 use crate::lane::{Table, Ty};
-use crate::model::{Expr, FAR, Input, NodeId, PropId, PropKind, Read, SeenField, Slot, Type};
+use crate::model::{EntityField, Expr, FAR, Input, NodeId, PropId, PropKind, Read, SeenField, Slot, Type};
 use crate::program::intent::status;
-use crate::program::{Kind, Uniform, body};
+use crate::program::{Kind, Plane, Uniform, body};
 
 pub fn lane_type(ty: Type) -> Ty {
     match ty {
@@ -41,6 +42,10 @@ impl<'b> Lowering<'b> {
             Read::Vel => return [self.state_number(body::VEL_X), self.code.lane(0.0), self.state_number(body::VEL_Z)],
             Read::Yaw => self.state_number(body::HEADING_X).atan2(self.state_number(body::HEADING_Z)),
             Read::Id => self.state(Ty::I32, body::ID).get().float(),
+            Read::Entity => self.state(Ty::I32, body::REFERENCE).get(),
+            Read::ClaimedBy(name) => {
+                self.plane(Ty::I32, Plane::ClaimedBy(name), self.state(Ty::I32, body::REFERENCE).get())
+            }
             Read::TicksSince => (self.tick() - self.last_takeover.expect("the survey found this read")).age(),
             Read::Doing(slot, kind) => self.doing(slot).get().eq(kind as u32),
             Read::Arrived => self.move_status().has(status::ARRIVED),
@@ -72,7 +77,7 @@ impl<'b> Lowering<'b> {
 
     /// In a group's kernel, where there are no NPC columns, it is the group's.
     pub(super) fn faction(&mut self) -> Lane<'b> {
-        let is_group = self.program.facts.is_empty() && self.program.decisions[0].is_none();
+        let is_group = self.is_group;
         if is_group && self.program.faction.is_none() {
             self.program.faction = Some(self.add_scratch(1));
         }
@@ -87,6 +92,7 @@ impl<'b> Lowering<'b> {
         let column = self.program.props[prop];
         match self.behavior.props[prop].kind {
             PropKind::Place(_) => self.state_point(column),
+            PropKind::LikeFact(ref kind) => [self.state(lane_type_of(kind), column).get().known_finite(); 3],
             _ => [self.state_number(column); 3],
         }
     }
@@ -127,6 +133,11 @@ impl<'b> Lowering<'b> {
         if self.behavior.nodes[node].expr == Expr::Input(Input::Target) {
             return self.input(&Input::TargetPos);
         }
+        if let (Expr::Candidate, Some((_, pos))) =
+            (&self.behavior.nodes[node].expr, self.finds.candidate.and_then(|it| it.listed))
+        {
+            return pos;
+        }
         let entity = self.looked_up_entity(node);
         select_point(entity.eq(0), self.position(), self.entity_row(entity, 0))
     }
@@ -134,6 +145,32 @@ impl<'b> Lowering<'b> {
     pub(super) fn entity_velocity(&mut self, node: NodeId) -> Vector<'b> {
         let entity = self.looked_up_entity(node);
         select_point(entity.eq(0), [self.code.lane(0.0); 3], self.entity_row(entity, 1))
+    }
+
+    pub(super) fn read_entity(&mut self, node: NodeId, field: EntityField) -> Vector<'b> {
+        let entity = self.looked_up_entity(node);
+        [match field {
+            EntityField::Has(id) => self.plane(Ty::Mask, Plane::Has(id), entity),
+            EntityField::Fact(id, fact) => {
+                let kind = &self.behavior.traits[id].fields[fact].1;
+                let plane = |axis: usize| Plane::Fact(id, fact, (axis % kind.width()) as u8);
+                return [0, 1, 2].map(|axis| self.plane(lane_type_of(kind), plane(axis), entity).known_storable());
+            }
+            EntityField::Yaw => {
+                let [x, z] = [0, 1].map(|axis| self.plane(Ty::F32, Plane::Heading(axis), entity));
+                x.atan2(z)
+            }
+            EntityField::Light => self.plane(Ty::F32, Plane::Light, entity).known_finite(),
+            EntityField::Claims(name) => self.claims_of_others(entity, name),
+        }; 3]
+    }
+
+    pub(super) fn plane(&mut self, ty: Ty, plane: Plane, entity: Lane<'b>) -> Lane<'b> {
+        let index = self.uniform(Ty::I32, Uniform::Plane(plane)) + entity;
+        match ty {
+            Ty::Mask => index.look_up(Ty::I32, Table::Entities).sign_bit(),
+            _ => index.look_up(ty, Table::Entities),
+        }
     }
 
     pub(super) fn relation(&mut self, node: NodeId) -> Lane<'b> {

@@ -101,7 +101,9 @@ impl<'b> Lowering<'b> {
         let issuing = self.issue_for(slot, current, keeps, runs_when_held);
         self.ask(slot, issuing, self.queries_asked(body));
         match &body.deed {
-            Deed::Action(action) => self.run_action(slot, action, [issuing, won, takeover], owner_name(listed)),
+            Deed::Action(action) => {
+                self.run_action(slot, action, [current, issuing, won, takeover], owner_name(listed))
+            }
             Deed::Task(task) => {
                 let running = self.run_task_of(slot, index, *task, current);
                 if let Some(awaits) = turn.awaits_task.filter(|_| rule.until_done) {
@@ -121,8 +123,8 @@ impl<'b> Lowering<'b> {
         self.code.end();
     }
 
-    fn run_action(&mut self, slot: Slot, action: &Action, masks: [Lane<'b>; 3], owner: String) {
-        let [issuing, won, takeover] = masks;
+    fn run_action(&mut self, slot: Slot, action: &Action, masks: [Lane<'b>; 4], owner: String) {
+        let [current, issuing, won, takeover] = masks;
         let pause = matches!(action, Action::Patrol { pause: Some(_), .. }).then(|| Pause {
             ends: self.slot_cell(slot, "pauseEnd", Kind::Since),
             now: self.tick(),
@@ -138,7 +140,14 @@ impl<'b> Lowering<'b> {
                 order.push((Field::Custom, self.code.lane(self.custom_source(name, owner) + 1)));
                 order.extend(arg.map(|arg| (Field::Argument, self.value(arg).storable())));
             }
-            Action::Attack { entity, range, cooldown } => {
+            Action::Send { .. } => {
+                let ready = self.ready_to_send(&owner, action, current, takeover);
+                self.perform(action, ready);
+            }
+            Action::Attack { entity, range, cooldown, ref strike } => {
+                if let Some(payload) = &strike.send {
+                    self.keep_payload(&owner, payload, issuing);
+                }
                 order.push((Field::Victim, self.value(entity)));
                 order.push((Field::Range, self.value(range).magnitude()));
                 if self.survey.fixed_period(slot).is_none() {

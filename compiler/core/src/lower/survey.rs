@@ -9,10 +9,16 @@ pub struct Survey {
     pub rules: [Vec<usize>; 4],
     /// `otherwise` as the move slot's last rule, which a literal `wait` holds like any other. It has no condition.
     pub otherwise: Rule,
+    is_thing: bool,
     pub reads_ticks_since: bool,
+    /// The finds whose `available` is read, and the queries that a `task.using` names.
+    pub looked_for: BTreeSet<QueryId>,
+    pub used: BTreeSet<QueryId>,
+    /// How many words a command has for the queries that it asks and keeps.
+    pub ask_words: usize,
     /// By slot, the ticks between strikes, if a rule there attacks.
     attack_periods: [Option<Period>; 4],
-    /// By node, whether it or a node under it is a `random()`, or a query's point.
+    /// By node, whether it or a node under it is a `random()`, or a query's answer.
     draws: Vec<bool>,
     reads_a_query: Vec<bool>,
 }
@@ -37,7 +43,11 @@ impl Survey {
         let mut survey = Survey {
             rules: Default::default(),
             otherwise: otherwise_as_rule(behavior),
+            is_thing: behavior.is_thing,
             reads_ticks_since: false,
+            looked_for: BTreeSet::new(),
+            used: BTreeSet::new(),
+            ask_words: 0,
             attack_periods: [None; 4],
             draws: Vec::new(),
             reads_a_query: Vec::new(),
@@ -47,12 +57,21 @@ impl Survey {
         }
         for Node { expr, .. } in &behavior.nodes {
             let draws = matches!(expr, Expr::Random(_)) || operands(expr).any(|node| survey.draws[node]);
-            let reads_a_query = matches!(expr, Expr::Query(_, QueryField::Point))
+            let reads_a_query = matches!(expr, Expr::Query(_, field) if field.asks())
                 || operands(expr).any(|node| survey.reads_a_query[node]);
             survey.draws.push(draws);
             survey.reads_a_query.push(reads_a_query);
             survey.reads_ticks_since |= *expr == Expr::Read(Read::TicksSince);
+            if let Expr::Query(query, QueryField::Available) = *expr {
+                survey.looked_for.insert(query);
+            }
         }
+        for task in &behavior.tasks {
+            if let TaskKind::Using { query, .. } = task.kind {
+                survey.used.insert(query);
+            }
+        }
+        survey.ask_words = (behavior.queries.len() * if survey.used.is_empty() { 1 } else { 2 }).div_ceil(32);
         survey.attack_periods = Slot::ALL.map(|slot| {
             let periods = survey.bodies(behavior, slot).filter_map(|body| match body.deed {
                 Deed::Action(Action::Attack { cooldown, .. }) => Some(match behavior.nodes[cooldown].expr {
@@ -78,7 +97,7 @@ impl Survey {
     }
 
     pub fn decides(&self, slot: Slot) -> bool {
-        slot == Slot::Move || !self.rules[slot as usize].is_empty()
+        slot == Slot::Move && !self.is_thing || !self.rules[slot as usize].is_empty()
     }
 
     /// What the slot's rules do, and in the move slot what `otherwise` does too.
@@ -95,7 +114,7 @@ impl Survey {
     pub fn queries(&self, behavior: &Behavior, nodes: &[NodeId], action: Option<&Action>) -> BTreeSet<QueryId> {
         let under = reachable(behavior, nodes, |node| self.reads_a_query[node]);
         let read = under.into_iter().filter_map(|node| match behavior.nodes[node].expr {
-            Expr::Query(query, QueryField::Point) => Some(query),
+            Expr::Query(query, field) if field.asks() => Some(query),
             _ => None,
         });
         let named = match action {

@@ -19,8 +19,10 @@ mod path;
 mod tally;
 mod travel;
 mod tree;
+mod using;
 mod watch;
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::builder::{Cell, Lane};
@@ -30,7 +32,8 @@ use super::explain::Probe;
 use super::rules::owner_name;
 use super::{Lowering, named_from_one};
 use crate::lane::{Column, Ty};
-use crate::model::{Deed, Passes, Slot, TaskId, TaskKind};
+use crate::model::planning::Policy;
+use crate::model::{Deed, Passes, QueryId, Slot, TaskId, TaskKind};
 use crate::program::Kind;
 use crate::program::decision::FIRST_RULE;
 use outline::Outline;
@@ -48,6 +51,10 @@ pub struct Tasks<'b> {
     paths: Paths<'b>,
     watch: Watch<'b>,
     travel: Travel<'b>,
+    /// The queries of the `task.using`s round the task being lowered.
+    using: Vec<QueryId>,
+    /// Where each goal's table starts among the constants.
+    policies: HashMap<&'b Policy, u32>,
 }
 
 #[derive(Clone)]
@@ -128,6 +135,7 @@ impl<'b> Lowering<'b> {
     pub(super) fn finish_tasks(&mut self, legs: &Decision<'b>) {
         self.while_thinking(|this| {
             this.sweep();
+            this.remember_dead_end();
             this.note_think();
             this.close_paths(legs.takeover());
         });
@@ -207,7 +215,7 @@ impl<'b> Lowering<'b> {
             let asks = this.save_asks(visit.slot);
             let outcome = this.think(&visit, &task.kind);
             // A leaf asks until its parent ends.
-            if !matches!(task.kind, TaskKind::Leaf(_) | TaskKind::Set(_)) {
+            if !matches!(task.kind, TaskKind::Leaf(_) | TaskKind::Set(_) | TaskKind::Using { .. }) {
                 restore(&asks, outcome.ended());
             }
             this.probe(Probe::Task(visit.task), visit.active, &[outcome.success, outcome.failure]);
@@ -242,6 +250,7 @@ impl<'b> Lowering<'b> {
             TaskKind::Repeat { times, child } => self.repeat(visit, times, child),
             TaskKind::Cooldown { ticks, child } => self.cooldown(visit, ticks, child),
             TaskKind::Timeout { ticks, child } => self.timeout(visit, ticks, child),
+            TaskKind::Using { query, child } => self.using(visit, query, child),
             TaskKind::Machine(ref machine) => self.machine(visit, machine),
             TaskKind::Utility { ref choices, commitment } => self.utility(visit, choices, commitment),
             TaskKind::Plan(ref plan) => self.plan(visit, plan),
@@ -311,7 +320,7 @@ impl<'b> Lowering<'b> {
     }
 
     fn save_asks(&self, slot: Slot) -> Saved<'b> {
-        let words = 0..self.behavior.queries.len().div_ceil(32);
+        let words = 0..self.survey.ask_words;
         save(words.map(|word| self.commands[slot as usize].cell(Field::Asks(word))))
     }
 }

@@ -1,6 +1,6 @@
 //! Actions, and the slots they fill.
 
-use super::{FactId, NodeId, PropId, QueryId};
+use super::{FactId, MessageId, NodeId, PropId, QueryId};
 use crate::saved_names::debug_as_saved;
 
 /// One of the things that an NPC does at the same time.
@@ -52,6 +52,7 @@ pub enum Action {
         entity: NodeId,
         range: NodeId,
         cooldown: NodeId,
+        strike: Strike,
     },
     /// `center` is a point, here and in `Wander`.
     RandomAround {
@@ -103,11 +104,38 @@ pub enum Action {
         to: Audience,
         radius: Option<NodeId>,
     },
+    /// The type has the group or the factions that an audience needs.
+    Send {
+        payload: Payload,
+        to: Recipient,
+        radius: Option<NodeId>,
+    },
     /// `action` indexes the host actions, and `args` has one node for each of its params, in order.
     Host {
         action: usize,
         args: Vec<NodeId>,
     },
+}
+
+/// The options of `act.attack`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Strike {
+    pub keep_cooldown: bool,
+    pub line_of_sight: bool,
+    pub send: Option<Payload>,
+}
+
+/// A message with one node for each of its fields, in order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Payload {
+    pub message: MessageId,
+    pub values: Vec<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Recipient {
+    Audience(Audience),
+    Entity(NodeId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -142,6 +170,7 @@ pub enum ActionKind {
     Drive,
     Signal,
     Host,
+    Send,
 }
 
 debug_as_saved!(ActionKind {
@@ -160,6 +189,7 @@ debug_as_saved!(ActionKind {
     Drive = "Drive",
     Signal = "Signal",
     Host = "Host",
+    Send = "Send",
 });
 
 impl Action {
@@ -182,6 +212,7 @@ impl Action {
             Action::Drive { .. } => ActionKind::Drive,
             Action::Signal { .. } => ActionKind::Signal,
             Action::Host { .. } => ActionKind::Host,
+            Action::Send { .. } => ActionKind::Send,
         }
     }
 }

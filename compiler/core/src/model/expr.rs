@@ -1,6 +1,6 @@
 //! Expressions, as a flat table in which a node refers only to earlier nodes.
 
-use super::{ActionKind, FactId, Origin, PropId, QueryId, Slot};
+use super::{ActionKind, ClaimId, FactId, MessageId, Origin, PropId, QueryId, Slot, TraitId};
 use crate::saved_names::debug_as_saved;
 
 /// An index into [`super::Behavior::nodes`].
@@ -41,7 +41,7 @@ pub enum Expr {
     Member(u32),
     NoEntity,
     Fact(FactId),
-    /// A number or place prop.
+    /// Any prop but a route.
     Prop(PropId),
     RouteLen(PropId),
     RouteAt(PropId, NodeId),
@@ -52,9 +52,24 @@ pub enum Expr {
     /// `sensed.seenAt(i)`, for any number `i`.
     SeenAt(NodeId, SeenField),
     Query(QueryId, QueryField),
+    /// The entity that a find's `where`, `score` or `capacity` is given. Nothing else reads it.
+    Candidate,
+    /// Something about an entity, as it was at the start of the tick.
+    Of(NodeId, EntityField),
     Unary(Unary, NodeId),
     Binary(Binary, NodeId, NodeId),
     Ternary(Ternary, NodeId, NodeId, NodeId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EntityField {
+    Has(TraitId),
+    /// One of the trait's fields, or its default for an entity without the trait.
+    Fact(TraitId, usize),
+    Yaw,
+    Light,
+    /// How many places others than the reader hold on it.
+    Claims(ClaimId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +135,9 @@ pub enum Read {
     Home,
     Yaw,
     Id,
+    /// `me.entity`.
+    Entity,
+    ClaimedBy(ClaimId),
     TicksSince,
     Doing(Slot, ActionKind),
     Arrived,
@@ -176,6 +194,7 @@ pub enum Input {
     WitnessedPos,
     Signal(String),
     SignalPos(String),
+    Message(MessageId, MessagePart),
     GroupSize,
     GroupSeeing,
     GroupHostileDist,
@@ -191,6 +210,10 @@ impl Input {
     pub fn ty(&self) -> Type {
         use Input::*;
         match self {
+            Message(_, MessagePart::Got) => Type::Bool,
+            Message(_, MessagePart::From) => Type::Entity,
+            Message(_, MessagePart::Field(_, ty)) => *ty,
+            Message(_, MessagePart::Sum(_)) => Type::Number,
             Seen | Suspicious | Alerted | Heard | Blocked | MemoryHas | Damaged | Talked | Witnessed | Signal(_)
             | Think => Type::Bool,
             Target | Nearest | MostAware | DamagedBy | TalkedBy | WitnessedWho | SeenEntry(_, SeenField::Entity) => {
@@ -204,6 +227,17 @@ impl Input {
             | GroupRank => Type::Number,
         }
     }
+}
+
+/// What is read of the messages of one name that came on this tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MessagePart {
+    Got,
+    /// The sender of the nearest, and one of its fields.
+    From,
+    Field(usize, Type),
+    /// A number field, added up over all of them.
+    Sum(usize),
 }
 
 pub const AWARENESS_STATES: [&str; 3] = ["unaware", "suspicious", "alerted"];
@@ -220,8 +254,19 @@ pub enum SeenField {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum QueryField {
-    Point,
+    /// A point, or a find's entity.
+    Answer,
     Found,
     Pending,
     Age,
+    /// These two are only read of a find.
+    Place,
+    Available,
+}
+
+impl QueryField {
+    /// Whether an action or a write that reads it asks the query.
+    pub fn asks(self) -> bool {
+        matches!(self, Self::Answer | Self::Place)
+    }
 }

@@ -13,7 +13,7 @@ use super::{Conditions, PlanAction};
 pub const MAX_BEARING_NAMES: usize = 16;
 
 /// What to do next about one goal, in every situation.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Policy {
     /// Indexes into the plan's state. Bit `i` of a situation is the value of `names[i]`.
     pub names: Vec<usize>,

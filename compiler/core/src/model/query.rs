@@ -1,29 +1,97 @@
-//! Position queries.
+//! Queries: those whose answer is a position, and finds, whose answer is an entity.
 
-use super::NodeId;
+use super::{NodeId, TraitId};
 
 /// An index into [`super::Behavior::queries`].
 pub type QueryId = usize;
 
+/// An index into [`super::Behavior::claims`].
+pub type ClaimId = usize;
+
 /// The most candidates that one query generates.
 pub const QUERY_CAP: usize = 256;
 
-/// Its expressions never read a query's point.
+/// Its expressions never read a query's answer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub name: String,
-    /// A point; `sensed.targetPos` without one.
-    pub from: Option<NodeId>,
     /// A point; the NPC's position without one.
     pub center: Option<NodeId>,
+    /// A boolean: the query is also asked while this holds.
+    pub ask: Option<NodeId>,
+    /// [`u32::MAX`] for never.
+    pub max_age: u32,
+    pub retry: u32,
+    pub kind: QueryKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum QueryKind {
+    Position(PositionQuery),
+    Find(Find),
+}
+
+impl Query {
+    pub fn find(&self) -> Option<&Find> {
+        if let QueryKind::Find(find) = &self.kind { Some(find) } else { None }
+    }
+
+    /// The expressions that are worked out when it is asked.
+    pub fn inputs(&self) -> impl Iterator<Item = NodeId> {
+        let own = if let QueryKind::Position(it) = &self.kind { [it.from, it.facing] } else { [None; 2] };
+        own.into_iter().chain([self.center, self.ask]).flatten()
+    }
+}
+
+/// Its functions of the candidate read no [`super::Input`], since they run after the tick's senses are gone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Find {
+    pub sought: TraitId,
+    /// Metres along the ground; the largest number for anywhere.
+    pub within: f32,
+    /// `where`, a boolean.
+    pub condition: Option<NodeId>,
+    /// The nearest wins without one.
+    pub score: Option<NodeId>,
+    pub filters: Vec<FindFilter>,
+    /// At least 1.
+    pub tries: u32,
+    pub reach: f32,
+    pub claim: Option<Claim>,
+}
+
+impl Find {
+    /// Its functions of the candidate.
+    pub fn functions(&self) -> impl Iterator<Item = NodeId> {
+        [self.condition, self.score, self.claim.and_then(|claim| claim.capacity)].into_iter().flatten()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FindFilter {
+    Reachable(f32),
+    /// The type has sight.
+    Seen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Claim {
+    pub name: ClaimId,
+    /// A number; 1 without one.
+    pub capacity: Option<NodeId>,
+    pub both: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PositionQuery {
+    /// A point; `sensed.targetPos` without one.
+    pub from: Option<NodeId>,
     /// A yaw in radians.
     pub facing: Option<NodeId>,
     pub generator: Generator,
     pub filters: Vec<Filter>,
     pub scores: Vec<Score>,
     pub reserve: Option<Reserve>,
-    pub max_age: u32,
-    pub retry: u32,
     pub rays: u32,
     pub eye_height: f32,
     pub height: f32,

@@ -1,5 +1,7 @@
 //! What a type senses and how it moves. All numbers are finite and within their documented ranges.
 
+pub const DEFAULT_EYE_HEIGHT: f32 = 1.6;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Senses {
     pub sight: Option<Sight>,

@@ -1,7 +1,7 @@
 //! Tasks: trees, machines, utility and plans, which all nest in one another.
 
 use super::planning::Policy;
-use super::{Action, NodeId, Origin, Slot, Write};
+use super::{Action, NodeId, Origin, QueryId, Slot, Write};
 
 /// An index into [`super::Behavior::tasks`].
 pub type TaskId = usize;
@@ -57,6 +57,10 @@ pub enum TaskKind {
     },
     Timeout {
         ticks: NodeId,
+        child: TaskId,
+    },
+    Using {
+        query: QueryId,
         child: TaskId,
     },
     Machine(Machine),
@@ -142,7 +146,8 @@ pub struct Plan {
     pub commitment: Commitment,
 }
 
-/// Indexes into [`Plan::state`], each at most once, with the values they must or will have.
+/// Indexes into [`Plan::state`], each at most once, with the values they must or will have. After those come the
+/// actions that have a `retry`, in order: each needs its own, which is true unless it is being left out.
 pub type Conditions = Vec<(usize, bool)>;
 
 #[derive(Clone, Debug)]
@@ -161,5 +166,7 @@ pub struct PlanAction {
     pub gives: Conditions,
     /// Above 0.
     pub cost: f32,
+    /// The ticks for which it is left out after failing. With 0, its failure is the plan's.
+    pub retry: u32,
     pub task: TaskId,
 }

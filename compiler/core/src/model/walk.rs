@@ -1,11 +1,11 @@
 //! What each part of the model is made of, for the passes that walk it.
 
-use super::{Action, Anim, Expr, NodeId, TaskId, TaskKind};
+use super::{Action, Anim, Expr, NodeId, Recipient, TaskId, TaskKind};
 
 /// The nodes that an expression reads.
 pub fn operands(expr: &Expr) -> impl DoubleEndedIterator<Item = NodeId> {
     let operands = match *expr {
-        Expr::RouteAt(_, a) | Expr::SeenAt(a, _) | Expr::Unary(_, a) => [Some(a), None, None],
+        Expr::RouteAt(_, a) | Expr::SeenAt(a, _) | Expr::Of(a, _) | Expr::Unary(_, a) => [Some(a), None, None],
         Expr::Binary(_, a, b) => [Some(a), Some(b), None],
         Expr::Ternary(_, a, b, c) => [Some(a), Some(b), Some(c)],
         _ => [None; 3],
@@ -25,13 +25,20 @@ pub fn arguments(action: &Action) -> Vec<NodeId> {
         | Action::EmitNoise { loudness: a, .. } => vec![a],
         Action::MoveTo { target: a, speed: b, .. } | Action::RandomAround { center: a, radius: b, .. } => vec![a, b],
         Action::FleeFrom { target: a, distance: b, speed: c, .. }
-        | Action::Attack { entity: a, range: b, cooldown: c }
         | Action::Wander { center: a, radius: b, speed: c, .. } => vec![a, b, c],
         Action::Patrol { speed, pause: optional, .. } | Action::Drive { speed, to: optional, .. } => {
             [speed].into_iter().chain(optional).collect()
         }
         Action::Custom { arg: optional, .. } | Action::Signal { radius: optional, .. } => Vec::from_iter(optional),
         Action::Host { ref args, .. } => args.clone(),
+        Action::Attack { entity, range, cooldown, ref strike } => {
+            let sent = strike.send.iter().flat_map(|payload| &payload.values).copied();
+            [entity, range, cooldown].into_iter().chain(sent).collect()
+        }
+        Action::Send { ref payload, to, radius } => {
+            let to = if let Recipient::Entity(entity) = to { Some(entity) } else { None };
+            payload.values.iter().copied().chain(to).chain(radius).collect()
+        }
     }
 }
 
@@ -48,7 +55,8 @@ pub fn children(kind: &TaskKind) -> Vec<TaskId> {
         | TaskKind::Succeed(child)
         | TaskKind::Repeat { child, .. }
         | TaskKind::Cooldown { child, .. }
-        | TaskKind::Timeout { child, .. } => vec![*child],
+        | TaskKind::Timeout { child, .. }
+        | TaskKind::Using { child, .. } => vec![*child],
         TaskKind::Machine(machine) => {
             machine.states.iter().flat_map(|state| [state.enter, state.task, state.exit]).flatten().collect()
         }

@@ -1,4 +1,4 @@
-//! The state columns that every type starts with. Kernels only read them.
+//! The state columns that every type starts with. Kernels only read them, except that a thing's `at` writes `POS`.
 
 use super::{Kind, Layout};
 use crate::lane::Column;

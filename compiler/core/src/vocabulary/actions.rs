@@ -42,6 +42,13 @@ pub enum ParamKind {
     Flag,
     /// An object with a value for each param of the host action.
     HostArgs,
+    Message,
+    /// An object with values for some of the message's fields.
+    Payload,
+    /// An audience, or an entity.
+    Recipient,
+    /// `[message, payload]`.
+    MessageWithPayload,
 }
 
 impl ActionWord {
@@ -125,6 +132,7 @@ pub static ACTIONS: &[ActionWord] = {
             Kind::Attack,
             &[need("entity", Entity), need("range", Number), need("cooldownTicks", Number)],
         )
+        .options(&[may("keepCooldown", Flag), may("lineOfSight", Flag), may("send", MessageWithPayload)])
         .slots(&[Upper]),
         Word::new("findPoint.randomAround", Kind::FindPoint, &[CENTER, RADIUS, INTO]).instant(),
         Word::new("findPoint.nextWaypoint", Kind::FindPoint, &[ROUTE, INDEX, INTO]).instant(),
@@ -143,6 +151,10 @@ pub static ACTIONS: &[ActionWord] = {
         ]),
         Word::new("signal", Kind::Signal, &[NAME])
             .options(&[may("to", Audience), may("radius", Number)])
+            .slots(&[Voice])
+            .instant(),
+        Word::new("send", Kind::Send, &[need("message", Message), may("payload", Payload)])
+            .options(&[may("to", Recipient), may("radius", Number)])
             .slots(&[Voice])
             .instant(),
         Word::new("host", Kind::Host, &[NAME, may("args", HostArgs)]).slots(&[Aim, Upper, Voice]),

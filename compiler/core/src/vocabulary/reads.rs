@@ -24,6 +24,12 @@ pub enum Meaning {
     DoingIn,
     Signal,
     SignalPos,
+    ClaimedBy,
+    Got,
+    From,
+    /// `event.of` and `event.sum`, of which only the fields are values.
+    Payload,
+    Sum,
 }
 
 /// A part of a type that must be declared before it is used.
@@ -67,7 +73,8 @@ impl Meaning {
             Self::SeenAt => &["i"],
             Self::Doing => &["action"],
             Self::DoingIn => &["slot", "action"],
-            Self::Signal | Self::SignalPos => &["name"],
+            Self::Signal | Self::SignalPos | Self::ClaimedBy => &["name"],
+            Self::Got | Self::From | Self::Payload | Self::Sum => &["message"],
             _ => &[],
         }
     }
@@ -88,6 +95,15 @@ const fn own(object: &'static str, name: &'static str, read: Read, ty: Type) -> 
 impl ReadWord {
     pub fn find(object: &str, name: &str) -> Option<&'static Self> {
         READS.iter().find(|read| read.name == name && read.object == object)
+    }
+
+    /// Whether a thing, which has no senses, rules or society, can read it.
+    pub fn suits_things(&self) -> bool {
+        match self.object {
+            "me" => matches!(self.name, "pos" | "vel" | "home" | "yaw" | "id" | "entity" | "claimedBy"),
+            "event" => !matches!(self.meaning, Meaning::Signal | Meaning::SignalPos),
+            _ => false,
+        }
     }
 
     const fn needs(mut self, needs: Needs) -> Self {
@@ -140,6 +156,8 @@ pub static READS: &[ReadWord] = {
         own("me", "home", Read::Home, Type::Point),
         own("me", "yaw", Read::Yaw, Type::Number),
         own("me", "id", Read::Id, Type::Number),
+        own("me", "entity", Read::Entity, Type::Entity),
+        word("me", "claimedBy", Meaning::ClaimedBy),
         own("me", "ticksSince", Read::TicksSince, Type::Number),
         word("me", "doing", Meaning::Doing),
         word("me", "doingIn", Meaning::DoingIn),
@@ -157,6 +175,10 @@ pub static READS: &[ReadWord] = {
         input("event", "witnessedPos", WitnessedPos),
         word("event", "signal", Meaning::Signal),
         word("event", "signalPos", Meaning::SignalPos),
+        word("event", "got", Meaning::Got),
+        word("event", "of", Meaning::Payload),
+        word("event", "from", Meaning::From),
+        word("event", "sum", Meaning::Sum),
         input("group", "size", GroupSize).needs(Group),
         input("group", "seeing", GroupSeeing).needs(Group).by(Sight),
         input("group", "hostileDist", GroupHostileDist).needs(Group).by(Sight),

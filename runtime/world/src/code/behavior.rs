@@ -26,6 +26,8 @@ pub(crate) struct Compiled {
     pub program: Program,
     pub code: Code,
     pub group_code: Option<Code>,
+    /// By query, for each of the program's finds.
+    pub find_codes: Vec<Option<Code>>,
 }
 
 impl Behavior {
@@ -79,6 +81,16 @@ impl Behavior {
         &self.0.model.name
     }
 
+    /// Whether it was made with `thing`, and so has no senses, rules or body.
+    pub fn is_thing(&self) -> bool {
+        self.0.model.is_thing
+    }
+
+    /// The names of the traits that it has.
+    pub fn traits(&self) -> impl Iterator<Item = &str> {
+        self.0.model.own_traits.iter().map(|&id| &*self.0.model.traits[id].name)
+    }
+
     /// Where its code came from: a cache, a linked object or the JIT, or else why it is interpreted.
     pub fn code_origin(&self) -> &CodeOrigin {
         self.compiled(Cadence::EveryTick).origin()
@@ -98,7 +110,9 @@ impl Behavior {
             let program = lower::lower(&self.0.model, cadence);
             let code = self.0.loader.code(&program.kernel);
             let group_code = program.group.as_ref().map(|group| self.0.loader.code(&group.kernel));
-            Arc::new(Compiled { program, code, group_code })
+            let find_codes =
+                program.finds.iter().map(|find| Some(self.0.loader.code(&find.as_ref()?.kernel))).collect();
+            Arc::new(Compiled { program, code, group_code, find_codes })
         })
     }
 }
@@ -109,9 +123,10 @@ impl Compiled {
         self.program.paths.get(path as usize).map_or(&[], |labels| labels)
     }
 
-    /// An interpreted group kernel counts too, so that no fall back goes unseen.
+    /// An interpreted kernel of a group or a find counts too, so that no fall back goes unseen.
     pub fn origin(&self) -> &CodeOrigin {
-        let interpreted = self.group_code.as_ref().filter(|code| matches!(code.origin(), CodeOrigin::Interpreted(..)));
+        let interpreted =
+            self.find_codes.iter().flatten().chain(&self.group_code).find(|code| !code.origin().is_native());
         interpreted.unwrap_or(&self.code).origin()
     }
 }

@@ -41,6 +41,14 @@ impl IncomingEvents {
         self.0.push((location, self.0.len(), event));
     }
 
+    /// The references that they hand to NPCs.
+    pub fn references(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().filter_map(|&(.., event)| match event {
+            Incoming::Damaged { by, .. } | Incoming::Talked { by } | Incoming::Witnessed { who: by, .. } => Some(by),
+            Incoming::Woken => None,
+        })
+    }
+
     /// After this each batch finds its own in one run.
     pub fn sort(&mut self) {
         self.0.sort_unstable_by_key(|&(location, order, _)| (location, order));

@@ -2,11 +2,11 @@
 //! distances and room, then one search for all the paths, then rays, best score first.
 
 use npcc_core::math::{draw, ground_distance, storable};
-use npcc_core::model::{Anchor, Filter, Point, Query, QueryId, Score};
-use npcc_nav::{Level, Search, Walkable};
+use npcc_core::model::{Anchor, Filter, Point, PositionQuery, QueryId, Score};
+use npcc_nav::{Body, Level, Search, Walkable};
 
 use super::reservations::Reservations;
-use super::{Queries, QueryContext};
+use super::{PreparedPosition, QueryContext};
 
 /// Keeps jitter apart from other draws for the same NPC and tick.
 const JITTER: u64 = u64::from_le_bytes(*b"q.jitter");
@@ -65,13 +65,13 @@ impl QuerySolver {
     pub fn answer(
         &mut self,
         context: QueryContext<'_>,
-        queries: &Queries,
-        id: QueryId,
+        body: Body,
+        (id, prepared): (QueryId, &PreparedPosition),
         request: &Request,
         held: &Reservations,
     ) -> Option<Point> {
-        let (prepared, level) = (&queries.queries[id], context.level);
-        let (query, walkable) = (&prepared.model, level.map(|level| level.walkable(queries.body)));
+        let level = context.level;
+        let (query, walkable) = (&prepared.model, level.map(|level| level.walkable(body)));
         self.generate(&prepared.offsets, request, level.zip(walkable.as_ref()));
         for &filter in &query.filters {
             self.refuse(filter, |candidate| match filter {
@@ -105,7 +105,7 @@ impl QuerySolver {
         }
     }
 
-    fn measure_paths(&mut self, query: &Query, me: Point, walkable: Option<&Walkable<'_>>) {
+    fn measure_paths(&mut self, query: &PositionQuery, me: Point, walkable: Option<&Walkable<'_>>) {
         let limits = query
             .filters
             .iter()
@@ -135,7 +135,7 @@ impl QuerySolver {
     }
 
     /// Scores the open candidates and lists them, the best first and ties to the earlier.
-    fn rank(&mut self, query: &Query, request: &Request, key: [u64; 5]) {
+    fn rank(&mut self, query: &PositionQuery, request: &Request, key: [u64; 5]) {
         let key = npcc_core::math::mix(&key);
         self.ranking.clear();
         for (index, candidate) in
@@ -156,7 +156,7 @@ impl QuerySolver {
         self.ranking.sort_unstable_by(|&a, &b| score(b).total_cmp(&score(a)).then(a.cmp(&b)));
     }
 
-    fn look(&mut self, query: &Query, request: &Request, level: Option<&Level>) -> Option<Point> {
+    fn look(&mut self, query: &PositionQuery, request: &Request, level: Option<&Level>) -> Option<Point> {
         let mut rays = query.rays;
         for &index in &self.ranking {
             let candidate = &mut self.candidates[index];

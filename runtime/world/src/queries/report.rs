@@ -46,22 +46,28 @@ impl Queries {
         reservations.gather(self, population, now);
         let mut reports = Vec::new();
         for (id, prepared) in self.queries.iter().enumerate() {
-            let (query, columns) = (&prepared.model, prepared.columns);
+            let Some(position) = prepared.position() else { continue };
+            let (query, columns) = (&position.model, prepared.columns);
             let [pending, served] = [columns.pending, columns.served].map(|column| state.word(column, lane) != 0);
             if !pending && !served {
                 continue;
             }
             let (answer, served_at) = (prepared.answer(state, lane), state.word(columns.served_at, lane));
-            let request =
-                prepared.request(state, row, state.point(body::POS, lane), if pending { now } else { served_at });
-            solver.answer(context, self, id, &request, &reservations);
+            let request = prepared.request(
+                position,
+                state,
+                row,
+                state.point(body::POS, lane),
+                if pending { now } else { served_at },
+            );
+            solver.answer(context, self.body, (id, position), &request, &reservations);
             let reserve = query.reserve.filter(|reserve| answer.is_some() && now.wrapping_sub(served_at) < reserve.ttl);
             let candidates = solver.candidates.iter().map(|candidate| QueryCandidate {
                 pos: candidate.pos,
                 score: candidate.score,
                 verdict: describe(candidate.verdict),
             });
-            let (name, reserved) = (query.name.clone(), reserve.map(|reserve| reserve.radius));
+            let (name, reserved) = (prepared.name.clone(), reserve.map(|reserve| reserve.radius));
             reports.push(QueryReport { name, pending, answer, reserved, candidates: candidates.collect() });
         }
         reports

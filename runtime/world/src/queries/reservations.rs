@@ -2,10 +2,10 @@
 
 use npcc_core::lane::BATCH;
 use npcc_core::math::{ground_distance, mix};
-use npcc_core::model::{Filter, Point, Query, QueryId};
+use npcc_core::model::{Filter, Point, PositionQuery, QueryId};
 use npcc_core::program::body;
 
-use super::Queries;
+use super::{Prepared, Queries};
 use crate::storage::columns::Lanes;
 use crate::storage::population::Population;
 
@@ -33,22 +33,26 @@ struct Reservation {
 impl Reservations {
     pub fn gather(&mut self, of_type: &Queries, population: &Population, tick: u32) {
         let queries = &of_type.queries;
-        let is_heeded = queries.iter().any(|query| query.model.filters.contains(&Filter::Unreserved));
+        let positions = || queries.iter().filter_map(Prepared::position);
+        let is_heeded = positions().any(|query| query.model.filters.contains(&Filter::Unreserved));
         self.reach =
-            queries.iter().filter_map(|query| Some(query.model.reserve?.radius)).reduce(f32::max).filter(|_| is_heeded);
+            positions().filter_map(|query| Some(query.model.reserve?.radius)).reduce(f32::max).filter(|_| is_heeded);
         self.reservations.clear();
         if self.reach.is_none() {
             return;
         }
         for (query, prepared) in queries.iter().enumerate() {
-            let (Some(reserve), columns) = (prepared.model.reserve, prepared.columns) else { continue };
+            let (Some(reserve), columns) = (prepared.position().and_then(|it| it.model.reserve), prepared.columns)
+            else {
+                continue;
+            };
             for (index, batch) in population.batches.iter().enumerate() {
                 let state = &*batch.state;
                 let lanes =
                     state.words(columns.found)[..population.lanes(index)].iter().zip(state.words(columns.served_at));
                 for (lane, (&found, &served_at)) in lanes.enumerate() {
                     if found != 0 && tick.wrapping_sub(served_at) < reserve.ttl && state.word(body::FLAGS, lane) != 0 {
-                        let (point, row) = (state.point(columns.point, lane), index * BATCH + lane);
+                        let (point, row) = (state.point(columns.answer, lane), index * BATCH + lane);
                         self.reservations.push(Reservation { point, radius: reserve.radius, row, query, next: NONE });
                     }
                 }
@@ -61,7 +65,14 @@ impl Reservations {
     }
 
     /// An NPC's new answer, or its failure, takes the place of its last one.
-    pub fn replace(&mut self, model: &Query, query: QueryId, row: usize, old: Option<Point>, new: Option<Point>) {
+    pub fn replace(
+        &mut self,
+        model: &PositionQuery,
+        query: QueryId,
+        row: usize,
+        old: Option<Point>,
+        new: Option<Point>,
+    ) {
         let reserve = model.reserve.filter(|_| self.reach.is_some());
         let Some(reserve) = reserve else { return };
         let is_own = |&reservation: &usize| {

@@ -11,7 +11,7 @@ use super::loss::Loss;
 use super::npc_table::NpcTable;
 use super::schema::{Declared, Holds, Schema};
 use crate::storage::columns::Lanes;
-use crate::storage::entities::Location;
+use crate::storage::entities::{Location, entity_in};
 use crate::storage::population::flags;
 use crate::storage::route_props::RouteProps;
 use crate::tick::archetype::Archetype;
@@ -90,7 +90,32 @@ impl Simulation {
             let afresh = if is_exact { 0 } else { flags::FRESH };
             state.set_word(body::FLAGS, lane, state.word(body::FLAGS, lane) | flags::LIVE | afresh);
         }
-        migration.losses
+        let mut losses = migration.losses;
+        losses.extend(self.settle_newcomers(ty, first_row));
+        losses
+    }
+
+    /// Sees to the rows from `first_row` on that came from a thing's type to an NPC's, or the other way.
+    fn settle_newcomers(&mut self, ty: usize, first_row: usize) -> Option<Loss> {
+        let (is_thing, mut players) = (self.archetype(ty).model().is_thing, 0);
+        for row in first_row..self.populations[ty].rows {
+            let (state, lane) = self.populations[ty].row_mut(row);
+            let entity = entity_in(state, lane);
+            if is_thing {
+                state.set_word(
+                    body::FLAGS,
+                    lane,
+                    state.word(body::FLAGS, lane) & !(flags::ASLEEP | flags::DISTANT) | flags::AWAKE,
+                );
+            } else if entity.is_player() {
+                self.populations[ty].vacate(row);
+                self.globals.directory.unlist_facts(entity);
+                players += 1;
+            }
+            self.note_change(ty, entity);
+        }
+        let message = "the type is no longer a thing, so its players have no facts";
+        (players > 0).then(|| Loss::of_type(self.archetype(ty).behavior.name(), message.into(), players))
     }
 }
 
@@ -103,7 +128,7 @@ struct Migration<'a> {
     sources: HashMap<&'a str, usize>,
     /// By column, the NPCs whose prop was at a default that has since changed, and so follows it.
     following: HashMap<String, Vec<bool>>,
-    /// By the first column of each, the facts of the new type.
+    /// By the first column of each, the facts of the new type, and the props that are kept as facts are.
     facts: HashMap<Column, &'a FactKind>,
     /// By rule and then by NPC, the tasks that lost their place, each with the state that is gone, if one is.
     interrupted: BTreeMap<String, BTreeMap<usize, Option<&'a str>>>,
@@ -114,6 +139,10 @@ impl<'a> Migration<'a> {
     fn new(table: &'a NpcTable, archetype: &'a Archetype, schema: &'a Schema, keep: Keep) -> Self {
         let (model, program) = (archetype.model(), archetype.program());
         let facts = program.facts.iter().zip(&model.facts).filter_map(|(&column, fact)| Some((column?, &fact.kind)));
+        let props = program.props.iter().zip(&model.props).filter_map(|(&column, prop)| match &prop.kind {
+            PropKind::LikeFact(kind) => Some((column, kind)),
+            _ => None,
+        });
         let mut migration = Self {
             table,
             archetype,
@@ -121,7 +150,7 @@ impl<'a> Migration<'a> {
             keep,
             sources: table.schema.columns.iter().map(|column| &*column.name).zip(0..).collect(),
             following: HashMap::new(),
-            facts: facts.collect(),
+            facts: facts.chain(props).collect(),
             interrupted: BTreeMap::new(),
             losses: Vec::new(),
         };
@@ -170,6 +199,8 @@ impl<'a> Migration<'a> {
             for (same, &word) in at_default.iter_mut().zip(table.column(column)) {
                 *same &= match table.schema.columns[column].holds {
                     Holds::Route => table.routes[word as usize] == prop.default_route(),
+                    Holds::Mask => prop.default.first() == Some(&f32::from(word != 0)),
+                    Holds::Named(_) => prop.default.first() == Some(&(word as f32)),
                     _ => prop.default.get(axis) == Some(&f32::from_bits(word)),
                 };
             }
@@ -181,7 +212,12 @@ impl<'a> Migration<'a> {
         let (program, name) = (self.archetype.program(), &self.schema.columns[column as usize].name);
         let is_body = column < body::HOME + 3 || name.starts_with("anim.missing.");
         let is_prop = name.starts_with("prop.") || [program.faction, program.role].contains(&Some(column));
+        // An NPC that becomes a thing stops.
+        let stops = self.archetype.model().is_thing
+            && self.keep != Keep::Everything
+            && [body::VEL_X, body::VEL_Z].contains(&column);
         match self.keep {
+            _ if stops => false,
             Keep::Everything => true,
             Keep::FactsAndProps => is_body || is_prop || name.starts_with("fact."),
             Keep::Props => is_body || is_prop,

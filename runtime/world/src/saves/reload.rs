@@ -13,14 +13,26 @@ use crate::host::actions::OpenAction;
 use crate::storage::entities::Location;
 use crate::storage::population::{Population, flags};
 use crate::tick::archetype::Archetype;
-use crate::tick::simulation::Simulation;
+use crate::tick::simulation::{Simulation, check_agreement};
 use crate::values::{Entity, NpcType, Result};
 
 impl Simulation {
-    pub fn reload(&mut self, ty: NpcType, behavior: &Behavior) -> Result<Vec<Loss>> {
-        self.entry(ty)?;
-        let ty = ty.index();
-        self.check_shared_facts(behavior, Some(ty))?;
+    pub fn reload(&mut self, edits: &[(NpcType, &Behavior)]) -> Result<Vec<Loss>> {
+        let mut after: Vec<&Behavior> = self.globals.types.iter().map(|entry| &entry.archetype.behavior).collect();
+        for &(ty, behavior) in edits {
+            self.entry(ty)?;
+            after[ty.index()] = behavior;
+        }
+        for &(ty, _) in edits {
+            let mut others = after.iter().enumerate().filter(|&(other, _)| other != ty.index());
+            others.try_for_each(|(_, other)| check_agreement(after[ty.index()], other))?;
+        }
+        let losses = edits.iter().flat_map(|&(ty, behavior)| self.reload_type(ty.index(), behavior)).collect();
+        self.drop_undeclared_shared_facts();
+        Ok(losses)
+    }
+
+    fn reload_type(&mut self, ty: usize, behavior: &Behavior) -> Vec<Loss> {
         // A route that was found for one body may not fit another.
         let has_new_body = self.globals.types[ty].archetype.model().movement != behavior.model().movement;
         for row in self.populations[ty].rows_with(flags::LIVE).collect::<Vec<_>>() {
@@ -31,9 +43,7 @@ impl Simulation {
                 archetype.navigation.release(columns, lane, &mut state.navigation);
             }
         }
-        let losses = self.rebuild_type(ty, behavior);
-        self.drop_undeclared_shared_facts();
-        Ok(losses)
+        self.rebuild_type(ty, behavior)
     }
 
     pub fn change_type(&mut self, npc: Entity, ty: NpcType) -> Result<Vec<Loss>> {
@@ -45,6 +55,8 @@ impl Simulation {
         self.release(location);
         let table = self.table_of_one(location);
         self.populations[location.ty].vacate(location.row);
+        self.note_change(location.ty, npc);
+        self.globals.state.departing.retain(|&departing| departing != npc);
         Ok(self.import(ty.index(), &table, Keep::FactsAndProps))
     }
 

@@ -8,6 +8,7 @@ use super::npc_table::NpcTable;
 use super::reload::without;
 use super::snapshot::{Contents, Snapshot};
 use crate::host::actions::OpenAction;
+use crate::society::mail::Address;
 use crate::society::signals::Addressees;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{Location, sparse_set};
@@ -104,16 +105,21 @@ impl Simulation {
                 state.types[ty] = saved;
             }
         }
-        state.signals.retain_mut(|signal| {
-            let Addressees::Group { ty, .. } = &mut signal.to else { return true };
+        let renumber = |to: &mut Addressees| {
+            let Addressees::Group { ty, .. } = to else { return true };
             targets.get(*ty as usize).copied().flatten().map(|target| *ty = target as u32).is_some()
-        });
+        };
+        state.signals.retain_mut(|signal| renumber(&mut signal.to));
+        state
+            .mail
+            .letters
+            .retain_mut(|letter| if let Address::Many(to) = &mut letter.to { renumber(to) } else { true });
     }
 
-    /// Removes the saved NPCs of a type that is gone.
+    /// Removes the saved NPCs of a type that is gone. Players stay, without their facts.
     fn discard(&mut self, table: &NpcTable) -> Option<Loss> {
         let state = &mut self.globals.state;
-        for npc in table.entities() {
+        for npc in table.entities().filter(|entity| !entity.is_player()) {
             state.roster.retire(npc);
             sparse_set(&mut state.visibility, npc, None);
             sparse_set(&mut state.anim_overrides, npc, None);

@@ -57,20 +57,25 @@ impl Schema {
                 Scope::Faction => "faction ",
                 Scope::World => "world ",
             };
-            let form = match fact.kind {
-                FactKind::Number { .. } => "number",
-                FactKind::Bool(_) => "bool",
-                FactKind::Enum { .. } => "enum",
-                FactKind::Entity => "entity",
-                FactKind::Point(_) => "point",
-            };
-            Declared { name: format!("fact.{}", fact.name), form: format!("{scope}{form}"), default: Vec::new() }
+            Declared {
+                name: format!("fact.{}", fact.name),
+                form: format!("{scope}{}", form_of(&fact.kind)),
+                default: Vec::new(),
+            }
         });
         let props = model.props.iter().map(|prop| {
             let (form, default) = match &prop.kind {
                 PropKind::Number(number) => ("number", vec![*number]),
                 PropKind::Place(point) => ("place", point.to_vec()),
                 PropKind::Route(points) => ("route", points.as_flattened().to_vec()),
+                PropKind::LikeFact(kind) => (
+                    form_of(kind),
+                    vec![match *kind {
+                        FactKind::Number { default, .. } => default,
+                        FactKind::Bool(default) => default.into(),
+                        _ => kind.default_word(0) as f32,
+                    }],
+                ),
             };
             Declared { name: format!("prop.{}", prop.name), form: form.into(), default }
         });
@@ -126,5 +131,15 @@ impl Declared {
 
     pub fn default_route(&self) -> &[Point] {
         self.default.as_chunks().0
+    }
+}
+
+fn form_of(kind: &FactKind) -> &'static str {
+    match kind {
+        FactKind::Number { .. } => "number",
+        FactKind::Bool(_) => "bool",
+        FactKind::Enum { .. } => "enum",
+        FactKind::Entity => "entity",
+        FactKind::Point(_) => "point",
     }
 }

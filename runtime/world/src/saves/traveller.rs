@@ -72,10 +72,12 @@ impl Simulation {
         let mut losses = Vec::new();
         for column in entity_columns(&table) {
             let reference = std::mem::take(&mut table.column_mut(column)[0]);
-            if let Some(fact) = table.schema.columns[column].name.strip_prefix("fact.").filter(|_| reference != 0) {
+            if let Some((what @ ("fact" | "prop"), name)) =
+                table.schema.columns[column].name.split_once('.').filter(|_| reference != 0)
+            {
                 losses.push(Loss::of_type(
                     &type_name,
-                    format!("fact {fact} held an entity that stayed behind, so it holds none"),
+                    format!("{what} {name} held an entity that stayed behind, so it holds none"),
                     1,
                 ));
             }

@@ -30,7 +30,10 @@ fn require(holds: bool, fault: &str) -> Result<(), String> {
 
 fn check_entities(Contents { state, tables, .. }: &Contents) -> Result<(), String> {
     let roster = &state.roster;
-    let npcs: Vec<Entity> = tables.iter().flat_map(|table| table.entities()).collect();
+    let (with_facts, npcs): (Vec<Entity>, Vec<Entity>) =
+        tables.iter().flat_map(|table| table.entities()).partition(|it| it.is_player());
+    let mut bare: HashSet<Entity> = roster.players.iter().map(|player| player.entity).collect();
+    require(with_facts.iter().all(|player| bare.remove(player)), "its players do not match their facts")?;
     let players = roster.players.iter().map(|player| player.entity);
     let npc_references = held(&roster.npc_references, npcs.iter().map(|npc| npc.reference.into()));
     let player_references = held(&roster.player_references, players.clone().map(|player| -i64::from(player.reference)));
@@ -74,6 +77,7 @@ fn check_numbers(state: &State) -> Result<(), String> {
     let players = players
         .flat_map(|player| player.pos.into_iter().chain(player.vel).chain(player.heading).chain([player.visibility]));
     let noises = state.noises.iter().flat_map(|noise| noise.pos.into_iter().chain([noise.loudness]));
-    let mut numbers = players.chain(noises).chain(state.visibility.iter().map(|entry| entry.1));
+    let letters = state.mail.letters.iter().flat_map(|letter| letter.pos.into_iter().chain([letter.radius]));
+    let mut numbers = players.chain(noises).chain(letters).chain(state.visibility.iter().map(|entry| entry.1));
     require(numbers.all(f32::is_finite), "a number is not finite")
 }

@@ -75,8 +75,9 @@ impl Targets {
         self.players.iter().for_each(|&player| self.layers[0].push(player));
 
         let any_watched = watchers().any(|(_, sight)| sight.targets != model::Targets::Players);
-        for (ty, SensedType { factions, population, .. }) in types.clone().enumerate().filter(|_| any_watched) {
-            if !watchers().any(|(watcher, sight)| sight.watches(watcher, Some(ty))) {
+        for (ty, SensedType { factions, population, is_thing, .. }) in types.clone().enumerate().filter(|_| any_watched)
+        {
+            if is_thing || !watchers().any(|(watcher, sight)| sight.watches(watcher, Some(ty))) {
                 continue;
             }
             let first = used;

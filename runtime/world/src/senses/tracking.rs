@@ -12,12 +12,15 @@ use super::{Output, SenseContext};
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::effects::Effect;
-use crate::storage::entities::entity_in;
+use crate::storage::entities::{Directory, entity_in};
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::simd::*;
 use crate::values::Event;
 
 pub(super) const MAX_TRACKED: usize = 8;
+
+/// The turn of a lane from which a target in view has just been removed. Being no rank, it restarts the rotation.
+const BEREFT: u32 = u32::MAX;
 
 pub(super) struct Tracking {
     cone: Cone,
@@ -152,7 +155,18 @@ impl Tracking {
         (self.entities..self.entities + count).map(move |column| state.word(column, lane))
     }
 
+    pub fn note_removals(&self, batch: &mut Batch<'_>, directory: &Directory) {
+        for lane in 0..batch.lanes {
+            if self.last_seen(batch.state, lane).any(|seen| directory.if_present(seen) != seen) {
+                batch.state.set_word(self.turn, lane, BEREFT);
+            }
+        }
+    }
+
     /// Decides what a lane sees, given its `count` candidates by rank.
+    ///
+    /// Only the targets that it tracks are remembered from tick to tick. So on losing one, it looks at once at the
+    /// candidates that have no ray, of which some were in view all along. Only the host's rays cannot be had out of turn.
     #[inline(always)]
     pub fn track(
         &self,
@@ -165,29 +179,52 @@ impl Tracking {
     ) {
         let (state, turn) = (&*batch.state, self.turn(batch.state, lane, count));
         let eye = self.cone.eye(state, lane);
-        let (mut entries, mut in_view) = (None, 0);
-        let mut nearest = None;
-        for rank in 0..count {
-            let Target { entity, pos, visibility, .. } = candidate(rank);
-            let reference = entity.reference as u32;
-            let is_seen = match turn.ray(rank) {
-                Some(ray) => rays.is_clear(ray, eye.pos, chest(pos)),
-                None => self.last_seen(state, lane).any(|seen| seen == reference),
+        let (mut entries, mut in_view, mut nearest) = (None, 0, None);
+        // How many of its targets it has yet to find again, and a bit for each rank that it knows nothing of.
+        let mut missing = self.last_seen(state, lane).filter(|&seen| seen != 0).count()
+            + usize::from(state.word(self.turn, lane) == BEREFT);
+        let mut unknown = 0u32;
+        let mut see = |Target { entity, pos, visibility, .. }| {
+            let entry = Entry {
+                reference: entity.reference as u32,
+                id: entity.id,
+                in_view: true,
+                pos,
+                visibility,
+                ..Entry::default()
             };
-            if !is_seen {
-                continue;
-            }
-            let entry = Entry { reference, id: entity.id, in_view: true, pos, visibility, ..Entry::default() };
             if self.list.is_none() {
-                // No later ray could change the one target, so none is cast.
                 nearest = Some(Entry { distance: eye.distance_to(pos), ..entry });
-                break;
+                return;
             }
             let bearing = self.cone.bearing(&eye, pos, visibility);
             let (weight, level) = (bearing.salience(), bearing.gain(&self.awareness));
             entries.get_or_insert_with(room_for_entries)[in_view] =
                 Entry { weight, level, distance: bearing.distance, ..entry };
             in_view += 1;
+        };
+        for rank in 0..count {
+            let target = candidate(rank);
+            let was_seen = self.last_seen(state, lane).any(|seen| seen == target.entity.reference as u32);
+            unknown |= u32::from(!was_seen && turn.ray(rank).is_none()) << rank;
+            if turn.ray(rank).map_or(was_seen, |ray| rays.is_clear(ray, eye.pos, chest(target.pos))) {
+                missing -= usize::from(was_seen);
+                see(target);
+                // No later ray could change the one target, so none is cast.
+                if self.list.is_none() {
+                    break;
+                }
+            }
+        }
+        while missing > 0 && unknown != 0 && !matches!(rays, Rays::Host(_)) {
+            let target = candidate(unknown.trailing_zeros() as usize);
+            unknown &= unknown - 1;
+            if rays.is_clear(0, eye.pos, chest(target.pos)) {
+                see(target);
+                if self.list.is_none() {
+                    break;
+                }
+            }
         }
         if let Some(list) = &self.list {
             let entries = entries.get_or_insert_with(room_for_entries);

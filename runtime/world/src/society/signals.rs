@@ -101,7 +101,7 @@ impl Signals {
     }
 
     /// Those whom an NPC means by `audience`, and is one of.
-    fn addressees(&self, audience: Audience, Member { ty, factions, state, lane }: Member<'_>) -> Addressees {
+    pub fn addressees(&self, audience: Audience, Member { ty, factions, state, lane }: Member<'_>) -> Addressees {
         match audience {
             Audience::All => Addressees::All,
             Audience::Faction => Addressees::Allegiance(factions.allegiance(state, lane)),

@@ -1,18 +1,52 @@
 //! What NPCs do to the wider world. A worker may write only its own batch, so these wait for the end of the tick.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use npcc_core::model::{FactId, Merge, Point};
+use npcc_core::model::{Audience, FactId, Merge, MessageId, Point, QueryId};
 
 use crate::values::{Entity, Event, Value};
 
 pub(crate) enum Effect {
     Event(Event),
-    Custom { source: usize, arg: f32, target: Option<Entity> },
-    Signal { signal: usize, pos: Point, radius: f32 },
-    Merge { fact: FactId, op: Merge, value: f32 },
-    HostStart { leaf: usize, args: Vec<(Arc<str>, Value)> },
-    HostCancel { leaf: usize },
+    Custom {
+        source: usize,
+        arg: f32,
+        target: Option<Entity>,
+    },
+    Signal {
+        signal: usize,
+        pos: Point,
+        radius: f32,
+    },
+    Merge {
+        fact: FactId,
+        op: Merge,
+        value: f32,
+    },
+    HostStart {
+        leaf: usize,
+        args: Vec<(Arc<str>, Value)>,
+    },
+    HostCancel {
+        leaf: usize,
+    },
+    /// `to` is a reference, and means something only without an audience. `words` are in the batch's payloads.
+    Send {
+        message: MessageId,
+        audience: Option<Audience>,
+        to: u32,
+        pos: Point,
+        radius: f32,
+        words: Range<usize>,
+    },
+    /// A find has given up its place on the entity with this reference.
+    Release {
+        query: QueryId,
+        target: u32,
+    },
+    /// What others read of a thing is out of date.
+    Changed,
 }
 
 /// One batch's effects, each with its lane and its place in the order that they were pushed.

@@ -94,8 +94,10 @@ pub(crate) struct Location {
 pub(crate) struct Directory {
     npcs: Vec<Listing>,
     players: Vec<Listing>,
+    /// For the players that have facts, the row of a thing's type that holds them.
+    player_facts: Vec<Listing>,
 }
-clone_in_place!(Directory { npcs, players });
+clone_in_place!(Directory { npcs, players, player_facts });
 
 #[derive(Clone, Copy)]
 struct Listing {
@@ -115,32 +117,34 @@ impl Directory {
         listings.get(reference.unsigned_abs() as usize).filter(|listing| listing.ty != VACANT.ty)
     }
 
-    fn write(&mut self, reference: i32, listing: Listing) {
-        let listings = if reference < 0 { &mut self.players } else { &mut self.npcs };
-        let index = reference.unsigned_abs() as usize;
-        if listings.len() <= index {
-            listings.resize(index + 1, VACANT);
-        }
-        listings[index] = listing;
-    }
-
-    pub fn list(&mut self, npc: Entity, location: Location) {
-        self.write(npc.reference, Listing { id: npc.id, ty: location.ty as u32, row: location.row as u32 });
+    /// Notes where the columns of an NPC, a thing or a player with facts are.
+    pub fn list(&mut self, entity: Entity, location: Location) {
+        let listing = Listing { id: entity.id, ty: location.ty as u32, row: location.row as u32 };
+        write(if entity.is_player() { &mut self.player_facts } else { &mut self.npcs }, entity, listing);
     }
 
     pub fn list_players(&mut self, players: &[Player], from: usize) {
         for (row, player) in players.iter().enumerate().skip(from) {
-            self.list(player.entity, Location { ty: 0, row });
+            write(&mut self.players, player.entity, Listing { id: player.entity.id, ty: 0, row: row as u32 });
         }
     }
 
     pub fn unlist(&mut self, entity: Entity) {
-        self.write(entity.reference, VACANT);
+        write(if entity.is_player() { &mut self.players } else { &mut self.npcs }, entity, VACANT);
+        if entity.is_player() {
+            self.unlist_facts(entity);
+        }
+    }
+
+    /// Makes a player one without facts.
+    pub fn unlist_facts(&mut self, player: Entity) {
+        write(&mut self.player_facts, player, VACANT);
     }
 
     pub fn clear(&mut self) {
         self.npcs.clear();
         self.players.clear();
+        self.player_facts.clear();
     }
 
     /// The entity that a column's word refers to, if it is still there.
@@ -171,6 +175,28 @@ impl Directory {
         Ok(Location { ty: listing.ty as usize, row: listing.row as usize })
     }
 
+    /// As [`Directory::locate`], for a player with facts too.
+    pub fn locate_facts(&self, entity: Entity) -> Result<Location> {
+        self.current(entity)?;
+        self.location(entity.reference as u32)
+            .ok_or_else(|| Error::WrongType("the entity is a player without facts, not an NPC".into()))
+    }
+
+    /// Where the columns of the entity that a word refers to are, if it is there and has any.
+    #[inline]
+    pub fn location(&self, reference: u32) -> Option<Location> {
+        let listings = if (reference as i32) < 0 { &self.player_facts } else { &self.npcs };
+        let listing =
+            listings.get((reference as i32).unsigned_abs() as usize).filter(|listing| listing.ty != VACANT.ty)?;
+        Some(Location { ty: listing.ty as usize, row: listing.row as usize })
+    }
+
+    /// The word itself, or 0 if its entity has gone.
+    #[inline]
+    pub fn if_present(&self, reference: u32) -> u32 {
+        if reference != 0 && self.listing(reference as i32).is_some() { reference } else { 0 }
+    }
+
     /// A player's index in the roster.
     pub fn player_index(&self, player: Entity) -> Result<usize> {
         debug_assert!(player.is_player());
@@ -180,6 +206,14 @@ impl Directory {
     fn current(&self, entity: Entity) -> Result<&Listing> {
         self.listing(entity.reference).filter(|listing| listing.id == entity.id).ok_or(Error::StaleEntity)
     }
+}
+
+fn write(listings: &mut Vec<Listing>, entity: Entity, listing: Listing) {
+    let index = entity.reference.unsigned_abs() as usize;
+    if listings.len() <= index {
+        listings.resize(index + 1, VACANT);
+    }
+    listings[index] = listing;
 }
 
 /// The entity in a live lane.

@@ -1,39 +1,73 @@
-//! Where everyone stood before this tick, as the table that kernels look entities up in.
+//! Everyone as they were before this tick, as the table that kernels look entities up in.
+//!
+//! Two rows for each entity give its pose. After those come the *planes*, each with one word for every entity: a
+//! trait's fact, say. In both parts, players run from the highest reference down, then comes none, and then NPCs.
 
 use bytemuck::{Pod, Zeroable};
 use npcc_core::model::Point;
-use npcc_core::program::body;
-use npcc_nav::Level;
 
-use super::columns::Lanes;
-use super::entities::Roster;
-use super::factions::{FactionTable, PLAYER_ALLEGIANCE};
-use super::population::{Population, flags};
-
-/// Two rows of the table.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-struct Pose {
-    pos: Point,
-    floor: f32,
-    vel: Point,
-    allegiance: u32,
+pub(crate) struct Pose {
+    pub pos: Point,
+    pub floor: f32,
+    pub vel: Point,
+    pub allegiance: u32,
 }
 
-/// Players from the highest reference down, then none, then NPCs if any type can look at them.
+const POSE_WORDS: usize = size_of::<Pose>() / size_of::<u32>();
+
 #[derive(Default)]
 pub(crate) struct Poses {
-    poses: Vec<Pose>,
+    words: Vec<u32>,
+    /// How many entities there is room for, and the index of none among them.
+    len: usize,
     none: usize,
 }
 
 impl Poses {
     pub fn table(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.poses)
+        &self.words
+    }
+
+    pub fn has_room_for(&self, players: usize, npcs: usize) -> bool {
+        players <= self.none && self.none + npcs < self.len
+    }
+
+    /// Starts afresh with room to spare, and with a plane for each of these defaults.
+    pub fn lay_out(&mut self, players: usize, npcs: usize, planes: impl Iterator<Item = u32>) {
+        self.none = players + players / 2 + 4;
+        self.len = self.none + 1 + npcs + npcs / 4;
+        self.words.clear();
+        self.words.resize(POSE_WORDS * self.len, 0);
+        planes.for_each(|default| self.words.extend(std::iter::repeat_n(default, self.len)));
+    }
+
+    /// How many entities there is room for.
+    pub fn capacity(&self) -> usize {
+        self.len
+    }
+
+    /// A number below [`Poses::capacity`], for a reference that there is room for.
+    #[inline(always)]
+    pub fn index(&self, reference: u32) -> usize {
+        self.none.wrapping_add_signed(reference as i32 as isize)
+    }
+
+    #[inline(always)]
+    pub fn pose(&self, reference: u32) -> Pose {
+        let poses: &[Pose] = bytemuck::cast_slice(&self.words[..POSE_WORDS * self.len]);
+        poses.get(self.index(reference)).copied().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn set_pose(&mut self, reference: u32, pose: Pose) {
+        let first = POSE_WORDS * self.index(reference);
+        self.words[first..first + POSE_WORDS].copy_from_slice(bytemuck::cast_slice(&[pose]));
     }
 
     pub fn allegiance(&self, reference: u32) -> u32 {
-        self.poses.get(self.none.wrapping_add_signed(reference as i32 as isize)).map_or(0, |pose| pose.allegiance)
+        self.pose(reference).allegiance
     }
 
     /// The row of reference 0.
@@ -41,40 +75,23 @@ impl Poses {
         2 * self.none as u32
     }
 
-    /// Fills the table. `npcs` gives each type's, and is none if no kernel can look an NPC up.
-    pub fn publish<'a>(
-        &mut self,
-        roster: &Roster,
-        level: Option<&Level>,
-        npcs: Option<impl Iterator<Item = (&'a FactionTable, &'a Population)>>,
-    ) {
-        let none = roster.player_references.highest as usize;
-        self.none = none;
-        let poses = &mut self.poses;
-        poses.resize(
-            none + 1 + if npcs.is_some() { roster.npc_references.highest as usize } else { 0 },
-            Pose::default(),
-        );
-        poses[none] = Pose::default();
+    /// The word at which a plane has reference 0.
+    pub fn plane_base(&self, plane: usize) -> u32 {
+        ((POSE_WORDS + plane) * self.len + self.none) as u32
+    }
 
-        for player in &roster.players {
-            let floor = level.and_then(|level| level.floor_at(player.pos)).unwrap_or(player.pos[1]);
-            poses[none - player.entity.reference.unsigned_abs() as usize] =
-                Pose { pos: player.pos, floor, vel: player.vel, allegiance: PLAYER_ALLEGIANCE };
-        }
+    #[inline(always)]
+    pub fn word(&self, plane: usize, reference: u32) -> u32 {
+        self.words[(POSE_WORDS + plane) * self.len + self.index(reference)]
+    }
 
-        for (factions, population) in npcs.into_iter().flatten() {
-            for (index, batch) in population.batches.iter().enumerate() {
-                let state = &*batch.state;
-                for lane in
-                    (0..population.lanes(index)).filter(|&lane| state.word(body::FLAGS, lane) & flags::LIVE != 0)
-                {
-                    let pos = state.point(body::POS, lane);
-                    let vel = [state.number(body::VEL_X, lane), 0.0, state.number(body::VEL_Z, lane)];
-                    poses[none + state.word(body::REFERENCE, lane) as usize] =
-                        Pose { pos, floor: pos[1], vel, allegiance: factions.allegiance(state, lane) };
-                }
-            }
-        }
+    #[inline(always)]
+    pub fn set_word(&mut self, plane: usize, reference: u32, word: u32) {
+        let index = (POSE_WORDS + plane) * self.len + self.index(reference);
+        self.words[index] = word;
+    }
+
+    pub fn plane_mut(&mut self, plane: usize) -> &mut [u32] {
+        &mut self.words[(POSE_WORDS + plane) * self.len..][..self.len]
     }
 }

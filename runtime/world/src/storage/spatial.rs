@@ -123,6 +123,21 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
         &self.indexes
     }
 
+    /// The rectangle round every entry.
+    pub fn bounds(&self) -> Area {
+        self.bounds
+    }
+
+    /// Square metres to an entry, or 0 where there are too few to matter.
+    pub fn room(&self) -> f32 {
+        self.room
+    }
+
+    /// Takes a sorted entry's place away, so that every distance to it is NaN.
+    pub fn strike_out(&mut self, index: usize) {
+        self.words[X * self.stride + index] = f32::NAN.to_bits();
+    }
+
     pub fn sort(&mut self) {
         let len = self.len();
         self.order.resize(len, 0);

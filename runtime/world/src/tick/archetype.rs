@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use npcc_core::lane::Column;
-use npcc_core::model::{self, Input};
+use npcc_core::model::{self, Expr, Input, Scope, Unary, operands};
 use npcc_core::program::{Cadence, Kind, Layout, Program};
 
 use crate::code::{Behavior, Compiled};
@@ -19,6 +19,7 @@ use crate::movement::navigation::Navigation;
 use crate::queries::Queries;
 use crate::senses::Senses;
 use crate::society::groups::GroupColumns;
+use crate::society::mail::Mailboxes;
 use crate::society::signals::Signals;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::prefetch;
@@ -34,9 +35,12 @@ pub(crate) struct Archetype {
     pub busy_pieces: Vec<i64>,
     /// In a staggered type, the mask of lanes that think. Whatever wakes an NPC sets its lane.
     pub think: Option<Column>,
+    /// It is a thing that only the host can change, and whose `gone` reads nothing else.
+    pub is_inert: bool,
     pub groups: Option<GroupColumns>,
     pub incoming: IncomingColumns,
     pub signals: Signals,
+    pub mailboxes: Mailboxes,
     pub motion: Motion,
     pub senses: Senses,
     pub navigation: Navigation,
@@ -59,7 +63,11 @@ impl Behavior {
 impl Archetype {
     pub fn new(behavior: &Behavior, think_every: u32, has_level: bool) -> Self {
         let model = behavior.model();
-        let cadence = if think_every > 1 && !model.has_timeline { Cadence::Staggered } else { Cadence::EveryTick };
+        let cadence = if think_every > 1 && !model.has_timeline && !model.is_thing {
+            Cadence::Staggered
+        } else {
+            Cadence::EveryTick
+        };
         let compiled = behavior.compiled(cadence);
         let program = &compiled.program;
         let builder = &mut LayoutBuilder::new(model, program, has_level);
@@ -71,7 +79,7 @@ impl Archetype {
         let senses = Senses::new(builder, motion.want);
         let navigation = Navigation::new(builder, &motion);
         let controller = Controller::new(builder, &motion);
-        let queries = Queries::new(builder);
+        let queries = Queries::new(builder, compiled);
         let animation = Animation::new(builder);
         let host_leaves = HostLeaves::new(builder);
         let log = Log::new(builder);
@@ -89,6 +97,8 @@ impl Archetype {
             groups,
             incoming,
             signals,
+            mailboxes: Mailboxes::new(builder),
+            is_inert: is_inert(model),
             motion,
             senses,
             navigation,
@@ -108,4 +118,21 @@ impl Archetype {
     pub fn program(&self) -> &Program {
         &self.compiled.program
     }
+}
+
+fn is_inert(model: &model::Behavior) -> bool {
+    let mut is_own = Vec::with_capacity(model.nodes.len());
+    for node in &model.nodes {
+        is_own.push(match node.expr {
+            Expr::Fact(fact) => model.facts[fact].scope == Scope::Own,
+            Expr::Unary(Unary::EntityPos | Unary::EntityVel | Unary::Relation, _) => false,
+            Expr::Number(_) | Expr::Bool(_) | Expr::Member(_) | Expr::NoEntity | Expr::Prop(_) => true,
+            Expr::Unary(..) | Expr::Binary(..) | Expr::Ternary(..) => {
+                operands(&node.expr).all(|operand| is_own[operand])
+            }
+            _ => false,
+        });
+    }
+    let changes = model.facts.iter().any(|fact| fact.kind.has_rate()) || !model.update.is_empty() || model.at.is_some();
+    model.is_thing && !changes && model.gone.is_none_or(|gone| is_own[gone])
 }

@@ -10,6 +10,7 @@ use super::simulation::{Globals, TypeEntry};
 use super::workers::Buffers;
 use crate::movement::navigation::NavigationContext;
 use crate::senses::SenseContext;
+use crate::society::mail::MailContext;
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::population::flags;
@@ -60,7 +61,9 @@ pub(super) fn run(job: &mut BatchJob<'_>, stopwatch: &mut Stopwatch<'_>) {
     stopwatch.lap(Phase::Decide);
     job.apply_records(&records);
     job.buffers.records = records;
-    job.act();
+    if !job.archetype.model().is_thing {
+        job.act();
+    }
     stopwatch.lap(Phase::Move);
 }
 
@@ -76,6 +79,17 @@ impl<'a> BatchJob<'a> {
             host_rays: globals
                 .has_host_rays
                 .then(|| globals.clear_rays.get(self.requests.first_ray..).unwrap_or_default()),
+        }
+    }
+
+    pub fn mail_context(&self) -> MailContext<'a> {
+        let (globals, signals) = (self.globals, &self.archetype.signals);
+        MailContext {
+            mail: &globals.state.mail,
+            index: &globals.mail,
+            directory: &globals.directory,
+            signals,
+            factions: &self.entry.factions,
         }
     }
 
@@ -95,6 +109,7 @@ impl<'a> BatchJob<'a> {
         if !self.globals.state.roster.any_retiring() {
             return;
         }
+        self.archetype.senses.note_removals(&mut self.batch, &self.globals.directory);
         for &column in &self.archetype.entity_columns {
             for reference in &mut self.batch.state.words_mut(column)[..self.batch.lanes] {
                 if *reference != 0 && self.globals.directory.entity(*reference).is_none() {
@@ -110,6 +125,8 @@ impl<'a> BatchJob<'a> {
         let (archetype, context) = (self.archetype, self.sense_context());
         archetype.incoming.fill(&mut self.batch, &self.globals.incoming);
         archetype.signals.fill(&mut self.batch, &self.globals.state.signals, &self.entry.factions);
+        let mail = self.mail_context();
+        archetype.mailboxes.fill(&mut self.batch, &mail, &mut self.buffers.letters);
         archetype.senses.perceive(&mut self.batch, &context);
     }
 

@@ -10,13 +10,16 @@ use npcc_core::lower::Explainer;
 use npcc_core::lower::explain::Thinking;
 use npcc_core::model::Point;
 use npcc_core::program::Cadence;
+use npcc_core::program::find::FindProgram;
 use npcc_core::program::intent::{self, Mode};
 use serde::Serialize;
 
 use super::archetype::Archetype;
 use super::batch::BatchJob;
 use crate::code::{Backend, Code, Loader};
+use crate::queries::{FindNotes, FindReport};
 use crate::senses::SightReport;
+use crate::society::mail::Received;
 use crate::storage::columns::{Columns, Lanes};
 use crate::values::Entity;
 
@@ -32,10 +35,16 @@ pub struct Explanation {
     pub sight: SightReport,
     /// The point that its move slot's action was aimed at.
     pub target: Option<Point>,
+    /// Each of its finds, with the candidates.
+    #[serde(skip)]
+    pub finds: Vec<FindReport>,
+    /// The messages that came to it, of those that its type reads.
+    #[serde(skip)]
+    pub messages: Vec<Received>,
 }
 
 pub(crate) struct Watch {
-    npc: Entity,
+    pub npc: Entity,
     /// Only the thread that has the NPC's batch ever locks it.
     notes: Mutex<Notes>,
 }
@@ -45,6 +54,8 @@ struct Notes {
     probed: Option<Probed>,
     sight: SightReport,
     records: Records,
+    finds: Vec<FindNotes>,
+    messages: Vec<Received>,
     /// The tick of the records, the NPC's lane in them, and its target.
     taken: Option<(u64, usize, Option<Point>)>,
 }
@@ -53,6 +64,8 @@ struct Probed {
     archetype: Arc<Archetype>,
     explainer: Explainer,
     code: Code,
+    /// By query.
+    finds: Vec<Option<(FindProgram, Code)>>,
 }
 
 impl Watch {
@@ -68,7 +81,15 @@ impl Watch {
         let (tick, lane, target) = notes.taken.filter(|&(tick, ..)| tick + 1 == next_tick)?;
         let Probed { archetype, explainer, .. } = notes.probed.as_ref()?;
         let thinking = explainer.explain(archetype.model(), &notes.records, lane, name);
-        Some(Explanation { tick, thinking, sight: notes.sight.clone(), target })
+        let finds = notes.finds.iter().map(|find| find.report(archetype.model(), name)).collect();
+        Some(Explanation {
+            tick,
+            thinking,
+            sight: notes.sight.clone(),
+            target,
+            finds,
+            messages: notes.messages.clone(),
+        })
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
@@ -78,15 +99,32 @@ impl Watch {
     /// The watched NPC's lane, if it is awake in this batch.
     fn lane_in(&self, job: &BatchJob<'_>) -> Option<usize> {
         let batch = &job.batch;
-        let location = job.globals.directory.locate(self.npc).ok().filter(|location| location.ty == batch.ty)?;
+        let location = job.globals.directory.locate_facts(self.npc).ok().filter(|location| location.ty == batch.ty)?;
         location.row.checked_sub(batch.first_row).filter(|&lane| lane < batch.lanes && batch.is_awake(lane))
     }
 
     pub(super) fn before_sensing(&self, job: &mut BatchJob<'_>) {
         if let Some(lane) = self.lane_in(job) {
             let (settings, players) = (&job.archetype.model().senses, &job.globals.state.roster.players);
+            self.notes().messages = job.archetype.mailboxes.received(&job.batch, lane, &job.mail_context());
+            self.notes().finds.clear();
+            if job.archetype.model().is_thing {
+                return;
+            }
             self.notes().sight =
                 job.archetype.senses.explain(&job.batch, &job.sense_context(), lane, settings, players);
+        }
+    }
+
+    /// `weigh` is given the kernels that explain the type's finds.
+    pub(super) fn after_serving(
+        &self,
+        tick: u64,
+        weigh: impl FnOnce(&[Option<(FindProgram, Code)>]) -> Vec<FindNotes>,
+    ) {
+        let Notes { probed, finds, taken, .. } = &mut *self.notes();
+        if let Some(probed) = probed.as_ref().filter(|_| taken.is_some_and(|(taken, ..)| taken == tick)) {
+            *finds = weigh(&probed.finds);
         }
     }
 
@@ -104,7 +142,7 @@ impl Watch {
         probed.code.run(Call { state: &mut state, scratch: &mut scratch, ..job.call(records) });
 
         let mode = scratch.word(intent::MODE, lane) & intent::MODE_BITS;
-        let has_target = mode != Mode::Stand as u32 && mode != Mode::Drive as u32;
+        let has_target = !job.archetype.model().is_thing && mode != Mode::Stand as u32 && mode != Mode::Drive as u32;
         *taken = Some((job.batch.tick, lane, has_target.then(|| scratch.point(intent::TARGET, lane))));
     }
 }
@@ -113,7 +151,17 @@ impl Probed {
     fn new(archetype: &Arc<Archetype>) -> Self {
         let cadence = if archetype.think.is_some() { Cadence::Staggered } else { Cadence::EveryTick };
         let explainer = Explainer::new(archetype.model(), cadence);
-        let code = Loader::default().backend(Backend::Interpreter).code(&explainer.program().kernel);
-        Self { archetype: archetype.clone(), explainer, code }
+        let loader = Loader::default().backend(Backend::Interpreter);
+        let finds = (0..archetype.model().queries.len()).map(|query| {
+            let program = explainer.find(archetype.model(), query)?;
+            let code = loader.code(&program.kernel);
+            Some((program, code))
+        });
+        Self {
+            archetype: archetype.clone(),
+            finds: finds.collect(),
+            code: loader.code(&explainer.program().kernel),
+            explainer,
+        }
     }
 }

@@ -7,9 +7,9 @@ use npcc_core::program::body;
 use super::simulation::Simulation;
 use crate::host::actions::OpenAction;
 use crate::storage::columns::Lanes;
-use crate::storage::entities::{Location, entity_in};
+use crate::storage::entities::{Location, entity_in, sparse_set};
 use crate::storage::population::flags;
-use crate::values::Entity;
+use crate::values::{Entity, Result};
 
 impl Simulation {
     /// Gives a new NPC a row of defaults at the end of a type.
@@ -28,7 +28,40 @@ impl Simulation {
         }
         let location = Location { ty, row };
         self.globals.directory.list(npc, location);
+        self.note_change(ty, npc);
         location
+    }
+
+    pub fn remove(&mut self, entity: Entity) -> Result<()> {
+        let row = self.globals.directory.locate_facts(entity);
+        if entity.is_player() {
+            let index = self.globals.directory.player_index(entity)?;
+            self.globals.state.roster.players.remove(index);
+            self.globals.directory.list_players(&self.globals.state.roster.players, index);
+        }
+        match row {
+            Ok(location) => self.vacate(location, entity),
+            Err(error) if !entity.is_player() => return Err(error),
+            Err(_) => {}
+        }
+        sparse_set(&mut self.globals.state.visibility, entity, None);
+        sparse_set(&mut self.globals.state.anim_overrides, entity, None);
+        self.globals.directory.unlist(entity);
+        self.globals.state.roster.retire(entity);
+        Ok(())
+    }
+
+    /// Removes those whose `gone` held on the last tick, unless the host has done so.
+    pub(super) fn remove_departed(&mut self) {
+        let mut departing = std::mem::take(&mut self.globals.state.departing);
+        departing.drain(..).for_each(|entity| _ = self.remove(entity));
+        self.globals.state.departing = departing;
+    }
+
+    fn vacate(&mut self, location: Location, entity: Entity) {
+        self.release(location);
+        self.populations[location.ty].vacate(location.row);
+        self.note_change(location.ty, entity);
     }
 
     /// Gives up all that an NPC holds outside its columns, as it leaves, sleeps or changes type.
@@ -36,6 +69,7 @@ impl Simulation {
         let (state, archetype) = (&mut self.globals.state, &self.globals.types[location.ty].archetype);
         let (columns, lane) = self.populations[location.ty].row_mut(location.row);
         archetype.host_leaves.cancel_all(columns, lane, &mut state.host_actions);
+        archetype.queries.give_up_claims(columns, lane, &self.globals.directory, state.tick, &mut state.given_up);
         archetype.queries.release(columns, lane);
         archetype.navigation.release(columns, lane, &mut state.navigation);
     }

@@ -63,7 +63,7 @@ impl Simulation {
     }
 
     fn tell(&mut self, npc: Entity, event: Incoming) -> Result<()> {
-        self.globals.incoming.push(self.globals.directory.locate(npc)?, event);
+        self.globals.incoming.push(self.globals.directory.locate_facts(npc)?, event);
         Ok(())
     }
 

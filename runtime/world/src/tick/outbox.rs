@@ -17,6 +17,8 @@ pub(super) struct Requests {
     /// The sight rays for the host to answer, and then where this batch's answers start.
     pub rays: Vec<Ray>,
     pub first_ray: usize,
+    /// The words of the messages among the effects.
+    pub payloads: Vec<u32>,
     pub queries: QueryOutbox,
     pub routes: Vec<QueuedRequest>,
 }

@@ -1,8 +1,10 @@
 //! Acting on what a kernel emitted. It comes before movement, so positions are those that the rules read.
 
+use std::ops::Range;
+
 use npcc_core::lane::{Record, Records};
 use npcc_core::model::Slot;
-use npcc_core::program::{Site, body};
+use npcc_core::program::{Site, body, sightline};
 
 use super::batch::BatchJob;
 use crate::storage::columns::Lanes;
@@ -32,10 +34,40 @@ impl BatchJob<'_> {
             Site::Forget => return archetype.senses.forget(batch, lane),
             Site::QueryAsk(query) => return archetype.queries.ask(batch, &self.globals.headings, query, record),
             Site::Probe(_) => return,
-            Site::Attack => Effect::Event(Event::Attack {
-                by: entity_in(batch.state, lane),
-                target: directory.entity(record.word(0)),
-            }),
+            Site::Attack { line_of_sight, message } => {
+                let (victim, needs_sight) = (record.word(0), record.word(1) != 0);
+                if self.globals.level.as_ref().is_some_and(|level| {
+                    let [eye, chest] =
+                        archetype.senses.strike_ray(batch.state, lane, self.globals.poses.pose(victim).pos);
+                    needs_sight && !level.line_of_sight(eye, chest) || line_of_sight && !level.line_of_sight(eye, chest)
+                }) {
+                    return;
+                }
+                let strike = Event::Attack { by: entity_in(batch.state, lane), target: directory.entity(victim) };
+                let Some(message) = message else { return batch.effects.push(lane, Effect::Event(strike)) };
+                batch.effects.push(lane, Effect::Event(strike));
+                let (pos, words) =
+                    (batch.state.point(body::POS, lane), keep_payload(record, &mut self.requests.payloads));
+                Effect::Send { message, audience: None, to: victim, pos, radius: f32::MAX, words }
+            }
+            Site::Sightline(column) => {
+                let [eye, chest] =
+                    archetype.senses.strike_ray(batch.state, lane, self.globals.poses.pose(record.word(0)).pos);
+                let is_clear = self.globals.level.as_ref().is_none_or(|level| level.line_of_sight(eye, chest));
+                return batch.state.set_word(
+                    column,
+                    lane,
+                    if is_clear { sightline::CLEAR } else { sightline::BLOCKED },
+                );
+            }
+            Site::Send(message, audience) => {
+                let (pos, words) =
+                    (batch.state.point(body::POS, lane), keep_payload(record, &mut self.requests.payloads));
+                Effect::Send { message, audience, to: record.word(1), pos, radius: record.number(0), words }
+            }
+            Site::Gone => Effect::Event(Event::Gone { by: entity_in(batch.state, lane) }),
+            Site::Changed => Effect::Changed,
+            Site::Release(query) => Effect::Release { query, target: record.word(0) },
             Site::Noise => Effect::Event(Event::Noise {
                 by: entity_in(batch.state, lane),
                 pos: batch.state.point(body::POS, lane),
@@ -62,4 +94,11 @@ impl BatchJob<'_> {
         };
         batch.effects.push(lane, effect);
     }
+}
+
+/// Copies a message's fields, which follow two other words in a record, and returns where they are.
+fn keep_payload(record: Record<'_>, payloads: &mut Vec<u32>) -> Range<usize> {
+    let first = payloads.len();
+    payloads.extend((2..record.len()).map(|index| record.word(index)));
+    first..payloads.len()
 }

@@ -8,6 +8,7 @@ use npcc_nav::Level;
 use super::archetype::Archetype;
 use super::explain::Watch;
 use super::outbox::Outbox;
+use super::publish::Publisher;
 use super::state::{State, TypeState};
 use super::uniforms::Uniforms;
 use super::workers::Workers;
@@ -17,9 +18,11 @@ use crate::host::fields::{self, FieldEntry};
 use crate::host::incoming::IncomingEvents;
 use crate::movement::controllers::NeighbourIndex;
 use crate::movement::navigation::{LevelEditor, NavigationCache};
-use crate::queries::{Headings, QueryCache, QueryContext};
+use crate::queries::{Headings, Ledger, QueryCache, QueryContext, Sites};
 use crate::senses::{Ray, SenseIndex};
 use crate::society::groups::GroupBuffers;
+use crate::society::mail::MailIndex;
+use crate::society::shapes;
 use crate::society::shared::SharedFacts;
 use crate::storage::entities::{Directory, Location};
 use crate::storage::factions::FactionTable;
@@ -57,6 +60,7 @@ pub(crate) struct Globals {
     pub(super) headings: Headings,
     pub(super) senses: SenseIndex,
     pub(super) incoming: IncomingEvents,
+    pub(super) mail: MailIndex,
     /// Whether the host answers this tick's sight rays, and if so, which of them are clear.
     pub(super) has_host_rays: bool,
     pub(super) clear_rays: Vec<bool>,
@@ -74,6 +78,9 @@ pub(super) struct Caches {
     /// For the limit on NPCs awake: each one's distance to a player, and its id.
     pub ranks: Vec<(u32, u32)>,
     pub rays: Vec<Ray>,
+    pub publisher: Publisher,
+    pub ledger: Ledger,
+    pub sites: Sites,
     pub queries: QueryCache,
     pub navigation: NavigationCache,
 }
@@ -89,6 +96,9 @@ pub(crate) struct TypeEntry {
     pub(super) uniforms: Uniforms,
     /// Empty unless its controller minds neighbours.
     pub(super) neighbours: NeighbourIndex,
+    /// Whether any of its entities has come or been written since the last tick, and whether this tick passes it over.
+    pub(super) is_touched: bool,
+    pub(super) rests: bool,
 }
 
 impl Simulation {
@@ -105,6 +115,7 @@ impl Simulation {
             headings: Headings::default(),
             senses: SenseIndex::default(),
             incoming: IncomingEvents::default(),
+            mail: MailIndex::default(),
             has_host_rays: false,
             clear_rays: Vec::new(),
         };
@@ -121,7 +132,7 @@ impl Simulation {
     }
 
     pub fn add_type(&mut self, behavior: &Behavior) -> Result<NpcType> {
-        self.check_shared_facts(behavior, None)?;
+        self.globals.types.iter().try_for_each(|other| check_agreement(behavior, &other.archetype.behavior))?;
         self.globals.types.push(TypeEntry {
             archetype: Arc::new(Archetype::new(behavior, 1, self.globals.level.is_some())),
             fields: Vec::new(),
@@ -129,6 +140,8 @@ impl Simulation {
             shared: Vec::new(),
             uniforms: Uniforms::default(),
             neighbours: NeighbourIndex::default(),
+            is_touched: true,
+            rests: false,
         });
         self.globals.state.types.push(TypeState::new(1));
         self.populations.push(Population::default());
@@ -138,8 +151,13 @@ impl Simulation {
         Ok(NpcType(index as u32))
     }
 
+    /// How many rows are in use: NPCs, things, and players with facts.
     pub fn npc_count(&self) -> usize {
-        self.populations.iter().map(|population| population.live).sum()
+        self.count_where(|_| true)
+    }
+
+    pub(super) fn count_where(&self, wanted: impl Fn(&TypeEntry) -> bool) -> usize {
+        self.globals.types.iter().zip(&self.populations).filter(|(entry, _)| wanted(entry)).map(|(_, it)| it.live).sum()
     }
 
     pub fn entry(&self, ty: NpcType) -> Result<&TypeEntry> {
@@ -155,12 +173,6 @@ impl Simulation {
         self.populations[location.ty].row(location.row)
     }
 
-    /// Refuses a behaviour whose shared facts disagree with those of any type but `replacing`.
-    pub fn check_shared_facts(&self, behavior: &Behavior, replacing: Option<usize>) -> Result<()> {
-        let mut others = self.globals.types.iter().enumerate().filter(|&(index, _)| Some(index) != replacing);
-        others.try_for_each(|(_, other)| SharedFacts::check_agreement(behavior.model(), other.archetype.model()))
-    }
-
     /// Ties a type to the world's factions and shared facts, and its field handles to its columns.
     /// Call it whenever the type's archetype or the world's state has been replaced.
     pub fn bind(&mut self, ty: usize) {
@@ -172,6 +184,8 @@ impl Simulation {
         entry.uniforms.set_constants(&program.constants);
         fields::bind(&mut entry.fields, model, program, entry.archetype.groups.as_ref().map(|groups| groups.group));
         self.caches.has_relations = false;
+        self.caches.publisher.is_current = false;
+        self.globals.types[ty].is_touched = true;
     }
 
     /// Drops what was derived from a state that has been replaced.
@@ -179,10 +193,13 @@ impl Simulation {
         self.events.clear();
         self.ignored.clear();
         self.caches.custom_events.clear();
+        self.caches.publisher.is_current = false;
+        self.globals.types.iter_mut().for_each(|entry| entry.is_touched = true);
         self.caches.has_relations = false;
     }
 
     pub fn level_editor(&mut self) -> LevelEditor<'_> {
+        self.caches.publisher.has_new_light = true;
         let Globals { level, state, .. } = &mut self.globals;
         LevelEditor {
             level: level.as_mut(),
@@ -201,10 +218,16 @@ impl Simulation {
     }
 }
 
+/// Refuses two behaviours that mean different things by the name of a shared fact, a trait or a message.
+pub(crate) fn check_agreement(new: &Behavior, other: &Behavior) -> Result<()> {
+    SharedFacts::check_agreement(new.model(), other.model())?;
+    shapes::check_agreement(new.model(), other.model())
+}
+
 impl Globals {
     /// The tables that a type's kernels look things up in.
     pub(super) fn tables<'a>(&'a self, entry: &'a TypeEntry) -> [&'a [u32]; TABLES] {
-        entry.uniforms.tables(&self.routes, &self.poses, &entry.factions)
+        entry.uniforms.tables(&self.routes, self.poses.table(), &entry.factions)
     }
 
     pub fn query_context(&self) -> QueryContext<'_> {

@@ -21,7 +21,9 @@ impl Simulation {
         let players = std::mem::take(&mut self.globals.state.roster.players);
         let ranks = &mut self.caches.ranks;
         ranks.clear();
-        for population in &self.populations {
+        for (_, population) in
+            self.globals.types.iter().zip(&self.populations).filter(|(it, _)| !it.archetype.model().is_thing)
+        {
             let lanes = population.rows_with(flags::LIVE).map(|row| population.row(row));
             let eligible = lanes.filter(|(state, lane)| state.word(body::FLAGS, *lane) & flags::ASLEEP == 0);
             ranks.extend(eligible.map(|(state, lane)| rank(&players, state, lane)));
@@ -33,7 +35,8 @@ impl Simulation {
 
     fn mark_distant(&mut self, is_distant: impl Fn(&[Cells], usize) -> bool) {
         for ty in 0..self.populations.len() {
-            for row in 0..self.populations[ty].rows {
+            let rows = if self.archetype(ty).model().is_thing { 0 } else { self.populations[ty].rows };
+            for row in 0..rows {
                 let (state, lane) = self.populations[ty].row(row);
                 if state.word(body::FLAGS, lane) & flags::LIVE != 0 {
                     self.set_sleep_flag(Location { ty, row }, flags::DISTANT, is_distant(state, lane));
@@ -42,8 +45,11 @@ impl Simulation {
         }
     }
 
-    /// `flag` is one of the two reasons to sleep.
+    /// `flag` is one of the two reasons to sleep. A thing never does.
     pub fn set_sleep_flag(&mut self, location: Location, flag: u32, on: bool) {
+        if self.archetype(location.ty).model().is_thing {
+            return;
+        }
         let (state, lane) = self.populations[location.ty].row_mut(location.row);
         let before = state.word(body::FLAGS, lane);
         let reasons = before & !(flag | flags::AWAKE) | if on { flag } else { 0 };

@@ -13,10 +13,12 @@ use serde::{Deserialize, Serialize};
 use crate::host::actions::HostActionState;
 use crate::host::custom_events::CustomEventQueue;
 use crate::movement::navigation::NavigationState;
+use crate::queries::GivenUp;
 use crate::senses::Noise;
 use crate::society::clock::Clock;
 use crate::society::factions::Factions;
 use crate::society::groups::Groups;
+use crate::society::mail::Mail;
 use crate::society::shared::SharedFacts;
 use crate::society::signals::Signal;
 use crate::storage::entities::Roster;
@@ -47,6 +49,11 @@ pub(crate) struct State {
     pub visibility: Vec<(Entity, f32)>,
     pub anim_overrides: Vec<(Entity, Arc<str>)>,
     pub navigation: NavigationState,
+    pub mail: Mail,
+    /// The places that are not yet free to others.
+    pub given_up: Vec<GivenUp>,
+    /// Those whose `gone` held on the last tick, which this one removes.
+    pub departing: Vec<Entity>,
 }
 clone_in_place!(State {
     seed,
@@ -65,6 +72,9 @@ clone_in_place!(State {
     visibility,
     anim_overrides,
     navigation,
+    mail,
+    given_up,
+    departing,
 });
 
 #[derive(Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use npcc_core::program::Uniform;
 
 use super::simulation::Globals;
 use crate::storage::factions::FactionTable;
-use crate::storage::poses::Poses;
+
 use crate::storage::route_props::RouteProps;
 
 /// The fewest words in a table.
@@ -15,6 +15,8 @@ const MIN_TABLE_WORDS: usize = 4;
 #[derive(Default)]
 pub(super) struct Uniforms {
     pub words: Vec<u32>,
+    /// By uniform, the index in the table of poses of one that is a plane.
+    pub planes: Vec<usize>,
     shared: Vec<f32>,
     constants: Vec<u32>,
 }
@@ -28,11 +30,11 @@ impl Uniforms {
     pub fn tables<'a>(
         &'a self,
         routes: &'a RouteProps,
-        poses: &'a Poses,
+        entities: &'a [u32],
         factions: &'a FactionTable,
     ) -> [&'a [u32]; TABLES] {
         let (relations, shared) = (bytemuck::cast_slice(&factions.relations), bytemuck::cast_slice(&self.shared));
-        [&self.constants, routes.table(), poses.table(), relations, shared]
+        [&self.constants, routes.table(), entities, relations, shared]
     }
 }
 
@@ -50,7 +52,7 @@ pub(super) fn fill(globals: &mut Globals) {
         let hour = model.schedule.as_ref().map_or(0.0, |schedule| state.clock.hour(schedule, state.tick));
         uniforms.shared.clear();
         uniforms.words.clear();
-        for uniform in &program.uniforms {
+        for (index, uniform) in program.uniforms.iter().enumerate() {
             let shared =
                 |fact: usize, allegiance| entry.shared[fact].map_or(0.0, |fact| state.shared.get((fact, allegiance)));
             uniforms.words.push(match *uniform {
@@ -59,6 +61,7 @@ pub(super) fn fill(globals: &mut Globals) {
                 Uniform::Reach => if globals.level.is_some() { model.movement.height } else { f32::MAX }.to_bits(),
                 Uniform::LevelVersion => state.navigation.level_version(),
                 Uniform::EntityBase => globals.poses.base(),
+                Uniform::Plane(_) => globals.poses.plane_base(uniforms.planes[index]),
                 Uniform::Allegiances => entry.factions.width as u32,
                 Uniform::WorldFact(fact) => shared(fact, 0).to_bits(),
                 Uniform::FactionFact(fact) => {

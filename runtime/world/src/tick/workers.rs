@@ -43,6 +43,7 @@ pub(super) struct Local {
 pub(super) struct Buffers {
     pub records: Records,
     pub search: Search,
+    pub letters: Vec<u32>,
 }
 
 /// One pass over the batches.
@@ -71,10 +72,10 @@ impl Simulation {
         wanted: fn(&Archetype) -> bool,
         job: fn(&mut BatchJob<'_>, &mut Stopwatch<'_>),
     ) {
-        let npcs = self.npc_count();
+        let npcs = self.count_where(|entry| !entry.rests);
         let (globals, workers) = (&self.globals, &mut self.workers);
         let pass = Pass { globals, job, profiling: workers.profiling, prefetches: npcs >= prefetch::FROM_NPCS };
-        let is_wanted = |ty: usize| wanted(&globals.types[ty].archetype);
+        let is_wanted = |ty: usize| !globals.types[ty].rests && wanted(&globals.types[ty].archetype);
         let Some(pool) = workers.threads.pool_for(npcs) else {
             let types = self.populations.iter_mut().zip(&mut self.outboxes).enumerate();
             for (ty, (population, outboxes)) in types.filter(|&(ty, _)| is_wanted(ty)) {

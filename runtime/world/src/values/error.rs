@@ -32,7 +32,7 @@ pub enum Error {
     /// A number that is not finite or is out of range.
     #[error("{0}")]
     OutOfRange(String),
-    /// Two types declare one shared fact differently.
+    /// Two types declare one shared fact, trait or message differently.
     #[error("{0}")]
     Conflict(String),
     /// A snapshot or checkpoint is damaged, or does not suit this world.
@@ -46,10 +46,18 @@ pub enum Error {
 impl Error {
     /// An unknown name, with the names that would have done.
     pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let known: Vec<&str> = known.into_iter().collect();
-        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
-        Self::Unknown(format!("unknown {what} {name} (declared: {known})"))
+        Self::Unknown(format!("unknown {what} {name} (declared: {})", listed(known)))
     }
+
+    /// Likewise, for a name that is looked for in `owner`.
+    pub(crate) fn lacking<'a>(owner: &str, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::Unknown(format!("{owner} has no {what} {name} (declared: {})", listed(known)))
+    }
+}
+
+fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: Vec<&str> = names.into_iter().collect();
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }
 
 impl From<npcc_nav::LevelError> for Error {

@@ -39,6 +39,12 @@ pub enum Event {
     /// With `senses.events`: the loudest noise heard on this tick.
     #[non_exhaustive]
     Heard { by: Entity, pos: Point, kind: NoiseKind },
+    /// The type's `gone` held. The entity can be read until the next tick, which removes it.
+    #[non_exhaustive]
+    Gone { by: Entity },
+    /// An NPC sent a message to a player.
+    #[non_exhaustive]
+    Message { by: Entity, name: Arc<str>, target: Entity, args: Vec<(Arc<str>, Value)> },
     /// The answer to [`crate::Message::GetShared`], which is none for an unknown fact or faction.
     #[non_exhaustive]
     SharedValue { fact: Arc<str>, faction: Option<Arc<str>>, value: Option<f32> },
@@ -57,6 +63,8 @@ impl Event {
             Self::Lost { .. } => "npc.lost",
             Self::Forgot { .. } => "npc.forgot",
             Self::Heard { .. } => "npc.heard",
+            Self::Gone { .. } => "npc.gone",
+            Self::Message { .. } => "npc.message",
             Self::SharedValue { .. } => "npc.reputation.value",
         }
     }
@@ -72,7 +80,9 @@ impl Event {
             | Self::Saw { by, .. }
             | Self::Lost { by, .. }
             | Self::Forgot { by, .. }
-            | Self::Heard { by, .. } => Some(by),
+            | Self::Heard { by, .. }
+            | Self::Gone { by }
+            | Self::Message { by, .. } => Some(by),
             Self::SharedValue { .. } => None,
         }
     }

@@ -8,7 +8,7 @@ use npcc_core::model::{FactKind, Point};
 use super::{Entity, Error, Result};
 
 /// How far from the origin a position may be, in metres along each axis.
-pub const MAX_COORDINATE: f32 = 1e9;
+pub const MAX_COORDINATE: f32 = npcc_core::model::MAX_COORDINATE;
 
 /// What a fact, a prop or a host action's argument holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +55,31 @@ impl Value {
             Self::Point(_) => "a point",
             Self::Route(_) => "a route",
         }
+    }
+
+    /// The words that a column or a payload has for it, as a value of a fact's type. There are none if it is
+    /// of another type. `name` is what an error calls it.
+    pub(crate) fn encode(
+        &self,
+        kind: &FactKind,
+        name: &str,
+        is_present: impl Fn(Entity) -> bool,
+    ) -> Result<Option<[u32; 3]>> {
+        let word = match (kind, self) {
+            (&FactKind::Number { whole, min, max, .. }, &Self::Number(number)) => {
+                bounded(finite(name, number)?, whole, min, max).to_bits()
+            }
+            (FactKind::Bool(_), &Self::Bool(on)) => u32::from(on).wrapping_neg(),
+            (FactKind::Enum { members, .. }, Self::Enum(member)) => {
+                let index = members.iter().position(|known| **known == **member);
+                index.ok_or_else(|| Error::unknown(name, member, members.iter().map(String::as_str)))? as u32
+            }
+            (FactKind::Entity, &Self::Entity(Some(entity))) if !is_present(entity) => return Err(Error::StaleEntity),
+            (FactKind::Entity, &Self::Entity(entity)) => entity.map_or(0, |entity| entity.reference as u32),
+            (FactKind::Point(_), &Self::Point(point)) => return Ok(Some(position(point)?.map(f32::to_bits))),
+            _ => return Ok(None),
+        };
+        Ok(Some([word; 3]))
     }
 
     /// Reads a value of a fact's type from the words that a column or a payload has for it.

@@ -141,6 +141,7 @@ impl World {
 
     fn lane_mut(&mut self, npc: Entity) -> Result<(&mut [Cells], usize)> {
         let location = self.simulation.globals.directory.locate(npc)?;
+        self.simulation.note_thing_changed(location.ty, npc);
         Ok(self.simulation.populations[location.ty].row_mut(location.row))
     }
 }

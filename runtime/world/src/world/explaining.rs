@@ -6,10 +6,10 @@ use crate::tick::explain::{Explanation, Watch};
 use crate::values::{Entity, Result};
 
 impl World {
-    /// Has every tick explain this NPC's decision, until called with none. It changes no result, and
+    /// Has every tick explain this NPC's decision, or this thing's `update`, until called with none. It changes no result, and
     /// costs about what interpreting one batch does. For a past tick, roll back and run it again.
     pub fn watch(&mut self, npc: Option<Entity>) -> Result<()> {
-        npc.map(|npc| self.simulation.globals.directory.locate(npc)).transpose()?;
+        npc.map(|npc| self.simulation.globals.directory.locate_facts(npc)).transpose()?;
         let watch = &mut self.simulation.globals.watch;
         let previous = watch.take();
         *watch = npc.map(|npc| Watch::new(npc, previous));
@@ -28,7 +28,7 @@ impl World {
         globals.watch.as_ref()?.explanation(self.next_tick(), &name)
     }
 
-    /// The queries that an NPC is asking. Each one's last request is tried again as things now stand,
+    /// The position queries that an NPC is asking. Each one's last request is tried again as things now stand,
     /// so the candidate chosen may not be the answer that it holds.
     pub fn query_reports(&self, npc: Entity) -> Result<Vec<QueryReport>> {
         let (simulation, globals) = (&self.simulation, &self.simulation.globals);

@@ -66,15 +66,18 @@ impl World {
         }
     }
 
-    /// An NPC's value of a field. For a shared fact, that is the one it will next read.
+    /// The value of a field of an NPC, a thing or a player with facts. For a shared fact, that is the one it will next read.
     pub fn get(&self, npc: Entity, field: Field) -> Result<Value> {
-        self.npc(npc)?.get(field)
+        let location = self.simulation.globals.directory.locate_facts(npc)?;
+        let (state, lane) = self.simulation.row(location);
+        read(&self.simulation.globals, location.ty, state, lane, field)
     }
 
     /// Writes an NPC's fact or prop. A number is floored and bounded as the fact's declaration says.
     /// Writing a shared fact writes it for all who share it.
     pub fn set(&mut self, npc: Entity, field: Field, value: impl Into<Value>) -> Result<()> {
-        let location = self.simulation.globals.directory.locate(npc)?;
+        let location = self.simulation.globals.directory.locate_facts(npc)?;
+        self.simulation.note_thing_changed(location.ty, npc);
         let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
         let Globals { types, state: world, directory, routes, .. } = &mut self.simulation.globals;
         let entry = &types[location.ty];
@@ -82,7 +85,7 @@ impl World {
         let mut assignment = Assignment { entry, field, value: &value.into(), state, lane };
         match binding {
             Binding::Fact(id) => assignment.write_fact(id, directory, &mut world.shared),
-            Binding::Prop(id) => assignment.write_prop(id, routes),
+            Binding::Prop(id) => assignment.write_prop(id, directory, routes),
             Binding::Faction(column) => assignment.write_faction(column),
             Binding::Group(column) | Binding::Role(column) => assignment.write_whole_number(column),
         }
@@ -107,6 +110,7 @@ pub(super) fn read(globals: &Globals, ty: usize, state: &[Cells], lane: usize, f
         Binding::Prop(id) => match (&model.props[id].kind, program.props[id]) {
             (PropKind::Number(_), column) => Value::Number(state.number(column, lane)),
             (PropKind::Place(_), column) => Value::Point(state.point(column, lane)),
+            (PropKind::LikeFact(kind), column) => globals.directory.decode(kind, |_| state.word(column, lane)),
             (PropKind::Route(_), column) => Value::Route(globals.routes.points(state.word(column, lane)).collect()),
         },
         Binding::Faction(_) => faction_names(entry)[entry.factions.faction(state, lane)].as_str().into(),
@@ -133,9 +137,10 @@ pub(super) fn storage(entry: &TypeEntry, ty: usize, field: Field) -> Result<Stor
             _ => Storage::Indirect,
         },
         Binding::Prop(id) => match model.props[id].kind {
-            PropKind::Number(_) => Storage::Number(program.props[id]),
+            PropKind::Number(_) | PropKind::LikeFact(FactKind::Number { .. }) => Storage::Number(program.props[id]),
             PropKind::Place(_) => Storage::Point(program.props[id]),
-            PropKind::Route(_) => Storage::Indirect,
+            PropKind::LikeFact(FactKind::Bool(_) | FactKind::Enum { .. }) => Storage::Word(program.props[id]),
+            PropKind::Route(_) | PropKind::LikeFact(_) => Storage::Indirect,
         },
         Binding::Faction(column) => Storage::Word(column),
         Binding::Group(column) | Binding::Role(column) => Storage::Number(column),

@@ -49,15 +49,22 @@ impl World {
     /// start anew. The old code is freed once nothing else holds its [`Behavior`].
     ///
     /// # Errors
-    /// If it declares a shared fact differently from another type. Then nothing changes.
+    /// If it declares a shared fact, a trait or a message differently from another type. Then nothing changes.
     pub fn reload(&mut self, ty: NpcType, behavior: &Behavior) -> Result<Vec<Loss>> {
-        self.simulation.reload(ty, behavior)
+        self.simulation.reload(&[(ty, behavior)])
+    }
+
+    /// As [`World::reload`], for several types at once. An edit to a trait, a message or a shared fact needs this, since
+    /// the types that use it must agree at every moment.
+    pub fn reload_all(&mut self, edits: &[(NpcType, &Behavior)]) -> Result<Vec<Loss>> {
+        self.simulation.reload(edits)
     }
 
     /// Makes an NPC one of another type, last in that type's order, and returns what could not be kept.
     ///
     /// It keeps its handle, its pose, its home, and the facts and props that both types have. It gives
-    /// up its reservations and host actions, and decides afresh.
+    /// up its reservations, claims and host actions, and decides afresh. One whose `gone` has just held stays, so an NPC
+    /// can become a corpse.
     pub fn change_type(&mut self, npc: Entity, ty: NpcType) -> Result<Vec<Loss>> {
         self.simulation.change_type(npc, ty)
     }

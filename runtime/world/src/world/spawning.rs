@@ -6,12 +6,12 @@ use npcc_core::program::body;
 
 use super::World;
 use crate::storage::columns::Lanes;
-use crate::storage::entities::{Player, sparse_set};
+use crate::storage::entities::Player;
 use crate::storage::population::flags;
-use crate::values::{Entity, NpcType, Result, finite, position};
+use crate::values::{Entity, Error, NpcType, Result, finite, position};
 
 impl World {
-    /// Adds an NPC with its type's default facts and props. `yaw` is in radians: 0 faces +Z and
+    /// Adds an NPC or a thing with its type's default facts and props. `yaw` is in radians: 0 faces +Z and
     /// pi/2 faces +X.
     pub fn spawn(&mut self, ty: NpcType, pos: Point, yaw: f32) -> Result<Entity> {
         self.simulation.entry(ty)?;
@@ -36,28 +36,40 @@ impl World {
         Ok(entity)
     }
 
-    /// Removes an NPC or a player. Facts that held it read as none from now on, and its open host
+    /// Adds a player that has the traits, facts and props of a type of thing, and runs its rates, `update` and `gone`.
+    ///
+    /// # Errors
+    /// If the type is not a thing, or has an `at`.
+    pub fn spawn_player_as(&mut self, ty: NpcType, pos: Point, yaw: f32) -> Result<Entity> {
+        let model = self.simulation.entry(ty)?.archetype.model();
+        if !model.is_thing || model.at.is_some() {
+            let lack = if model.is_thing { "has an `at`, and only the host moves a player" } else { "is an NPC" };
+            return Err(Error::WrongType(format!(
+                "a player takes its facts from a thing, and type {} {lack}",
+                model.name
+            )));
+        }
+        let player = self.spawn_player(pos, yaw)?;
+        let location = self.simulation.push_npc(ty.index(), player);
+        let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
+        [body::POS, body::HOME].into_iter().for_each(|column| state.set_point(column, lane, pos.map(math::storable)));
+        Ok(player)
+    }
+
+    /// Removes an NPC, a thing or a player. Facts that held it read as none from now on, and its open host
     /// actions are cancelled with the next tick's events.
     pub fn remove(&mut self, entity: Entity) -> Result<()> {
-        if entity.is_player() {
-            let index = self.simulation.globals.directory.player_index(entity)?;
-            let players = &mut self.simulation.globals.state.roster.players;
-            players.remove(index);
-            self.simulation.globals.directory.list_players(players, index);
-        } else {
-            let location = self.simulation.globals.directory.locate(entity)?;
-            self.simulation.release(location);
-            self.simulation.populations[location.ty].vacate(location.row);
-            sparse_set(&mut self.simulation.globals.state.visibility, entity, None);
-            sparse_set(&mut self.simulation.globals.state.anim_overrides, entity, None);
-        }
-        self.simulation.globals.directory.unlist(entity);
-        self.simulation.globals.state.roster.retire(entity);
-        Ok(())
+        self.simulation.remove(entity)
+    }
+
+    /// Those whose `gone` held on the last tick. The next removes them.
+    pub fn departing(&self) -> &[Entity] {
+        &self.simulation.globals.state.departing
     }
 
     /// Puts an NPC to sleep, or wakes it. Asleep, it neither senses, thinks nor moves, and others can
-    /// still see it. Falling asleep releases its reservations and cancels its host actions.
+    /// still see it. Falling asleep releases its reservations and claims, and cancels its host actions. A thing
+    /// never sleeps.
     pub fn set_asleep(&mut self, npc: Entity, asleep: bool) -> Result<()> {
         let location = self.simulation.globals.directory.locate(npc)?;
         self.simulation.set_sleep_flag(location, flags::ASLEEP, asleep);

@@ -9,6 +9,7 @@ use super::bodies::Pose;
 use super::fields::{self, Field, Storage};
 use crate::code::Behavior;
 use crate::host::log::LogEntry;
+use crate::queries::Claim;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{Location, entity_in, sparse_get};
 use crate::storage::population::flags;
@@ -17,7 +18,15 @@ use crate::tick::simulation::Globals;
 use crate::values::{Entity, Error, NpcType, Result, Value};
 
 impl World {
-    /// One NPC.
+    /// The type of an NPC, a thing or a player. A player without facts has none.
+    pub fn type_of(&self, entity: Entity) -> Result<Option<NpcType>> {
+        match self.simulation.globals.directory.locate_facts(entity) {
+            Err(Error::StaleEntity) => Err(Error::StaleEntity),
+            location => Ok(location.ok().map(|location| NpcType(location.ty as u32))),
+        }
+    }
+
+    /// One NPC or thing.
     pub fn npc(&self, npc: Entity) -> Result<Npc<'_>> {
         Ok(self.npc_at(self.simulation.globals.directory.locate(npc)?))
     }
@@ -27,12 +36,14 @@ impl World {
         Npc { globals: &self.simulation.globals, ty: location.ty, state, lane }
     }
 
-    /// Every NPC: by type, and then in spawn order.
+    /// Every NPC and thing: by type, and then in spawn order.
     pub fn npcs(&self) -> impl Iterator<Item = Npc<'_>> {
-        let populations = self.simulation.populations.iter().enumerate();
-        populations.flat_map(move |(ty, population)| {
-            population.rows_with(flags::LIVE).map(move |row| self.npc_at(Location { ty, row }))
-        })
+        (0..self.simulation.populations.len()).flat_map(|ty| self.npcs_of(ty))
+    }
+
+    pub(super) fn npcs_of(&self, ty: usize) -> impl Iterator<Item = Npc<'_>> {
+        let rows = self.simulation.populations[ty].rows_with(flags::LIVE);
+        rows.map(move |row| self.npc_at(Location { ty, row })).filter(|npc| !npc.entity().is_player())
     }
 
     /// Every player, in spawn order.
@@ -91,6 +102,19 @@ impl<'w> Npc<'w> {
     /// Its value of a fact or prop.
     pub fn get(&self, field: Field) -> Result<Value> {
         fields::read(self.globals, self.ty, self.state, self.lane, field)
+    }
+
+    /// The answer that it has to a query: a point, or for a find an entity.
+    pub fn answer(&self, query: &str) -> Result<Option<Value>> {
+        let mut names = self.archetype().model().queries.iter().map(|query| &*query.name);
+        let known = names.clone();
+        let query = names.position(|name| name == query).ok_or_else(|| Error::unknown("query", query, known))?;
+        Ok(self.archetype().queries.answer(query, self.state, self.lane, &self.globals.directory))
+    }
+
+    /// The places that its finds hold.
+    pub fn claims(&self) -> impl Iterator<Item = Claim> + use<'w> {
+        self.archetype().queries.claims(self.state, self.lane, &self.globals.directory)
     }
 
     /// The current rule of a slot. With no rule, that is `"otherwise"` in the move slot and none in

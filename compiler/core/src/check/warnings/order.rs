@@ -9,7 +9,8 @@ use crate::check::checker::Checker;
 use crate::diagnostic::Code;
 use crate::json::Range;
 use crate::model::{
-    Behavior, Binary, Deed, Expr, Input, Node, NodeId, QueryField, Read, Rule, SeenField, Slot, Ternary, Unary,
+    Behavior, Binary, Deed, EntityField, Expr, Input, Node, NodeId, QueryField, Read, Rule, SeenField, Slot, Ternary,
+    Unary,
 };
 
 const MOST_PARTS: usize = 32;
@@ -205,6 +206,7 @@ enum Shape<'a> {
     Read(Read),
     Seen(Identity, SeenField),
     Query(usize, QueryField),
+    Of(Identity, EntityField),
     Unary(Unary, Identity),
     Binary(Binary, Identity, Identity),
     Ternary(Ternary, [Identity; 3]),
@@ -223,7 +225,8 @@ impl<'a> Conditions<'a> {
                 Expr::Number(number) => simple(number.to_bits() as usize, 0),
                 Expr::Bool(flag) => simple(flag.into(), 0),
                 Expr::Member(index) | Expr::Random(index) => simple(index as usize, 0),
-                Expr::NoEntity => simple(0, 0),
+                Expr::NoEntity | Expr::Candidate => simple(0, 0),
+                Expr::Of(entity, field) => Shape::Of(identities[entity], field),
                 Expr::Fact(index) | Expr::Prop(index) | Expr::RouteLen(index) => simple(index, 0),
                 Expr::RouteAt(prop, at) => simple(prop, identities[at]),
                 Expr::Input(ref input) => Shape::Input(input),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Clause;
 use super::text::{comparison_sign, describe, members_of, number};
-use crate::model::{Behavior, Binary, Expr, FAR, NodeId, Type, Unary};
+use crate::model::{Behavior, Binary, Expr, FAR, NodeId, Type, Unary, operands};
 
 /// Past this many, more clauses explain nothing more.
 const MAX_CLAUSES: usize = 8;
@@ -24,7 +24,39 @@ pub fn is_made_of_clauses(expr: &Expr) -> bool {
     }
 }
 
+/// A condition, and the parts of it whose values [`Values::failing`] needs.
+pub fn clause_nodes(behavior: &Behavior, condition: NodeId) -> Vec<NodeId> {
+    let (mut nodes, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![condition]);
+    while let Some(node) = pending.pop() {
+        if seen.insert(node) {
+            let expr = &behavior.nodes[node].expr;
+            nodes.push(node);
+            pending.extend(operands(expr).filter(|_| is_made_of_clauses(expr)));
+        }
+    }
+    nodes
+}
+
+/// With as many digits as a reader wants.
+pub fn rounded(value: f32) -> String {
+    let scale = if value.abs() < 1.0 { 1e4 } else { 1e2 };
+    number(if value.abs() < 1e-3 { value } else { ((f64::from(value) * scale).round() / scale) as f32 })
+}
+
 impl Values<'_> {
+    /// A node that is no point, with its value.
+    pub fn reading(&self, node: NodeId) -> String {
+        let value = match self.behavior.nodes[node].ty {
+            Type::Number => rounded(f32::from_bits(self.bits.get(&node).copied().unwrap_or(0))),
+            _ => self.symbol(node, &members_of(self.behavior, node).unwrap_or_default()),
+        };
+        format!("{} is {value}", describe(self.behavior, node))
+    }
+
+    pub fn entity(&self, reference: u32) -> String {
+        if reference == 0 { "none".to_owned() } else { (self.name_entity)(reference as i32) }
+    }
+
     /// Of an `and`, the first part that fails; of an `or`, every part.
     pub fn failing(&self, condition: NodeId) -> Vec<Clause> {
         let (mut clauses, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![condition]);
@@ -81,10 +113,7 @@ impl Values<'_> {
     /// Rounded for reading, unless that would make two different numbers look the same.
     fn numbers(&self, nodes: [NodeId; 2]) -> [String; 2] {
         let values = nodes.map(|node| f32::from_bits(self.bits.get(&node).copied().unwrap_or(0)));
-        let rounded = values.map(|value| {
-            let scale = if value.abs() < 1.0 { 1e4 } else { 1e2 };
-            number(if value.abs() < 1e-3 { value } else { ((f64::from(value) * scale).round() / scale) as f32 })
-        });
+        let rounded = values.map(rounded);
         if rounded[0] == rounded[1] { values.map(number) } else { rounded }
     }
 
@@ -93,8 +122,7 @@ impl Values<'_> {
         match self.behavior.nodes[node].ty {
             Type::Bool => (bits != 0).to_string(),
             Type::Enum => members.get(bits as usize).map_or("none".to_owned(), |member| format!("{member:?}")),
-            _ if bits == 0 => "none".to_owned(),
-            _ => (self.name_entity)(bits as i32),
+            _ => self.entity(bits),
         }
     }
 

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 
 use super::super::Lowering;
 use super::super::builder::Lane;
+use super::super::facts::{Pending, fit};
 use super::clauses::is_made_of_clauses;
+use super::updates::explaining_nodes;
 use crate::lane::Ty;
-use crate::model::{NodeId, Slot, TaskId, operands};
+use crate::model::{NodeId, Scope, Slot, TaskId, operands};
 use crate::program::Site;
 
 /// Each lists its payload.
@@ -15,6 +17,10 @@ use crate::program::Site;
 pub enum Probe {
     /// The node's value, for the conditions that follow.
     Value(NodeId),
+    /// For a write of `update`, three words of the fact before it and three of the value.
+    Update(usize),
+    /// Whether `gone` holds.
+    Gone,
     /// The index of the active path.
     Path,
     /// Whether it thinks, is held, and was held before interruptions; the decision before and after;
@@ -65,6 +71,22 @@ impl<'b> Lowering<'b> {
     pub(in super::super) fn probe_condition(&mut self, condition: NodeId, mask: Lane<'b>, probe: Probe) {
         if self.probes.is_some() {
             self.report(condition, mask, probe, &mut HashSet::new());
+        }
+    }
+
+    pub(in super::super) fn probe_update(&mut self, writes: &Pending<'b>) {
+        for (index, &(write, value)) in
+            writes.iter().enumerate().take(if self.probes.is_some() { usize::MAX } else { 0 })
+        {
+            for node in explaining_nodes(self.behavior, write.value) {
+                let value = self.value(node);
+                self.probe(Probe::Value(node), self.awake, &[value]);
+            }
+            let fact = &self.behavior.facts[write.fact];
+            let written = value.map(|axis| fit(&fact.kind, axis));
+            // Reading a shared fact would take a uniform that the real kernel may not have.
+            let before = if fact.scope == Scope::Own { self.read_fact(write.fact) } else { written };
+            self.probe(Probe::Update(index), self.awake, &[before, written].concat());
         }
     }
 

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::model::{Origin, Slot};
 
-/// What one NPC made of one tick. A sleeping NPC has no slots here.
+/// What one NPC made of one tick. A thing has no slots.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Thinking {
@@ -14,6 +14,35 @@ pub struct Thinking {
     pub slots: Vec<SlotThinking>,
     /// The labels from the move slot's rule, which is left out, down to its running leaf.
     pub path: Vec<String>,
+    /// What `update` wrote.
+    pub updates: Vec<UpdateThinking>,
+    /// In a type with `gone`, how that came out.
+    pub gone: Option<GoneThinking>,
+}
+
+/// One write of `update`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct UpdateThinking {
+    pub fact: String,
+    /// Its value after any rate, and the value written, in words.
+    pub before: String,
+    pub after: String,
+    /// The expression.
+    pub text: String,
+    /// For a boolean, the parts that decided it; otherwise, the values that it read.
+    pub clauses: Vec<Clause>,
+    #[serde(serialize_with = "serialize_origin")]
+    pub origin: Option<Origin>,
+}
+
+/// The test of `gone`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GoneThinking {
+    pub holds: bool,
+    /// The parts of its condition that decided it.
+    pub clauses: Vec<Clause>,
 }
 
 /// How a slot chose.

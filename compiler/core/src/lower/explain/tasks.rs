@@ -115,6 +115,7 @@ impl Reading<'_> {
             },
             TaskKind::Cooldown { ticks, .. } => ("cooldown", describe(behavior, ticks)),
             TaskKind::Timeout { ticks, .. } => ("timeout", describe(behavior, ticks)),
+            TaskKind::Using { query, .. } => ("using", format!("query.{}", behavior.queries[query].name)),
             TaskKind::Machine(_) => ("machine", String::new()),
             TaskKind::Utility { .. } => ("utility", String::new()),
             TaskKind::Plan(_) => ("plan", String::new()),
@@ -219,8 +220,11 @@ impl Reading<'_> {
         }
         for (index, action) in plan.actions.iter().enumerate() {
             let task = self.explain_task(action.task, thinking.status == Status::Running);
-            let promises =
-                [("needs", &action.needs), ("gives", &action.gives)].into_iter().filter(|(_, it)| !it.is_empty());
+            let is_left_out =
+                action.needs.iter().any(|&(name, _)| name >= plan.state.len() && state.get(name) == Some(&false));
+            let promises = [("needs", &action.needs), ("gives", &action.gives)]
+                .into_iter()
+                .filter(|(_, it)| it.iter().any(|&(name, _)| name < plan.state.len()));
             let promises =
                 promises.map(|(word, conditions)| format!("{word} {}", describe_conditions(plan, conditions)));
             thinking.children.push(TaskThinking {
@@ -229,6 +233,9 @@ impl Reading<'_> {
                 label: Some(action.name.clone()),
                 text: Vec::from_iter(promises).join("; "),
                 status: task.status,
+                clauses: Vec::from_iter(
+                    is_left_out.then(|| Clause { text: "left out after failing".to_owned(), origin: task.origin }),
+                ),
                 origin: task.origin,
                 children: vec![task],
                 ..TaskThinking::default()
@@ -238,7 +245,7 @@ impl Reading<'_> {
 }
 
 fn describe_conditions(plan: &Plan, conditions: &Conditions) -> String {
-    let named =
-        conditions.iter().map(|&(name, value)| format!("{}{}", if value { "" } else { "not " }, plan.state[name].0));
+    let declared = conditions.iter().filter(|&&(name, _)| name < plan.state.len());
+    let named = declared.map(|&(name, value)| format!("{}{}", if value { "" } else { "not " }, plan.state[name].0));
     Vec::from_iter(named).join(", ")
 }

@@ -32,6 +32,29 @@ fn describe_to(behavior: &Behavior, node: NodeId, depth: u32, members: &[&str]) 
         Expr::Random(_) => return "random()".to_owned(),
         Expr::Input(Input::Signal(ref name)) => return format!("event.signal({name:?})"),
         Expr::Input(Input::SignalPos(ref name)) => return format!("event.signalPos({name:?})"),
+        Expr::Input(Input::Message(message, part)) => {
+            let Shape { name, fields } = &behavior.messages[message];
+            return match part {
+                MessagePart::Got => format!("event.got({name})"),
+                MessagePart::From => format!("event.from({name})"),
+                MessagePart::Field(field, _) => format!("event.of({name}).{}", fields[field].0),
+                MessagePart::Sum(field) => format!("event.sum({name}).{}", fields[field].0),
+            };
+        }
+        Expr::Candidate => return "e".to_owned(),
+        Expr::Of(_, field) => {
+            let (entity, traits) = (&texts[0], &behavior.traits);
+            return match field {
+                EntityField::Has(id) => format!("{entity}.has({})", traits[id].name),
+                EntityField::Fact(id, fact) => {
+                    format!("{entity}.as({}).{}", traits[id].name, traits[id].fields[fact].0)
+                }
+                EntityField::Yaw => format!("{entity}.yaw"),
+                EntityField::Light => format!("{entity}.light"),
+                EntityField::Claims(name) => format!("{entity}.claims({:?})", behavior.claims[name]),
+            };
+        }
+        Expr::Read(Read::ClaimedBy(name)) => return format!("me.claimedBy({:?})", behavior.claims[name]),
         Expr::Input(ref input) => return read_name(|meaning| matches!(meaning, Meaning::Input(it) if it == input)),
         Expr::Read(Read::Doing(Slot::Move, kind)) => return format!("me.doing({:?})", action_name(kind)),
         Expr::Read(Read::Doing(slot, kind)) => {
@@ -41,7 +64,7 @@ fn describe_to(behavior: &Behavior, node: NodeId, depth: u32, members: &[&str]) 
         Expr::SeenAt(_, field) => {
             return format!("sensed.seenAt({}).{}", texts[0], format!("{field:?}").to_lowercase());
         }
-        Expr::Query(query, QueryField::Point) => return format!("query.{}", behavior.queries[query].name),
+        Expr::Query(query, QueryField::Answer) => return format!("query.{}", behavior.queries[query].name),
         Expr::Query(query, field) => {
             return format!("query.{}.{}", behavior.queries[query].name, format!("{field:?}").to_lowercase());
         }
@@ -83,6 +106,7 @@ pub fn describe_arguments(behavior: &Behavior, action: &Action) -> String {
         Action::Patrol { route, .. } | Action::NextWaypoint { route, .. } => {
             Some(format!("prop.{}", behavior.props[*route].name))
         }
+        Action::Send { payload, .. } => Some(behavior.messages[payload.message].name.clone()),
         Action::FromQuery { query, .. } => Some(format!("query.{}", behavior.queries[*query].name)),
         _ => None,
     };
@@ -98,13 +122,22 @@ pub fn members_of(behavior: &Behavior, node: NodeId) -> Option<Vec<&str>> {
         Expr::Input(Input::GroupOrder) => &behavior.group.as_ref()?.orders,
         Expr::Read(Read::Faction) => &behavior.factions.as_ref()?.names,
         Expr::Read(Read::ScheduleNow) => &behavior.schedule.as_ref()?.states,
-        Expr::Fact(fact) => match &behavior.facts[fact].kind {
-            FactKind::Enum { members, .. } => members,
+        Expr::Fact(fact) => members_in(&behavior.facts[fact].kind)?,
+        Expr::Prop(prop) => match &behavior.props[prop].kind {
+            PropKind::LikeFact(kind) => members_in(kind)?,
             _ => return None,
         },
+        Expr::Of(_, EntityField::Fact(id, fact)) => members_in(&behavior.traits[id].fields[fact].1)?,
+        Expr::Input(Input::Message(id, MessagePart::Field(field, _))) => {
+            members_in(&behavior.messages[id].fields[field].1)?
+        }
         _ => return None,
     };
     Some(names.iter().map(String::as_str).collect())
+}
+
+fn members_in(kind: &FactKind) -> Option<&Vec<String>> {
+    if let FactKind::Enum { members, .. } = kind { Some(members) } else { None }
 }
 
 pub fn comparison_sign(op: Binary) -> Option<&'static str> {

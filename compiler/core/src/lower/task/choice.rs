@@ -7,7 +7,7 @@ use super::super::explain::Probe;
 use super::watch::{has_bit, set_bit};
 use super::{Outcome, Visit, is_within};
 use crate::lane::{Table, Ty};
-use crate::model::{Choice, Commitment, Conditions, Plan};
+use crate::model::{Choice, Commitment, Conditions, Goal, Plan};
 
 /// A choice or a goal, on this think.
 #[derive(Clone, Copy)]
@@ -79,7 +79,8 @@ impl<'b> Lowering<'b> {
         outcome
     }
 
-    /// Each pass decides and runs one action. A lane goes round again when its action succeeds.
+    /// Each pass decides and runs one action. A lane goes round again when its action succeeds, or fails and has a
+    /// `retry` of its own.
     ///
     /// The plan's own position is for waiting, when the next action has started in this think already.
     pub(super) fn plan(&mut self, visit: &Visit<'b>, plan: &'b Plan) -> Outcome<'b> {
@@ -98,10 +99,19 @@ impl<'b> Lowering<'b> {
             plan.goals.iter().map(|goal| self.retry(visit, &goal.name, plan.commitment, can_fail)).collect();
         let started: Vec<_> = (0..plan.actions.len().div_ceil(32)).map(|_| code.var(0)).collect();
         let (pending, success, failure) = (code.var(visit.active), code.var(false), code.var(false));
+        let bans: Vec<_> = (plan.actions.iter())
+            .map(|action| {
+                (action.retry > 0)
+                    .then(|| self.fixed_cooldown(format!("{}/{:?}.leftOut", visit.key, action.name), action.retry))
+            })
+            .collect();
+        // The lanes whose last action has failed, so that their goal needs another way.
+        let rerouting = bans.iter().any(Option::is_some).then(|| code.var(false));
 
         code.begin_loop(inner.passes.all);
         self.evaluator.forget();
-        let state: Vec<_> = plan.state.iter().map(|&(_, node)| self.value(node)).collect();
+        let mut state: Vec<_> = plan.state.iter().map(|&(_, node)| self.value(node)).collect();
+        state.extend(bans.iter().flatten().map(|ban| !ban.is_cooling(tick)));
         let goals = plan
             .goals
             .iter()
@@ -110,14 +120,23 @@ impl<'b> Lowering<'b> {
         let achieved =
             pending.get() & pursuit.is_between.get() & goals.fold(code.lane(false), |any, is_met| any | is_met);
         success.include(achieved);
-        let deciding = pending.get() & !achieved;
+        let mut deciding = pending.get() & !achieved;
+        if let Some(rerouting) = rerouting {
+            for ((goal, retry), number) in plan.goals.iter().zip(&retries).zip(1..) {
+                let has_no_way = self.first_action(goal, &state).eq(0);
+                let stuck = deciding & rerouting.get() & pursuit.goal.get().eq(number) & has_no_way;
+                retry.inspect(|retry| retry.start(stuck, tick));
+                failure.include(stuck);
+                deciding = deciding & !stuck;
+            }
+        }
         let step = self.next_step(visit, deciding, plan, pursuit, &state, &retries);
         failure.include(deciding & step.action.eq(0));
 
         let names: Vec<&str> = plan.goals.iter().map(|goal| goal.name.as_str()).collect();
         inner.path = visit.path.as_ref().map(|path| path.with_one_of(&names, step.goal - 1));
         (inner.first, inner.was) = (visit.first + 1, step.goes_on.select(pursuit.was.get(), 0));
-        let [mut succeeded, mut failed, mut waiting] = [code.lane(false); 3];
+        let [mut succeeded, mut failed, mut banned, mut waiting] = [code.lane(false); 4];
         for (index, action) in plan.actions.iter().enumerate() {
             let is_next = deciding & step.action.eq(index as u32 + 1);
             let must_wait = is_next & has_bit(&started, index);
@@ -130,7 +149,14 @@ impl<'b> Lowering<'b> {
                 ..inner.child(index, action.task, is_next & !must_wait)
             });
             inner.first += self.positions(action.task);
-            (succeeded, failed, waiting) = (succeeded | own.success, failed | own.failure, waiting | must_wait);
+            (succeeded, waiting) = (succeeded | own.success, waiting | must_wait);
+            match bans[index] {
+                Some(ban) => {
+                    ban.start(own.failure, tick);
+                    banned = banned | own.failure;
+                }
+                None => failed = failed | own.failure,
+            }
         }
         visit.settle(waiting);
         self.tasks.paths.show(inner.path.as_ref(), waiting);
@@ -138,10 +164,11 @@ impl<'b> Lowering<'b> {
         for (retry, number) in retries.iter().zip(1..) {
             retry.inspect(|retry| retry.start(failed & step.goal.eq(number), tick));
         }
-        pending.set(succeeded);
+        rerouting.inspect(|rerouting| rerouting.set(banned));
+        pending.set(succeeded | banned);
         pursuit.is_between.set(true);
         pursuit.was.set(0);
-        code.again_while(succeeded);
+        code.again_while(succeeded | banned);
 
         let outcome = Outcome { success: success.get(), failure: failure.get() };
         let running = visit.active & !outcome.ended();
@@ -154,7 +181,7 @@ impl<'b> Lowering<'b> {
         &mut self,
         visit: &Visit<'b>,
         deciding: Lane<'b>,
-        plan: &Plan,
+        plan: &'b Plan,
         pursuit: Pursuit<'b>,
         state: &[Lane<'b>],
         retries: &[Option<Cooldown<'b>>],
@@ -169,12 +196,7 @@ impl<'b> Lowering<'b> {
 
         let (mut bids, mut first_actions) = (Vec::new(), Vec::new());
         for ((goal, retry), number) in plan.goals.iter().zip(retries).zip(1..) {
-            let policy = &goal.policy;
-            let start = code.lane(self.program.constants.len() as u32);
-            self.program.constants.extend(policy.next.iter().map(|next| next.map_or(0, |action| action as u32 + 1)));
-            let entry =
-                policy.names.iter().zip(0..).fold(start, |entry, (&name, bit)| entry + state[name].select(1 << bit, 0));
-            let action = entry.look_up(Ty::I32, Table::Constants);
+            let action = self.first_action(goal, state);
             let is_open = action.ne(0) & retry.map_or(code.lane(true), |retry| !retry.is_cooling(tick));
             bids.push(Bid::new(self.value(goal.score), current.eq(number), is_open, plan.commitment));
             first_actions.push(action);
@@ -199,6 +221,17 @@ impl<'b> Lowering<'b> {
         pursuit.goal.assign(deciding, goal);
         self.probe_bids(visit, deciding, &bids, &[&[goal, action], state].concat());
         Step { goal, action, goes_on }
+    }
+
+    /// The number of the action that starts the cheapest plan for a goal, or 0.
+    fn first_action(&mut self, Goal { policy, .. }: &'b Goal, state: &[Lane<'b>]) -> Lane<'b> {
+        let start = *self.tasks.policies.entry(policy).or_insert_with(|| {
+            let start = self.program.constants.len() as u32;
+            self.program.constants.extend(policy.next.iter().map(|next| next.map_or(0, |action| action as u32 + 1)));
+            start
+        });
+        let bits = policy.names.iter().zip(0..).map(|(&name, bit)| state[name].select(1 << bit, 0));
+        bits.fold(self.code.lane(start), |entry, bit| entry + bit).look_up(Ty::I32, Table::Constants)
     }
 
     /// The time for which a failed option is set aside, if there is any.

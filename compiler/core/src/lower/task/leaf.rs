@@ -2,14 +2,14 @@
 
 use super::super::Lowering;
 use super::super::arithmetic::ground_distance;
-use super::super::builder::{Cell, Lane};
+use super::super::builder::{Cell, Lane, RARE};
 use super::super::command::{Field, Order};
 use super::super::patrol::Pause;
 use super::outline::is_instant;
 use super::{Outcome, Visit};
 use crate::lane::Ty;
-use crate::model::{Action, Input, Leaf, NodeId, QueryField, Slot, TaskId, TaskKind};
-use crate::program::{Site, Uniform, body};
+use crate::model::{Action, Input, Leaf, NodeId, QueryField, Slot, Strike, TaskId, TaskKind};
+use crate::program::{Kind, Site, Uniform, body, sightline};
 
 /// The cosine of two degrees: near enough to count as facing, even a target that keeps moving.
 const FACING: f32 = 0.999_390_8;
@@ -134,7 +134,9 @@ impl<'b> Lowering<'b> {
             Action::MoveTo { target, .. } => self.arrival(visit, acting, target, leaf.within),
             Action::FleeFrom { target, distance, .. } => self.escape(visit, acting, target, distance),
             Action::Face { target } => self.facing(acting, target),
-            Action::Attack { entity, range, cooldown } => self.attack(visit, acting, [entity, range, cooldown]),
+            Action::Attack { entity, range, cooldown, ref strike } => {
+                self.attack(visit, acting, [entity, range, cooldown], strike)
+            }
             Action::Host { action, ref args } => self.host_action(visit, acting, action, args),
             _ => Outcome { success: never, failure: never },
         };
@@ -178,15 +180,35 @@ impl<'b> Lowering<'b> {
         Outcome { success: acting & target.exists & faces, failure: acting & !target.exists }
     }
 
-    fn attack(&mut self, visit: &Visit<'b>, acting: Lane<'b>, [entity, range, ticks]: [NodeId; 3]) -> Outcome<'b> {
+    fn attack(
+        &mut self,
+        visit: &Visit<'b>,
+        acting: Lane<'b>,
+        [entity, range, ticks]: [NodeId; 3],
+        options: &Strike,
+    ) -> Outcome<'b> {
         let (victim, target, range) = (self.value(entity), self.target(entity), self.value(range).magnitude());
-        let in_range = target.exists & self.can_strike(victim, target.point, range);
+        let reach = self.reach(victim, target.point, range);
+        let in_range = acting & target.exists & reach.in_range;
+
+        // Only the runtime can cast a ray, so a victim on another floor takes a think to look for.
+        let (aloft, sight) = (in_range & reach.is_aloft, self.code.var(sightline::CLEAR));
+        self.when(aloft, RARE, |this| {
+            let [column, looked_at] = [("sightline", Kind::Word), ("sighted", Kind::Entity)]
+                .map(|(name, kind)| this.column(format!("{}.{name}", visit.key), kind, None));
+            let (answer, looked_at) = (this.state(Ty::I32, column), this.state(Ty::I32, looked_at));
+            sight.assign(aloft, (this.resumed(visit) & looked_at.get().eq(victim)).select(answer.get(), 0));
+            looked_at.assign(aloft, victim);
+            this.emit(Site::Sightline(column), aloft, &[victim]);
+        });
+
         let (cooldown, tick) = (self.task_cooldown(&visit.key, ticks), self.tick());
-        let strikes = acting & in_range & !cooldown.is_cooling(tick);
-        self.emit(Site::Attack, strikes, &[victim]);
+        let strikes = in_range & sight.get().eq(sightline::CLEAR) & !cooldown.is_cooling(tick);
+        let sent = options.send.as_ref().map(|payload| self.payload(payload)).unwrap_or_default();
+        self.emit_strike(options, strikes, victim, reach.is_aloft, &sent);
         cooldown.set_length(strikes, self.value(ticks).ticks());
         cooldown.start(strikes, tick);
-        Outcome { success: strikes, failure: acting & !in_range }
+        Outcome { success: strikes, failure: acting & (!in_range | sight.get().eq(sightline::BLOCKED)) }
     }
 }
 

@@ -37,7 +37,7 @@ pub fn of_every_task(behavior: &Behavior, survey: &Survey) -> Vec<Outline> {
             TaskKind::Leaf(_) | TaskKind::Set(_) => u32::from(!queries.is_empty()),
             TaskKind::Parallel { .. } => sum.min(1),
             TaskKind::Machine(_) | TaskKind::Tally { .. } => 1,
-            TaskKind::Repeat { .. } | TaskKind::Plan(_) => 1 + sum,
+            TaskKind::Repeat { .. } | TaskKind::Using { .. } | TaskKind::Plan(_) => 1 + sum,
             _ => sum,
         };
         let can_fail = match kind {
@@ -71,7 +71,13 @@ pub fn is_instant(action: &Action) -> bool {
     use Action::*;
     matches!(
         action,
-        EmitNoise { .. } | Signal { .. } | Custom { .. } | RandomAround { .. } | NextWaypoint { .. } | FromQuery { .. }
+        EmitNoise { .. }
+            | Signal { .. }
+            | Send { .. }
+            | Custom { .. }
+            | RandomAround { .. }
+            | NextWaypoint { .. }
+            | FromQuery { .. }
     )
 }
 
@@ -107,6 +113,7 @@ fn form(behavior: &Behavior, kind: &TaskKind) -> String {
         },
         TaskKind::Cooldown { .. } => "cooldown".to_owned(),
         TaskKind::Timeout { .. } => "timeout".to_owned(),
+        TaskKind::Using { query, .. } => format!("using {:?}", behavior.queries[*query].name),
         TaskKind::Machine(_) => "machine".to_owned(),
         TaskKind::Utility { choices, commitment } => {
             format!("utility {} {:?}", commitment.commit > 0, Vec::from_iter(choices.iter().map(|it| &it.name)))

@@ -2,7 +2,7 @@
 
 use super::super::Lowering;
 use super::super::arithmetic::{Vector, distance, ground_distance};
-use super::super::builder::{Lane, RARE};
+use super::super::builder::{Cell, Lane, RARE};
 use super::super::columns::Cooldown;
 use super::leaf::needs_owner;
 use super::{Outcome, Visit};
@@ -14,20 +14,35 @@ use crate::program::{Kind, Uniform};
 /// For how many ticks an unreachable target fails at once, unless it moves by this many metres.
 const DEAD_END_TICKS: u32 = 60;
 const DEAD_END_RADIUS: f32 = 1.0;
-/// How many unreachable targets an NPC remembers. In a type with more `moveTo` leaves, they share.
+/// How many unreachable targets an NPC remembers, unless its type has fewer `moveTo` leaves.
 const DEAD_ENDS: usize = 8;
 
 #[derive(Default)]
 pub struct Travel<'b> {
     /// The lanes whose last move found no way, or that remember a target with none.
     troubled: Option<Lane<'b>>,
-    leaves: usize,
+    dead_ends: Vec<DeadEnd<'b>>,
+    /// The lanes in which a leaf has found its target unreachable on this think, with that target and the shortfall.
+    /// Only one leaf can have moved the body, so one is enough.
+    found: Option<(Cell<'b>, [Cell<'b>; 4])>,
+}
+
+/// A target that could not be reached.
+#[derive(Clone, Copy)]
+struct DeadEnd<'b> {
+    timer: Cooldown<'b>,
+    level: Cell<'b>,
+    target: [Cell<'b>; 3],
+    shortfall: Cell<'b>,
 }
 
 impl<'b> Lowering<'b> {
     pub(super) fn open_travel(&mut self) {
         let walks = |kind: &TaskKind| matches!(kind, TaskKind::Leaf(Leaf { action: Action::MoveTo { .. }, .. }));
-        if self.behavior.tasks.iter().any(|task| walks(&task.kind)) {
+        let leaves = self.behavior.tasks.iter().filter(|task| walks(&task.kind)).count();
+        if leaves > 0 {
+            self.tasks.travel.dead_ends = (0..leaves.min(DEAD_ENDS)).map(|index| self.dead_end(index)).collect();
+            self.tasks.travel.found = Some((self.code.var(false), [0.0; 4].map(|it| self.code.var(it))));
             let remembers = self.dead_end_timer("deadEnd").is_cooling(self.tick());
             self.tasks.travel.troubled = Some(self.move_status().has(status::UNREACHABLE) | remembers);
         }
@@ -52,39 +67,59 @@ impl<'b> Lowering<'b> {
         let failure = self.code.var(acting & !target.exists);
         self.when(troubled, RARE, |this| {
             let troubled = troubled & !success;
-            let column = this.column("move.shortfall".to_owned(), Kind::Number, None);
-            this.program.move_shortfall = Some(column);
+
             // Near, and yet not there: it is on a floor that cannot be reached.
-            let shortfall = is_near.select(f32::MAX, this.state_number(column));
+            let shortfall = is_near.select(f32::MAX, this.move_shortfall());
             let is_found_out = troubled & report.has(status::UNREACHABLE) & shortfall.gt(within);
-            failure.include(troubled & this.dead_end(target.point, within, is_found_out, shortfall));
+            let (found, cells) = this.tasks.travel.found.expect("this leaf was seen");
+            found.include(is_found_out);
+            let values = target.point.into_iter().chain([shortfall]);
+            cells.into_iter().zip(values).for_each(|(cell, value)| cell.assign(is_found_out, value));
+            failure.include(is_found_out);
+            for dead_end in this.tasks.travel.dead_ends.clone() {
+                failure.include(troubled & this.is_about(dead_end, target.point) & dead_end.shortfall.get().gt(within));
+            }
         });
         Outcome { success, failure: failure.get() }
     }
 
-    /// Remembers the target in the lanes that have just found it unreachable, and gives all that know it to be.
-    fn dead_end(
-        &mut self,
-        target: Vector<'b>,
-        within: Lane<'b>,
-        is_found_out: Lane<'b>,
-        shortfall: Lane<'b>,
-    ) -> Lane<'b> {
-        let name = format!("deadEnd.{}", self.tasks.travel.leaves % DEAD_ENDS);
-        self.tasks.travel.leaves += 1;
-        let (tick, version) = (self.tick(), self.uniform(Ty::I32, Uniform::LevelVersion));
-        let timer = self.dead_end_timer(&name);
-        let level = self.cell(format!("{name}.level"), Kind::Word, None);
-        let [x, y, z, gap] =
+    fn dead_end(&mut self, index: usize) -> DeadEnd<'b> {
+        let name = format!("deadEnd.{index}");
+        let (timer, level) = (self.dead_end_timer(&name), self.cell(format!("{name}.level"), Kind::Word, None));
+        let [x, y, z, shortfall] =
             ["x", "y", "z", "shortfall"].map(|part| self.cell(format!("{name}.{part}"), Kind::Number, None));
+        DeadEnd { timer, level, target: [x, y, z], shortfall }
+    }
 
-        timer.start(is_found_out, tick);
-        self.dead_end_timer("deadEnd").start(is_found_out, tick);
-        level.assign(is_found_out, version);
-        gap.assign(is_found_out, shortfall);
-        [x, y, z].into_iter().zip(target).for_each(|(cell, axis)| cell.assign(is_found_out, axis));
-        let is_same_target = distance([x.get(), y.get(), z.get()], target).lt(DEAD_END_RADIUS);
-        timer.is_cooling(tick) & level.get().eq(version) & is_same_target & gap.get().gt(within)
+    /// Whether a dead end is still remembered, and is this target.
+    fn is_about(&mut self, dead_end: DeadEnd<'b>, target: Vector<'b>) -> Lane<'b> {
+        let is_current = dead_end.level.get().eq(self.uniform(Ty::I32, Uniform::LevelVersion));
+        dead_end.timer.is_cooling(self.tick())
+            & is_current
+            & distance(dead_end.target.map(Cell::get), target).lt(DEAD_END_RADIUS)
+    }
+
+    /// Keeps the target that this think has found unreachable, in place of the one that would be forgotten soonest.
+    pub(super) fn remember_dead_end(&mut self) {
+        let Some((found, [x, y, z, shortfall])) = self.tasks.travel.found else { return };
+        let found = found.get();
+        self.when(found, RARE, |this| {
+            let (tick, version) = (this.tick(), this.uniform(Ty::I32, Uniform::LevelVersion));
+            let dead_ends = this.tasks.travel.dead_ends.clone();
+            let ticks_left = |it: &DeadEnd<'b>| it.timer.is_cooling(tick).select(it.timer.ends.get() - tick, 0);
+            let ticks_left: Vec<_> = dead_ends.iter().map(ticks_left).collect();
+            let least = ticks_left.iter().fold(this.code.lane(DEAD_END_TICKS), |least, &left| least.min(left));
+            let mut unplaced = found;
+            for (dead_end, left) in dead_ends.into_iter().zip(ticks_left) {
+                let here = unplaced & left.eq(least);
+                dead_end.timer.start(here, tick);
+                dead_end.level.assign(here, version);
+                dead_end.shortfall.assign(here, shortfall.get());
+                dead_end.target.into_iter().zip([x, y, z]).for_each(|(cell, axis)| cell.assign(here, axis.get()));
+                unplaced = unplaced & !here;
+            }
+            this.dead_end_timer("deadEnd").start(found, tick);
+        });
     }
 
     fn dead_end_timer(&mut self, name: &str) -> Cooldown<'b> {

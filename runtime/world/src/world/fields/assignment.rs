@@ -8,11 +8,11 @@ use npcc_core::model::{FactId, FactKind, MAX_INT, Merge, PropId, PropKind};
 use super::{faction_names, noun};
 use crate::host::fields::FieldEntry;
 use crate::society::shared::SharedFacts;
-use crate::storage::columns::{Lanes, mask};
+use crate::storage::columns::Lanes;
 use crate::storage::entities::Directory;
 use crate::storage::route_props::RouteProps;
 use crate::tick::simulation::TypeEntry;
-use crate::values::{Error, Result, Value, bounded, finite, position};
+use crate::values::{Error, Result, Value, finite, position};
 
 /// One value on its way to one NPC. Each method refuses before it writes anything.
 pub(super) struct Assignment<'a> {
@@ -25,37 +25,35 @@ pub(super) struct Assignment<'a> {
 
 impl Assignment<'_> {
     pub fn write_fact(&mut self, id: FactId, directory: &Directory, shared: &mut SharedFacts) -> Result<()> {
-        let column = self.entry.archetype.program().facts[id];
-        // A shared fact is kept as a number, so each type gives both forms.
-        let (word, number) = match (&self.entry.archetype.model().facts[id].kind, self.value) {
-            (&FactKind::Number { whole, min, max, .. }, &Value::Number(number)) => {
-                let number = bounded(finite(&self.field.name, number)?, whole, min, max);
-                (number.to_bits(), number)
-            }
-            (FactKind::Bool(_), &Value::Bool(on)) => (mask(on), f32::from(on)),
-            (FactKind::Enum { members, .. }, Value::Enum(name)) => {
-                self.member(members, name).map(|index| (index, index as f32))?
-            }
-            (FactKind::Entity, &Value::Entity(Some(entity))) if !directory.contains(entity) => {
-                return Err(Error::StaleEntity);
-            }
-            (FactKind::Entity, &Value::Entity(entity)) => (directory.reference(entity), 0.0),
-            (FactKind::Point(_), &Value::Point(point)) => {
-                let point = position(point)?;
-                column.inspect(|&column| self.state.set_point(column, self.lane, point));
-                return Ok(());
-            }
-            (kind, _) => return Err(self.expected(directory.decode(kind, |_| 0).describe())),
+        let kind = &self.entry.archetype.model().facts[id].kind;
+        if let Some(column) = self.entry.archetype.program().facts[id] {
+            return self.write_value(kind, column, directory);
+        }
+        // A shared fact is kept as a number, whatever its type.
+        let [word, ..] = self.encode(kind, directory)?;
+        let number = match kind {
+            FactKind::Number { .. } => f32::from_bits(word),
+            FactKind::Bool(_) => f32::from(word != 0),
+            _ => word as f32,
         };
-        if let Some(column) = column {
-            self.state.set_word(column, self.lane, word);
-        } else if let Some(fact) = self.entry.shared[id] {
+        if let Some(fact) = self.entry.shared[id] {
             shared.merge((fact, self.entry.factions.allegiance(self.state, self.lane)), Merge::Set, number);
         }
         Ok(())
     }
 
-    pub fn write_prop(&mut self, id: PropId, routes: &mut RouteProps) -> Result<()> {
+    fn write_value(&mut self, kind: &FactKind, first: Column, directory: &Directory) -> Result<()> {
+        let words = self.encode(kind, directory)?;
+        (first..).zip(&words[..kind.width()]).for_each(|(column, &word)| self.state.set_word(column, self.lane, word));
+        Ok(())
+    }
+
+    fn encode(&self, kind: &FactKind, directory: &Directory) -> Result<[u32; 3]> {
+        let words = self.value.encode(kind, &self.field.name, |entity| directory.contains(entity))?;
+        words.ok_or_else(|| self.expected(directory.decode(kind, |_| 0).describe()))
+    }
+
+    pub fn write_prop(&mut self, id: PropId, directory: &Directory, routes: &mut RouteProps) -> Result<()> {
         let (archetype, lane) = (&self.entry.archetype, self.lane);
         let column = archetype.program().props[id];
         match (&archetype.model().props[id].kind, self.value) {
@@ -74,6 +72,7 @@ impl Assignment<'_> {
                     }
                 }
             }
+            (PropKind::LikeFact(kind), _) => self.write_value(kind, column, directory)?,
             (PropKind::Number(_), _) => return Err(self.expected("a number")),
             (PropKind::Place(_), _) => return Err(self.expected("a point")),
             (PropKind::Route(_), _) => return Err(self.expected("a route")),

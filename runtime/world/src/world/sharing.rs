@@ -1,0 +1,66 @@
+//! What passes between entities: messages with a payload, and claims.
+
+use npcc_core::model::{FactKind, Shape};
+
+use super::World;
+use crate::queries::Claim;
+use crate::society::mail::{Address, Letter};
+use crate::society::shapes::fingerprint;
+use crate::values::{Entity, Error, Result, Value};
+
+impl World {
+    /// Sends a message that a behaviour declares with `message`, as `act.send` would, to be read on the next tick. The
+    /// fields that `args` leaves out take their defaults.
+    ///
+    /// # Errors
+    /// If no type here declares the message, an argument does not suit it, or an entity has been removed.
+    pub fn send_message(&mut self, to: Entity, name: &str, by: Option<Entity>, args: &[(&str, Value)]) -> Result<()> {
+        let (message, directory) = (self.message(name)?, &self.simulation.globals.directory);
+        let defaults =
+            message.fields.iter().flat_map(|(_, kind)| (0..kind.width()).map(|axis| kind.default_word(axis)));
+        let mut payload: Vec<u32> = defaults.collect();
+        for (field, value) in args {
+            let known = message.fields.iter().map(|(name, _)| name.as_str());
+            let index = message
+                .position(field)
+                .ok_or_else(|| Error::lacking(&format!("message {name}"), "field", field, known))?;
+            let (kind, label) = (&message.fields[index].1, format!("field {field} of message {name}"));
+            if let (FactKind::Enum { members, .. }, Value::Enum(member)) = (kind, value)
+                && !members.iter().any(|known| **known == **member)
+            {
+                return Err(Error::lacking(&label, "value", member, members.iter().map(String::as_str)));
+            }
+            let words = value.encode(kind, &label, |entity| directory.contains(entity))?.ok_or_else(|| {
+                Error::WrongType(format!(
+                    "{label} takes {}, not {}",
+                    directory.decode(kind, |_| 0).describe(),
+                    value.describe()
+                ))
+            })?;
+            payload[message.offset(index)..][..kind.width()].copy_from_slice(&words[..kind.width()]);
+        }
+        // With no sender it comes from where its reader is, and so is the nearest.
+        let here = self.pose(to)?.pos;
+        let pos = by.map_or(Ok(here), |by| self.pose(by).map(|pose| pose.pos))?;
+        let letter =
+            Letter { form: fingerprint(message), to: Address::One(to), from: by, pos, radius: f32::MAX, first_word: 0 };
+        self.simulation.globals.state.mail.post(letter, &payload);
+        Ok(())
+    }
+
+    /// The declaration of a message, for the npcc tools.
+    #[doc(hidden)]
+    pub fn message(&self, name: &str) -> Result<&Shape> {
+        let declared = || self.simulation.globals.types.iter().flat_map(|entry| &entry.archetype.model().messages);
+        declared().find(|message| message.name == name).ok_or_else(|| {
+            let known: std::collections::BTreeSet<&str> = declared().map(|message| &*message.name).collect();
+            Error::unknown("message", name, known)
+        })
+    }
+
+    /// Every place that is held, in the order of its holders. It reads every NPC of the types that claim.
+    pub fn claims(&self) -> impl Iterator<Item = Claim> {
+        let claiming = self.types().filter(|ty| !self.simulation.archetype(ty.index()).model().claims.is_empty());
+        claiming.flat_map(|ty| self.npcs_of(ty.index())).flat_map(|npc| npc.claims())
+    }
+}
