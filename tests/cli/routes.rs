@@ -13,7 +13,7 @@ fn a_route_is_drawn_as_text_and_as_svg() {
     let project = Project::new(&[("keep.map", KEEP)]);
     let output = path(&project, "keep.map --from 0.5,0,0.5 --to 6.5,0,0.5 --svg keep.svg").succeeds();
     assert!(output.stdout.contains("\nA..#..B\n.*.#**.\n..***##\n.....#.\n"), "{}", output.stdout);
-    assert!(output.stdout.contains("found: 7.67 m"), "{}", output.stdout);
+    assert!(output.stdout.contains("found: 7.64 m"), "{}", output.stdout);
     let svg = project.read("keep.svg");
     assert!(svg.starts_with("<svg ") && svg.contains("<polyline points=\"0.50,0.50 ") && svg.ends_with("</svg>\n"));
     path(&project, "keep.map --svg keep.map").exits(2).says("would overwrite");

@@ -68,6 +68,9 @@ pub struct Program {
     /// Whether the kernel writes [`intent::LOOK`], and [`intent::ANIM`].
     pub looks: bool,
     pub plays_anims: bool,
+    /// Whether any move has [`intent::STEALTH`], and whether any `Go` has [`intent::TRACKS`].
+    pub sneaks: bool,
+    pub chases: bool,
     /// Every [`intent::Mode`] that the kernel can ask for, so that the runtime prepares only for those.
     pub modes: Vec<intent::Mode>,
     /// Whether `Table::Entities` may be read for an entity other than `sensed.target` and its kin.

@@ -1,93 +1,102 @@
-//! The level as one size of body finds it.
+//! The level as one body finds it: a navigation mesh of the places where its centre can be.
 //!
-//! A body `width` cells across stands on a block of `width` by `width` floors. Each such block is a *node*, named
-//! by its least cell, its *tile*. Among nodes every body is at most one tile wide, so the rest of the crate needs to
-//! know nothing more of its size. Nodes are gathered into rectangular *regions*, which searches cross in one step by
-//! *portals* and *jumps*, and regions into *islands*, which say what is reachable without a search.
+//! Each cluster is mapped by itself, in three stages. [`survey`] finds its floors and which of them join,
+//! [`obstacles`] finds the walls and ledges among them, and [`carving`] cuts what is a radius or more from those into
+//! [`Region`]s. Searches cross from region to region by *portals* and *jumps*, and *islands* say what can be reached
+//! without a search. Nothing later needs to know the size of the body, which is a point among regions.
 //!
-//! Everything is stored by cluster and numbered within it, so an edit rebuilds only the clusters near it and leaves
-//! exactly what a fresh build would.
+//! An edit maps only the clusters near it again, and leaves exactly what a fresh build would.
 
+mod carving;
 mod islands;
 mod jumps;
-mod nodes;
-mod regions;
+mod lines;
+mod obstacles;
+mod portals;
+mod region;
+mod strips;
+mod survey;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-pub(crate) use islands::Reach;
+pub(crate) use islands::{Gate, Reach};
 pub(crate) use jumps::Jump;
-pub(crate) use nodes::Node;
-pub(crate) use regions::{Portal, Region};
+pub(crate) use portals::Portal;
+pub(crate) use region::{Region, Side};
 
+use self::survey::Survey;
 use crate::geometry::Geometry;
-use crate::geometry::grid::{Area, CLUSTER_CELLS, Grid, floor};
+use crate::geometry::floors::floors;
+use crate::geometry::grid::Grid;
 use crate::limits;
-use crate::spec::{Body, Link};
+use crate::math::{Flat, HAIR, Point, Rect, clamp, flat};
+use crate::spec::{Agent, DoorId};
 
-/// Positions among tiles are whole numbers of this fraction of a tile, so that collisions are exact.
-pub(crate) const UNIT_BITS: u32 = 10;
-pub(crate) const TILE: i32 = 1 << UNIT_BITS;
-
-/// All that a graph depends on in a body.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shape {
-    pub width: i32,
-    pub height: f32,
-    pub stealth: bool,
-}
+/// Buckets along a cluster's side, for finding the region at a position.
+const BUCKETS: usize = 12;
 
 /// A cluster in the high half, and a region's place in it in the low half.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RegionId(pub u32);
 
-/// A position in units, on one of the nodes of its tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A position in a region.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Spot {
-    pub at: [i32; 2],
-    pub layer: u8,
+    pub at: Flat,
+    pub region: RegionId,
 }
 
-/// One of the four ways out of a tile: +x, +z, -x, -z.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Side(pub u8);
+/// An agent's measurements, in metres, as mapping uses them.
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    /// A little under the body's, so that it fits a gap of exactly its width.
+    pub radius: f32,
+    pub height: f32,
+    /// The tallest step.
+    pub step: f32,
+    /// Floors that are nearer to each other than this, up or down, are on one storey.
+    pub storey: f32,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Cluster {
-    /// Layer by layer, a node for each tile.
-    nodes: Vec<Node>,
     pub regions: Vec<Region>,
     pub portals: Vec<Portal>,
     /// Sorted by the region that they leave.
     pub jumps_out: Vec<Jump>,
     /// Sorted by the region that they reach.
     pub jumps_in: Vec<Jump>,
-    /// How many sets of regions are joined within the cluster.
+    /// The sets of doors that regions lie in, counted from 1.
+    door_sets: Vec<Vec<DoorId>>,
+    /// The height samples of uneven regions.
+    heights: Vec<f32>,
+    /// Ledges that might be dropped from: a point on the upper floor, and one on the lower.
+    ledges: Vec<[Point; 2]>,
+    /// By bucket, where its regions start in `bucket_regions`; then their end.
+    bucket_starts: Vec<u32>,
+    bucket_regions: Vec<u16>,
+    /// How many sets of regions are joined within the cluster, without passing in or out of a door.
     parts: u16,
-    /// Each part that touches a part of a later cluster: (own part, that cluster, its part).
-    seams: Vec<(u16, u16, u16)>,
+    seams: Vec<islands::Seam>,
+    /// The least and the greatest weight of a region.
+    weights: [f32; 2],
+    /// Whether a body of another height would find it any different.
+    depends_on_height: bool,
 }
 
 #[derive(Clone)]
 pub(crate) struct Graph {
-    pub shape: Shape,
+    pub agent: Agent,
+    pub size: Size,
     pub grid: Grid,
-    /// Where tile (0, 0) has its least corner, for the centre of a body.
-    pub origin: [f32; 2],
-    pub units_per_metre: f32,
-    pub clusters: Vec<Cluster>,
+    /// Graphs for like bodies share those that they agree on.
+    pub clusters: Vec<Arc<Cluster>>,
     /// For each cluster, how many regions come before it; then the total.
     pub regions_before: Vec<u32>,
-    /// For each tile, row by row, [`Node::summary`] of its lowest node.
-    pub summaries: Vec<u32>,
+    /// The least and the greatest cost of a metre, which is 1 on plain floor.
+    pub weights: [f32; 2],
     islands: islands::Islands,
-}
-
-impl Shape {
-    pub fn of(body: Body, cell_size: f32) -> Self {
-        let width = (2.0 * body.radius / cell_size - 1.0e-3).ceil() as i32;
-        Self { width: width.clamp(1, limits::BODY_CELLS as i32), height: body.height.max(0.01), stealth: body.stealth }
-    }
 }
 
 impl RegionId {
@@ -106,134 +115,200 @@ impl RegionId {
     }
 }
 
-impl Spot {
-    #[inline]
-    pub fn tile(self) -> [i32; 2] {
-        self.at.map(|units| units >> UNIT_BITS)
+impl Size {
+    fn of(agent: &Agent, geometry: &Geometry) -> Self {
+        let (body, Grid { tolerance, cell_size, .. }) = (agent.body, geometry.grid);
+        let radius = clamp(body.radius, 0.0, limits::BODY_CELLS as f32 * 0.5 * cell_size);
+        let height = clamp(body.height, 0.01, limits::COORDINATE);
+        Self {
+            radius: (radius - 4.0 * tolerance).max(3.0 * tolerance),
+            height,
+            step: clamp(body.fly, geometry.step_height, limits::COORDINATE),
+            storey: (0.6 * height).max(geometry.step_height) + HAIR,
+        }
     }
 
-    fn centre_of(tile: [i32; 2], layer: u8) -> Self {
-        Self { at: tile.map(|tile| tile * TILE + TILE / 2), layer }
-    }
-}
-
-impl Side {
-    pub const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
-
-    #[inline]
-    pub fn along(axis: usize, forward: bool) -> Self {
-        Self(axis as u8 + if forward { 0 } else { 2 })
-    }
-
-    #[inline]
-    pub fn axis(self) -> usize {
-        usize::from(self.0 & 1)
-    }
-
-    #[inline]
-    pub fn sign(self) -> i32 {
-        1 - i32::from(self.0 & 2)
-    }
-
-    pub fn opposite(self) -> Self {
-        Self(self.0 ^ 2)
-    }
-
-    #[inline]
-    pub fn step(self, mut tile: [i32; 2], tiles: i32) -> [i32; 2] {
-        tile[self.axis()] += self.sign() * tiles;
-        tile
+    /// How far from a cluster the matter that shapes it may lie.
+    fn margin(&self) -> f32 {
+        self.radius + survey::CRACK + 0.1
     }
 }
 
 impl Graph {
-    pub fn new(shape: Shape, geometry: &Geometry) -> Self {
-        let grid = geometry.solids.grid;
-        let mut graph = Self {
-            shape,
-            grid,
-            origin: grid.origin.map(|corner| corner + (shape.width - 1) as f32 * 0.5 * grid.cell_size),
-            units_per_metre: TILE as f32 / grid.cell_size,
-            clusters: vec![Cluster::default(); grid.cluster_count()],
-            regions_before: Vec::new(),
-            summaries: vec![0; grid.whole().count()],
-            islands: islands::Islands::default(),
+    /// `known` are graphs of the same geometry, from which it takes what it can.
+    pub fn new(agent: &Agent, geometry: &Geometry, known: &[Arc<Self>]) -> Self {
+        let (grid, size, body) = (geometry.grid, Size::of(agent, geometry), agent.body);
+        let is_alike = |other: &&Arc<Self>| {
+            (other.size.radius, other.size.step, &other.agent.areas) == (size.radius, size.step, &agent.areas)
         };
-        graph.update(grid.whole(), geometry);
+        let likeness =
+            |other: &&Arc<Self>| (other.size.height == size.height, other.agent.body.stealth == body.stealth);
+        let Some(alike) = known.iter().filter(is_alike).max_by_key(likeness) else {
+            let mut graph = Self {
+                agent: agent.clone(),
+                size,
+                grid,
+                clusters: vec![Arc::default(); grid.cluster_count()],
+                regions_before: Vec::new(),
+                weights: [1.0; 2],
+                islands: islands::Islands::default(),
+            };
+            graph.remap(&(0..grid.cluster_count()).collect(), &[], geometry);
+            return graph;
+        };
+        let (same_height, same_stealth) = likeness(&alike);
+        let differs = |&cluster: &usize| {
+            !same_height && alike.clusters[cluster].depends_on_height
+                || !same_stealth && geometry.lights.footprints(cluster).next().is_some()
+        };
+        let mut graph = Self { agent: agent.clone(), size, ..Self::clone(alike) };
+        graph.remap(&(0..grid.cluster_count()).filter(differs).collect(), &[], geometry);
         graph
     }
 
-    /// Takes in a change to the matter or light of some cells.
-    pub fn update(&mut self, cells: Area, geometry: &Geometry) {
+    /// Takes in a change to what stands on some rectangles of ground, and links that have come or gone at some points.
+    pub fn update(&mut self, changed: impl Iterator<Item = Rect>, link_ends: &[Point], geometry: &Geometry) {
+        let (grid, margin) = (self.grid, self.size.margin());
+        let changed = changed.map(|rect| rect.grown(margin)).filter(|rect| rect.meets(grid.bounds));
+        let clusters: BTreeSet<usize> = changed.flat_map(|rect| grid.clusters_in(rect)).collect();
+        if !clusters.is_empty() || !link_ends.is_empty() {
+            self.remap(&clusters, link_ends, geometry);
+        }
+    }
+
+    fn remap(&mut self, clusters: &BTreeSet<usize>, link_ends: &[Point], geometry: &Geometry) {
         let grid = self.grid;
-        let tiles = cells.grown(self.shape.width + 1).within(grid.whole());
-        for cluster in grid.clusters_in(tiles) {
-            self.build_nodes(cluster, geometry);
-            self.build_regions(cluster, geometry);
+        for &index in clusters {
+            let survey = Survey::new(grid.cluster_rect(index), geometry, &self.agent, self.size);
+            let (obstacles, ledges) = obstacles::find(&survey);
+            let mut cluster = carving::carve(&survey, &obstacles);
+            let old = &self.clusters[index];
+            cluster.depends_on_height |= !ledges.is_empty();
+            (cluster.ledges, cluster.jumps_out, cluster.jumps_in) =
+                (ledges, old.jumps_out.clone(), old.jumps_in.clone());
+            cluster.fill_buckets(&grid, index);
+            self.clusters[index] = Arc::new(cluster);
         }
         // Regions are renumbered throughout those clusters, so whatever leads into them is stale.
-        let [first, last] = [tiles.min, tiles.max].map(|tile| grid.cluster_area(grid.address(tile).0));
-        let renumbered = Area { min: first.min, max: last.max };
-        grid.clusters_in(renumbered.grown(1)).for_each(|cluster| self.build_portals(cluster));
-        grid.clusters_in(renumbered.grown(1)).for_each(|cluster| self.build_seams(cluster));
-
-        let mut sources: BTreeSet<usize> = grid.clusters_in(renumbered.grown(self.shape.width + 1)).collect();
-        for link in geometry.fixtures.links.values() {
-            let ends = self.link_ends(link);
-            if ends.iter().any(|end| end.within(renumbered).count() > 0) {
-                sources.extend(ends.into_iter().flat_map(|end| grid.clusters_in(end)));
-            }
-        }
-        self.build_jumps(&sources, geometry);
-
+        let around = |reach: f32| -> BTreeSet<usize> {
+            clusters.iter().flat_map(|&index| grid.clusters_in(grid.cluster_rect(index).grown(reach))).collect()
+        };
+        let beside = around(grid.cell_size);
+        beside.iter().for_each(|&cluster| self.build_portals(cluster, geometry));
+        beside.iter().for_each(|&cluster| self.build_seams(cluster));
+        self.build_jumps(around(self.jump_reach() + grid.cell_size), link_ends, geometry);
         self.regions_before.clear();
         self.regions_before.push(0);
+        self.weights = [1.0; 2];
         for (index, cluster) in self.clusters.iter().enumerate() {
             self.regions_before.push(self.regions_before[index] + cluster.regions.len() as u32);
+            self.weights = [self.weights[0].min(cluster.weights[0]), self.weights[1].max(cluster.weights[1])];
         }
         self.build_islands();
-    }
-
-    /// Takes in a link that has come or gone.
-    pub fn update_link(&mut self, link: &Link, geometry: &Geometry) {
-        let sources = self.link_ends(link).into_iter().flat_map(|end| self.grid.clusters_in(end)).collect();
-        self.build_jumps(&sources, geometry);
-        self.build_islands();
-    }
-
-    #[inline]
-    pub fn in_units(&self, [x, z]: [f32; 2]) -> [i32; 2] {
-        [floor((x - self.origin[0]) * self.units_per_metre), floor((z - self.origin[1]) * self.units_per_metre)]
-    }
-
-    /// The middle of a unit, so that converting back gives the same unit.
-    #[inline]
-    pub fn in_metres(&self, at: [i32; 2]) -> [f32; 2] {
-        [0, 1].map(|axis| self.origin[axis] + (at[axis] as f32 + 0.5) / self.units_per_metre)
-    }
-
-    /// A node that is known to exist.
-    #[inline]
-    pub fn node(&self, tile: [i32; 2], layer: u8) -> &Node {
-        let (cluster, place) = self.grid.address(tile);
-        &self.clusters[cluster].nodes[usize::from(layer) * CLUSTER_CELLS + place]
-    }
-
-    /// The nodes of any tile, lowest first, each with its layer.
-    #[inline]
-    pub fn nodes_at(&self, tile: [i32; 2]) -> impl Iterator<Item = (u8, &Node)> {
-        let stack = self.grid.contains(tile).then(|| self.grid.address(tile));
-        let nodes = stack.and_then(|(cluster, place)| self.clusters[cluster].nodes.get(place..)).unwrap_or_default();
-        (0..).zip(nodes.iter().step_by(CLUSTER_CELLS)).filter(|(_, node)| node.exists())
-    }
-
-    #[inline]
-    pub fn region_at(&self, tile: [i32; 2], layer: u8) -> RegionId {
-        RegionId::new(self.grid.address(tile).0, usize::from(self.node(tile, layer).region))
     }
 
     #[inline]
     pub fn region(&self, id: RegionId) -> &Region {
         &self.clusters[id.cluster()].regions[id.index()]
     }
+
+    #[inline]
+    pub fn portals(&self, id: RegionId) -> &[Portal] {
+        let cluster = &*self.clusters[id.cluster()];
+        let [first, end] = cluster.regions[id.index()].portals;
+        &cluster.portals[first as usize..end as usize]
+    }
+
+    /// The doors that a body in this region is in.
+    #[inline]
+    pub fn doors(&self, id: RegionId) -> &[DoorId] {
+        let cluster = &*self.clusters[id.cluster()];
+        usize::from(cluster.regions[id.index()].doors).checked_sub(1).map_or(&[], |set| &cluster.door_sets[set])
+    }
+
+    /// The regions that may hold a position, on any storey.
+    #[inline]
+    pub fn regions_near(&self, at: Flat) -> impl Iterator<Item = (RegionId, &Region)> {
+        let place = self.grid.cluster_near(at);
+        let index = (place[1] * self.grid.clusters[0] + place[0]) as usize;
+        let (cluster, bucket) = (&*self.clusters[index], bucket(&self.grid, place, at));
+        let [first, end] = [0, 1].map(|next| cluster.bucket_starts[bucket[1] * BUCKETS + bucket[0] + next] as usize);
+        let regions = cluster.bucket_regions[first..end].iter().map(|&region| usize::from(region));
+        regions.map(move |region| (RegionId::new(index, region), &cluster.regions[region]))
+    }
+
+    /// The height of a region at a position, to within what a slope rises in a cell.
+    #[inline]
+    pub fn rough_height(&self, Spot { at, region: id }: Spot) -> f32 {
+        let cluster = &*self.clusters[id.cluster()];
+        let region = &cluster.regions[id.index()];
+        if region.is_level() { region.y[0] } else { cluster.heights[region.sample_at(at, self.grid.cell_size)] }
+    }
+
+    /// The point on the floor at a spot.
+    #[inline]
+    pub fn point(&self, spot: Spot, geometry: &Geometry) -> Point {
+        let region = self.region(spot.region);
+        [spot.at[0], if region.is_level() { region.y[0] } else { self.uneven_height(spot, geometry) }, spot.at[1]]
+    }
+
+    fn uneven_height(&self, spot: Spot, geometry: &Geometry) -> f32 {
+        let (rough, [low, high]) = (self.rough_height(spot), self.region(spot.region).y);
+        let stack = geometry.stack_at(spot.at);
+        let roomy = floors(&stack).filter(|(floor, ceiling)| ceiling - floor.high >= 0.9 * self.size.height);
+        let own = roomy.map(|(floor, _)| floor.high).filter(|y| (low - 0.01..=high + 0.01).contains(y));
+        // Over a crack, or just past a ledge, there is none.
+        let nearest = own.min_by(|a, b| (a - rough).abs().total_cmp(&(b - rough).abs()));
+        nearest.filter(|y| (y - rough).abs() <= self.height_slack(false)).unwrap_or(rough)
+    }
+
+    /// How far from a region's rough height something may be and still be on it.
+    #[inline]
+    pub fn height_slack(&self, is_level: bool) -> f32 {
+        if is_level { self.size.step + HAIR } else { 2.0 * (self.size.step + self.grid.cell_size) }
+    }
+
+    /// The spot in a cluster that is nearest to a point by `gap`, among those that are nearer than `best`.
+    #[inline]
+    pub fn nearest_in(
+        &self,
+        cluster: usize,
+        point: Point,
+        best: &mut (f32, Option<Spot>),
+        mut gap: impl FnMut(Spot, f32) -> Option<f32>,
+    ) {
+        for (index, region) in self.clusters[cluster].regions.iter().enumerate() {
+            if region.bounds().distance(flat(point)).min(f32::MAX / 2.0) < best.0 {
+                let spot = Spot {
+                    at: region.nearest(flat(point), self.grid.tolerance),
+                    region: RegionId::new(cluster, index),
+                };
+                if let Some(gap) = gap(spot, best.0).filter(|&gap| gap < best.0) {
+                    *best = (gap, Some(spot));
+                }
+            }
+        }
+    }
+}
+
+impl Cluster {
+    fn fill_buckets(&mut self, grid: &Grid, cluster: usize) {
+        let (place, mut entries) = (grid.column_and_row(cluster), Vec::new());
+        for (index, region) in self.regions.iter().enumerate() {
+            let bounds = region.bounds().grown(grid.tolerance);
+            let ([left, top], [right, bottom]) = (bucket(grid, place, bounds.min), bucket(grid, place, bounds.max));
+            entries.extend((top..=bottom).flat_map(|z| (left..=right).map(move |x| (z * BUCKETS + x, index as u16))));
+        }
+        entries.sort_unstable();
+        self.bucket_starts =
+            (0..=BUCKETS * BUCKETS).map(|bucket| entries.partition_point(|entry| entry.0 < bucket) as u32).collect();
+        self.bucket_regions = entries.into_iter().map(|entry| entry.1).collect();
+    }
+}
+
+/// The column and row of a position's bucket in the cluster at `place`.
+#[inline]
+fn bucket(grid: &Grid, place: [i32; 2], at: Flat) -> [usize; 2] {
+    let at = grid.in_clusters(at);
+    [0, 1].map(|axis| (((at[axis] - place[axis] as f32) * BUCKETS as f32) as i32).clamp(0, BUCKETS as i32 - 1) as usize)
 }

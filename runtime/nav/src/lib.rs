@@ -1,6 +1,6 @@
 //! Levels, sight rays and routes.
 //!
-//! A [`Level`] is a grid whose cells hold stacks of solid matter, so one cell may have several floors. Sight and
+//! A [`Level`] is tiles or a mesh, with boxes, doors, links, areas and lights. It may have many storeys. Sight and
 //! light are asked of the level itself. Walking depends on who walks, and is asked of [`Level::walkable`].
 //!
 //! ```
@@ -42,10 +42,14 @@ pub use error::LevelError;
 pub use level::Level;
 pub use math::Point;
 pub use routes::{Route, RouteStatus, Slide, Walkable, Waypoint};
-pub use spec::{Body, BoxId, LevelSpec, Light, LightId, Link, LinkId, Mask, Mesh, Solid, Terrain};
+pub use spec::{
+    Area, AreaId, Blocks, Body, BoxId, Door, DoorId, LevelSpec, Light, LightId, Link, LinkId, Mask, Mesh, Solid,
+    Terrain,
+};
 // For the runtime, which saves edits and spreads a search over ticks.
 #[doc(hidden)]
 pub use {
     level::Edits,
-    routes::{Search, Trip},
+    routes::{Leg, Search, Trip, Way},
+    spec::{Agent, Passage, Permits},
 };

@@ -8,13 +8,15 @@ pub const SIDE: usize = 16_384;
 pub const FLOORS: usize = 32;
 /// The width of a body, in cells. A wider one is routed as if it were this wide.
 pub const BODY_CELLS: usize = 64;
-/// Boxes, links and lights, each.
+/// Boxes, links, lights, areas and doors, each.
 pub const FIXTURES: usize = 1_000_000;
+/// Bytes in the name of a kind of area, link or door.
+pub const KIND_BYTES: usize = 256;
 /// Triangles in a mesh.
 pub const TRIANGLES: usize = 8_000_000;
 /// Cells covered by all of a level's triangles, by all of its boxes, or by all of its lights, each.
 pub const COVERED_CELLS: usize = 64_000_000;
-/// Places to stand: the cells of the grid, counted once for each floor in the tallest stack near them.
+/// Places to stand: the cells of the grid, counted once for each storey. No level is refused for it.
 pub const PLACES: usize = 40_000_000;
 /// The distance of any coordinate from zero.
 pub const COORDINATE: f32 = 1.0e7;

@@ -2,6 +2,7 @@
 
 mod escape;
 mod funnel;
+mod lengths;
 mod route;
 mod search;
 mod snap;
@@ -9,95 +10,138 @@ mod sweep;
 
 use std::sync::Arc;
 
-pub use route::{Route, RouteStatus, Trip, Waypoint};
+pub use route::{Leg, Route, RouteStatus, Trip, Way, Waypoint};
 pub use search::Search;
 pub use sweep::Slide;
 
 use crate::geometry::Geometry;
-use crate::graph::{Graph, RegionId, Spot, TILE};
-use crate::math::Point;
-use crate::spec::Body;
+use crate::graph::{Gate, Graph, RegionId, Spot};
+use crate::math::{Point, flat};
+use crate::spec::{DoorId, Passage, Permits};
+
+/// What going through a shut door costs at the least, in metres, so that a route never clips one in passing.
+const DOOR_COST: f32 = 0.5;
 
 /// A level as one body finds it. Get it from [`Level::walkable`](crate::Level::walkable).
 #[derive(Clone)]
 pub struct Walkable<'a> {
     geometry: &'a Geometry,
     graph: Arc<Graph>,
-    margins: Margins,
-}
-
-/// How far a body reaches from its centre among tiles, in units. Each is larger than the last, so that rounding
-/// never makes a planned leg collide.
-#[derive(Clone, Copy)]
-struct Margins {
-    /// For collisions.
-    touch: i32,
-    /// For the legs of a route.
-    leg: i32,
-    /// For the corners of a route, with a little room to turn in where the tiles allow.
-    corner: i32,
+    /// The kinds of link and door that it knows, each with what crossing one adds to a route, in metres.
+    crossings: &'a [(Arc<str>, f32)],
+    permits: Permits,
 }
 
 impl<'a> Walkable<'a> {
-    pub(crate) fn new(geometry: &'a Geometry, graph: Arc<Graph>, body: Body) -> Self {
-        const ROUNDING: i32 = 4;
-        const TURNING_ROOM: f32 = 0.05;
-        let beyond_node = body.radius * graph.units_per_metre - ((graph.shape.width - 1) * TILE / 2) as f32;
-        let leg = (beyond_node as i32).clamp(2 * ROUNDING, TILE / 2 - 2 * ROUNDING);
-        let corner = (leg + ROUNDING + (TURNING_ROOM * graph.units_per_metre) as i32).min(TILE / 2 - ROUNDING);
-        Self { geometry, graph, margins: Margins { touch: leg - ROUNDING, leg, corner } }
+    pub(crate) fn new(geometry: &'a Geometry, graph: Arc<Graph>) -> Self {
+        Self { geometry, graph, crossings: &[], permits: Permits::default() }
+    }
+
+    /// Says which links and shut doors its routes may use. The bits of `permits` count in `crossings`.
+    #[doc(hidden)]
+    pub fn permit(&mut self, crossings: &'a [(Arc<str>, f32)], permits: Permits) {
+        (self.crossings, self.permits) = (crossings, permits);
     }
 
     /// Stands the body on the floor under `point`, if it has room there.
     pub fn place(&self, point: Point) -> Option<Point> {
-        if self.is_open(point, [point[0], point[2]]) {
-            return Some(point);
-        }
-        let spot = self.locate(self.grounded(point))?;
-        Some(self.standing([point[0], point[2]], spot))
+        self.standing_spot(self.grounded(point)).map(|spot| self.point(spot))
     }
 
-    /// The nearest place to `point` at which the body can stand. There is none only if it fits nowhere.
+    /// The nearest place to `point` at which the body can stand, on the same side of any wall. There is none only if it
+    /// fits nowhere.
     pub fn snap(&self, point: Point) -> Option<Point> {
-        self.place(point).or_else(|| Some(self.point(self.nearest(self.grounded(point), None, &mut 0)?.0)))
+        self.settle(point, &mut 0).map(|(spot, _)| self.point(spot))
+    }
+
+    /// Everywhere that the body's centre can be, as the corners of trapezoids, for drawing.
+    #[doc(hidden)]
+    pub fn regions(&self) -> impl Iterator<Item = [Point; 4]> {
+        self.graph.clusters.iter().enumerate().flat_map(move |(cluster, its)| {
+            its.regions.iter().enumerate().map(move |(index, region)| {
+                region.corners().map(|at| {
+                    [at[0], self.graph.rough_height(Spot { at, region: RegionId::new(cluster, index) }), at[1]]
+                })
+            })
+        })
     }
 
     /// A point brought down to the floor under it, if there is one.
+    #[inline]
     fn grounded(&self, point: Point) -> Point {
-        [point[0], self.geometry.solids.floor_under(point).map_or(point[1], |floor| floor.y()), point[2]]
+        [point[0], self.geometry.floor_under(point).map_or(point[1], |floor| floor.high), point[2]]
     }
 
-    /// The spot of a body that stands at `feet`, if it has room there.
+    /// The spot of a body that stands at `feet`, if it has room there or is caught in a shut door.
+    #[inline]
     fn locate(&self, feet: Point) -> Option<Spot> {
-        self.footing(feet).filter(|&spot| self.stance(spot, self.margins.touch).is_some())
+        let (graph, at, tolerance) = (&*self.graph, flat(feet), self.graph.grid.tolerance);
+        let mut best = (f32::MAX, None);
+        for (id, region) in graph.regions_near(at) {
+            // Past a sharp corner, a position is near the lines of both sides and yet far from the region.
+            let (depth, spot) = (region.depth(at), Spot { at, region: id });
+            if depth >= 0.0 || depth >= -tolerance && region.bounds().grown(tolerance).contains(at) {
+                let gap = (graph.rough_height(spot) - feet[1]).abs();
+                if gap == 0.0 && depth > tolerance {
+                    return Some(spot);
+                }
+                // On a border it takes the region that it is farther into, unless that is in a shut door.
+                let rank =
+                    gap - depth.min(tolerance) + if self.is_shut_in(id) { 0.25 * graph.size.storey } else { 0.0 };
+                if gap <= graph.height_slack(region.is_level()) && rank < best.0 {
+                    best = (rank, Some(spot));
+                }
+            }
+        }
+        best.1
     }
 
-    /// The node under the centre of a body that stands at `feet`.
+    /// As [`Self::locate`], for feet that may be on another floor than any that the body can use.
     #[inline]
-    fn footing(&self, feet: Point) -> Option<Spot> {
-        let at = self.graph.in_units([feet[0], feet[2]]);
-        let nodes = self.graph.nodes_at(Spot { at, layer: 0 }.tile());
-        let (layer, node) = nodes.min_by(|a, b| (a.1.y - feet[1]).abs().total_cmp(&(b.1.y - feet[1]).abs()))?;
-        // On stairs and slopes the floor under the centre may be a cell away, each way, from the node's middle.
-        let step = self.geometry.solids.step_height + crate::geometry::solids::HAIR;
-        let slack = if node.is_flat { step } else { 2.0 * (step + self.graph.grid.cell_size) };
-        let is_same_floor = || self.geometry.solids.surface([feet[0], feet[2]], node.y) == Some(feet[1]);
-        ((node.y - feet[1]).abs() <= slack || is_same_floor()).then_some(Spot { at, layer })
+    fn standing_spot(&self, feet: Point) -> Option<Spot> {
+        let is_on_it = |spot: Spot| (self.point(spot)[1] - feet[1]).abs() <= self.graph.height_slack(true);
+        self.locate(feet).filter(|&spot| !self.is_shut_in(spot.region) && is_on_it(spot))
     }
 
+    #[inline]
     fn point(&self, spot: Spot) -> Point {
-        self.standing(self.graph.in_metres(spot.at), spot)
+        self.graph.point(spot, self.geometry)
     }
 
-    /// A position, which `spot` is the rounding of, with the height of its floor.
     #[inline]
-    fn standing(&self, position: [f32; 2], spot: Spot) -> Point {
-        let node = self.graph.node(spot.tile(), spot.layer);
-        let y = if node.is_flat { node.y } else { self.geometry.solids.surface(position, node.y).unwrap_or(node.y) };
-        [position[0], y, position[1]]
+    fn is_shut_in(&self, region: RegionId) -> bool {
+        !self.geometry.doors.is_empty() && self.graph.doors(region).iter().any(|&door| !self.geometry.door(door).open)
     }
 
-    fn region_of(&self, spot: Spot) -> RegionId {
-        self.graph.region_at(spot.tile(), spot.layer)
+    /// The shut doors that a step from one region to another goes into.
+    #[inline]
+    fn doors_entered(&self, from: RegionId, to: RegionId) -> impl Iterator<Item = DoorId> {
+        let before = self.graph.doors(from);
+        self.graph
+            .doors(to)
+            .iter()
+            .copied()
+            .filter(move |door| !before.contains(door) && !self.geometry.door(*door).open)
+    }
+
+    /// What passing a gate adds to a route, in metres; none if it may not.
+    fn toll(&self, gate: Gate) -> Option<f32> {
+        let may_use = |passage: Passage| {
+            !self.permits.walks_only && (passage == Passage::NONE || !self.permits.barred.contains(&passage))
+        };
+        let of_kind = |kind: &str| {
+            let index = self.crossings.iter().position(|(listed, _)| **listed == *kind)?;
+            (self.permits.kinds.checked_shr(index as u32)? & 1 != 0).then_some(self.crossings[index].1)
+        };
+        match gate {
+            Gate::Jump(passage) => {
+                let kind = passage.link().and_then(|id| self.geometry.fixtures.links.get(&id)?.kind.as_deref());
+                kind.map_or(Some(0.0), of_kind).filter(|_| may_use(passage))
+            }
+            Gate::Doors(from, to) => {
+                let toll = |door| of_kind(&self.geometry.door(door).kind).filter(|_| may_use(Passage::of_door(door)));
+                self.doors_entered(from, to).map(|door| Some(toll(door)? + DOOR_COST)).sum()
+            }
+        }
     }
 }

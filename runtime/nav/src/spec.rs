@@ -1,22 +1,21 @@
 //! The description that a level is built from.
 
-use serde::{Deserialize, Serialize};
+mod agent;
+mod fixtures;
+mod terrain;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use agent::{Agent, Body, Passage, Permits};
+pub use fixtures::{Area, AreaId, Blocks, BoxId, Door, DoorId, Light, LightId, Link, LinkId, Solid};
+pub(crate) use fixtures::{PlacedBox, PlacedLink};
+pub(crate) use terrain::TerrainKinds;
+pub use terrain::{Mask, Mesh, Terrain};
 
 use crate::error::LevelError;
 use crate::limits;
 use crate::math::Point;
-
-/// Names a box of a level. No id is 0, and none is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct BoxId(pub u32);
-
-/// Names a link of a level. No id is 0, and none is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkId(pub u32);
-
-/// Names a light of a level. No id is 0, and none is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LightId(pub u32);
 
 /// Everything that makes a level. Start from [`LevelSpec::flat`] or [`LevelSpec::from_terrain`].
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +24,7 @@ pub struct LevelSpec {
     /// Least x, least z, greatest x, greatest z. Without them the level is as large as its terrain, or with no
     /// terrain reaches 50 m past the origin and everything in it.
     pub bounds: Option<[f32; 4]>,
-    /// The side of a cell, above 0. Walls grow to whole cells for walking.
+    /// The side of a tile, above 0. Without tiles it only sets the scale at which the level is stored.
     pub cell_size: f32,
     /// Whether there is a floor at y = 0 everywhere.
     pub ground: bool,
@@ -33,6 +32,14 @@ pub struct LevelSpec {
     pub boxes: Vec<Solid>,
     pub links: Vec<Link>,
     pub lights: Vec<Light>,
+    pub areas: Vec<Area>,
+    pub doors: Vec<Door>,
+    /// The boxes that stop only one thing, by the ids that they will get: 1 for the first of `boxes`.
+    pub box_blocks: BTreeMap<BoxId, Blocks>,
+    /// Likewise, the links that have a kind.
+    pub link_kinds: BTreeMap<LinkId, Arc<str>>,
+    /// Whether the mesh is already where the centre of a body may go, so that no radius is kept from its edges.
+    pub navmesh: bool,
     /// The tallest step that is walked up or down.
     pub step_height: f32,
     /// The tallest ledge that a route may drop from.
@@ -43,84 +50,7 @@ pub struct LevelSpec {
     pub ambient: Option<f32>,
     /// A stealthy metre costs `1 + stealth_cost * light`.
     pub stealth_cost: f32,
-}
-
-/// The part of a level that edits never change.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Terrain {
-    Mask(Mask),
-    Mesh(Mesh),
-}
-
-/// Tiles that are either floor at y = 0, or wall of endless height.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mask {
-    pub(crate) first: [i32; 2],
-    pub(crate) size: [usize; 2],
-    pub(crate) blocked: Vec<bool>,
-}
-
-/// Triangles. Which way they face does not matter.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Mesh {
-    pub vertices: Vec<Point>,
-    pub triangles: Vec<[u32; 3]>,
-}
-
-/// A box that blocks movement and sight, and whose top can be walked on.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Solid {
-    pub min: Point,
-    pub max: Point,
-}
-
-/// A ladder, jump or drop between two floors.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Link {
-    pub from: Point,
-    pub to: Point,
-    pub both_ways: bool,
-}
-
-/// A light that fades to nothing at its radius. It casts no shadows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Light {
-    pub name: Option<String>,
-    pub position: Point,
-    pub radius: f32,
-    pub intensity: f32,
-    pub color: [f32; 3],
-    pub lit: bool,
-}
-
-/// Who is walking. A body keeps `radius` from walls along both axes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Body {
-    pub radius: f32,
-    pub height: f32,
-    /// Whether routes avoid light.
-    pub stealth: bool,
-}
-
-impl Body {
-    pub const fn new(radius: f32, height: f32) -> Self {
-        Self { radius, height, stealth: false }
-    }
-
-    #[must_use]
-    pub const fn with_stealth(self, stealth: bool) -> Self {
-        Self { stealth, ..self }
-    }
-}
-
-impl Default for Body {
-    /// A person.
-    fn default() -> Self {
-        Self::new(0.35, 1.8)
-    }
+    pub(crate) terrain_kinds: TerrainKinds,
 }
 
 impl Default for LevelSpec {
@@ -133,6 +63,12 @@ impl Default for LevelSpec {
             boxes: Vec::new(),
             links: Vec::new(),
             lights: Vec::new(),
+            areas: Vec::new(),
+            doors: Vec::new(),
+            box_blocks: BTreeMap::new(),
+            link_kinds: BTreeMap::new(),
+            navmesh: false,
+            terrain_kinds: TerrainKinds::default(),
             step_height: 0.45,
             drop_height: 1.2,
             max_slope: 47.0,
@@ -176,6 +112,11 @@ impl LevelSpec {
         each("boxes", &self.boxes, Solid::validate)?;
         each("links", &self.links, Link::validate)?;
         each("lights", &self.lights, Light::validate)?;
+        each("areas", &self.areas, Area::validate)?;
+        each("doors", &self.doors, Door::validate)?;
+        for (id, kind) in &self.link_kinds {
+            fixtures::validate_kind(kind).map_err(|error| error.of(format!("links[{}]", id.0.saturating_sub(1))))?;
+        }
         match &self.terrain {
             Some(Terrain::Mesh(mesh)) => mesh.validate(),
             _ => Ok(()),
@@ -199,100 +140,15 @@ impl LevelSpec {
                 around(&mut mesh.triangles.iter().flatten().map(|&index| mesh.vertices[index as usize]))
             }
             (None, None) => {
-                let corners = self.boxes.iter().flat_map(|solid| [solid.min, solid.max]);
+                let (areas, doors) =
+                    (self.areas.iter().map(|area| &area.bounds), self.doors.iter().map(|door| &door.bounds));
+                let corners = self.boxes.iter().chain(areas).chain(doors).flat_map(|solid| [solid.min, solid.max]);
                 let ends = self.links.iter().flat_map(|link| [link.from, link.to]);
                 let lamps = self.lights.iter().map(|light| light.position);
                 let [a, b, c, d] = around(&mut corners.chain(ends).chain(lamps).chain([[0.0; 3]]));
                 [a - MARGIN, b - MARGIN, c + MARGIN, d + MARGIN].map(|x| (x / self.cell_size).round() * self.cell_size)
             }
         }
-    }
-}
-
-impl Mask {
-    /// Asks `is_blocked(column, row)` about every tile. Tile (0, 0) has its least corner at the origin.
-    pub fn from_fn(
-        columns: usize,
-        rows: usize,
-        mut is_blocked: impl FnMut(usize, usize) -> bool,
-    ) -> Result<Self, LevelError> {
-        check_grid_size(columns as f64, rows as f64)?;
-        let blocked = (0..rows * columns).map(|index| is_blocked(index % columns, index / columns)).collect();
-        Ok(Self { first: [0, 0], size: [columns, rows], blocked })
-    }
-
-    /// Moves the mask so that its first tile lies in this column and row of the world.
-    #[must_use]
-    pub fn starting_at(self, column: i32, row: i32) -> Self {
-        Self { first: [column, row].map(|cells| cells.clamp(-(1 << 24), 1 << 24)), ..self }
-    }
-
-    /// Columns and rows.
-    pub fn size(&self) -> [usize; 2] {
-        self.size
-    }
-
-    /// Whether the tile in this column and row of the world is a wall; `None` outside the mask.
-    pub fn is_blocked(&self, column: i32, row: i32) -> Option<bool> {
-        let column = usize::try_from(column.checked_sub(self.first[0])?).ok()?;
-        let row = usize::try_from(row.checked_sub(self.first[1])?).ok()?;
-        (column < self.size[0] && row < self.size[1]).then(|| self.blocked[row * self.size[0] + column])
-    }
-}
-
-impl Mesh {
-    fn validate(&self) -> Result<(), LevelError> {
-        let count = self.triangles.len();
-        if count == 0 {
-            return Err(LevelError::new("the mesh has no faces"));
-        }
-        if count > limits::TRIANGLES {
-            let limit = limits::TRIANGLES;
-            return Err(LevelError::new(format!("the mesh has {count} triangles, and the limit is {limit}")));
-        }
-        for (number, triangle) in self.triangles.iter().enumerate() {
-            for &index in triangle {
-                let missing = || LevelError::new(format!("triangle {number} uses vertex {index}, which is missing"));
-                coordinates(self.vertices.get(index as usize).ok_or_else(missing)?)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Solid {
-    pub(crate) fn validate(&self) -> Result<(), LevelError> {
-        coordinates(&self.min)?;
-        coordinates(&self.max)?;
-        match (0..3).find(|&axis| self.min[axis] > self.max[axis]) {
-            Some(axis) => Err(LevelError::new(format!(
-                "min is past max in {} ({} > {})",
-                ["x", "y", "z"][axis],
-                self.min[axis],
-                self.max[axis]
-            ))),
-            None => Ok(()),
-        }
-    }
-}
-
-impl Link {
-    pub(crate) fn validate(&self) -> Result<(), LevelError> {
-        coordinates(&self.from).and(coordinates(&self.to))
-    }
-}
-
-impl Light {
-    /// A white light of intensity 1, lit.
-    pub fn new(position: Point, radius: f32) -> Self {
-        Self { name: None, position, radius, intensity: 1.0, color: [1.0; 3], lit: true }
-    }
-
-    pub(crate) fn validate(&self) -> Result<(), LevelError> {
-        coordinates(&self.position)?;
-        within(self.radius, 0.001, limits::COORDINATE, "the radius")?;
-        within(self.intensity, 0.0, 1.0e6, "the intensity")?;
-        self.color.iter().try_for_each(|&part| within(part, 0.0, 1.0e6, "each part of the color"))
     }
 }
 

@@ -85,6 +85,7 @@ impl<'b> Lowering<'b> {
             _ => (None, None, false),
         };
         mode |= if stealth { intent::STEALTH } else { 0 };
+        self.program.sneaks |= stealth;
         order.extend(speed.map(|speed| (Field::Speed, self.value(speed).magnitude())));
         order.extend(range.map(|range| (Field::Range, self.value(range).magnitude())));
 
@@ -93,6 +94,7 @@ impl<'b> Lowering<'b> {
             match &self.behavior.nodes[node] {
                 entity if entity.ty == Type::Entity => {
                     mode |= intent::TRACKS;
+                    self.program.chases |= mode_of(action) == Mode::Go;
                     order.push((Field::Entity, self.value(node)));
                 }
                 point => {

@@ -51,7 +51,7 @@ pub(super) fn parse_map(text: &str) -> Result<Mask, LevelError> {
     }
     match lines.next() {
         Some(extra) => Err(extra.error(extra.text, format!("there are more rows than the height of {rows}"))),
-        None => Ok(Mask { first: [0, 0], size: [columns, rows], blocked }),
+        None => Ok(Mask { first: [0, 0], size: [columns, rows], blocked, thin_walls: Default::default() }),
     }
 }
 

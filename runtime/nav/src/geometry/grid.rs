@@ -1,128 +1,100 @@
-//! Cells, and the square clusters of cells that are stored and rebuilt together.
+//! The level's bounds, cut into the square clusters that are mapped and rebuilt together.
 
 use crate::error::LevelError;
+use crate::math::{Flat, Rect};
 use crate::spec::check_grid_size;
 
 /// Cells along a cluster's side.
 pub(crate) const SIDE: i32 = 32;
-pub(crate) const CLUSTER_CELLS: usize = (SIDE * SIDE) as usize;
-
-/// An edge this near a cell's border, in cells, is on it. Decimal coordinates are rarely exact in binary.
-const SLACK: f64 = 1.0e-3;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
-    pub origin: [f32; 2],
+    pub bounds: Rect,
     pub cell_size: f32,
+    /// In cells. The last may reach past the bounds.
     pub size: [i32; 2],
     pub clusters: [i32; 2],
-}
-
-/// A rectangle of cells, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Area {
-    pub min: [i32; 2],
-    pub max: [i32; 2],
+    /// Positions this close are the same position. It grows far from the origin, as rounding does.
+    pub tolerance: f32,
+    clusters_per_metre: f32,
 }
 
 impl Grid {
-    pub fn new(bounds: [f32; 4], cell_size: f32) -> Result<Self, LevelError> {
-        let cells = |axis: usize| {
-            ((f64::from(bounds[axis + 2]) - f64::from(bounds[axis])) / f64::from(cell_size) + 10.0 * SLACK).floor()
-        };
-        check_grid_size(cells(0), cells(1))?;
-        let size = [cells(0) as i32, cells(1) as i32];
-        Ok(Self { origin: [bounds[0], bounds[1]], cell_size, size, clusters: size.map(|n| (n + SIDE - 1) / SIDE) })
+    pub fn new([min_x, min_z, max_x, max_z]: [f32; 4], cell_size: f32) -> Result<Self, LevelError> {
+        // Decimal coordinates are rarely exact in binary, so a hundredth of a cell is no cell.
+        const SLACK: f64 = 0.01;
+        let bounds = Rect { min: [min_x, min_z], max: [max_x, max_z] };
+        let cells =
+            [0, 1].map(|axis| (f64::from(bounds.max[axis]) - f64::from(bounds.min[axis])) / f64::from(cell_size));
+        let [columns, rows] = cells.map(|cells| if cells > SLACK { (cells + SLACK).floor().max(1.0) } else { 0.0 });
+        check_grid_size(columns, rows)?;
+        let size = cells.map(|cells| (cells - SLACK).ceil() as i32);
+        let farthest = [min_x, min_z, max_x, max_z].into_iter().map(f32::abs).fold(0.0, f32::max);
+        Ok(Self {
+            bounds,
+            cell_size,
+            size,
+            clusters: size.map(|cells| (cells + SIDE - 1) / SIDE),
+            tolerance: (0.002 * cell_size).min(0.001).max(4.0 * f32::EPSILON * farthest),
+            clusters_per_metre: 1.0 / (SIDE as f32 * cell_size),
+        })
     }
 
     pub fn cluster_count(&self) -> usize {
         (self.clusters[0] * self.clusters[1]) as usize
     }
 
-    #[inline]
-    pub fn contains(&self, [x, z]: [i32; 2]) -> bool {
-        (x as u32) < self.size[0] as u32 && (z as u32) < self.size[1] as u32
-    }
-
-    /// The cluster of a cell in the grid, and the cell's place in it.
-    #[inline]
-    pub fn address(&self, [x, z]: [i32; 2]) -> (usize, usize) {
-        let (x, z, side) = (x as usize, z as usize, SIDE as usize);
-        (z / side * self.clusters[0] as usize + x / side, z % side * side + x % side)
-    }
-
-    /// A ground position, in cells from the origin.
-    #[inline]
-    pub fn in_cells(&self, [x, z]: [f32; 2]) -> [f32; 2] {
-        [(x - self.origin[0]) / self.cell_size, (z - self.origin[1]) / self.cell_size]
-    }
-
-    #[inline]
-    pub fn cell_at(&self, position: [f32; 2]) -> [i32; 2] {
-        self.in_cells(position).map(floor)
-    }
-
-    pub fn nearest_cell(&self, [x, z]: [i32; 2]) -> [i32; 2] {
-        [x.clamp(0, self.size[0] - 1), z.clamp(0, self.size[1] - 1)]
-    }
-
-    pub fn whole(&self) -> Area {
-        Area { min: [0, 0], max: self.size.map(|n| n - 1) }
-    }
-
-    /// The cells that a rectangle reaches into, at least one each way. They may lie outside the grid.
-    pub fn covered(&self, min: [f32; 2], max: [f32; 2]) -> Area {
-        let cells = |value: f32, axis: usize| {
-            ((f64::from(value) - f64::from(self.origin[axis])) / f64::from(self.cell_size)).clamp(-1.0e6, 1.0e6)
-        };
-        let first = [0, 1].map(|axis| (cells(min[axis], axis) + SLACK).floor() as i32);
-        let last = [0, 1].map(|axis| ((cells(max[axis], axis) - SLACK).floor() as i32).max(first[axis]));
-        Area { min: first, max: last }
-    }
-
-    /// All of a cluster's cells, including any past the grid's edge.
-    pub fn cluster_area(&self, cluster: usize) -> Area {
-        let min = [cluster as i32 % self.clusters[0] * SIDE, cluster as i32 / self.clusters[0] * SIDE];
-        Area { min, max: min.map(|first| first + SIDE - 1) }
-    }
-
-    /// The clusters that hold any of `area`, in ascending order.
-    pub fn clusters_in(&self, area: Area) -> impl Iterator<Item = usize> + use<> {
-        let area = area.within(self.whole());
-        let across = self.clusters[0];
-        let block = Area { min: area.min.map(|n| n / SIDE), max: area.max.map(|n| n.div_euclid(SIDE)) };
-        block.cells().filter(move |_| area.count() > 0).map(move |[x, z]| (z * across + x) as usize)
-    }
-}
-
-impl Area {
-    pub fn of(cell: [i32; 2]) -> Self {
-        Self { min: cell, max: cell }
-    }
-
-    pub fn grown(self, cells: i32) -> Self {
-        Self { min: self.min.map(|n| n.saturating_sub(cells)), max: self.max.map(|n| n.saturating_add(cells)) }
-    }
-
-    pub fn within(self, other: Self) -> Self {
-        Self {
-            min: [0, 1].map(|axis| self.min[axis].max(other.min[axis])),
-            max: [0, 1].map(|axis| self.max[axis].min(other.max[axis])),
+    /// Where the cell with this column or row begins.
+    pub fn line(&self, axis: usize, cell: i32) -> f32 {
+        if cell >= self.size[axis] {
+            self.bounds.max[axis]
+        } else {
+            self.bounds.min[axis] + cell as f32 * self.cell_size
         }
     }
 
-    pub fn count(self) -> usize {
-        let along = |axis: usize| (i64::from(self.max[axis]) - i64::from(self.min[axis]) + 1).max(0) as usize;
-        along(0) * along(1)
+    /// A position, in clusters from the least corner.
+    #[inline]
+    pub fn in_clusters(&self, at: Flat) -> Flat {
+        [0, 1].map(|axis| (at[axis] - self.bounds.min[axis]) * self.clusters_per_metre)
     }
 
-    pub fn contains(self, [x, z]: [i32; 2]) -> bool {
-        self.min[0] <= x && x <= self.max[0] && self.min[1] <= z && z <= self.max[1]
+    /// The column and row of the cluster nearest to a position.
+    #[inline]
+    pub fn cluster_near(&self, at: Flat) -> [i32; 2] {
+        let at = self.in_clusters(at);
+        [0, 1].map(|axis| (at[axis] as i32).clamp(0, self.clusters[axis] - 1))
     }
 
-    /// Row by row.
-    pub fn cells(self) -> impl Iterator<Item = [i32; 2]> {
-        (self.min[1]..=self.max[1]).flat_map(move |z| (self.min[0]..=self.max[0]).map(move |x| [x, z]))
+    /// The index of the cluster in this column and row, if there is one.
+    #[inline]
+    pub fn cluster(&self, [x, z]: [i32; 2]) -> Option<usize> {
+        ((x as u32) < self.clusters[0] as u32 && (z as u32) < self.clusters[1] as u32)
+            .then(|| (z * self.clusters[0] + x) as usize)
+    }
+
+    pub fn column_and_row(&self, cluster: usize) -> [i32; 2] {
+        [cluster as i32 % self.clusters[0], cluster as i32 / self.clusters[0]]
+    }
+
+    /// Neighbours share their edges to the bit.
+    pub fn cluster_rect(&self, cluster: usize) -> Rect {
+        let place = self.column_and_row(cluster);
+        let corner = |offset: i32| [0, 1].map(|axis| self.line(axis, (place[axis] + offset) * SIDE));
+        Rect { min: corner(0), max: corner(1) }
+    }
+
+    /// The clusters nearest to any part of a rectangle, in ascending order.
+    pub fn clusters_in(&self, rect: Rect) -> impl Iterator<Item = usize> + use<> {
+        let ([left, top], [right, bottom], across) =
+            (self.cluster_near(rect.min), self.cluster_near(rect.max), self.clusters[0]);
+        (top..=bottom).flat_map(move |z| (left..=right).map(move |x| (z * across + x) as usize))
+    }
+
+    /// How many whole cells would fit in the part of a rectangle that is within the bounds. A thin one counts its length.
+    pub fn cells_under(&self, rect: Rect) -> usize {
+        let [across, down] = rect.within(self.bounds).size().map(|metres| ((metres / self.cell_size) as usize).max(1));
+        if rect.meets(self.bounds) { across * down } else { 0 }
     }
 }
 

@@ -1,8 +1,10 @@
 //! Which regions can be reached from which, without a search.
 //!
-//! An island is a set of regions joined by portals. Jumps may be one-way, so they are arcs between islands.
+//! An island is a set of regions joined by portals. Jumps may be one-way, and doors open and shut, so those are arcs
+//! between islands, which each walker follows or not.
 
 use super::{Graph, RegionId};
+use crate::spec::Passage;
 
 #[derive(Clone, Default)]
 pub(super) struct Islands {
@@ -10,9 +12,21 @@ pub(super) struct Islands {
     parts_before: Vec<u32>,
     of_part: Vec<u32>,
     count: usize,
-    /// Sorted, with no repeats.
-    arcs: Vec<(u32, u32)>,
+    /// From one island to another. They are sorted, with no repeats.
+    arcs: Vec<(u32, u32, Gate)>,
 }
+
+/// What lies between two islands.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Gate {
+    /// A link, or with none a drop.
+    Jump(Passage),
+    /// A step from one region to another that is in different doors.
+    Doors(RegionId, RegionId),
+}
+
+/// A region's portal to a later cluster, or through the edge of a door: the two regions, and whether it is gated.
+pub(super) type Seam = (RegionId, RegionId, bool);
 
 /// The islands that can be reached from one.
 #[derive(Default)]
@@ -23,47 +37,48 @@ pub(crate) struct Reach {
 
 impl Graph {
     pub(super) fn build_seams(&mut self, index: usize) {
-        let cluster = &self.clusters[index];
         let mut seams = Vec::new();
-        for region in &cluster.regions {
-            let portals = &cluster.portals[region.portals.start as usize..region.portals.end as usize];
-            let onward = portals.iter().filter(|portal| portal.to.cluster() > index);
-            seams.extend(onward.map(|portal| (region.part, portal.to.cluster() as u16, self.region(portal.to).part)));
+        for id in (0..self.clusters[index].regions.len()).map(|place| RegionId::new(index, place)) {
+            let onward = self.portals(id).iter().filter(|portal| portal.is_gated || portal.to.cluster() > index);
+            seams.extend(onward.map(|portal| (id, portal.to, portal.is_gated)));
         }
-        seams.sort_unstable();
-        seams.dedup();
-        self.clusters[index].seams = seams;
+        let parts = |&(from, to, _): &Seam| (self.region(from).part, to.cluster(), self.region(to).part);
+        seams.sort_by_key(parts);
+        seams.dedup_by_key(|seam| parts(seam));
+        std::sync::Arc::make_mut(&mut self.clusters[index]).seams = seams;
     }
 
     pub(super) fn build_islands(&mut self) {
-        let mut parts_before = Vec::with_capacity(self.clusters.len());
         let mut total = 0;
+        self.islands.parts_before.clear();
         for cluster in &self.clusters {
-            parts_before.push(total);
+            self.islands.parts_before.push(total);
             total += u32::from(cluster.parts);
         }
         let mut sets = Sets::new(total as usize);
-        let part = |cluster: usize, part: u16| parts_before[cluster] as usize + usize::from(part);
-        for (index, cluster) in self.clusters.iter().enumerate() {
-            for &(own, other_cluster, other) in &cluster.seams {
-                sets.join(part(index, own), part(usize::from(other_cluster), other));
-            }
-        }
+        let seams = || self.clusters.iter().flat_map(|cluster| &cluster.seams);
+        seams().filter(|seam| !seam.2).for_each(|&(from, to, _)| sets.join(self.part(from), self.part(to)));
         let (of_part, count) = sets.into_labels();
-        self.islands = Islands { parts_before, of_part, count, arcs: Vec::new() };
+        let island = |region| of_part[self.part(region)];
+        let doors =
+            seams().filter(|seam| seam.2).map(|&(from, to, _)| (island(from), island(to), Gate::Doors(from, to)));
         let jumps = self.clusters.iter().flat_map(|cluster| &cluster.jumps_out);
-        let mut arcs: Vec<_> = jumps.map(|jump| (self.island(jump.from), self.island(jump.to))).collect();
-        arcs.retain(|(from, to)| from != to);
+        let jumps = jumps.map(|jump| (island(jump.start.region), island(jump.end.region), Gate::Jump(jump.link)));
+        let mut arcs: Vec<_> = doors.chain(jumps).filter(|(from, to, _)| from != to).collect();
         arcs.dedup();
         arcs.sort_unstable();
         arcs.dedup();
-        self.islands.arcs = arcs;
+        (self.islands.of_part, self.islands.count, self.islands.arcs) = (of_part, count, arcs);
+    }
+
+    #[inline]
+    fn part(&self, region: RegionId) -> usize {
+        self.islands.parts_before[region.cluster()] as usize + usize::from(self.region(region).part)
     }
 
     #[inline]
     pub fn island(&self, region: RegionId) -> u32 {
-        let part = self.islands.parts_before[region.cluster()] + u32::from(self.region(region).part);
-        self.islands.of_part[part as usize]
+        self.islands.of_part[self.part(region)]
     }
 
     /// The island of each part of a cluster.
@@ -74,26 +89,34 @@ impl Graph {
 }
 
 impl Reach {
-    /// Starts again from `region`.
-    pub fn spread(&mut self, graph: &Graph, region: RegionId) {
+    /// Starts again from `region`, through the gates that are open to the walker. It stops once it has come to `wanted`.
+    pub fn spread(
+        &mut self,
+        graph: &Graph,
+        region: RegionId,
+        wanted: Option<u32>,
+        is_open: impl Fn(Gate) -> bool,
+    ) -> u32 {
         for island in self.islands.drain(..) {
             self.is_reached[island as usize] = false;
         }
         self.is_reached.resize(self.is_reached.len().max(graph.islands.count), false);
         self.add(graph.island(region));
-        let arcs = &graph.islands.arcs;
-        let mut done = 0;
-        while let Some(&island) = self.islands.get(done) {
-            let leaving = arcs[arcs.partition_point(|arc| arc.0 < island)..].iter().take_while(|arc| arc.0 == island);
-            leaving.for_each(|arc| self.add(arc.1));
+        let (arcs, mut done) = (&graph.islands.arcs, 0);
+        while let Some(&island) = self.islands.get(done).filter(|_| wanted.is_none_or(|wanted| !self.has(wanted))) {
+            for arc in arcs[arcs.partition_point(|arc| arc.0 < island)..].iter().take_while(|arc| arc.0 == island) {
+                if !self.has(arc.1) && is_open(arc.2) {
+                    self.add(arc.1);
+                }
+            }
             done += 1;
         }
+        done as u32
     }
 
     fn add(&mut self, island: u32) {
-        if !std::mem::replace(&mut self.is_reached[island as usize], true) {
-            self.islands.push(island);
-        }
+        self.is_reached[island as usize] = true;
+        self.islands.push(island);
     }
 
     #[inline]

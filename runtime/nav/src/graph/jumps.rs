@@ -1,134 +1,131 @@
 //! Ways between regions that leave the floor: links, and drops from ledges.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::{Graph, Node, RegionId, Side, Spot};
+use super::{Graph, Spot};
 use crate::geometry::Geometry;
-use crate::geometry::grid::{Area, SIDE};
-use crate::geometry::solids::HAIR;
-use crate::math::{Point, distance};
-use crate::spec::Link;
+use crate::geometry::rays::Obstruction;
+use crate::math::{HAIR, Point, Rect, distance, flat, flat_distance, raised};
+use crate::spec::{Link, Passage};
 
-/// How far the end of a link may be from a place where the body can stand, beyond the body's own width.
+/// How far the end of a link may be from a place where the body can stand, beyond the body's own radius.
 const LINK_REACH: f32 = 1.0;
-/// Tiles between the drops along a ledge.
-const DROP_SPACING: usize = 3;
+/// Likewise for the ends of a drop, beyond what the body's corners need.
+const DROP_REACH: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Jump {
-    pub from: RegionId,
-    pub to: RegionId,
-    /// In units, in or near those regions.
-    pub start: [i32; 2],
-    pub end: [i32; 2],
+    pub start: Spot,
+    pub end: Spot,
     /// In metres.
     pub length: f32,
+    /// None for a drop.
+    pub link: Passage,
 }
 
 impl Graph {
-    /// Builds afresh every jump that leaves one of these clusters.
-    pub(super) fn build_jumps(&mut self, sources: &BTreeSet<usize>, geometry: &Geometry) {
-        let mut targets = BTreeSet::new();
-        for &source in sources {
-            let drops = self.drops(source, geometry);
-            let old = std::mem::replace(&mut self.clusters[source].jumps_out, drops);
-            targets.extend(old.iter().map(|jump| jump.to.cluster()));
+    /// How far from a ledge or the end of a link a jump may start or end.
+    pub(super) fn jump_reach(&self) -> f32 {
+        2.0 * (LINK_REACH.max(self.grid.cell_size) + 2.0 * self.size.radius)
+    }
+
+    /// Builds afresh every jump that leaves one of these clusters, or belongs to a link with an end in one of them or
+    /// near one of `link_ends`.
+    pub(super) fn build_jumps(&mut self, mut sources: BTreeSet<usize>, link_ends: &[Point], geometry: &Geometry) {
+        let (grid, reach) = (self.grid, self.jump_reach() * 0.5);
+        let near = |end: Point| grid.clusters_in(Rect::at(flat(end)).grown(reach));
+        let touches = |link: &Link, clusters: &BTreeSet<usize>| {
+            near(link.from).chain(near(link.to)).any(|it| clusters.contains(&it))
+        };
+        let links = || geometry.fixtures.links.iter().map(|(&id, placed)| (id, &placed.link));
+        let ends: Vec<Point> =
+            links().filter(|(_, link)| touches(link, &sources)).flat_map(|(_, link)| [link.from, link.to]).collect();
+        sources.extend(ends.iter().chain(link_ends).flat_map(|&end| near(end)));
+
+        let mut jumps = Vec::new();
+        // A ledge is listed by the cluster that its edge is in, which may be beside the one that it is left from.
+        let listing: BTreeSet<usize> =
+            sources.iter().flat_map(|&source| grid.clusters_in(grid.cluster_rect(source).grown(reach))).collect();
+        let ledges = listing.iter().flat_map(|&cluster| &self.clusters[cluster].ledges);
+        let is_near_a_source = |ledge: &&[Point; 2]| near(ledge[0]).any(|cluster| sources.contains(&cluster));
+        jumps.extend(ledges.filter(is_near_a_source).filter_map(|&ledge| self.drop_from(ledge, geometry)));
+        for (id, link) in links().filter(|(_, link)| touches(link, &sources)) {
+            let reach = [self.size.radius + LINK_REACH.max(grid.cell_size), LINK_REACH.max(grid.cell_size)];
+            let [Some(start), Some(end)] = [link.from, link.to].map(|end| self.landing(end, reach, geometry)) else {
+                continue;
+            };
+            let jump = Jump { start, end, length: distance(link.from, link.to), link: Passage::of_link(id) };
+            jumps.extend(
+                [jump, Jump { start: end, end: start, ..jump }].into_iter().take(1 + usize::from(link.both_ways)),
+            );
         }
-        for link in geometry.fixtures.links.values() {
-            let mut clusters = self.link_ends(link).into_iter().flat_map(|end| self.grid.clusters_in(end));
-            if clusters.any(|cluster| sources.contains(&cluster)) {
-                for jump in self.link_jumps(link).filter(|jump| sources.contains(&jump.from.cluster())) {
-                    self.clusters[jump.from.cluster()].jumps_out.push(jump);
-                }
+        jumps.retain(|jump| sources.contains(&jump.start.region.cluster()));
+        self.replace_jumps(&sources, jumps);
+    }
+
+    fn replace_jumps(&mut self, sources: &BTreeSet<usize>, mut jumps: Vec<Jump>) {
+        let old = sources.iter().flat_map(|&source| &self.clusters[source].jumps_out);
+        let targets: BTreeSet<usize> = old.chain(&jumps).map(|jump| jump.end.region.cluster()).collect();
+        for &source in sources {
+            if !self.clusters[source].jumps_out.is_empty() {
+                Arc::make_mut(&mut self.clusters[source]).jumps_out.clear();
             }
         }
         for &target in &targets {
-            self.clusters[target].jumps_in.retain(|jump| !sources.contains(&jump.from.cluster()));
+            Arc::make_mut(&mut self.clusters[target])
+                .jumps_in
+                .retain(|jump| !sources.contains(&jump.start.region.cluster()));
         }
-        for &source in sources {
-            self.clusters[source].jumps_out.sort_by_key(|jump| jump.from);
-            for index in 0..self.clusters[source].jumps_out.len() {
-                let jump = self.clusters[source].jumps_out[index];
-                self.clusters[jump.to.cluster()].jumps_in.push(jump);
-                targets.insert(jump.to.cluster());
-            }
+        jumps.sort_by_key(|jump| jump.start.region);
+        for jump in jumps {
+            Arc::make_mut(&mut self.clusters[jump.start.region.cluster()]).jumps_out.push(jump);
+            Arc::make_mut(&mut self.clusters[jump.end.region.cluster()]).jumps_in.push(jump);
         }
         for target in targets {
-            self.clusters[target].jumps_in.sort_by_key(|jump| (jump.to, jump.from));
+            Arc::make_mut(&mut self.clusters[target]).jumps_in.sort_by_key(|jump| (jump.end.region, jump.start.region));
         }
     }
 
-    /// The tiles in which each end of a link looks for a node.
-    pub(super) fn link_ends(&self, link: &Link) -> [Area; 2] {
-        let reach = self.shape.width / 2 + ((LINK_REACH / self.grid.cell_size) as i32).clamp(1, SIDE);
-        [link.from, link.to].map(|[x, _, z]| Area::of(Spot { at: self.in_units([x, z]), layer: 0 }.tile()).grown(reach))
-    }
-
-    fn link_jumps(&self, link: &Link) -> impl Iterator<Item = Jump> + use<> {
-        let [near_from, near_to] = self.link_ends(link);
-        let ends = self.landing(link.from, near_from).zip(self.landing(link.to, near_to));
-        let (length, ways) = (distance(link.from, link.to), 1 + usize::from(link.both_ways));
-        let both = move |((from, start), (to, end))| {
-            [Jump { from, to, start, end, length }, Jump { from: to, to: from, start: end, end: start, length }]
-        };
-        ends.into_iter().flat_map(both).take(ways)
-    }
-
-    fn landing(&self, end: Point, tiles: Area) -> Option<(RegionId, [i32; 2])> {
-        let nodes = tiles.cells().flat_map(|tile| self.nodes_at(tile).map(move |(layer, node)| (tile, layer, node.y)));
-        let reach = LINK_REACH.max(self.grid.cell_size);
-        let (_, tile, layer) = nodes
-            .filter(|&(_, _, y)| (y - end[1]).abs() <= reach)
-            .map(|(tile, layer, y)| {
-                let [x, z] = self.in_metres(Spot::centre_of(tile, layer).at);
-                // Height counts for more, so that a link onto a low ledge does not end at the ledge's foot.
-                (distance(end, [x, end[1] + (y - end[1]) * 4.0, z]), tile, layer)
-            })
-            .min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((self.region_at(tile, layer), self.in_units([end[0], end[2]])))
-    }
-
-    fn drops(&self, cluster: usize, geometry: &Geometry) -> Vec<Jump> {
-        let mut jumps = Vec::new();
-        for (index, region) in self.clusters[cluster].regions.iter().enumerate() {
-            for side in Side::ALL {
-                let mut run = 0;
-                for tile in region.edge(side) {
-                    let node = self.node(tile, region.layer);
-                    let Some((below, fall)) = self.drop_from(tile, node, side, geometry) else {
-                        run = 0;
-                        continue;
-                    };
-                    if run % DROP_SPACING == 0 {
-                        jumps.push(Jump {
-                            from: RegionId::new(cluster, index),
-                            to: self.region_at(below.tile(), below.layer),
-                            start: Spot::centre_of(tile, region.layer).at,
-                            end: below.at,
-                            length: distance([0.0; 3], [self.shape.width as f32 * self.grid.cell_size, fall, 0.0]),
-                        });
-                    }
-                    run += 1;
+    /// The nearest spot to the end of a jump, within a reach along the ground and one up or down, on its side of any wall.
+    fn landing(&self, end: Point, [reach, rise]: [f32; 2], geometry: &Geometry) -> Option<Spot> {
+        let (mut best, knee) = ((f32::MAX, None), geometry.step_height + 2.0 * HAIR);
+        for cluster in self.grid.clusters_in(Rect::at(flat(end)).grown(reach)) {
+            self.nearest_in(cluster, end, &mut best, |spot, to_beat| {
+                if flat_distance(spot.at, flat(end)) > reach || !self.doors(spot.region).is_empty() {
+                    return None;
                 }
-            }
+                let [x, y, z] = self.point(spot, geometry);
+                // Height counts for more, so that a link onto a low ledge does not end at the ledge's foot.
+                let gap = distance(end, [x, end[1] + (y - end[1]) * 4.0, z]);
+                let is_walled = || {
+                    geometry.is_obstructed([x, y + knee, z], [end[0], y + knee, end[2]], Obstruction::Fixed, Some(end))
+                };
+                ((y - end[1]).abs() <= rise && gap < to_beat && !is_walled()).then_some(gap)
+            });
         }
-        jumps
+        best.1
     }
 
-    /// Where a body that steps off this side of a node lands, and how far it falls.
-    fn drop_from(&self, tile: [i32; 2], node: &Node, side: Side, geometry: &Geometry) -> Option<(Spot, f32)> {
-        if node.next[usize::from(side.0)] != Node::NO_LAYER {
-            return None;
-        }
-        let (solids, width) = (&geometry.solids, self.shape.width);
-        let landing = side.step(tile, width);
-        let (layer, below) =
-            self.nodes_at(landing).filter(|(_, below)| below.y < node.y - solids.step_height).last()?;
-        let fall = node.y - below.y;
-        let (feet, head) = (below.y + solids.step_height, node.y + self.shape.height - HAIR);
-        let is_open = |cell| solids.spans(cell).iter().all(|span| span.top <= feet || span.bottom >= head);
-        let block = Area { min: landing, max: landing.map(|first| first + width - 1) };
-        (fall <= geometry.drop_height + HAIR && block.cells().all(is_open))
-            .then(|| (Spot::centre_of(landing, layer), fall))
+    fn drop_from(&self, [top, foot]: [Point; 2], geometry: &Geometry) -> Option<Jump> {
+        let reach = [DROP_REACH + 0.5 * self.size.radius, geometry.step_height.max(0.1)];
+        let (start, end) = (self.landing(top, reach, geometry)?, self.landing(foot, reach, geometry)?);
+        let (from, to) = (self.point(start, geometry), self.point(end, geometry));
+        // Its middle and both its shoulders must pass over the ledge, at the knee and at the head.
+        let scale = 0.9 * self.size.radius / flat_distance(start.at, end.at).max(HAIR);
+        let shoulder = [(end.at[1] - start.at[1]) * scale, (start.at[0] - end.at[0]) * scale];
+        let is_barred = |(side, height): (f32, f32)| {
+            let [a, b] = [start.at, end.at]
+                .map(|[x, z]| raised([x + side * shoulder[0], from[1], z + side * shoulder[1]], height));
+            geometry.is_obstructed(a, b, Obstruction::Fixed, None)
+        };
+        let heights = [geometry.step_height.min(self.size.height * 0.5) + 2.0 * HAIR, self.size.height * 0.95];
+        let mut lines = [0.0, -1.0, 1.0].into_iter().flat_map(|side| heights.map(|height| (side, height)));
+        (from[1] - to[1] > self.size.step && !lines.any(is_barred)).then(|| Jump {
+            start,
+            end,
+            length: distance(from, to),
+            link: Passage::NONE,
+        })
     }
 }

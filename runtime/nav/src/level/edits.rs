@@ -7,69 +7,126 @@ use serde::{Deserialize, Serialize};
 
 use super::Level;
 use crate::error::LevelError;
-use crate::geometry::grid::Area;
-use crate::graph::Graph;
+use crate::geometry::lights;
 use crate::limits;
-use crate::spec::{BoxId, Light, LightId, Link, LinkId, Solid};
+use crate::math::{Point, Rect};
+use crate::spec::{Area, AreaId, Blocks, BoxId, DoorId, Light, LightId, Link, LinkId, PlacedBox, PlacedLink, Solid};
 
-/// Added boxes, links and lights count from here, so that they keep their ids over a since-changed level.
+/// Added fixtures count from here, so that they keep their ids over a since-changed level.
 const FIRST_ADDED: u32 = limits::FIXTURES as u32 + 1;
 
 /// How a level differs from its description. Cloning it does not allocate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Edits {
     added: u32,
-    boxes: Changes<BoxId, Solid>,
-    links: Changes<LinkId, Link>,
+    boxes: Changes<BoxId, PlacedBox>,
+    links: Changes<LinkId, PlacedLink>,
     lights: Changes<LightId, Light>,
+    #[serde(default)]
+    areas: Changes<AreaId, Area>,
+    /// Those that are open and were shut, or the other way round.
+    #[serde(default)]
+    switched_doors: Arc<BTreeSet<DoorId>>,
 }
 
 /// What each changed id now is; `None` for one that was removed.
 type Changes<Id, T> = Arc<BTreeMap<Id, Option<T>>>;
 
+/// What has changed since the graphs last took changes in.
+#[derive(Default)]
+struct Stale {
+    ground: Vec<Rect>,
+    lit: Vec<Rect>,
+    areas: Vec<Rect>,
+    link_ends: Vec<Point>,
+}
+
 impl Edits {
     /// Whether the level is as it was described.
     pub fn is_empty(&self) -> bool {
-        self.boxes.is_empty() && self.links.is_empty() && self.lights.is_empty()
+        self.boxes.is_empty()
+            && self.links.is_empty()
+            && self.lights.is_empty()
+            && self.areas.is_empty()
+            && self.switched_doors.is_empty()
     }
 
     /// Fails if a level would refuse these, as it may when they come from a damaged file.
     pub fn validate(&self) -> Result<(), LevelError> {
-        self.boxes.values().flatten().try_for_each(Solid::validate)?;
-        self.links.values().flatten().try_for_each(Link::validate)?;
+        self.boxes.values().flatten().try_for_each(|placed| placed.solid.validate())?;
+        self.links.values().flatten().try_for_each(PlacedLink::validate)?;
+        self.areas.values().flatten().try_for_each(Area::validate)?;
         self.lights.values().flatten().try_for_each(Light::validate)
     }
 }
 
 impl Level {
     pub fn add_box(&mut self, solid: Solid) -> Result<BoxId, LevelError> {
+        self.add_box_blocking(solid, Blocks::All)
+    }
+
+    /// Adds a box that may stop only sight, or only movement.
+    pub fn add_box_blocking(&mut self, solid: Solid, blocks: Blocks) -> Result<BoxId, LevelError> {
         solid.validate()?;
         let id = BoxId(self.new_id("boxes", self.geometry.fixtures.boxes.len())?);
-        self.put_box(id, Some(solid));
+        self.edit(|level, stale| level.put_box(id, Some(PlacedBox { solid, blocks }), stale));
         Ok(id)
     }
 
     /// Returns the box, if there was one with this id.
     pub fn remove_box(&mut self, id: BoxId) -> Option<Solid> {
-        self.put_box(id, None)
+        self.edit(|level, stale| level.put_box(id, None, stale)).map(|placed| placed.solid)
     }
 
     pub fn add_link(&mut self, link: Link) -> Result<LinkId, LevelError> {
-        link.validate()?;
+        self.add_link_of_kind(link, None)
+    }
+
+    /// Adds a link that, with a kind, exists only for the types that list that among their crossings.
+    pub fn add_link_of_kind(&mut self, link: Link, kind: Option<&str>) -> Result<LinkId, LevelError> {
+        let placed = PlacedLink { link, kind: kind.map(Arc::from) };
+        placed.validate()?;
         let id = LinkId(self.new_id("links", self.geometry.fixtures.links.len())?);
-        self.put_link(id, Some(link));
+        self.edit(|level, stale| level.put_link(id, Some(placed), stale));
         Ok(id)
     }
 
     /// Returns the link, if there was one with this id.
     pub fn remove_link(&mut self, id: LinkId) -> Option<Link> {
-        self.put_link(id, None)
+        self.edit(|level, stale| level.put_link(id, None, stale)).map(|placed| placed.link)
+    }
+
+    /// Adds an area, on top of any others.
+    pub fn add_area(&mut self, area: Area) -> Result<AreaId, LevelError> {
+        area.validate()?;
+        let id = AreaId(self.new_id("areas", self.geometry.fixtures.areas.len())?);
+        self.edit(|level, stale| level.put_area(id, Some(area), stale));
+        Ok(id)
+    }
+
+    /// Returns the area, if there was one with this id.
+    pub fn remove_area(&mut self, id: AreaId) -> Option<Area> {
+        self.edit(|level, stale| level.put_area(id, None, stale))
+    }
+
+    /// Opens or shuts a door, which maps nothing again, and says whether that changed it.
+    pub fn set_door(&mut self, id: DoorId, open: bool) -> Result<bool, LevelError> {
+        let door = self.door(id).ok_or_else(|| LevelError::new(format!("the level has no door with id {}", id.0)))?;
+        let changes = door.open != open;
+        if changes {
+            self.geometry.doors[id.0 as usize - 1].open = open;
+            let switched = Arc::make_mut(&mut self.edits.switched_doors);
+            if !switched.remove(&id) {
+                switched.insert(id);
+            }
+        }
+        Ok(changes)
     }
 
     pub fn add_light(&mut self, light: Light) -> Result<LightId, LevelError> {
         light.validate()?;
         let id = LightId(self.new_id("lights", self.geometry.fixtures.lights.len())?);
-        self.put_light(id, Some(light));
+        self.edit(|level, stale| level.put_light(id, Some(light), stale));
         Ok(id)
     }
 
@@ -81,7 +138,7 @@ impl Level {
     pub fn set_light(&mut self, id: LightId, light: Light) -> Result<(), LevelError> {
         light.validate()?;
         self.known_light(id)?;
-        self.put_light(id, Some(light));
+        self.edit(|level, stale| level.put_light(id, Some(light), stale));
         Ok(())
     }
 
@@ -92,7 +149,7 @@ impl Level {
 
     /// Returns the light, if there was one with this id.
     pub fn remove_light(&mut self, id: LightId) -> Option<Light> {
-        self.put_light(id, None)
+        self.edit(|level, stale| level.put_light(id, None, stale))
     }
 
     #[doc(hidden)]
@@ -109,14 +166,21 @@ impl Level {
         }
         edits.validate()?;
         let (present, original) = (self.edits.clone(), Arc::clone(&self.original));
-        for (id, solid) in wanted(&present.boxes, &edits.boxes, &original.boxes) {
-            self.put_box(id, solid);
-        }
-        for (id, link) in wanted(&present.links, &edits.links, &original.links) {
-            self.put_link(id, link);
-        }
-        for (id, light) in wanted(&present.lights, &edits.lights, &original.lights) {
-            self.put_light(id, light);
+        self.edit(|level, stale| {
+            wanted(&present.boxes, &edits.boxes, &original.boxes)
+                .for_each(|(id, new)| _ = level.put_box(id, new, stale));
+            wanted(&present.links, &edits.links, &original.links)
+                .for_each(|(id, new)| _ = level.put_link(id, new, stale));
+            wanted(&present.lights, &edits.lights, &original.lights)
+                .for_each(|(id, new)| _ = level.put_light(id, new, stale));
+            wanted(&present.areas, &edits.areas, &original.areas)
+                .for_each(|(id, new)| _ = level.put_area(id, new, stale));
+        });
+        for id in present.switched_doors.symmetric_difference(&edits.switched_doors) {
+            // Edits may come from another level, with doors that this one lacks.
+            if let Some(door) = self.geometry.doors.get_mut((id.0 as usize).wrapping_sub(1)) {
+                door.open = !door.open;
+            }
         }
         self.edits = edits.clone();
         Ok(())
@@ -135,50 +199,61 @@ impl Level {
         Ok(id)
     }
 
-    fn put_box(&mut self, id: BoxId, new: Option<Solid>) -> Option<Solid> {
+    fn put_box(&mut self, id: BoxId, new: Option<PlacedBox>, stale: &mut Stale) -> Option<PlacedBox> {
         let old = replace(&mut self.geometry.fixtures.boxes, &mut self.edits.boxes, &self.original.boxes, id, new);
         if old != new {
-            old.iter().for_each(|solid| self.geometry.solids.remove(id, solid));
-            new.iter().for_each(|solid| self.geometry.solids.insert(id, solid));
-            for solid in old.iter().chain(&new) {
-                let solids = &mut self.geometry.solids;
-                let area = solids.footprint(solid);
-                solids.grid.clusters_in(area).for_each(|cluster| solids.rebuild(cluster));
-                self.update_graphs(area, |_| true);
-            }
+            old.inspect(|placed| self.geometry.boxes_near.remove(placed.solid.footprint(), id));
+            new.inspect(|placed| self.geometry.boxes_near.insert(placed.solid.footprint(), id, placed));
+            let in_the_way = old.iter().chain(&new).filter(|placed| placed.blocks != Blocks::Sight);
+            stale.ground.extend(in_the_way.map(|placed| placed.solid.footprint()));
         }
         old
     }
 
-    fn put_link(&mut self, id: LinkId, new: Option<Link>) -> Option<Link> {
-        let old = replace(&mut self.geometry.fixtures.links, &mut self.edits.links, &self.original.links, id, new);
-        for link in old.iter().chain(&new).filter(|_| old != new) {
-            for graph in self.graphs.get_mut().unwrap_or_else(PoisonError::into_inner) {
-                Arc::make_mut(graph).update_link(link, &self.geometry);
-            }
-        }
+    fn put_link(&mut self, id: LinkId, new: Option<PlacedLink>, stale: &mut Stale) -> Option<PlacedLink> {
+        let old =
+            replace(&mut self.geometry.fixtures.links, &mut self.edits.links, &self.original.links, id, new.clone());
+        stale.link_ends.extend(
+            old.iter().chain(&new).filter(|_| old != new).flat_map(|placed| [placed.link.from, placed.link.to]),
+        );
         old
     }
 
-    fn put_light(&mut self, id: LightId, new: Option<Light>) -> Option<Light> {
-        let present = &mut self.geometry.fixtures.lights;
-        let old = replace(present, &mut self.edits.lights, &self.original.lights, id, new.clone());
+    fn put_light(&mut self, id: LightId, new: Option<Light>, stale: &mut Stale) -> Option<Light> {
+        let old =
+            replace(&mut self.geometry.fixtures.lights, &mut self.edits.lights, &self.original.lights, id, new.clone());
         if old != new {
             old.iter().for_each(|light| self.geometry.lights.remove(id, light));
             new.iter().for_each(|light| self.geometry.lights.insert(id, light));
-            for light in old.iter().chain(&new).filter(|light| light.lit) {
-                self.update_graphs(self.geometry.lights.footprint(light), |graph| graph.shape.stealth);
-            }
+            stale.lit.extend(old.iter().chain(&new).filter(|light| light.lit).map(lights::footprint));
         }
         old
     }
 
-    fn update_graphs(&mut self, area: Area, is_affected: fn(&Graph) -> bool) {
+    fn put_area(&mut self, id: AreaId, new: Option<Area>, stale: &mut Stale) -> Option<Area> {
+        let old =
+            replace(&mut self.geometry.fixtures.areas, &mut self.edits.areas, &self.original.areas, id, new.clone());
+        if old != new {
+            old.iter().for_each(|area| self.geometry.areas_near.remove(area.bounds.footprint(), id));
+            new.iter().for_each(|area| self.geometry.areas_near.insert(area.bounds.footprint(), id, area));
+            stale.areas.extend(old.iter().chain(&new).map(|area| area.bounds.footprint()));
+        }
+        old
+    }
+
+    /// Changes the geometry, and then maps each cluster that the changes touch once.
+    fn edit<T>(&mut self, change: impl FnOnce(&mut Self, &mut Stale) -> T) -> T {
+        let mut stale = Stale::default();
+        let result = change(self, &mut stale);
         for graph in self.graphs.get_mut().unwrap_or_else(PoisonError::into_inner) {
-            if area.count() > 0 && is_affected(graph) {
-                Arc::make_mut(graph).update(area, &self.geometry);
+            let lit = if graph.agent.body.stealth { &stale.lit[..] } else { &[] };
+            let areas = if graph.agent.areas.is_empty() { &[] } else { &stale.areas[..] };
+            let changed = stale.ground.iter().chain(lit).chain(areas).copied();
+            if changed.clone().next().is_some() || !stale.link_ends.is_empty() {
+                Arc::make_mut(graph).update(changed, &stale.link_ends, &self.geometry);
             }
         }
+        result
     }
 }
 
@@ -206,7 +281,7 @@ fn wanted<Id: Ord + Copy, T: Clone>(
     present: &Changes<Id, T>,
     target: &Changes<Id, T>,
     original: &BTreeMap<Id, T>,
-) -> Vec<(Id, Option<T>)> {
+) -> impl Iterator<Item = (Id, Option<T>)> {
     let ids: BTreeSet<Id> = present.keys().chain(target.keys()).copied().collect();
-    ids.into_iter().map(|id| (id, target.get(&id).cloned().unwrap_or_else(|| original.get(&id).cloned()))).collect()
+    ids.into_iter().map(|id| (id, target.get(&id).cloned().unwrap_or_else(|| original.get(&id).cloned())))
 }

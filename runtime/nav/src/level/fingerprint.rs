@@ -1,6 +1,6 @@
 //! A hash of a level's description, the same on every platform.
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::spec::{LevelSpec, Terrain};
 
@@ -22,10 +22,25 @@ pub(super) fn of(spec: &LevelSpec) -> u64 {
     for light in &spec.lights {
         add([light.position, light.color, [light.radius, light.intensity, flag(light.lit)]].as_flattened());
     }
+    // What the first release lacked adds nothing where it is absent, so that its snapshots still know their levels.
+    let mut add_named = |name: &str, numbers: &[f32]| {
+        add(&[(xxh3_64(name.as_bytes()) >> 40) as f32]);
+        add(numbers);
+    };
+    spec.areas.iter().for_each(|area| add_named(&area.kind, [area.bounds.min, area.bounds.max].as_flattened()));
+    for door in &spec.doors {
+        add_named(&door.kind, [door.bounds.min, door.bounds.max, [flag(door.open); 3]].as_flattened());
+    }
+    spec.link_kinds.iter().for_each(|(id, kind)| add_named(kind, &[id.0 as f32]));
+    spec.box_blocks.iter().for_each(|(id, &blocks)| add_named("blocks", &[id.0 as f32, f32::from(blocks as u8)]));
+    if spec.navmesh {
+        add_named("navmesh", &[]);
+    }
     match &spec.terrain {
         None => {}
         Some(Terrain::Mesh(mesh)) => mesh.triangles.iter().flatten().for_each(|&i| add(&mesh.vertices[i as usize])),
         Some(Terrain::Mask(mask)) => {
+            mask.thin_walls.iter().for_each(|&([x, z], axis)| add(&[x as f32, z as f32, axis as f32]));
             add(&[mask.first[0] as f32, mask.first[1] as f32, mask.size[0] as f32]);
             for tiles in mask.blocked.chunks(16) {
                 add(&[tiles.iter().fold(0.0, |bits, &blocked| bits * 2.0 + flag(blocked))]);

@@ -1,10 +1,12 @@
 //! Routes with no fixed goal: away from a danger, and to anywhere nearby.
 
-use super::search::{Aim, Search, in_tiles};
-use super::{Route, RouteStatus, Trip, Walkable, Waypoint};
-use crate::graph::{Region, Spot, TILE};
-use crate::math::{Point, flat_distance};
+use super::search::{Aim, Search};
+use super::{Route, RouteStatus, Trip, Walkable};
+use crate::graph::{Gate, Region, Spot};
+use crate::math::{Flat, Point, flat, flat_distance, lerp};
 
+/// How far from a wall a flight ends, in metres.
+const ELBOW_ROOM: f32 = 0.05;
 /// The most regions that one flight looks through. If safety lies beyond them, it gets as far as it can.
 const FLIGHT_STEPS: u32 = 1024;
 /// How many random points a stroll tries before it takes the nearest reachable one.
@@ -14,35 +16,31 @@ impl Walkable<'_> {
     /// A route to the nearest place at least `safe_distance` from `danger` along the ground, keeping away from it on
     /// the way. If there is none, the status is unreachable and the route ends as far from the danger as it can.
     pub fn flee(&self, from: Point, danger: Point, safe_distance: f32) -> Route {
-        let mut search = Search::default();
-        let Some(trip) = self.flight(from, danger, safe_distance, &mut search) else {
-            return Route::new(RouteStatus::Unreachable, Vec::new());
-        };
-        let mut waypoints = vec![Waypoint { position: trip.start(), by_link: false }];
-        search.waypoints(self, &trip, &mut waypoints);
-        Route::new(trip.status, waypoints)
+        let (mut search, mut legs) = (Search::default(), Vec::new());
+        let trip = self.flight(from, danger, safe_distance, &mut search);
+        trip.inspect(|trip| _ = search.legs(self, trip, &mut legs));
+        Route::new(trip.as_ref(), &legs)
     }
 
-    /// The ends of [`Self::flee`], leaving `search` ready to give its waypoints.
+    /// The ends of [`Self::flee`], leaving `search` ready to give its legs.
     #[doc(hidden)]
     pub fn flight(&self, from: Point, danger: Point, safe_distance: f32, search: &mut Search) -> Option<Trip> {
-        let graph = &*self.graph;
-        let mut work = 1;
-        let (start, start_point, _) = self.settle(from, &mut work)?;
-        let danger = in_tiles(graph.in_units([danger[0], danger[2]]));
-        let safe = safe_distance / graph.grid.cell_size;
-        search.begin(self, start, Aim::Shunning(danger, flat_distance(in_tiles(start.at), danger)));
+        let (graph, danger, mut work) = (&*self.graph, flat(danger), 1);
+        let (start, _) = self.settle(from, &mut work)?;
+        let mut farthest = (start, flat_distance(start.at, danger));
+        search.begin(self, start, Aim::Shunning(danger, farthest.1));
         let mut refuge: Option<(Spot, f32)> = None;
-        let mut farthest = (start, flat_distance(in_tiles(start.at), danger));
         while search.steps() < FLIGHT_STEPS
-            && let Some((id, visit)) = search.step(graph)
+            && let Some((id, visit)) = search.step(self)
             && refuge.is_none_or(|(_, cost)| visit.cost < cost)
         {
             let region = graph.region(id);
-            for spot in self.hiding_places(region, visit.entry, danger, safe) {
-                let gap = flat_distance(in_tiles(spot.at), danger);
-                let cost = visit.cost + search.leg_cost(visit.entry, in_tiles(spot.at)) * region.weight;
-                if gap >= safe && refuge.is_none_or(|(_, least)| cost < least) {
+            for at in
+                hiding_places(region, visit.entry, danger, safe_distance).into_iter().filter(|_| !self.is_shut_in(id))
+            {
+                let (spot, gap) = (Spot { at, region: id }, flat_distance(at, danger));
+                let cost = visit.cost + search.leg_cost(visit.entry, at) * region.weight;
+                if gap >= safe_distance && refuge.is_none_or(|(_, least)| cost < least) {
                     refuge = Some((spot, cost));
                 }
                 if gap > farthest.1 {
@@ -51,15 +49,13 @@ impl Walkable<'_> {
             }
         }
         let (end, status) = refuge.map_or((farthest.0, RouteStatus::Unreachable), |(end, _)| (end, RouteStatus::Found));
-        Some(Trip { start, end, ends: [start_point, self.point(end)], status, work: work + 2 * search.steps() })
-    }
-
-    /// The places in a region worth fleeing to: straight away from the danger, and its corners.
-    fn hiding_places(&self, region: &Region, entry: [f32; 2], danger: [f32; 2], safe: f32) -> [Spot; 5] {
-        let scale = ((safe + 0.5) / flat_distance(entry, danger).max(1.0e-3)).max(1.0);
-        let away = [0, 1].map(|axis| ((danger[axis] + (entry[axis] - danger[axis]) * scale) * TILE as f32) as i32);
-        let (low, high) = (i32::MIN, i32::MAX);
-        [away, [low, low], [high, low], [low, high], [high, high]].map(|at| region.nearest(at, self.margins.corner))
+        Some(Trip {
+            start,
+            end,
+            ends: [start, end].map(|spot| self.point(spot)),
+            status,
+            work: work + 2 * search.steps(),
+        })
     }
 
     /// A random place within `radius` of `centre` that can be reached from `from`, or failing that the reachable
@@ -73,26 +69,46 @@ impl Walkable<'_> {
         mut draw: impl FnMut() -> f32,
         search: &mut Search,
     ) -> Option<Point> {
-        let (start, ..) = self.settle(from, &mut 0)?;
-        let home = self.graph.island(self.region_of(start));
-        let mut point = centre;
+        let (graph, (start, _)) = (&*self.graph, self.settle(from, &mut 0)?);
+        // A stroll never takes a drop or a link, which might lead where it cannot come back from.
+        let on_foot = |gate| matches!(gate, Gate::Doors(from, to) if self.doors_entered(from, to).next().is_none());
+        let (home, mut point, mut has_spread) = (graph.island(start.region), centre, false);
+        let mut spread = |search: &mut Search| {
+            if !std::mem::replace(&mut has_spread, true) {
+                search.reach.spread(graph, start.region, None, on_foot);
+            }
+        };
         for _ in 0..STROLL_TRIES {
             let offset = [draw(), draw()].map(|fraction| (2.0 * fraction - 1.0) * radius);
             if flat_distance(offset, [0.0; 2]) > radius {
                 continue;
             }
             point = [centre[0] + offset[0], centre[1], centre[2] + offset[1]];
-            // A stroll keeps to its island, so that it never takes a drop that it cannot climb back from.
-            let at = self.graph.in_units([point[0], point[2]]);
-            let spots =
-                self.graph.nodes_at(Spot { at, layer: 0 }.tile()).map(|(layer, node)| (Spot { at, layer }, node.y));
-            let nearest = spots
-                .filter(|&(spot, _)| self.graph.island(self.region_of(spot)) == home)
-                .min_by(|a, b| (a.1 - centre[1]).abs().total_cmp(&(b.1 - centre[1]).abs()));
-            if let Some((spot, _)) = nearest.filter(|&(spot, _)| self.stance(spot, self.margins.leg).is_some()) {
+            let at = flat(point);
+            let spots = graph
+                .regions_near(at)
+                .filter(|(_, region)| region.depth(at) >= 0.0)
+                .map(|(region, _)| Spot { at, region });
+            let reached = spots.filter(|spot| {
+                let island = graph.island(spot.region);
+                island == home || {
+                    spread(search);
+                    search.reach.has(island)
+                }
+            });
+            let rise = |spot: &Spot| (graph.rough_height(*spot) - centre[1]).abs();
+            if let Some(spot) = reached.min_by(|a, b| rise(a).total_cmp(&rise(b))) {
                 return Some(self.point(spot));
             }
         }
-        self.trip(from, point, search).map(|trip| trip.end())
+        spread(search);
+        self.nearest(point, Some(&search.reach), f32::MAX, &mut 0, |_| true).map(|(spot, _)| self.point(spot))
     }
+}
+
+/// The places in a region worth fleeing to: straight away from the danger, and its corners.
+fn hiding_places(region: &Region, entry: Flat, danger: Flat, safe: f32) -> [Flat; 5] {
+    let away = lerp(danger, entry, ((safe + 0.25) / flat_distance(entry, danger).max(1.0e-3)).max(1.0));
+    let [a, b, c, d] = region.corners();
+    [away, a, b, c, d].map(|at| region.clamped(at, ELBOW_ROOM))
 }

@@ -1,13 +1,19 @@
 //! Pulls a chain of regions into a taut line.
 //!
-//! Each portal gives two gates, one a body's margin before it and one after, so that whatever passes through the
-//! gates clears the corners. The funnel algorithm (Lee and Preparata, 1984) finds the shortest line through them.
-//! Where regions meet in open ground that line can bend round nothing, and a last pass removes such bends.
+//! Each portal gives a gate, whose ends are set back a little from the walls to leave room for turning. The funnel
+//! algorithm (Lee and Preparata, 1984) finds the shortest line through the gates. Where regions meet in open ground that
+//! line can bend round nothing, and a last pass removes such bends.
 
 use super::search::Search;
-use super::{Walkable, Waypoint};
-use crate::geometry::grid::floor;
-use crate::graph::{Jump, Portal, RegionId, Spot, TILE};
+use super::{Leg, Walkable, Way};
+use crate::graph::{Jump, Portal, Region, RegionId, Spot};
+use crate::math::{Flat, clamp, flat_distance};
+use crate::spec::{DoorId, Passage};
+
+/// In metres.
+const TURNING_ROOM: f32 = 0.05;
+/// How far outside a shut door a body waits, in metres.
+const DOORSTEP: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 pub(super) enum Crossing {
@@ -16,90 +22,181 @@ pub(super) enum Crossing {
     Jump(Jump),
 }
 
-/// Its ends, to the left and to the right of the way through.
-pub(super) type Gate = [Spot; 2];
+/// A place at which the line may bend.
+#[derive(Clone, Copy)]
+struct Corner {
+    spot: Spot,
+    /// The corner of the obstacle that it is set back from.
+    wall: Option<Flat>,
+}
+
+/// Memory to reuse.
+#[derive(Default)]
+pub(super) struct Funnel {
+    /// The ends of each, to the left and to the right of the way through.
+    gates: Vec<[Corner; 2]>,
+    corners: Vec<Corner>,
+}
+
+/// A part of a route that is not simply walked.
+struct Interruption {
+    /// The crossings that it takes the place of.
+    crossings: std::ops::Range<usize>,
+    ends: [Spot; 2],
+    way: Way,
+}
+
+impl Corner {
+    fn open(spot: Spot) -> Self {
+        Self { spot, wall: None }
+    }
+}
 
 impl Walkable<'_> {
-    /// Gives `visit` the waypoints after `start` along the search's crossings, and returns the work done.
-    pub(super) fn pull(&self, search: &mut Search, mut start: Spot, end: Spot, mut visit: impl FnMut(Waypoint)) -> u32 {
-        let Search { crossings, gates, corners, .. } = search;
-        let mut tiles_swept = 0;
-        for stretch in crossings.split_inclusive(|crossing| matches!(crossing, Crossing::Jump(_))).chain([&[][..]]) {
-            let inside = |region, at| self.graph.region(region).nearest(at, self.margins.corner);
-            let jump = match stretch.last() {
-                Some(Crossing::Jump(jump)) => Some((inside(jump.from, jump.start), inside(jump.to, jump.end))),
-                _ => None,
-            };
-            let stop = jump.map_or(end, |(take_off, _)| take_off);
+    /// Gives `visit` the legs from `start` along the search's crossings, and returns the work done.
+    pub(super) fn pull(&self, search: &mut Search, mut start: Spot, end: Spot, mut visit: impl FnMut(Leg)) -> u32 {
+        let (Search { crossings, funnel: Funnel { gates, corners }, .. }, mut sweeps) = (search, 0);
+        let mut rest = &crossings[..];
+        loop {
+            let interruption = self.first_interruption(rest);
+            let (stretch, stop) =
+                interruption.as_ref().map_or((rest, end), |it| (&rest[..it.crossings.start], it.ends[0]));
             self.list_gates(start, stretch, stop, gates);
             corners.clear();
-            corners.push(start);
+            corners.push(Corner::open(start));
             funnel(gates, corners);
-            corners.push(stop);
-            corners.dedup();
-            tiles_swept += self.straighten(corners);
-            corners[1..].iter().for_each(|&corner| visit(Waypoint { position: self.point(corner), by_link: false }));
-            let Some((_, landing)) = jump else { break };
-            visit(Waypoint { position: self.point(landing), by_link: true });
-            start = landing;
+            corners.push(Corner::open(stop));
+            corners.dedup_by_key(|corner| corner.spot.at);
+            sweeps += self.straighten(corners);
+            corners[1..].iter().for_each(|corner| visit(Leg { end: self.point(corner.spot), way: Way::Walk }));
+            let Some(Interruption { crossings, ends: [_, landing], way }) = interruption else { break };
+            visit(Leg { end: self.point(landing), way });
+            (start, rest) = (landing, &rest[crossings.end..]);
         }
-        crossings.len() as u32 / 2 + tiles_swept / 8
+        crossings.len() as u32 / 2 + 2 * sweeps
     }
 
-    fn list_gates(&self, start: Spot, crossings: &[Crossing], stop: Spot, gates: &mut Vec<Gate>) {
-        let margin = self.margins.corner;
-        // A little deeper in than any gate, since the funnel cannot start or end on one.
-        let inside = |spot: Spot| [self.graph.region(self.region_of(spot)).nearest(spot.at, margin + 2); 2];
+    fn first_interruption(&self, crossings: &[Crossing]) -> Option<Interruption> {
+        crossings.iter().enumerate().find_map(|(index, crossing)| match *crossing {
+            Crossing::Jump(Jump { start, end, link, .. }) => {
+                let way = if link == Passage::NONE { Way::Drop } else { Way::Through(link) };
+                Some(Interruption { crossings: index..index + 1, ends: [start, end], way })
+            }
+            Crossing::Portal(from, portal) => {
+                let door = self.doors_entered(from, portal.to).next().filter(|_| portal.is_gated)?;
+                Some(self.through_door(crossings, index, (from, portal), door))
+            }
+        })
+    }
+
+    /// From just outside the portal that leads into a shut door to just past the one that leads out of it.
+    fn through_door(
+        &self,
+        crossings: &[Crossing],
+        first: usize,
+        (from, entry): (RegionId, Portal),
+        door: DoorId,
+    ) -> Interruption {
+        let (mut exit, mut end, mut common) = (entry, first + 1, entry.ends);
+        while let Some(&Crossing::Portal(_, next)) =
+            crossings.get(end).filter(|_| self.graph.doors(exit.to).contains(&door))
+        {
+            if next.side.axis() == entry.side.axis() {
+                common = [common[0].max(next.ends[0]), common[1].min(next.ends[1])];
+            }
+            (exit, end) = (next, end + 1);
+        }
+        let beside = |portal: Portal, region: RegionId, toward: f32| {
+            let ends = if portal.side.axis() == entry.side.axis() { common } else { portal.ends };
+            let mut at = portal.point(clamp((ends[0] + ends[1]) * 0.5, portal.ends[0], portal.ends[1]));
+            at[portal.side.axis()] += toward * portal.side.sign() * DOORSTEP;
+            Spot { at: self.graph.region(region).clamped(at, 2.0 * self.graph.grid.tolerance), region }
+        };
+        let ends = [beside(entry, from, -1.0), beside(exit, exit.to, 1.0)];
+        Interruption { crossings: first..end, ends, way: Way::Through(Passage::of_door(door)) }
+    }
+
+    fn list_gates(&self, start: Spot, crossings: &[Crossing], stop: Spot, gates: &mut Vec<[Corner; 2]>) {
+        let graph = &*self.graph;
+        // Not quite on a side, since the funnel cannot start or end on a gate.
+        let inside = |spot: Spot| {
+            [Corner::open(Spot { at: graph.region(spot.region).clamped(spot.at, 0.5 * graph.grid.tolerance), ..spot });
+                2]
+        };
         gates.clear();
         gates.push(inside(start));
-        let mut last_side = None;
+        let mut last: Option<&Portal> = None;
         for crossing in crossings {
             let Crossing::Portal(from, portal) = crossing else { continue };
-            let (axis, sign) = (portal.side.axis(), portal.side.sign());
-            let mut ends =
-                [i32::from(portal.ends[0]) * TILE + margin + 1, i32::from(portal.ends[1]) * TILE - margin - 2];
-            if (sign > 0) == (axis == 0) {
-                ends.reverse();
+            let (across, along) = (portal.side.axis(), 1 - portal.side.axis());
+            let has_room = [start, stop].iter().all(|end| {
+                (end.at[across] - portal.line).abs() > 1.5 * TURNING_ROOM || ![*from, portal.to].contains(&end.region)
+            });
+            let mut gate = [0, 1].map(|end| self.corner(*from, portal, end, has_room));
+            if (portal.side.sign() > 0.0) == (across == 0) {
+                gate.reverse();
             }
-            let gate = |region: RegionId, toward: i32| {
-                let line = i32::from(portal.line) * TILE + if toward > 0 { margin } else { -margin - 1 };
-                let layer = self.graph.region(region).layer;
-                ends.map(|end| Spot { at: if axis == 0 { [line, end] } else { [end, line] }, layer })
+            // A gate narrowed to whichever of its ends is nearer to a position.
+            let nearer = |gate: [Corner; 2], to: Flat| {
+                [gate[usize::from(
+                    (gate[1].spot.at[along] - to[along]).abs() < (gate[0].spot.at[along] - to[along]).abs(),
+                )]; 2]
             };
-            let before = gate(*from, -sign);
-            // Leaving by the side that it came in by, the line has to run along that side.
-            if last_side == Some(portal.side.opposite()) {
-                let (entered, along) = (gates[gates.len() - 1], 1 - axis);
-                let nearest = |gate: Gate, to: Spot| {
-                    gate[usize::from(
-                        (gate[1].at[along] - to.at[along]).abs() < (gate[0].at[along] - to.at[along]).abs(),
-                    )]
-                };
-                gates.pop();
-                gates.extend([[nearest(entered, before[0]); 2], [nearest(before, entered[0]); 2]]);
-            } else {
-                gates.push(before);
+            let (before, weights) = (gates.len() - 1, [*from, portal.to].map(|region| graph.region(region).weight));
+            if last.is_some_and(|last| last.side == portal.side.opposite()) {
+                // Leaving by the side that it came in by, the line has to run along that side.
+                let entered = gates[before];
+                (gates[before], gate) = (nearer(entered, gate[0].spot.at), nearer(gate, entered[0].spot.at));
+            } else if weights[0] != weights[1] && weights[0].min(weights[1]) < 1.0 {
+                // A road is joined as soon as it can be, and left as late.
+                let toward = if weights[1] < weights[0] { gates[before][0].spot.at } else { stop.at };
+                let at = portal.point(clamp(toward[along], portal.ends[0], portal.ends[1]));
+                let region = if weights[1] < weights[0] { portal.to } else { *from };
+                gate = [Corner::open(Spot { at: graph.region(region).clamped(at, TURNING_ROOM), region }); 2];
             }
-            gates.push(gate(portal.to, sign));
-            last_side = Some(portal.side);
+            gates.push(gate);
+            last = Some(portal);
         }
         gates.push(inside(stop));
     }
 
-    /// Drops each corner that can be cut, and returns how many tiles that took to find out.
-    fn straighten(&self, corners: &mut Vec<Spot>) -> u32 {
-        let (mut kept, mut tiles) = (0, 0);
+    /// One end of a portal's gate. At a square corner it is set back from both faces, if there is room.
+    #[inline]
+    fn corner(&self, from: RegionId, portal: &Portal, end: usize, has_room: bool) -> Corner {
+        let back = TURNING_ROOM.min((portal.ends[1] - portal.ends[0]) * 0.4);
+        let at = portal.point(portal.ends[end] + if end == 0 { back } else { -back });
+        let mut corner = Corner {
+            spot: Spot { at, region: portal.to },
+            wall: portal.is_walled[end].then(|| portal.point(portal.ends[end])),
+        };
+        let regions = [from, portal.to].map(|region| self.graph.region(region));
+        if portal.is_walled[end] && has_room {
+            let overhang = |region: &&Region| (region.span(portal.line)[end] - portal.ends[end]).abs() > 2.0 * back;
+            if let Some(wider) = regions.iter().position(overhang) {
+                let depth = back.min((regions[wider].z[1] - regions[wider].z[0]) * 0.4);
+                let toward = if wider == 0 { -portal.side.sign() } else { portal.side.sign() };
+                let at = [at[0], at[1] + toward * depth];
+                if regions[wider].depth(at) > 0.0 {
+                    corner.spot = Spot { at, region: [from, portal.to][wider] };
+                }
+            }
+        }
+        corner
+    }
+
+    /// Drops each corner that can be cut, and returns how many sweeps that took.
+    fn straighten(&self, corners: &mut Vec<Corner>) -> u32 {
+        let (mut kept, mut sweeps, is_weighted) = (0, 0, self.graph.weights != [1.0; 2]);
         for index in 1..corners.len() {
-            let (from, corner) = (corners[kept], corners[index]);
-            let can_cut = corners.get(index + 1).is_some_and(|&to| {
-                if self.is_wrapped(from, corner, to) {
+            let (from, corner) = (corners[kept].spot, corners[index]);
+            let can_cut = corners.get(index + 1).is_some_and(|&Corner { spot: to, .. }| {
+                if corner.wall.is_some_and(|wall| is_in_triangle(wall, [from.at, corner.spot.at, to.at])) {
                     return false;
                 }
-                tiles += (from.at[0].abs_diff(to.at[0]) + from.at[1].abs_diff(to.at[1])) / TILE as u32;
-                // The ends of a route may be nearer to a wall than its corners ever are.
-                let is_end = kept == 0 || index + 2 == corners.len();
-                self.connects(from, to, if is_end { self.margins.touch } else { self.margins.leg })
-                    && self.exposure(from, to) <= self.exposure(from, corner) + self.exposure(corner, to)
+                sweeps += 1 + flat_distance(from.at, to.at) as u32 / 16;
+                let round = || Some(self.straight_cost(from, corner.spot)? + self.straight_cost(corner.spot, to)?);
+                self.straight_cost(from, to)
+                    .is_some_and(|cost| !is_weighted || round().is_none_or(|round| cost <= round * 1.0001))
             });
             if !can_cut {
                 kept += 1;
@@ -107,52 +204,26 @@ impl Walkable<'_> {
             }
         }
         corners.truncate(kept + 1);
-        tiles
-    }
-
-    /// Whether the line plainly bends round a wall: just inside the bend, the body has no room.
-    fn is_wrapped(&self, from: Spot, corner: Spot, to: Spot) -> bool {
-        let reach = self.margins.corner + 4;
-        let wall_side = corner.at.map(|units| if units & (TILE - 1) < TILE / 2 { -1 } else { 1 });
-        let wall = [0, 1].map(|axis| corner.at[axis] + wall_side[axis] * reach);
-        let bend = turn(from.at, corner.at, to.at).signum();
-        let is_inside = |a: Spot, b: Spot| turn(a.at, b.at, wall).signum() == bend;
-        // Past the straight line from `from` to `to`, the wall would not be in its way.
-        is_inside(from, corner) && is_inside(corner, to) && is_inside(to, from) && self.stance(corner, reach).is_none()
-    }
-
-    /// What light adds to the cost of a straight leg, for a stealthy body.
-    pub(super) fn exposure(&self, from: Spot, to: Spot) -> f32 {
-        if !self.graph.shape.stealth {
-            return 0.0;
-        }
-        let (from, to) = (self.point(from), self.point(to));
-        let length = crate::math::distance(from, to);
-        let samples = floor(length / self.graph.grid.cell_size) + 1;
-        let light = (0..samples).fold(0.0, |sum, sample| {
-            let fraction = (sample as f32 + 0.5) / samples as f32;
-            sum + self.geometry.lights.at([0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * fraction))
-        });
-        light * self.geometry.stealth_cost * length / samples as f32
+        sweeps
     }
 }
 
 /// Adds the corners of the shortest line from the first gate to the last, which are both single points.
-fn funnel(gates: &[Gate], corners: &mut Vec<Spot>) {
-    let mut apex = gates[0][0];
-    corners.push(apex);
+fn funnel(gates: &[[Corner; 2]], corners: &mut Vec<Corner>) {
+    let mut apex = gates[0][0].spot.at;
+    corners.push(gates[0][0]);
     // The gate that bounds the funnel on each side.
     let mut bounds = [0, 0];
     let mut next = 1;
     'gates: while let Some(gate) = gates.get(next) {
-        for (side, inward) in [(0, -1), (1, 1)] {
+        for (side, inward) in [(0, -1.0), (1, 1.0)] {
             let (own, other) = (gates[bounds[side]][side], gates[bounds[1 - side]][1 - side]);
-            if turn(apex.at, own.at, gate[side].at) * inward < 0 {
+            if turn(apex, own.spot.at, gate[side].spot.at) * inward < 0.0 {
                 continue;
             }
-            if turn(apex.at, other.at, gate[side].at) * inward > 0 {
-                apex = other;
-                corners.push(apex);
+            if turn(apex, other.spot.at, gate[side].spot.at) * inward > 0.0 {
+                apex = other.spot.at;
+                corners.push(other);
                 next = bounds[1 - side] + 1;
                 bounds = [next; 2];
                 if next == gates.len() {
@@ -168,7 +239,13 @@ fn funnel(gates: &[Gate], corners: &mut Vec<Spot>) {
     corners.push(gates[gates.len() - 1][0]);
 }
 
+fn is_in_triangle(point: Flat, [a, b, c]: [Flat; 3]) -> bool {
+    let bend = turn(a, b, c);
+    [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| turn(from, to, point) * bend > 0.0)
+}
+
 /// Positive if `c` is to the left of the way from `a` to `b`, with x to the right and z up the page.
-fn turn(a: [i32; 2], b: [i32; 2], c: [i32; 2]) -> i64 {
-    i64::from(b[0] - a[0]) * i64::from(c[1] - a[1]) - i64::from(b[1] - a[1]) * i64::from(c[0] - a[0])
+#[inline]
+fn turn(a: Flat, b: Flat, c: Flat) -> f64 {
+    f64::from(b[0] - a[0]) * f64::from(c[1] - a[1]) - f64::from(b[1] - a[1]) * f64::from(c[0] - a[0])
 }

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Walkable;
-use super::search::{Aim, Search, in_tiles};
+use super::search::{Aim, Search};
 use crate::graph::Spot;
 use crate::math::{Point, distance};
+use crate::spec::Passage;
 
 /// A way from one place to another.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +21,7 @@ pub struct Route {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RouteStatus {
-    /// The route ends at the goal, or at the nearest place to it where the body can stand.
+    /// The route ends at the goal, or beside it if the goal is on a floor but too near a wall for the body.
     Found,
     /// The route ends at the reachable place nearest to the goal.
     Unreachable,
@@ -31,6 +32,21 @@ pub struct Waypoint {
     pub position: Point,
     /// Whether the way here from the waypoint before is a link or a drop rather than a walk.
     pub by_link: bool,
+}
+
+/// One straight part of a route, as an NPC follows it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leg {
+    pub end: Point,
+    pub way: Way,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    Walk,
+    Drop,
+    /// By a link, or a door that is shut.
+    Through(Passage),
 }
 
 /// The two ends of a route that is known to exist. It holds until the level is edited.
@@ -65,7 +81,13 @@ impl Trip {
 }
 
 impl Route {
-    pub(super) fn new(status: RouteStatus, waypoints: Vec<Waypoint>) -> Self {
+    pub(super) fn new(trip: Option<&Trip>, legs: &[Leg]) -> Self {
+        let status = trip.map_or(RouteStatus::Unreachable, Trip::status);
+        let by_link =
+            |way| matches!(way, Way::Drop) || matches!(way, Way::Through(passage) if passage.link().is_some());
+        let start = trip.map(|trip| Waypoint { position: trip.start(), by_link: false });
+        let rest = legs.iter().map(|leg| Waypoint { position: leg.end, by_link: by_link(leg.way) });
+        let waypoints = Vec::from_iter(start.into_iter().chain(rest));
         let length = waypoints.windows(2).fold(0.0, |sum, leg| sum + distance(leg[0].position, leg[1].position));
         Self { status, waypoints, length }
     }
@@ -80,106 +102,55 @@ impl Walkable<'_> {
     /// [`Self::route`], in memory that is reused from call to call.
     #[doc(hidden)]
     pub fn route_with(&self, from: Point, to: Point, search: &mut Search) -> Route {
-        let Some(trip) = self.trip(from, to, search) else { return Route::new(RouteStatus::Unreachable, Vec::new()) };
-        let mut waypoints = vec![Waypoint { position: trip.start(), by_link: false }];
-        if self.is_direct(&trip) {
-            waypoints.push(Waypoint { position: trip.end(), by_link: false });
-        } else {
-            search.begin_route(self, &trip);
-            search.advance(self, &trip, u32::MAX);
-            search.waypoints(self, &trip, &mut waypoints);
+        let (trip, mut legs) = (self.trip(from, to, search), Vec::new());
+        match &trip {
+            Some(trip) if self.is_direct(trip) => legs.push(Leg { end: trip.end(), way: Way::Walk }),
+            Some(trip) => {
+                search.begin_route(self, trip);
+                search.advance(self, trip, u32::MAX);
+                search.legs(self, trip, &mut legs);
+            }
+            None => {}
         }
-        Route::new(trip.status, waypoints)
+        Route::new(trip.as_ref(), &legs)
     }
 
     /// Settles where a route starts and ends, without searching for it and without disturbing a search in progress.
     /// It is `None` if the body fits nowhere in the level.
     #[doc(hidden)]
     pub fn trip(&self, from: Point, to: Point, search: &mut Search) -> Option<Trip> {
-        let mut work = 1;
-        let (start, start_point, _) = self.settle(from, &mut work)?;
-        let (mut end, mut end_point, gap) = self.settle(to, &mut work)?;
-        let mut status = RouteStatus::Found;
-        let (first, island) = (self.region_of(start), self.graph.island(self.region_of(end)));
-        if self.graph.island(first) != island {
-            search.reach.spread(&self.graph, first);
+        let (graph, mut work) = (&*self.graph, 1);
+        let (start, _) = self.settle(from, &mut work)?;
+        let (mut end, gap) = self.settle(to, &mut work)?;
+        let is_beside = || gap <= 1.5 * graph.size.radius + graph.size.step && self.geometry.floor_under(to).is_some();
+        let mut is_found = gap == 0.0 || is_beside();
+        let island = graph.island(end.region);
+        if graph.island(start.region) != island {
+            work += search.reach.spread(graph, start.region, Some(island), |gate| self.toll(gate).is_some()) / 8;
             if !search.reach.has(island) {
-                let (nearest, its_gap) = self.nearest(self.grounded(to), Some(&search.reach), &mut work)?;
-                (end, end_point) = (nearest, self.point(nearest));
-                // A goal in the middle of a wall is as much on this side of it as on the other.
-                if gap == 0.0 || its_gap > gap + 0.01 * self.graph.grid.cell_size {
-                    status = RouteStatus::Unreachable;
-                }
+                (end, is_found) = (
+                    self.nearest(self.grounded(to), Some(&search.reach), f32::MAX, &mut work, |_| true)
+                        .map_or(start, |it| it.0),
+                    false,
+                );
             }
         }
-        Some(Trip { start, end, ends: [start_point, end_point], status, work })
-    }
-
-    /// Where a point stands or snaps to, and how far it had to snap.
-    pub(super) fn settle(&self, point: Point, work: &mut u32) -> Option<(Spot, Point, f32)> {
-        let point = Some(self.grounded(point)).filter(|point| point.iter().all(|part| part.is_finite()))?;
-        match self.locate(point) {
-            Some(spot) => Some((spot, self.standing([point[0], point[2]], spot), 0.0)),
-            None => self
-                .nearest(point, None, work)
-                .map(|(spot, _)| (spot, self.point(spot), distance(point, self.point(spot)))),
-        }
+        let status = if is_found { RouteStatus::Found } else { RouteStatus::Unreachable };
+        Some(Trip { start, end, ends: [start, end].map(|spot| self.point(spot)), status, work })
     }
 
     /// Whether a trip needs no search, because its best route is a straight line.
     #[doc(hidden)]
     pub fn is_direct(&self, trip: &Trip) -> bool {
-        self.connects(trip.start, trip.end, self.margins.touch) && self.exposure(trip.start, trip.end) == 0.0
-    }
-
-    /// Replaces `lengths` with the length of a route from `from` to each of `goals`, all from one search. A goal has
-    /// none if the body cannot stand there or its route is longer than `most`.
-    #[doc(hidden)]
-    pub fn path_lengths(
-        &self,
-        from: Point,
-        goals: &[Point],
-        most: f32,
-        search: &mut Search,
-        lengths: &mut Vec<Option<f32>>,
-    ) {
-        // A search overestimates, by as much as going round two sides of a square.
-        const OVERESTIMATE: f32 = 1.5;
-        lengths.clear();
-        let Some((start, start_point, _)) = self.settle(from, &mut 0) else { return lengths.resize(goals.len(), None) };
-        search.begin(self, start, Aim::Outward);
-        search.reach.spread(&self.graph, self.region_of(start));
-        let mut searched = 0.0;
-        lengths.extend(goals.iter().map(|&goal| {
-            let end = self.locate(self.grounded(goal))?;
-            let (region, straight) =
-                (self.region_of(end), distance(start_point, self.standing([goal[0], goal[2]], end)));
-            if straight > most || !search.reach.has(self.graph.island(region)) {
-                return None;
-            }
-            if self.connects(start, end, self.margins.touch) {
-                return Some(straight);
-            }
-            while search.settled(&self.graph, region).is_none() {
-                if searched > most * OVERESTIMATE && !self.graph.shape.stealth {
-                    return None;
-                }
-                searched = search.step(&self.graph)?.1.cost * self.graph.grid.cell_size;
-            }
-            search.retrace(&self.graph, region);
-            let (mut last, mut length) = (start_point, 0.0);
-            self.pull(search, start, end, |waypoint| {
-                length += distance(std::mem::replace(&mut last, waypoint.position), waypoint.position);
-            });
-            (length <= most).then_some(length)
-        }));
+        let end = self.straight_to(trip.start, trip.end.at);
+        end.is_some_and(|end| end.region == trip.end.region || self.is_at_height(end, trip.end()[1]))
     }
 }
 
 impl Search {
     /// Starts looking for the route of one trip.
     pub fn begin_route(&mut self, walkable: &Walkable, trip: &Trip) {
-        self.begin(walkable, trip.start, Aim::Toward(walkable.region_of(trip.end), in_tiles(trip.end.at)));
+        self.begin(walkable, trip.start, Aim::Toward(trip.end.region, trip.end.at));
     }
 
     /// Starts a flow field, which serves every trip that ends where this one does.
@@ -189,25 +160,23 @@ impl Search {
 
     /// Takes at most `allowance` more steps, and says whether the search has gone as far as `trip` needs.
     pub fn advance(&mut self, walkable: &Walkable, trip: &Trip, allowance: u32) -> bool {
-        let (graph, wanted) = (&*walkable.graph, walkable.region_of(self.far_end(trip)));
-        let is_done = |search: &mut Self| search.step(graph).is_none_or(|(region, _)| region == wanted);
+        let (graph, wanted) = (&*walkable.graph, self.far_end(trip).region);
+        let is_done = |search: &mut Self| search.step(walkable).is_none_or(|(region, _)| region == wanted);
         self.settled(graph, wanted).is_some() || (0..allowance).any(|_| is_done(self))
     }
 
-    /// Adds the waypoints after the trip's start, once [`Self::advance`] has returned true for it. Returns what that
+    /// Adds the legs from the trip's start, once [`Self::advance`] has returned true for it. Returns what that
     /// cost, in about the time of one step.
-    pub fn waypoints(&mut self, walkable: &Walkable, trip: &Trip, waypoints: &mut Vec<Waypoint>) -> u32 {
-        let region = walkable.region_of(self.far_end(trip));
+    pub fn legs(&mut self, walkable: &Walkable, trip: &Trip, legs: &mut Vec<Leg>) -> u32 {
+        let region = self.far_end(trip).region;
         if self.settled(&walkable.graph, region).is_none() {
             return 0;
         }
         self.retrace(&walkable.graph, region);
-        let before = waypoints.len();
-        let work = walkable.pull(self, trip.start, trip.end, |waypoint| waypoints.push(waypoint));
-        // The exact end, in place of its rounding.
-        match waypoints[before..].last_mut() {
-            Some(last) if !last.by_link => last.position = trip.end(),
-            _ => waypoints.push(Waypoint { position: trip.end(), by_link: false }),
+        let before = legs.len();
+        let work = walkable.pull(self, trip.start, trip.end, |leg| legs.push(leg));
+        if legs[before..].last().is_none_or(|last| last.way != Way::Walk) {
+            legs.push(Leg { end: trip.end(), way: Way::Walk });
         }
         work
     }

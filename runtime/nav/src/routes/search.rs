@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Walkable;
-use super::funnel::{Crossing, Gate};
-use crate::graph::{Graph, Jump, Portal, Reach, RegionId, Spot, TILE};
-use crate::math::flat_distance;
+use super::funnel::{Crossing, Funnel};
+use crate::graph::{Gate, Graph, Jump, Portal, Reach, RegionId, Spot};
+use crate::math::{Flat, clamp, flat_distance, lerp};
 
 /// A search in progress, and the memory that it works in. Reusing one saves allocating.
 ///
@@ -26,27 +26,25 @@ pub struct Search {
     pub(super) aim: Aim,
     pub(super) reach: Reach,
     pub(super) crossings: Vec<Crossing>,
-    pub(super) gates: Vec<Gate>,
-    pub(super) corners: Vec<Spot>,
+    pub(super) funnel: Funnel,
 }
 
-/// Positions and costs are in tiles.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Aim {
-    Toward(RegionId, [f32; 2]),
+    Toward(RegionId, Flat),
     #[default]
     Outward,
     /// Outward, against the direction of travel.
     Backward,
     /// Outward, paying extra to come nearer to a point than this distance.
-    Shunning([f32; 2], f32),
+    Shunning(Flat, f32),
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Visit {
     stamp: u32,
     pub cost: f32,
-    pub entry: [f32; 2],
+    pub entry: Flat,
     parent: RegionId,
     /// The portal in the parent's cluster; or the jump, marked with [`JUMP`]; or [`ORIGIN`].
     via: u32,
@@ -54,10 +52,6 @@ pub(super) struct Visit {
 
 const JUMP: u32 = 1 << 31;
 const ORIGIN: u32 = u32::MAX;
-
-pub(super) fn in_tiles(at: [i32; 2]) -> [f32; 2] {
-    at.map(|units| units as f32 / TILE as f32)
-}
 
 impl Search {
     /// How many regions have been settled since the search began.
@@ -67,7 +61,7 @@ impl Search {
 
     /// Goes on until `steps` have been taken in all, which brings a new search to where a saved one was.
     pub fn catch_up(&mut self, walkable: &Walkable, steps: u32) {
-        while self.steps < steps && self.step(&walkable.graph).is_some() {}
+        while self.steps < steps && self.step(walkable).is_some() {}
     }
 
     pub(super) fn begin(&mut self, walkable: &Walkable, origin: Spot, aim: Aim) {
@@ -81,8 +75,8 @@ impl Search {
         self.stamp += 2;
         self.open.clear();
         (self.steps, self.aim) = (0, aim);
-        let region = walkable.region_of(origin);
-        let visit = Visit { stamp: self.stamp, cost: 0.0, entry: in_tiles(origin.at), parent: region, via: ORIGIN };
+        let region = origin.region;
+        let visit = Visit { stamp: self.stamp, cost: 0.0, entry: origin.at, parent: region, via: ORIGIN };
         self.offer(graph, region, visit);
     }
 
@@ -93,7 +87,8 @@ impl Search {
     }
 
     /// Settles one more region, if any is left.
-    pub(super) fn step(&mut self, graph: &Graph) -> Option<(RegionId, Visit)> {
+    pub(super) fn step(&mut self, walkable: &Walkable) -> Option<(RegionId, Visit)> {
+        let graph = &*walkable.graph;
         let (id, here) = loop {
             let id = RegionId(self.open.pop()?.0 as u32);
             let visit = &mut self.visits[slot(graph, id)];
@@ -105,24 +100,29 @@ impl Search {
         self.steps += 1;
         let cluster = &graph.clusters[id.cluster()];
         let region = &cluster.regions[id.index()];
-        for via in region.portals.clone() {
+        let is_backward = matches!(self.aim, Aim::Backward);
+        for via in region.portals[0]..region.portals[1] {
             let portal = &cluster.portals[via as usize];
-            if self.settled(graph, portal.to).is_none() {
-                let entry = self.entry(portal, here.entry);
-                let cost = here.cost + self.leg_cost(here.entry, entry) * region.weight;
-                self.offer(graph, portal.to, Visit { stamp: self.stamp, cost, entry, parent: id, via });
+            if self.settled(graph, portal.to).is_some() {
+                continue;
             }
+            let gate = if is_backward { Gate::Doors(portal.to, id) } else { Gate::Doors(id, portal.to) };
+            let Some(toll) = (if portal.is_gated { walkable.toll(gate) } else { Some(0.0) }) else { continue };
+            let entry = self.entry(graph, portal, here.entry, region.weight);
+            let cost = here.cost + self.leg_cost(here.entry, entry) * region.weight + toll;
+            self.offer(graph, portal.to, Visit { stamp: self.stamp, cost, entry, parent: id, via });
         }
         let jumps = self.jumps(graph, id);
-        let first = jumps.partition_point(|jump| self.oriented(jump).from < id);
-        for (index, jump) in jumps.iter().enumerate().skip(first) {
-            let jump = self.oriented(jump);
-            if jump.from != id {
-                break;
-            }
-            let walk = self.leg_cost(here.entry, in_tiles(jump.start)) * region.weight;
-            let (cost, entry) = (here.cost + walk + jump.length / graph.grid.cell_size, in_tiles(jump.end));
-            self.offer(graph, jump.to, Visit { stamp: self.stamp, cost, entry, parent: id, via: JUMP | index as u32 });
+        let ends = |jump: &Jump| if is_backward { (jump.end, jump.start) } else { (jump.start, jump.end) };
+        let first = jumps.partition_point(|jump| ends(jump).0.region < id);
+        for (index, jump) in jumps.iter().enumerate().skip(first).take_while(|(_, jump)| ends(jump).0.region == id) {
+            let (Some(toll), (near, far)) = (walkable.toll(Gate::Jump(jump.link)), ends(jump)) else { continue };
+            let cost = here.cost + self.leg_cost(here.entry, near.at) * region.weight + jump.length + toll;
+            self.offer(
+                graph,
+                far.region,
+                Visit { stamp: self.stamp, cost, entry: far.at, parent: id, via: JUMP | index as u32 },
+            );
         }
         Some((id, here))
     }
@@ -133,7 +133,7 @@ impl Search {
             Aim::Toward(last, goal) if last == region => {
                 visit.cost + flat_distance(visit.entry, goal) * graph.region(region).weight
             }
-            Aim::Toward(_, goal) => visit.cost + flat_distance(visit.entry, goal),
+            Aim::Toward(_, goal) => visit.cost + flat_distance(visit.entry, goal) * graph.weights[0],
             _ => visit.cost,
         };
         let (known, total) = (&mut self.visits[slot(graph, region)], estimate(&visit));
@@ -143,27 +143,29 @@ impl Search {
         }
     }
 
-    /// The point of a portal on the shortest way from `from` to the goal, or with no goal the nearest.
+    /// The point of a portal on the shortest way from `from` to the goal. With no goal, or onto cheaper ground, it is the
+    /// nearest.
     #[inline]
-    fn entry(&self, portal: &Portal, from: [f32; 2]) -> [f32; 2] {
-        let (across, along, line) = (portal.side.axis(), 1 - portal.side.axis(), f32::from(portal.line));
+    fn entry(&self, graph: &Graph, portal: &Portal, from: Flat, weight: f32) -> Flat {
+        let (across, along) = (portal.side.axis(), 1 - portal.side.axis());
         let mut best = from[along];
-        if let Aim::Toward(_, goal) = self.aim {
-            let (near, far) = ((line - from[across]).abs(), (goal[across] - line).abs());
+        if let Aim::Toward(_, goal) = self.aim
+            && (graph.weights[0] >= 1.0 || graph.region(portal.to).weight >= weight)
+        {
+            let (near, far) = ((portal.line - from[across]).abs(), (goal[across] - portal.line).abs());
             best += (goal[along] - from[along]) * (near / (near + far + 1.0e-6));
         }
-        let best = best.max(f32::from(portal.ends[0]) + 0.25).min(f32::from(portal.ends[1]) - 0.25);
-        if across == 0 { [line, best] } else { [best, line] }
+        portal.point(clamp(best, portal.ends[0], portal.ends[1]))
     }
 
     #[inline]
-    pub(super) fn leg_cost(&self, from: [f32; 2], to: [f32; 2]) -> f32 {
+    pub(super) fn leg_cost(&self, from: Flat, to: Flat) -> f32 {
         const DREAD: f32 = 8.0;
         let length = flat_distance(from, to);
         let Aim::Shunning(danger, radius) = self.aim else { return length };
         let ahead = (danger[0] - from[0]) * (to[0] - from[0]) + (danger[1] - from[1]) * (to[1] - from[1]);
         let fraction = (ahead / (length * length + 1.0e-6)).clamp(0.0, 1.0);
-        let closest = flat_distance([0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * fraction), danger);
+        let closest = flat_distance(lerp(from, to, fraction), danger);
         length * (1.0 + DREAD * (1.0 - closest / (radius + 1.0e-6)).max(0.0))
     }
 
@@ -171,14 +173,6 @@ impl Search {
     fn jumps<'a>(&self, graph: &'a Graph, region: RegionId) -> &'a [Jump] {
         let cluster = &graph.clusters[region.cluster()];
         if matches!(self.aim, Aim::Backward) { &cluster.jumps_in } else { &cluster.jumps_out }
-    }
-
-    /// A jump in the direction of the search.
-    fn oriented(&self, jump: &Jump) -> Jump {
-        match self.aim {
-            Aim::Backward => Jump { from: jump.to, to: jump.from, start: jump.end, end: jump.start, ..*jump },
-            _ => *jump,
-        }
     }
 
     /// Lists the crossings between the origin and a settled region, in the order of travel.

@@ -1,11 +1,11 @@
-//! Moves a body in a straight line until something stops it.
-//!
-//! Among tiles a body is a square less than a tile wide, so along each axis it is either within one tile or
-//! straddles two. A sweep visits each change between the two in order, and so cannot pass through anything.
+//! Moves a body in a straight line until something stops it, from region to region.
 
 use super::Walkable;
-use crate::graph::{Node, Side, Spot, TILE, UNIT_BITS};
-use crate::math::Point;
+use crate::graph::{Portal, RegionId, Side, Spot};
+use crate::math::{Flat, Point, clamp, flat, flat_distance, lerp};
+
+/// A goal in plain view within this many metres is walked to straight, though cheaper ground lies beside the way.
+const NO_DETOUR_WITHIN: f32 = 10.0;
 
 /// Where a move ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,200 +14,185 @@ pub struct Slide {
     pub position: Point,
     /// Whether a wall or a ledge cut the move short along x, and along z.
     pub stopped: [bool; 2],
+    /// The x and z of the unit vector away from each of the walls that it ended against; zero for none.
+    pub walls: [[f32; 2]; 2],
+    /// The least x, least z, greatest x and greatest z of level floor round `position`, in which the body can move
+    /// freely until the level is edited. It may be empty.
+    #[doc(hidden)]
+    pub free: [f32; 4],
 }
 
-/// The node under a body's least corner, and whether the body reaches into the next tile along each axis.
-#[derive(Clone, Copy)]
-pub(super) struct Stance {
-    tile: [i32; 2],
-    layer: u8,
-    straddles: [bool; 2],
+/// Where a sweep was stopped.
+pub(super) struct Hit {
+    region: RegionId,
+    fraction: f32,
+    side: Side,
 }
 
 impl Walkable<'_> {
-    /// A quick test of `N` short moves over level floor, laid out so that the compiler can use vectors. Where the
-    /// answer is not 0, the body can go from `from` (x, y and z) to `to` (x and z) and stays at its height. For the
-    /// rest, ask [`Self::slide`].
-    #[inline(always)]
-    #[doc(hidden)]
-    pub fn are_open<const N: usize>(&self, from: [[f32; N]; 3], to: [[f32; N]; 2]) -> [u32; N] {
-        // Adding this rounds a small number to a whole one and leaves it in the low bits, with no conversion.
-        const ROUNDER: f32 = 12_582_912.0;
-        let graph = &*self.graph;
-        let size = graph.grid.size;
-        // A little wider than the body, to cover any rounding that differs from a sweep's.
-        let reach = (self.margins.touch + 2 + size[0].max(size[1]) / 2048) as f32 / TILE as f32;
-        let per_metre = graph.units_per_metre / TILE as f32;
-        let span = |axis: usize, a: f32, b: f32| {
-            let tile = |at: f32, edge: f32| {
-                let rounded = (at - graph.origin[axis]) * per_metre + (edge - 0.5) + ROUNDER;
-                rounded.to_bits().wrapping_sub(ROUNDER.to_bits())
-            };
-            let (low, high) = if a < b { (a, b) } else { (b, a) };
-            (tile(low, -reach), tile(high, reach).wrapping_sub(tile(low, -reach)))
-        };
-        let (mut places, mut stances) = ([0; N], [0; N]);
-        for i in 0..N {
-            let ((x, extra_x), (z, extra_z)) = (span(0, from[0][i], to[0][i]), span(1, from[2][i], to[1][i]));
-            let is_short = (x < size[0] as u32) & (z < size[1] as u32) & ((extra_x | extra_z) <= 1);
-            places[i] = if is_short { z * size[0] as u32 + x } else { 0 };
-            stances[i] = if is_short { (1 + extra_x) * (1 + 3 * extra_z) } else { 0 };
-        }
-        let mut open = [0; N];
-        for i in 0..N {
-            open[i] = graph.summaries[places[i] as usize];
-        }
-        for i in 0..N {
-            open[i] &= if open[i] ^ from[1][i].to_bits() <= Node::STANCE_BITS { stances[i] } else { 0 };
-        }
-        open
-    }
-
-    /// One of [`Self::are_open`], exactly.
-    #[inline]
-    pub(super) fn is_open(&self, from: Point, to: [f32; 2]) -> bool {
-        let graph = &*self.graph;
-        let (a, b) = (graph.in_units([from[0], from[2]]), graph.in_units(to));
-        let low = [0, 1].map(|axis| (a[axis].min(b[axis]) - self.margins.touch) >> UNIT_BITS);
-        let extra = [0, 1].map(|axis| ((a[axis].max(b[axis]) + self.margins.touch) >> UNIT_BITS) - low[axis]);
-        if !graph.grid.contains(low) || (extra[0] | extra[1]) > 1 {
-            return false;
-        }
-        let stance = Node::stance(extra.map(|tiles| tiles == 1));
-        let summary = graph.summaries[(low[1] * graph.grid.size[0] + low[0]) as usize];
-        summary & (!Node::STANCE_BITS | u32::from(stance)) == Node::summary(from[1], stance)
-    }
-
     /// Moves the body by `step` (x and z), along any wall or ledge in its way, and follows the floor. It is `None`
     /// if the body has no room at `from`; see [`Self::snap`].
-    pub fn slide(&self, from: Point, step: [f32; 2]) -> Option<Slide> {
-        const MOST_PIECES: f32 = 64.0;
-        let to = [from[0] + step[0], from[2] + step[1]];
-        if self.is_open(from, to) {
-            return Some(Slide { position: [to[0], from[1], to[1]], stopped: [false; 2] });
-        }
-        let mut spot = self.locate(from)?;
-        if let Ok(end) = self.sweep(spot, self.graph.in_units(to), self.margins.touch) {
-            return Some(Slide { position: self.standing(to, end), stopped: [false; 2] });
-        }
-        // One axis at a time, in pieces too short to go round anything.
-        let longest = step[0].abs().max(step[1].abs());
-        let pieces = (longest / self.graph.grid.cell_size + 1.0).min(MOST_PIECES) as u32;
-        let order = if step[0].abs() >= step[1].abs() { [0, 1] } else { [1, 0] };
-        let (mut position, mut stopped) = ([from[0], from[2]], [false; 2]);
-        for axis in (0..pieces).flat_map(|_| order) {
-            stopped[axis] = !self.push(&mut position, &mut spot, axis, step[axis] / pieces as f32);
-        }
-        Some(Slide { position: self.standing(position, spot), stopped })
-    }
-
-    /// Moves along one axis as far as there is room, and says whether that was the whole way.
-    fn push(&self, position: &mut [f32; 2], spot: &mut Spot, axis: usize, metres: f32) -> bool {
-        let mut to = *position;
-        to[axis] += metres;
-        let room = match self.sweep(*spot, self.graph.in_units(to), self.margins.touch) {
-            Ok(end) => {
-                (*position, *spot) = (to, end);
-                return true;
-            }
-            // Stopping at the wider margin leaves the body where a route could start.
-            Err(room) => room - (self.margins.leg - self.margins.touch),
-        };
-        if room > 0 {
-            let mut stop = spot.at;
-            stop[axis] += if metres < 0.0 { -room } else { room };
-            to[axis] = self.graph.in_metres(stop)[axis];
-            // Far from the origin, rounding may put even that inside the wall.
-            if let Ok(end) = self.sweep(*spot, self.graph.in_units(to), self.margins.touch) {
-                (*position, *spot) = (to, end);
-            }
-        }
-        false
-    }
-
-    /// Whether the body, standing at `from`, can walk straight to the floor under `to`. A stealthy body also needs
-    /// the way to be dark.
-    pub fn is_straight(&self, from: Point, to: Point) -> bool {
-        let Some(start) = self.footing(from) else { return false };
-        let Ok(end) = self.sweep(start, self.graph.in_units([to[0], to[2]]), self.margins.touch) else { return false };
-        let is_on_goal_floor =
-            self.graph.node(end.tile(), end.layer).y == to[1] || self.footing(self.grounded(to)) == Some(end);
-        is_on_goal_floor && self.exposure(start, end) == 0.0
-    }
-
-    /// Whether the body, standing at `from`, can walk straight to stand at `to`, however bright the way.
-    pub fn is_clear(&self, from: Point, to: Point) -> bool {
-        self.footing(from).zip(self.footing(to)).is_some_and(|(from, to)| self.connects(from, to, self.margins.touch))
-    }
-
-    pub(super) fn connects(&self, from: Spot, to: Spot, margin: i32) -> bool {
-        self.sweep(from, to.at, margin) == Ok(to)
-    }
-
-    /// How a body that reaches `margin` from `spot` stands, if it has room.
-    #[inline]
-    pub(super) fn stance(&self, spot: Spot, margin: i32) -> Option<Stance> {
-        let mut stance = Stance { tile: spot.tile(), layer: spot.layer, straddles: [false; 2] };
-        for axis in 0..2 {
-            let (low, high) = ((spot.at[axis] - margin) >> UNIT_BITS, (spot.at[axis] + margin) >> UNIT_BITS);
-            stance.straddles[axis] = low != high;
-            if low < stance.tile[axis] {
-                self.shift(&mut stance, Side::along(axis, false))?;
-            }
-        }
-        self.allows(stance).then_some(stance)
-    }
-
-    #[inline]
-    fn allows(&self, stance: Stance) -> bool {
-        self.graph.node(stance.tile, stance.layer).stances & Node::stance(stance.straddles) != 0
-    }
-
-    #[inline]
-    fn shift(&self, stance: &mut Stance, side: Side) -> Option<()> {
-        stance.layer = self.graph.node(stance.tile, stance.layer).next[usize::from(side.0)];
-        stance.tile = side.step(stance.tile, 1);
-        (stance.layer != Node::NO_LAYER).then_some(())
-    }
-
-    /// The spot reached at `to`; or, if the way is barred, how many units were free along the axis that barred it.
-    pub(super) fn sweep(&self, from: Spot, to: [i32; 2], margin: i32) -> Result<Spot, i32> {
-        if self.graph.region(self.region_of(from)).holds([from.at, to], margin) {
-            return Ok(Spot { at: to, ..from });
-        }
-        let mut stance = self.stance(from, margin).ok_or(0)?;
-        let length = [0, 1].map(|axis| i64::from(to[axis] - from.at[axis]).abs());
-        let forward = [0, 1].map(|axis| to[axis] > from.at[axis]);
-        // How far along each axis the next change comes: the front edge enters a tile, or the back edge leaves one.
-        let mut next = [0, 1].map(|axis| {
-            let edge = from.at[axis] + if forward[axis] != stance.straddles[axis] { margin } else { -margin };
-            i64::from(if forward[axis] { TILE - (edge & (TILE - 1)) } else { (edge & (TILE - 1)) + 1 })
-        });
-        loop {
-            let axis = match [next[0] <= length[0], next[1] <= length[1]] {
-                [false, false] => break,
-                [true, true] => {
-                    let (x_time, z_time) = (next[0] * length[1], next[1] * length[0]);
-                    usize::from(z_time < x_time || (z_time == x_time && stance.straddles[1]))
+    pub fn slide(&self, from: Point, mut step: [f32; 2]) -> Option<Slide> {
+        const MAX_WALLS: usize = 4;
+        let (graph, mut spot) = (&*self.graph, self.locate(from)?);
+        let (wanted, mut walls, mut stopped) = (step, [[0.0; 2]; 2], [false; 2]);
+        for _ in (0..MAX_WALLS).take_while(|_| wanted.iter().all(|part| part.abs() < 1.0e15)) {
+            let to = [spot.at[0] + step[0], spot.at[1] + step[1]];
+            let Hit { region: id, fraction, side } = match self.sweep(spot, to, |_, _| {}) {
+                Ok(id) => {
+                    spot = self.inside(Spot { at: to, region: id });
+                    break;
                 }
-                [x_is_due, _] => usize::from(!x_is_due),
+                Err(hit) => hit,
             };
-            let room = next[axis] as i32 - 1;
-            let enters = !stance.straddles[axis];
-            stance.straddles[axis] = enters;
-            if enters != forward[axis] {
-                self.shift(&mut stance, Side::along(axis, forward[axis])).ok_or(room)?;
-            }
-            if enters && !self.allows(stance) {
-                return Err(room);
-            }
-            next[axis] += i64::from(if enters { 2 * margin } else { TILE - 2 * margin });
-        }
-        for (axis, units) in to.into_iter().enumerate() {
-            if stance.tile[axis] < units >> UNIT_BITS {
-                self.shift(&mut stance, Side::along(axis, true)).ok_or(0)?;
+            let normal = graph.region(id).normal(side);
+            let at = lerp(spot.at, to, fraction);
+            let at = [0, 1].map(|axis| at[axis] + normal[axis] * graph.grid.tolerance);
+            spot = Spot { at: graph.region(id).nearest(at, 0.0), region: id };
+            stopped = [0, 1].map(|axis| stopped[axis] || normal[axis] != 0.0);
+            walls = [normal, walls[0]];
+            let along = (step[1] * normal[0] - step[0] * normal[1]) * (1.0 - fraction);
+            step = [-normal[1] * along, normal[0] * along];
+            // In a corner, the way along one wall leads back into the other.
+            if dot(step, wanted) <= 0.0 || dot(step, walls[1]) < 0.0 {
+                break;
             }
         }
-        Ok(Spot { at: to, layer: stance.layer })
+        Some(Slide { position: self.point(spot), stopped, walls, free: self.free_floor(spot) })
     }
+
+    /// A sweep may end just outside its region: in the next one, or in a wall.
+    #[inline]
+    fn inside(&self, spot: Spot) -> Spot {
+        if self.graph.region(spot.region).depth(spot.at) >= 0.0 {
+            return spot;
+        }
+        let next = self
+            .locate([spot.at[0], self.graph.rough_height(spot), spot.at[1]])
+            .filter(|next| !self.is_shut_in(next.region));
+        let region = next.unwrap_or(spot).region;
+        Spot { at: self.graph.region(region).nearest(spot.at, 0.0), region }
+    }
+
+    fn free_floor(&self, spot: Spot) -> [f32; 4] {
+        let region = self.graph.region(spot.region);
+        if !region.is_level() {
+            return [f32::MAX, f32::MAX, f32::MIN, f32::MIN];
+        }
+        let reach = if region.is_rectangle() {
+            f32::MAX
+        } else {
+            0.7 * region.depths(spot.at)[0].min(region.depths(spot.at)[2]).max(0.0)
+        };
+        let [near, far] = [-reach, reach].map(|offset| clamp(spot.at[1] + offset, region.z[0], region.z[1]));
+        let (a, b) = (region.span(near), region.span(far));
+        [a[0].max(b[0]), near, a[1].min(b[1]), far]
+    }
+
+    /// Whether the body, standing at `from`, can walk straight to the floor under `to`, and has no reason to go round.
+    /// A stealthy body needs the way to be dark.
+    pub fn is_straight(&self, from: Point, to: Point) -> bool {
+        let Some(end) = self.locate(from).and_then(|start| self.straight_to(start, flat(to))) else { return false };
+        let y = self.point(end)[1];
+        y == to[1] || (y - self.grounded(to)[1]).abs() <= self.graph.height_slack(true).min(self.graph.size.storey)
+    }
+
+    /// Where a straight walk ends, if nothing stops it and no other way can be cheaper.
+    pub(super) fn straight_to(&self, start: Spot, to: Flat) -> Option<Spot> {
+        let [least, most] = self.graph.weights;
+        let plain = if flat_distance(start.at, to) <= NO_DETOUR_WITHIN { 1.0 } else { least };
+        let mut is_cheap = true;
+        let region = self.sweep(start, to, |region, share| {
+            is_cheap &= most <= plain || share <= 0.0 || self.graph.region(region).weight <= plain
+        });
+        region.ok().filter(|_| is_cheap).map(|region| Spot { at: to, region })
+    }
+
+    /// Whether the body, standing at `from`, can walk straight to stand at `to`, whatever that costs.
+    pub fn is_clear(&self, from: Point, to: Point) -> bool {
+        let Some(region) = self.locate(from).and_then(|start| self.sweep(start, flat(to), |_, _| {}).ok()) else {
+            return false;
+        };
+        self.is_at_height(Spot { at: flat(to), region }, to[1])
+    }
+
+    /// What a straight walk costs, if it ends on the floor that `to` is on.
+    pub(super) fn straight_cost(&self, from: Spot, to: Spot) -> Option<f32> {
+        let mut weight = 0.0;
+        let region =
+            self.sweep(from, to.at, |region, share| weight += share * self.graph.region(region).weight).ok()?;
+        let arrives = region == to.region || self.is_at_height(Spot { region, ..to }, self.point(to)[1]);
+        arrives.then(|| weight * flat_distance(from.at, to.at))
+    }
+
+    pub(super) fn is_at_height(&self, spot: Spot, y: f32) -> bool {
+        (self.point(spot)[1] - y).abs() <= self.graph.size.storey.max(self.graph.size.step)
+    }
+
+    /// The region in which a straight move ends. `visit` is given each region on the way, and its share of the move.
+    #[inline]
+    pub(super) fn sweep(&self, from: Spot, to: Flat, mut visit: impl FnMut(RegionId, f32)) -> Result<RegionId, Hit> {
+        let (graph, tolerance) = (&*self.graph, self.graph.grid.tolerance);
+        let (mut id, mut entered) = (from.region, 0.0f32);
+        // The regions met since the move last got anywhere. At a corner it may pass through several.
+        let (mut met, mut met_count, mut met_at) = ([id; 8], 1, 0.0);
+        let progress = 4.0 * tolerance / flat_distance(from.at, to);
+        loop {
+            let region = graph.region(id);
+            let (before, after) = (region.depths(from.at), region.depths(to));
+            let mut exit = (f32::MAX, Side(0));
+            for side in Side::ALL {
+                let (before, after) = (before[usize::from(side.0)], after[usize::from(side.0)]);
+                let fraction = if before > 0.0 { before / (before - after) } else { 0.0 };
+                if (after < -tolerance || after.is_nan()) && (fraction < exit.0 || fraction.is_nan()) {
+                    exit = (clamp(fraction, 0.0, 1.0), side);
+                }
+            }
+            let (fraction, side) = (exit.0.max(entered), exit.1);
+            visit(id, fraction.min(1.0) - entered);
+            if fraction > 1.0 {
+                return Ok(id);
+            }
+            if fraction - met_at > progress {
+                (met[0], met_count, met_at) = (id, 1, fraction);
+            }
+            let is_usable = |portal: &Portal| {
+                !met[..met_count].contains(&portal.to)
+                    && (!portal.is_gated || self.doors_entered(id, portal.to).next().is_none())
+            };
+            let at = region.bounds().clamp(lerp(from.at, to, fraction));
+            let portal = portal_at(graph.portals(id), at, side, tolerance, is_usable);
+            let Some(portal) = portal.filter(|_| met_count < met.len()) else {
+                return Err(Hit { region: id, fraction, side });
+            };
+            (id, entered, met[met_count], met_count) = (portal.to, fraction, portal.to, met_count + 1);
+        }
+    }
+}
+
+/// The portal through which a line leaves a region at a position on one side. A line that only grazes a corner takes any
+/// portal that ends there.
+#[inline]
+fn portal_at(
+    portals: &[Portal],
+    at: Flat,
+    side: Side,
+    tolerance: f32,
+    is_usable: impl Fn(&Portal) -> bool,
+) -> Option<&Portal> {
+    let holds = |portal: &Portal, slack: f32| {
+        let along = at[1 - portal.side.axis()];
+        portal.ends[0] - slack <= along && along <= portal.ends[1] + slack
+    };
+    let grazes = |portal: &&Portal| {
+        (at[portal.side.axis()] - portal.line).abs() <= 1.5 * tolerance
+            && holds(portal, 1.5 * tolerance)
+            && is_usable(portal)
+    };
+    let through = portals.iter().find(|portal| portal.side == side && holds(portal, 0.0) && is_usable(portal));
+    through.or_else(|| portals.iter().filter(grazes).min_by_key(|portal| portal.side != side))
+}
+
+fn dot(a: Flat, b: Flat) -> f32 {
+    a[0] * b[0] + a[1] * b[1]
 }

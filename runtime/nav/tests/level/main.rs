@@ -4,5 +4,6 @@ mod edits;
 #[cfg(feature = "formats")]
 mod formats;
 mod routes;
+mod shapes;
 mod sight;
 mod support;

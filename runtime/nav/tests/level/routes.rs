@@ -1,7 +1,7 @@
 //! Routes, sliding and snapping.
 
 use fastrand::Rng;
-use npcc_nav::{Body, LevelSpec, Light, Link, Mask, Mesh, RouteStatus, Search, Solid, Terrain, Waypoint};
+use npcc_nav::{Body, LevelSpec, Light, Link, Mask, Mesh, RouteStatus, Search, Solid, Terrain, Way};
 
 use crate::support::*;
 
@@ -66,38 +66,38 @@ fn a_search_in_pieces_and_a_flow_field_reach_the_same_goals() {
         for _ in 0..20 {
             let (from, mut search) = (random_point(rng), Search::default());
             let trip = walkable.trip(from, goal, &mut search).unwrap();
-            let start = Waypoint { position: trip.start(), by_link: false };
+
             search.begin_route(&walkable, &trip);
             while !search.advance(&walkable, &trip, 3) {
                 let steps = search.steps();
                 search.begin_route(&walkable, &trip);
                 search.catch_up(&walkable, steps);
             }
-            let mut waypoints = vec![start];
-            search.waypoints(&walkable, &trip, &mut waypoints);
+            let mut legs = Vec::new();
+            search.legs(&walkable, &trip, &mut legs);
             if !walkable.is_direct(&trip) {
-                assert_eq!(waypoints, walkable.route(from, goal).waypoints, "seed {seed}");
+                let whole = walkable.route(from, goal).waypoints;
+                assert!(legs.iter().map(|leg| leg.end).eq(whole[1..].iter().map(|it| it.position)), "seed {seed}");
             }
             if Some(trip.end()) == walkable.snap(goal) {
                 if !std::mem::replace(&mut is_begun, true) {
                     field.begin_field(&walkable, &trip);
                 }
                 assert!(field.advance(&walkable, &trip, u32::MAX));
-                let mut waypoints = vec![start];
-                field.waypoints(&walkable, &trip, &mut waypoints);
-                assert_eq!(waypoints.last().unwrap().position, trip.end(), "seed {seed}");
-                assert!(
-                    waypoints
-                        .windows(2)
-                        .all(|leg| leg[1].by_link || walkable.is_clear(leg[0].position, leg[1].position))
-                );
+                legs.clear();
+                field.legs(&walkable, &trip, &mut legs);
+                let end = legs.iter().fold(trip.start(), |from, leg| {
+                    assert!(leg.way != Way::Walk || walkable.is_clear(from, leg.end), "seed {seed}: {from:?} {leg:?}");
+                    leg.end
+                });
+                assert_eq!(end, trip.end(), "seed {seed}");
             }
         }
     }
 }
 
 #[test]
-fn sliding_never_ends_without_room_and_the_quick_test_agrees() {
+fn sliding_never_ends_without_room_and_free_floor_is_free() {
     for seed in 0..40 {
         let rng = &mut Rng::with_seed(seed);
         let level = built(random_yard(rng));
@@ -108,9 +108,10 @@ fn sliding_never_ends_without_room_and_the_quick_test_agrees() {
             let step = [between(rng, -length, length), between(rng, -length, length)];
             for _ in 0..20 {
                 let to = [at[0] + step[0], at[2] + step[1]];
-                let is_open = walkable.are_open(at.map(|part| [part]), to.map(|part| [part])) != [0];
+                let [left, top, right, bottom] = walkable.slide(at, [0.0; 2]).unwrap().free;
+                let is_open = (left..=right).contains(&to[0]) && (top..=bottom).contains(&to[1]);
                 let slide = walkable.slide(at, step).unwrap_or_else(|| panic!("seed {seed}: no room at {at:?}"));
-                assert!(!is_open || slide.position == [to[0], at[1], to[1]], "seed {seed}: {at:?}");
+                assert!(!is_open || gap(slide.position, [to[0], 0.0, to[1]]) < 0.002, "seed {seed}: {at:?}");
                 at = slide.position;
             }
         }
@@ -138,7 +139,7 @@ fn a_body_fits_a_gap_of_exactly_its_width() {
 fn ends_inside_a_wall_snap_to_the_nearest_floor() {
     let level = built(yard(&[wall(0.0, -5.0, 2.0, 5.0, 3.0)]));
     let route = level.walkable(PERSON).route([0.5, 0.0, 0.0], [1.5, 0.0, 0.0]);
-    assert_eq!(route.status, RouteStatus::Found);
+    assert_eq!(route.status, RouteStatus::Unreachable);
     assert!(gap(route.waypoints[0].position, [-0.35, 0.0, 0.0]) < 0.01);
     assert!(gap(route.waypoints.last().unwrap().position, [2.35, 0.0, 0.0]) < 0.01);
 }

@@ -3,8 +3,8 @@
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::math::{TICKS_PER_SECOND, sin_cos_degrees};
-use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode, look, status};
+use npcc_core::program::{Kind, body};
 
 use crate::storage::batch::Batch;
 use crate::storage::layout::LayoutBuilder;
@@ -19,6 +19,8 @@ const MAX_SPEED: f32 = 1e6;
 const NEGLIGIBLE: f32 = 1e-12;
 /// A heading within this angle of exactly backward turns toward greater yaw, whatever the rounding.
 const HALF_TURN_SLACK: f32 = 1e-6;
+/// A quarry that seems to move slower than this, in metres a second, is standing still.
+const STANDING: f32 = 0.05;
 /// The greatest number whose root is no more than [`intent::ARRIVAL`].
 const SQUARED_ARRIVAL: f32 = intent::ARRIVAL * intent::ARRIVAL;
 
@@ -35,6 +37,8 @@ pub(crate) struct Motion {
     pub accel: f32,
     /// The sine and cosine of the most it turns in a tick.
     turn: [f32; 2],
+    /// If it ever chases: how far it was from its quarry before the last step, or 0 if it had none in view.
+    chase_gap: Option<Column>,
     looks: bool,
     status: Option<Column>,
 }
@@ -52,7 +56,8 @@ mod own {
 /// A batch's columns in slices of fixed lengths, which spares the loops all bounds checks.
 struct Parts<'a> {
     body: &'a mut [Cells],
-    status: Option<&'a mut [Cells]>,
+    /// The state columns from [`body::ID`] on.
+    later: &'a mut [Cells],
     intent: &'a [Cells],
     own: &'a mut [Cells],
 }
@@ -67,6 +72,7 @@ impl Motion {
             top_speed: movement.speed.min(MAX_SPEED),
             accel: movement.accel.min(MAX_SPEED),
             turn: sin_cos_degrees((movement.turn_rate / TICKS_PER_SECOND).min(180.0)),
+            chase_gap: layout.program.chases.then(|| layout.state.add("chase.gap", Kind::Number, 0)),
             looks: layout.program.looks,
             status: layout.program.move_status,
         }
@@ -97,12 +103,8 @@ impl Motion {
         let ahead = batch.prefetch.for_pass();
         let (body, later) = batch.state.split_at_mut(body::ID as usize);
         let (earlier, own) = batch.scratch.split_at_mut(self.want as usize);
-        let mut parts = Parts {
-            body,
-            status: self.status.map(|column| &mut later[(column - body::ID) as usize..][..1]),
-            intent: &earlier[..intent::COLUMNS as usize],
-            own: &mut own[..own::COLUMNS as usize],
-        };
+        let mut parts =
+            Parts { body, later, intent: &earlier[..intent::COLUMNS as usize], own: &mut own[..own::COLUMNS as usize] };
         for vector in vectors(simd, batch.lanes) {
             ahead.at_lane(vector.first_lane);
             each(&self, vector, &mut parts);
@@ -110,16 +112,22 @@ impl Motion {
     }
 
     #[inline(always)]
-    fn want_vector<S: Simd>(&self, v: Vector<S>, Parts { body, intent, own, .. }: &mut Parts<'_>) {
+    fn want_vector<S: Simd>(&self, v: Vector<S>, Parts { body, later, intent, own }: &mut Parts<'_>) {
         let zero = v.splat(0.0);
         let [dx, dz] = offset_to(v, body, intent, intent::TARGET, intent::TARGET + 2);
         let distance = (dx * dx + dz * dz).sqrt();
         let speed = v.numbers(intent, intent::SPEED).min(self.top_speed);
-        let remaining = if self.beyond.is_some() { distance + v.numbers(own, own::BEYOND) } else { distance };
+        let beyond = if self.beyond.is_some() { v.numbers(own, own::BEYOND) } else { zero };
+        let (remaining, mut going) = (distance + beyond, has_mode(v, intent, Mode::Go));
+        let mut receding = zero;
+        if let Some(column) = self.chase_gap {
+            let chasing = going & v.any_of(intent, intent::MODE, intent::TRACKS) & beyond.simd_eq(0.0);
+            receding = receding_speed(v, body, &mut later[(column - body::ID) as usize..], chasing, [dx, dz, distance]);
+        }
         // The last term keeps a body that can stop at once from stepping over its target for ever.
-        let approach = speed.min((remaining * (2.0 * self.accel)).sqrt()).min(remaining * TICKS_PER_SECOND);
+        let approach = speed.min(receding + (remaining * (2.0 * self.accel)).sqrt().min(remaining * TICKS_PER_SECOND));
         let (apart, scale) = (distance.simd_gt(0.0), approach / distance);
-        let going = has_mode(v, intent, Mode::Go) & remaining.simd_gt(intent::ARRIVAL) & apart;
+        going &= (remaining.simd_gt(intent::ARRIVAL) | receding.simd_gt(0.0)) & apart;
         let mut want = [going.select(dx * scale, zero), going.select(dz * scale, zero)];
         let fleeing = has_mode(v, intent, Mode::Flee);
         if fleeing.any_true() {
@@ -166,7 +174,7 @@ impl Motion {
     }
 
     #[inline(always)]
-    fn step_vector<S: Simd>(&self, v: Vector<S>, Parts { body, status, intent, own }: &mut Parts<'_>) {
+    fn step_vector<S: Simd>(&self, v: Vector<S>, Parts { body, later, intent, own }: &mut Parts<'_>) {
         let (want_x, want_z) = (v.numbers(own, own::WANT), v.numbers(own, own::WANT + 1));
         let (old_x, old_z) = (v.numbers(body, body::VEL_X), v.numbers(body, body::VEL_Z));
         let (gap_x, gap_z) = (want_x - old_x, want_z - old_z);
@@ -194,13 +202,34 @@ impl Motion {
         v.set_numbers(body, body::POS, to_x);
         v.set_numbers(body, body::POS + 2, to_z);
 
-        if let Some(status) = status {
+        if let Some(status) = self.status {
             let (dx, dz) = (v.numbers(intent, intent::TARGET) - to_x, v.numbers(intent, intent::TARGET + 2) - to_z);
             let arrived = has_mode(v, intent, Mode::Go) & (dx * dx + dz * dz).simd_le(SQUARED_ARRIVAL);
             let now = arrived.select(v.splat_word(status::ARRIVED), v.splat_word(0)) | status::SAME_FLOOR;
-            v.change_words(status, 0, awake, now);
+            v.change_words(later, status - body::ID, awake, now);
         }
     }
+}
+
+/// How fast each chaser's quarry is moving away, which it need not brake for. That is judged by how the gap has changed,
+/// since a host may move a player without giving its velocity. `known` starts with the column of the last gap.
+#[inline(always)]
+fn receding_speed<S: Simd>(
+    v: Vector<S>,
+    body: &[Cells],
+    known: &mut [Cells],
+    chasing: mask32x8<S>,
+    [dx, dz, gap]: [f32x8<S>; 3],
+) -> f32x8<S> {
+    let (zero, last) = (v.splat(0.0), v.numbers(known, 0));
+    v.change_words(known, 0, v.awake(body), chasing.select(gap, zero).bitcast());
+    let chasing = chasing & last.simd_gt(0.0);
+    if !chasing.any_true() {
+        return zero;
+    }
+    let closing = (v.numbers(body, body::VEL_X) * dx + v.numbers(body, body::VEL_Z) * dz) / gap;
+    let speed = (gap - last) * TICKS_PER_SECOND + closing;
+    (chasing & speed.simd_gt(STANDING) & speed.simd_lt(MAX_SPEED)).select(speed, zero)
 }
 
 #[inline(always)]

@@ -5,6 +5,7 @@
 
 mod collide;
 mod columns;
+mod free_floor;
 mod level;
 mod service;
 mod steer;
@@ -13,12 +14,12 @@ mod waypoints;
 
 use std::collections::VecDeque;
 
-use npcc_core::lane::{Cells, Column};
+use npcc_core::lane::{BATCH, Cells, Column};
 use npcc_core::math::{distance, ground_distance};
 use npcc_core::model::{Controller, Point};
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode};
-use npcc_nav::{Body, Edits, Level, Search, Waypoint};
+use npcc_nav::{Agent, Body, Edits, Leg, Level, Search};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use level::{Change, LevelEditor};
@@ -32,6 +33,7 @@ use crate::storage::population::Population;
 use crate::storage::reuse::clone_in_place;
 
 use columns::{PURPOSE, RouteColumns};
+use free_floor::FreeFloor;
 use service::{FlowField, Job, Searcher};
 use wander::Wander;
 use waypoints::WaypointPool;
@@ -61,7 +63,7 @@ pub(crate) struct NavigationCache {
     job: Searcher,
     /// One for each of the state's fields.
     fields: Vec<Searcher>,
-    waypoints: Vec<Waypoint>,
+    legs: Vec<Leg>,
 }
 
 /// What navigation reads of the world beyond its batch.
@@ -93,11 +95,15 @@ impl NavigationState {
 
 /// One type's settings and columns.
 pub(crate) struct Navigation {
-    pub body: Body,
+    body: Body,
+    /// Whether any of its moves may ask for a stealthy route.
+    sneaks: bool,
     motion: Motion,
     wander: Option<Wander>,
     /// In a level, if the type ever needs a route.
     route: Option<RouteColumns>,
+    /// In a level.
+    free_floor: Option<FreeFloor>,
     flees_by_route: bool,
     drives_by_route: bool,
     /// A type that feels for walls walks straight at goals beyond this.
@@ -125,15 +131,25 @@ impl Navigation {
         let (status, shortfall) = (program.move_status, program.move_shortfall);
         let reports = status.or(shortfall).is_some() && (layout.has_level || uses(Mode::Wander));
         Self {
-            body: Body::new(model.movement.radius, model.movement.height).with_stealth(model.movement.stealth),
+            body: Body::new(model.movement.radius, model.movement.height),
+            sneaks: program.sneaks,
             motion: *motion,
             wander: uses(Mode::Wander).then(|| Wander::new(layout)),
             route: (layout.has_level && routes).then(|| RouteColumns::new(layout, uses(Mode::FleeRouted))),
+            free_floor: layout.has_level.then(|| FreeFloor::new(layout)),
             flees_by_route: uses(Mode::FleeRouted),
             drives_by_route,
             horizon: if model.senses.wall_ahead > 0.0 { (1.5 * sight).max(20.0) } else { f32::INFINITY },
             report: reports.then(|| Report { status, shortfall, mode: layout.scratch(1), target: layout.scratch(3) }),
         }
+    }
+
+    /// Those that a level must be mapped for, so that no tick has to.
+    pub fn agents(&self) -> impl Iterator<Item = Agent> {
+        [false, true]
+            .into_iter()
+            .filter(|&stealth| !stealth || self.sneaks)
+            .map(|stealth| self.body.with_stealth(stealth).into())
     }
 
     /// Before motion, which knows only `Face`, `Go` and `Flee`: rewrites `Wander` and `FleeRouted` as
@@ -172,8 +188,8 @@ impl Navigation {
     /// After motion: in a level, slides the step from `motion.before` along walls, follows the floor,
     /// and corrects `move_status` and `move_shortfall`. It never moves a `HOST_MOVED` lane.
     pub fn collide(&self, batch: &mut Batch<'_>, context: &NavigationContext<'_>) {
-        if let Some((level, before)) = context.level.zip(self.motion.before) {
-            collide::steps(self, level, before, batch, context);
+        if let (Some(level), Some(before), Some(floor)) = (context.level, self.motion.before, self.free_floor) {
+            collide::steps(self, level, before, floor, batch, context);
         }
         if let Some(report) = self.report {
             collide::report(self, report, batch, context);
@@ -194,6 +210,7 @@ impl Navigation {
     /// The NPC is leaving, falling asleep or changing type.
     pub fn release(&self, columns: &mut [Cells], lane: usize, state: &mut NavigationState) {
         state.stops.free(columns.word(body::REFERENCE, lane));
+        self.free_floor.inspect(|floor| floor.forget(columns, lane));
         if let Some(route) = &self.route {
             columns.set_word(route.flags, lane, 0);
         }
@@ -208,8 +225,10 @@ impl Navigation {
 
     /// Has every NPC of the type plan anew.
     pub fn drop_routes(&self, population: &mut Population) {
-        let Some(route) = &self.route else { return };
-        population.batches.iter_mut().for_each(|batch| batch.state.words_mut(route.flags).fill(0));
+        for batch in &mut population.batches {
+            self.route.iter().for_each(|route| batch.state.words_mut(route.flags).fill(0));
+            self.free_floor.inspect(|floor| (0..BATCH).for_each(|lane| floor.forget(&mut batch.state, lane)));
+        }
     }
 }
 

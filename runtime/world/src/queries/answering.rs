@@ -185,10 +185,7 @@ fn open(candidates: &mut [Candidate]) -> impl Iterator<Item = &mut Candidate> {
 /// surface if that is a slope or a stair up from the centre, but never onto the top of a wall.
 fn floor(level: &Level, walkable: &Walkable<'_>, center: Point, pos: Point) -> Option<f32> {
     level.floor_at(pos).or_else(|| {
-        let [left, top, ..] = level.bounds();
-        let [column, row] = [pos[0] - left, pos[2] - top].map(|along| (along / level.cell_size()) as usize);
-        let above = level.floors(column, row).find(|&floor| floor > pos[1])?;
-        let surface = level.floor_at([pos[0], above, pos[2]])?;
+        let surface = level.floor_above(pos)?;
         walkable.is_clear(walkable.place(center)?, [pos[0], surface, pos[2]]).then_some(surface)
     })
 }

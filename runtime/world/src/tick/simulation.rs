@@ -186,6 +186,16 @@ impl Simulation {
         self.caches.has_relations = false;
         self.caches.publisher.is_current = false;
         self.globals.types[ty].is_touched = true;
+        self.map_level();
+    }
+
+    /// Maps the level for every type's body now, which keeps that out of the ticks.
+    pub fn map_level(&mut self) {
+        let Globals { level, types, .. } = &mut self.globals;
+        if let Some(level) = level {
+            let npcs = types.iter().filter(|entry| !entry.archetype.model().is_thing);
+            level.keep_mapped(npcs.flat_map(|entry| entry.archetype.navigation.agents()).collect());
+        }
     }
 
     /// Drops what was derived from a state that has been replaced.

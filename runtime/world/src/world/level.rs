@@ -11,8 +11,6 @@ impl World {
     /// Puts the world in a level, in place of open ground or of another level. NPCs keep their state and find new
     /// routes; any that have no room are moved to the nearest floor on the next tick.
     pub fn set_level(&mut self, level: Level) -> Result<()> {
-        // Mapping the level for each size of body now keeps that out of the first tick.
-        self.simulation.globals.types.iter().for_each(|ty| drop(level.walkable(ty.archetype.navigation.body)));
         self.replace_level(Some(level));
         Ok(())
     }
@@ -102,6 +100,7 @@ impl World {
                 self.simulation.rebuild_type(ty, &behavior);
             }
         }
+        self.simulation.map_level();
         self.simulation.drop_routes();
         old
     }

@@ -1,7 +1,7 @@
 //! Turns the objects of a Tiled map into blocked tiles.
 
 use super::{Map, Object, Outline};
-use crate::geometry::grid::{Area, floor, trace};
+use crate::geometry::grid::{floor, trace};
 use crate::math::cosine;
 use crate::spec::Mask;
 
@@ -39,17 +39,17 @@ pub(super) fn draw(mask: &mut Mask, object: &Object, offset: [f64; 2], map: &Map
         });
     }
 
-    let whole = Area { min: mask.first, max: [0, 1].map(|axis| mask.first[axis] + mask.size[axis] as i32 - 1) };
-    let area = Area { min: low.map(floor), max: high.map(floor) }.within(whole);
+    let end = |axis: usize| mask.first[axis] + mask.size[axis] as i32;
+    let (first, end) = (mask.first, [end(0), end(1)]);
     let mut crossings = Vec::new();
-    for row in (area.min[1]..=area.max[1]).filter(|_| is_closed) {
+    for row in (floor(low[1]).max(first[1])..(floor(high[1]) + 1).min(end[1])).filter(|_| is_closed) {
         let y = row as f32 + 0.5;
         let crossing = edges().filter(|(from, to)| (from[1] <= y) != (to[1] <= y));
         crossings.clear();
         crossings.extend(crossing.map(|(from, to)| from[0] + (to[0] - from[0]) * (y - from[1]) / (to[1] - from[1])));
         crossings.sort_by(f32::total_cmp);
         for &[left, right] in crossings.as_chunks().0 {
-            let columns = floor(left + 0.5).max(area.min[0])..floor(right + 0.5).min(area.max[0] + 1);
+            let columns = floor(left + 0.5).max(first[0])..floor(right + 0.5).min(end[0]);
             work += columns.len();
             columns.for_each(|column| block(mask, [column, row]));
         }

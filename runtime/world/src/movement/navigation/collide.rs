@@ -1,5 +1,7 @@
 //! Keeps each step on the floor and out of walls, and says how the move went.
 
+use std::cell::LazyCell;
+
 use npcc_core::lane::Column;
 use npcc_core::math::TICKS_PER_SECOND;
 use npcc_core::model::Point;
@@ -8,6 +10,7 @@ use npcc_core::program::intent::{self, ARRIVAL, Mode, status};
 use npcc_nav::{Level, Walkable};
 
 use super::columns::{CORNER, DOUBTED, ON_LINK, PURPOSE, ROUTED, RouteColumns, SHORT};
+use super::free_floor::FreeFloor;
 use super::{Navigation, NavigationContext, Report, distance, ground_distance, is_mode};
 use crate::movement::motion::offset_to;
 use crate::storage::batch::Batch;
@@ -22,49 +25,58 @@ pub(super) fn steps(
     navigation: &Navigation,
     level: &Level,
     before: Column,
+    floor: FreeFloor,
     batch: &mut Batch<'_>,
     context: &NavigationContext<'_>,
 ) {
-    let walkable = level.walkable(navigation.body);
+    floor.forget_changed(batch.state, batch.lanes, &context.state.changes, navigation.body.radius);
     let (state, scratch, used) = (&*batch.state, &*batch.scratch, batch.lanes);
     let mut marked = LaneSet::default();
     dispatch!(batch.simd, simd => for v in vectors(simd, used) {
-        let from = [v.numbers(scratch, before), v.numbers(state, body::POS + 1), v.numbers(scratch, before + 1)];
+        let from = [v.numbers(scratch, before), v.numbers(scratch, before + 1)];
         let to = [v.numbers(state, body::POS), v.numbers(state, body::POS + 2)];
-        let open = u32x8::from_slice(simd, &walkable.are_open(from.map(Into::into), to.map(Into::into)));
-        let mut unsettled = open.simd_eq(0) & !v.any_of(state, body::FLAGS, flags::HOST_MOVED);
+        let is_free = floor.holds(v, state, [from, to], v.numbers(state, body::POS + 1));
+        let mut unsettled = !is_free & !v.any_of(state, body::FLAGS, flags::HOST_MOVED);
         if let Some(route) = &navigation.route {
             unsettled |= v.any_of(state, route.flags, ON_LINK);
         }
         marked.mark(v, unsettled & v.awake(state));
     });
 
+    let walkable = LazyCell::new(|| level.walkable(navigation.body));
     for lane in marked.lanes() {
         let y = batch.state.number(body::POS + 1, lane);
         let from = [batch.scratch.number(before, lane), y, batch.scratch.number(before + 1, lane)];
         match navigation.route.as_ref().filter(|route| batch.state.word(route.flags, lane) & ON_LINK != 0) {
             Some(route) => cross_link(navigation, route, batch, context, lane, from),
-            None => slide(navigation, &walkable, batch, lane, from),
+            None => slide(navigation, &walkable, floor, batch, lane, from),
         }
     }
 }
 
-fn slide(navigation: &Navigation, walkable: &Walkable<'_>, batch: &mut Batch<'_>, lane: usize, from: Point) {
-    let step = [body::VEL_X, body::VEL_Z].map(|column| batch.state.number(column, lane) * (1.0 / TICKS_PER_SECOND));
+fn slide(
+    navigation: &Navigation,
+    walkable: &Walkable<'_>,
+    floor: FreeFloor,
+    batch: &mut Batch<'_>,
+    lane: usize,
+    from: Point,
+) {
+    let step = [0, 2].map(|axis| batch.state.number(body::POS + axis, lane) - from[axis as usize]);
     let direct = walkable.slide(from, step);
     // It was put in the air or in a wall, or a wall was put on it.
     let slide = direct.or_else(|| walkable.slide(walkable.snap(from)?, step));
-    let (position, stopped) = slide.map_or((from, [true; 2]), |slide| (slide.position, slide.stopped));
-    batch.state.set_point(body::POS, lane, position);
-    if direct.is_some() && stopped == [false; 2] {
+    batch.state.set_point(body::POS, lane, slide.map_or(from, |slide| slide.position));
+    slide.inspect(|slide| floor.remember(batch.state, lane, slide, slide.position[1]));
+    if direct.is_some_and(|slide| slide.stopped == [false; 2]) {
         return;
     }
+    let along_walls = |velocity| slide.map_or([0.0; 2], |slide| along_walls(velocity, slide.walls));
+    let [x, z] = along_walls([body::VEL_X, body::VEL_Z].map(|column| batch.state.number(column, lane)));
+    batch.state.set_number(body::VEL_X, lane, x);
+    batch.state.set_number(body::VEL_Z, lane, z);
     let want = [0, 1].map(|axis| batch.scratch.number(navigation.motion.want + axis, lane));
-    let mut free = want;
-    for (axis, column) in [body::VEL_X, body::VEL_Z].into_iter().enumerate().filter(|&(axis, _)| stopped[axis]) {
-        batch.state.set_number(column, lane, 0.0);
-        free[axis] = 0.0;
-    }
+    let free = along_walls(want);
     if let Some(route) = &navigation.route {
         batch.state.words_mut(route.flags)[lane] |= DOUBTED;
     }
@@ -75,6 +87,16 @@ fn slide(navigation: &Navigation, walkable: &Walkable<'_>, batch: &mut Batch<'_>
     {
         batch.state.words_mut(status)[lane] |= status::CORNERED;
     }
+}
+
+/// What is left of a velocity against up to two walls, each given by its normal.
+fn along_walls(velocity: [f32; 2], [first, second]: [[f32; 2]; 2]) -> [f32; 2] {
+    let into = |[x, z]: [f32; 2], wall: [f32; 2]| (x * wall[0] + z * wall[1]).min(0.0);
+    let along = |velocity: [f32; 2], wall: [f32; 2]| {
+        [0, 1].map(|axis| velocity[axis] - wall[axis] * into(velocity, wall) + 0.0)
+    };
+    let left = along(along(velocity, second), first);
+    if into(left, second) < -1.0e-4 { [0.0; 2] } else { left }
 }
 
 /// Goes straight through the air at the action's speed.

@@ -11,7 +11,7 @@ use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
 
 /// The bits of the flags that are the intent's mode word when the plan was made; 0 for no route.
-pub(super) const PURPOSE: u32 = intent::MODE_BITS | intent::STEALTH;
+pub(super) const PURPOSE: u32 = intent::MODE_BITS | intent::STEALTH | intent::ON_FOOT;
 /// It has a request in the queue.
 pub(super) const QUEUED: u32 = 1 << 8;
 /// It needs a route when its request comes up.

@@ -27,6 +27,12 @@ impl Change {
         Self { min: [0, 1, 2].map(|i| a[i].min(b[i])), max: [0, 1, 2].map(|i| a[i].max(b[i])), is_light: false }
     }
 
+    /// Whether it comes within `radius` of a rectangle: least x and z, and greatest.
+    pub fn meets(&self, [left, top, right, bottom]: [f32; 4], radius: f32) -> bool {
+        let (min, max) = (self.min.map(|part| part - radius), self.max.map(|part| part + radius));
+        left <= max[0] && top <= max[2] && right >= min[0] && bottom >= min[2]
+    }
+
     /// From a body to the changed place.
     pub fn distance(&self, point: Point, radius: f32) -> f32 {
         ground_distance(point, [0, 1, 2].map(|i| point[i].max(self.min[i] - radius).min(self.max[i] + radius)))
@@ -52,7 +58,7 @@ impl LevelEditor<'_> {
         state.edits = level.edits().clone();
         let (result, mut change) = outcome?;
 
-        // Walls grow to whole cells, and the end of a link may be a metre from its floor.
+        // The end of a link may be a cell or a metre from its floor.
         let slack = level.cell_size() + 1.0;
         (change.min, change.max) = (change.min.map(|part| part - slack), change.max.map(|part| part + slack));
         let is_full = state.changes.len() >= MAX_CHANGES;

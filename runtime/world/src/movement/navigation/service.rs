@@ -7,7 +7,7 @@ use npcc_core::math::mix;
 use npcc_core::model::Point;
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, ARRIVAL, Mode};
-use npcc_nav::{Body, Level, RouteStatus, Search, Trip, Walkable, Waypoint};
+use npcc_nav::{Body, Leg, Level, Permits, RouteStatus, Search, Trip, Walkable, Way};
 use serde::{Deserialize, Serialize};
 
 use super::columns::{DOUBTED, ON_LINK, PURPOSE, QUEUED, SHORT, WANTS_ROUTE};
@@ -81,7 +81,7 @@ pub(crate) struct RouteService<'a> {
 }
 
 enum Progress {
-    /// The waypoints are in the cache. There is no trip if the body fits nowhere.
+    /// The legs are in the cache. There is no trip if the body fits nowhere.
     Done(Option<Trip>),
     OutOfBudget,
 }
@@ -140,6 +140,7 @@ impl<'a> RouteService<'a> {
             let request = unfinished.map_or(request, |job| job.request);
             walkable.take_if(|(body, _)| *body != request.body);
             let (_, walkable) = walkable.get_or_insert_with(|| (request.body, level.walkable(request.body)));
+            walkable.permit(&[], Permits { walks_only: request.is_on_foot(), ..Permits::default() });
             let Progress::Done(trip) = self.find(walkable, request, unfinished, level.cell_size()) else { break };
             self.state.queue.pop_front();
 
@@ -147,10 +148,13 @@ impl<'a> RouteService<'a> {
             let is_short = shortfall > 0.9 * ARRIVAL;
             if let Some(trip) = trip.filter(|_| shortfall > 0.0 && !is_short) {
                 // The goal is just too near a wall to stand on, but leaning toward it is near enough to arrive.
-                let position = [request.goal[0], trip.end()[1], request.goal[2]];
-                self.cache.waypoints.push(Waypoint { position, by_link: false });
+                self.cache.legs.push(walk_to([request.goal[0], trip.end()[1], request.goal[2]]));
             }
-            let first = self.state.stops.store(npc.reference as u32, &self.cache.waypoints);
+            let first = self.state.stops.store(
+                npc.reference as u32,
+                trip.map_or(request.from, |trip| trip.start()),
+                &self.cache.legs,
+            );
             // The NPC has walked on while a long search ran.
             let doubted = if unfinished.is_some() { DOUBTED } else { 0 };
             columns.set_word(route.flags, lane, request.purpose | doubted | if is_short { SHORT } else { 0 });
@@ -168,6 +172,10 @@ impl Job {
 }
 
 impl Request {
+    fn is_on_foot(&self) -> bool {
+        self.purpose & intent::ON_FOOT != 0
+    }
+
     fn matches(&self, other: &Self) -> bool {
         (self.npc, self.purpose, self.body) == (other.npc, other.purpose, other.body)
     }
@@ -191,31 +199,32 @@ impl Request {
 impl RouteService<'_> {
     fn find(&mut self, walkable: &Walkable<'_>, request: Request, unfinished: Option<Job>, cell_size: f32) -> Progress {
         let Request { from, goal, range, .. } = request;
-        let (search, waypoints) = (&mut self.cache.job.search, &mut self.cache.waypoints);
+        let (search, legs) = (&mut self.cache.job.search, &mut self.cache.legs);
         let is_flight = is_mode(request.purpose, Mode::FleeRouted);
         let trip = match is_flight {
             true => walkable.flight(from, goal, range + FLIGHT_MARGIN, search),
             false => walkable.trip(from, goal, search),
         };
-        let walk_to = |position| Waypoint { position, by_link: false };
-        waypoints.clear();
-        waypoints.push(walk_to(trip.map_or(from, |trip| trip.start())));
+
+        legs.clear();
+
         let Some(trip) = trip else {
             self.budget -= i64::from(REQUEST_COST);
-            waypoints.push(walk_to(from));
+            legs.push(walk_to(from));
             return Progress::Done(None);
         };
         let cells = ground_distance(trip.start(), trip.end()) / cell_size;
         self.budget -= i64::from(REQUEST_COST + trip.work() + (cells / CELLS_PER_STEP) as u32);
         if is_flight {
-            self.budget -= i64::from(search.waypoints(walkable, &trip, waypoints));
+            self.budget -= i64::from(search.legs(walkable, &trip, legs));
             return Progress::Done(Some(trip));
         }
         if walkable.is_direct(&trip) {
-            waypoints.push(walk_to(trip.end()));
+            legs.push(walk_to(trip.end()));
             return Progress::Done(Some(trip));
         }
-        match self.field_for(request.body, trip.end()).filter(|_| unfinished.is_none()) {
+        let may_share = unfinished.is_none() && !request.is_on_foot();
+        match may_share.then(|| self.field_for(request.body, trip.end())).flatten() {
             Some(field) => self.follow_field(walkable, field, trip),
             None => self.search_alone(walkable, request, unfinished, trip),
         }
@@ -232,7 +241,7 @@ impl RouteService<'_> {
         if unfinished.is_none() || !searcher.is_current {
             searcher.restart(walkable, &trip, Search::begin_route, unfinished.map_or(0, |job| job.steps));
         }
-        let progress = searcher.advance(walkable, trip, &mut self.budget, &mut self.cache.waypoints);
+        let progress = searcher.advance(walkable, trip, &mut self.budget, &mut self.cache.legs);
         if matches!(progress, Progress::OutOfBudget) {
             self.state.job = Some(Job { request, steps: searcher.search.steps() });
         }
@@ -275,7 +284,7 @@ impl RouteService<'_> {
         if !searcher.is_current {
             searcher.restart(walkable, &trip, Search::begin_field, field.steps);
         }
-        let progress = searcher.advance(walkable, trip, &mut self.budget, &mut self.cache.waypoints);
+        let progress = searcher.advance(walkable, trip, &mut self.budget, &mut self.cache.legs);
         (field.steps, field.last_used) = (searcher.search.steps(), self.tick);
         progress
     }
@@ -295,13 +304,7 @@ impl Searcher {
         self.is_current = true;
     }
 
-    fn advance(
-        &mut self,
-        walkable: &Walkable<'_>,
-        trip: Trip,
-        budget: &mut i64,
-        waypoints: &mut Vec<Waypoint>,
-    ) -> Progress {
+    fn advance(&mut self, walkable: &Walkable<'_>, trip: Trip, budget: &mut i64, legs: &mut Vec<Leg>) -> Progress {
         // However small the budget, a search gets somewhere.
         const MIN_STEPS: i64 = 16;
         let before = self.search.steps();
@@ -310,7 +313,11 @@ impl Searcher {
         if !is_done {
             return Progress::OutOfBudget;
         }
-        *budget -= i64::from(self.search.waypoints(walkable, &trip, waypoints));
+        *budget -= i64::from(self.search.legs(walkable, &trip, legs));
         Progress::Done(Some(trip))
     }
+}
+
+fn walk_to(end: Point) -> Leg {
+    Leg { end, way: Way::Walk }
 }

@@ -63,7 +63,7 @@ impl Wander {
             v.set_words(state, self.age, v.awake(state).select(wandering.select(older, v.splat_word(0)), age));
 
             let mode = v.words(scratch, intent::MODE);
-            v.set_words(scratch, intent::MODE, wandering.select(mode & !intent::MODE_BITS | with_mode(0, Mode::Go), mode));
+            v.set_words(scratch, intent::MODE, wandering.select(mode & !intent::MODE_BITS | with_mode(intent::ON_FOOT, Mode::Go), mode));
             for (column, part) in (intent::TARGET..).zip(point) {
                 v.set_numbers(scratch, column, (wandering & !picking).select(part, v.numbers(scratch, column)));
             }

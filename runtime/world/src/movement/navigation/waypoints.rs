@@ -2,7 +2,7 @@
 
 use npcc_core::model::Point;
 use npcc_core::program::intent::ARRIVAL;
-use npcc_nav::Waypoint;
+use npcc_nav::{Leg, Way};
 use serde::{Deserialize, Serialize};
 
 use super::{distance, ground_distance};
@@ -44,17 +44,18 @@ impl WaypointPool {
         std::iter::successors(Some(stop), |stop| self.get(stop.next?, stop.owner)).take(self.pool.len())
     }
 
-    /// Replaces an NPC's route with one that starts at the first waypoint, and returns the stop after that.
-    pub fn store(&mut self, owner: u32, waypoints: &[Waypoint]) -> Option<(u32, RoutePoint)> {
+    /// Replaces an NPC's route, and returns its first stop.
+    pub fn store(&mut self, owner: u32, start: Point, legs: &[Leg]) -> Option<(u32, RoutePoint)> {
         self.free(owner);
         let mut later: Option<(u32, RoutePoint)> = None;
-        for leg in waypoints.windows(2).rev() {
-            let Waypoint { position, by_link } = leg[1];
+        for (index, leg) in legs.iter().enumerate().rev() {
+            let (position, by_link) = (leg.end, leg.way != Way::Walk);
+            let before = index.checked_sub(1).map_or(start, |earlier| legs[earlier].end);
             let (rest, coast) = match later {
                 None => (0.0, 0.0),
                 Some((_, next)) => {
                     let length = distance(position, next.position);
-                    let bend = if next.by_link { 2.0 } else { bend(leg[0].position, position, next.position) };
+                    let bend = if next.by_link { 2.0 } else { bend(before, position, next.position) };
                     // Never so little that motion takes the corner for the end.
                     let least = 1.25 * ARRIVAL;
                     (length + next.rest, (length + next.coast).min(0.5 * SWING / bend.max(1.0e-6)).max(least))

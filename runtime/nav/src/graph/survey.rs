@@ -1,0 +1,388 @@
+//! The floors in and around one cluster that have room for a body, and which of them it can step between.
+
+use std::ops::Range;
+
+use super::Size;
+use super::lines::Lines;
+use crate::geometry::Geometry;
+use crate::geometry::floors::{Span, floors, stack};
+use crate::geometry::mesh::Face;
+use crate::geometry::polygon::Polygon;
+use crate::limits;
+use crate::math::{Flat, HAIR, Point, Rect, clamp, lerp};
+use crate::spec::{Agent, Blocks, DoorId};
+
+/// A gap between two floors that is no wider than this, in metres, is stepped over.
+pub(super) const CRACK: f32 = 0.25;
+/// The slanting edges of floors are found to this many metres, unless the level would need more than so many columns.
+const FINEST: f32 = 0.125;
+const FINE_COLUMNS: f32 = 4.0e6;
+pub(super) const NO_FLOOR: u32 = u32::MAX;
+
+pub(super) struct Survey<'a> {
+    pub geometry: &'a Geometry,
+    pub size: Size,
+    pub cluster: Rect,
+    pub lines: Lines,
+    /// The matter in each column, lowest first.
+    spans: Columns<Span>,
+    pub floors: Columns<Floor>,
+    /// The faces that are too steep to walk on.
+    pub walls: Vec<Face>,
+    /// How finely slanting edges are found.
+    pub spacing: f32,
+    pub has_slanting_edges: bool,
+    /// Whether anything is above a floor.
+    pub has_ceilings: bool,
+    pub door_sets: Vec<Vec<DoorId>>,
+}
+
+/// A list for each column, row by row.
+pub(super) struct Columns<T> {
+    starts: Vec<u32>,
+    pub items: Vec<T>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Floor {
+    pub low: f32,
+    pub high: f32,
+    pub ceiling: f32,
+    /// By side, the floor that it joins.
+    pub next: [u32; 4],
+    pub zone: Zone,
+}
+
+/// What must be the same all over a region.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Zone {
+    pub weight: f32,
+    pub doors: u16,
+}
+
+impl Floor {
+    #[inline]
+    pub fn y(&self) -> f32 {
+        (self.low + self.high) * 0.5 + 0.0
+    }
+}
+
+impl<T> Columns<T> {
+    const EMPTY: Self = Self { starts: Vec::new(), items: Vec::new() };
+
+    #[inline]
+    pub fn range(&self, column: usize) -> Range<usize> {
+        self.starts[column] as usize..self.starts[column + 1] as usize
+    }
+
+    #[inline]
+    pub fn of(&self, column: usize) -> &[T] {
+        &self.items[self.range(column)]
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(cluster: Rect, geometry: &'a Geometry, agent: &Agent, size: Size) -> Self {
+        let grid = geometry.grid;
+        let (window, [across, down]) = (cluster.grown(size.margin()).within(grid.bounds), grid.bounds.size());
+        let mut survey = Self {
+            geometry,
+            size,
+            cluster,
+            lines: Lines::new(window, grid.tolerance * 0.5),
+            spans: Columns::EMPTY,
+            floors: Columns::EMPTY,
+            walls: Vec::new(),
+            spacing: clamp(
+                (across * down / FINE_COLUMNS).sqrt(),
+                FINEST.min(grid.cell_size).max(grid.cell_size / 8.0),
+                grid.cell_size,
+            ),
+            has_slanting_edges: false,
+            has_ceilings: false,
+            door_sets: Vec::new(),
+        };
+        let faces = geometry.mesh.as_ref().map_or(Vec::new(), |mesh| mesh.over(window));
+        let boxes = geometry.boxes_near.near(window).into_iter().filter(|(_, placed)| placed.blocks != Blocks::Sight);
+        let boxes =
+            boxes.map(|(_, placed)| (thickened(placed.solid.footprint(), grid.tolerance), Span::of_box(&placed.solid)));
+        let boxes: Vec<_> = boxes.filter(|(footprint, _)| footprint.meets(window)).collect();
+        let doors = geometry.doors_near.near(window).into_iter();
+        let doors: Vec<_> =
+            doors.map(|&(id, ())| (id, geometry.door(id).bounds.footprint().grown(size.radius))).collect();
+
+        boxes
+            .iter()
+            .map(|(footprint, _)| footprint)
+            .chain(doors.iter().map(|(_, zone)| zone))
+            .for_each(|&rect| survey.lines.add_rect(rect));
+        survey.add_lines(window, agent, &faces);
+        survey.lines.finish(cluster);
+        let mut pieces = survey.pieces(&boxes, &faces);
+        survey.stack(&mut pieces);
+        for axis in 0..2 {
+            let before = pieces.len();
+            survey.bridge_cracks(axis, &mut pieces);
+            if pieces.len() > before {
+                survey.stack(&mut pieces);
+            }
+        }
+        survey.has_ceilings |= !faces.is_empty() || !doors.is_empty();
+        survey.walls = faces.into_iter().filter(|face| !face.is_walkable).collect();
+        survey.find_floors(agent, &doors);
+        survey.join_floors();
+        survey
+    }
+
+    /// The lines for all but boxes and doors.
+    fn add_lines(&mut self, window: Rect, agent: &Agent, faces: &[Face]) {
+        let (geometry, lines) = (self.geometry, &mut self.lines);
+        let (origin, cell_size) = (geometry.grid.bounds.min, geometry.grid.cell_size);
+        let listed = |index: usize| {
+            let kind = geometry.terrain_kinds.get(index);
+            agent.areas.iter().position(|(listed, _)| Some(listed) == kind).map_or(0, |place| place as u16 + 1)
+        };
+        if let Some(tiles) = &geometry.tiles {
+            lines.add_tiles(tiles, |tile| {
+                tiles.mask.index(tile).map(|index| (tiles.mask.blocked[index], listed(index)))
+            });
+            tiles.thin_walls_in(window).for_each(|wall| lines.add_rect(wall));
+        }
+        let [has_edges, slant] = lines.add_outlines(faces, |face| listed(face.index), origin, self.spacing);
+        self.has_slanting_edges = slant;
+        for face in faces
+            .iter()
+            .filter(|face| face.is_walkable && face.corners.iter().any(|corner| corner[1] != face.corners[0][1]))
+        {
+            lines.add_even(
+                Rect::around(face.corners),
+                origin,
+                if has_edges { (cell_size * 0.5).max(self.spacing) } else { cell_size },
+            );
+        }
+        if !agent.areas.is_empty() {
+            geometry.areas_near.near(window).into_iter().for_each(|(_, area)| lines.add_rect(area.bounds.footprint()));
+        }
+        let own = geometry.grid.clusters_in(Rect::at(lerp(self.cluster.min, self.cluster.max, 0.5)));
+        for footprint in own.filter(|_| agent.body.stealth).flat_map(|cluster| geometry.lights.footprints(cluster)) {
+            lines.add_even(footprint, origin, cell_size);
+        }
+    }
+
+    /// All matter, each piece with its column.
+    fn pieces(&self, boxes: &[(Rect, Span)], faces: &[Face]) -> Vec<(u32, Span)> {
+        let (lines, slack) = (&self.lines, self.lines.slack);
+        let mut pieces = Vec::with_capacity(lines.count(0) * lines.count(1));
+        for place in self.places() {
+            pieces.extend(self.geometry.base_at(self.centre(place)).map(|span| (self.column(place) as u32, span)));
+        }
+        for &(Rect { min, max }, span) in boxes {
+            for z in lines.under(1, min[1], max[1], slack) {
+                pieces.extend(lines.under(0, min[0], max[0], slack).map(|x| (self.column([x, z]) as u32, span)));
+            }
+        }
+        for face in faces.iter().filter(|face| face.is_walkable) {
+            self.for_each_column_under(face, slack, |place, row| {
+                let rect = lines.rect(place);
+                let (piece, [across, down]) = (row.between(0, rect.min[0], rect.max[0]), rect.size());
+                pieces.extend(
+                    Span::of_piece(&piece, across * down, face.index).map(|span| (self.column(place) as u32, span)),
+                );
+            });
+        }
+        pieces
+    }
+
+    /// Visits each column that a face reaches more than `depth` into, with the part of the face in that column's row.
+    pub fn for_each_column_under(&self, face: &Face, depth: f32, mut visit: impl FnMut([usize; 2], &Polygon)) {
+        let (lines, triangle, Rect { min, max }) =
+            (&self.lines, Polygon::of(&face.corners), Rect::around(face.corners));
+        for z in lines.under(1, min[1], max[1], depth) {
+            let row = triangle.between(2, lines.at[1][z] + depth.min(0.0), lines.at[1][z + 1] - depth.min(0.0));
+            let Some((left, right)) = row.range(0) else { continue };
+            lines.under(0, left, right, depth).for_each(|x| visit([x, z], &row));
+        }
+    }
+
+    fn stack(&mut self, pieces: &mut [(u32, Span)]) {
+        pieces.sort_by_key(|piece| piece.0);
+        let Columns { starts, items } = &mut self.spans;
+        starts.clear();
+        items.clear();
+        let mut rest = &*pieces;
+        for column in 0..(self.lines.count(0) * self.lines.count(1)) as u32 {
+            let (first, count) = (items.len(), rest.iter().take_while(|piece| piece.0 == column).count());
+            starts.push(first as u32);
+            items.extend(rest[..count].iter().map(|piece| piece.1));
+            rest = &rest[count..];
+            let kept = stack(&mut items[first..], self.geometry.step_height);
+            items.truncate(first + kept);
+            self.has_ceilings |= kept > 1;
+        }
+        starts.push(items.len() as u32);
+    }
+
+    /// Adds floor to the narrow gaps that are crossed along an axis.
+    fn bridge_cracks(&self, axis: usize, pieces: &mut Vec<(u32, Span)>) {
+        let (lines, stride) = (&self.lines.at[axis], [1, self.lines.count(0)][axis]);
+        let step = self.geometry.step_height + HAIR;
+        let is_narrow = |first: usize, last: usize| last + 2 < lines.len() && lines[last + 1] - lines[first] <= CRACK;
+        for place in self.places().filter(|place| is_narrow(place[axis] + 1, place[axis] + 1)) {
+            let column = self.column(place);
+            for (floor, _) in floors(self.spans.of(column)) {
+                let is_near = |span: &Span| span.low.max(floor.low) - span.high.min(floor.high) <= step;
+                let is_gap = |&ahead: &usize| {
+                    let is_in_the_way = |span: &Span| {
+                        is_near(span) || span.high > floor.high && span.bottom < floor.high + self.size.height
+                    };
+                    is_narrow(place[axis] + 1, place[axis] + ahead)
+                        && !self.spans.of(column + ahead * stride).iter().any(is_in_the_way)
+                };
+                let width = (1..).take_while(is_gap).count();
+                if width > 0 && self.spans.of(column + (width + 1) * stride).iter().any(is_near) {
+                    let bridge = Span { bottom: floor.low, ..*floor };
+                    pieces.extend((1..=width).map(|ahead| ((column + ahead * stride) as u32, bridge)));
+                }
+            }
+        }
+    }
+
+    fn find_floors(&mut self, agent: &Agent, doors: &[(DoorId, Rect)]) {
+        let (mut found, mut inside) = (Columns::EMPTY, Vec::new());
+        for place in self.places() {
+            found.starts.push(found.items.len() as u32);
+            let [x, z] = self.centre(place);
+            let roomy = floors(self.spans.of(self.column(place)))
+                .filter(|(span, ceiling)| ceiling - span.high >= self.size.height - HAIR);
+            for (span, ceiling) in roomy.take(limits::FLOORS) {
+                let Some(weight) = self.weight(agent, [x, span.y(), z], span.source) else { continue };
+                let is_in = |&&(id, zone): &&(DoorId, Rect)| {
+                    let door = &self.geometry.door(id).bounds;
+                    zone.contains([x, z])
+                        && door.max[1] > span.high + self.size.step
+                        && door.min[1] < span.high + self.size.height
+                };
+                inside.clear();
+                inside.extend(doors.iter().filter(is_in).map(|&(id, _)| id));
+                let known = self.door_sets.iter().position(|set| *set == inside);
+                if known.is_none() && !inside.is_empty() {
+                    self.door_sets.push(inside.clone());
+                }
+                let doors = if inside.is_empty() {
+                    0
+                } else {
+                    known.map_or(self.door_sets.len(), |set| set + 1).min(u16::MAX.into()) as u16
+                };
+                found.items.push(Floor {
+                    low: span.low,
+                    high: span.high,
+                    ceiling,
+                    next: [NO_FLOOR; 4],
+                    zone: Zone { weight, doors },
+                });
+            }
+        }
+        found.starts.push(found.items.len() as u32);
+        self.floors = found;
+    }
+
+    /// What a metre costs at a point on a floor; none where the agent may not go.
+    fn weight(&self, agent: &Agent, feet: Point, source: u32) -> Option<f32> {
+        let (geometry, mut weight) = (self.geometry, 1.0);
+        if !agent.areas.is_empty() {
+            let kind = geometry.placed_area_at(feet).or(geometry.terrain_kinds.get(source as usize));
+            weight =
+                agent.areas.iter().find(|(listed, _)| Some(listed) == kind).map_or(Some(1.0), |(_, cost)| *cost)?;
+        }
+        if agent.body.stealth {
+            // Light is taken at the middle of a cell, in steps that are finest near darkness, so that regions can be large.
+            let (origin, side) = (geometry.grid.bounds.min, geometry.grid.cell_size);
+            let middle = |value: f32, origin: f32| origin + (((value - origin) / side).floor() + 0.5) * side;
+            let light = geometry.lights.at([middle(feet[0], origin[0]), feet[1], middle(feet[2], origin[1])]);
+            let grade = f32::from(((geometry.stealth_cost * light).sqrt() * 2.0 + 0.5) as u8);
+            weight *= 1.0 + grade * grade * 0.25;
+        }
+        Some(weight)
+    }
+
+    /// Two floors join if each is the other's nearest among those that the body can step to.
+    fn join_floors(&mut self) {
+        for place in self.places() {
+            for axis in 0..2 {
+                let mut beside = place;
+                beside[axis] += 1;
+                if beside[axis] == self.lines.count(axis) || self.has_thin_wall(place, beside, axis) {
+                    continue;
+                }
+                let (own, others) = (self.floors.range(self.column(place)), self.floors.range(self.column(beside)));
+                for floor in own.clone() {
+                    let other = self.nearest_step(floor, others.clone());
+                    if let Some(other) =
+                        other.filter(|&other| own.len() == 1 || self.nearest_step(other, own.clone()) == Some(floor))
+                    {
+                        self.floors.items[floor].next[axis] = other as u32;
+                        self.floors.items[other].next[axis + 2] = floor as u32;
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn nearest_step(&self, from: usize, among: Range<usize>) -> Option<usize> {
+        let (floors, from) = (&self.floors.items, &self.floors.items[from]);
+        let joins = |&index: &usize| {
+            let to = &floors[index];
+            from.low.max(to.low) - from.high.min(to.high) <= self.size.step + HAIR
+                && from.ceiling.min(to.ceiling) - from.high.max(to.high) >= self.size.height - HAIR
+        };
+        among
+            .filter(joins)
+            .min_by(|&a, &b| (floors[a].y() - from.y()).abs().total_cmp(&(floors[b].y() - from.y()).abs()))
+    }
+
+    #[inline]
+    fn has_thin_wall(&self, place: [usize; 2], beside: [usize; 2], axis: usize) -> bool {
+        self.geometry.tiles.as_ref().filter(|tiles| !tiles.mask.thin_walls.is_empty()).is_some_and(|tiles| {
+            let (before, edge) = (tiles.at(self.centre(place)), self.lines.at[axis][beside[axis]]);
+            let mut tile = before;
+            tile[axis] = (edge / tiles.side).round() as i32;
+            (tile[axis] as f32 * tiles.side - edge).abs() <= self.lines.slack && tiles.has_thin_wall(tile, axis)
+        })
+    }
+
+    /// Whether a box is in the way of a body that stands at a height in a column.
+    pub fn has_box_at(&self, column: usize, y: f32) -> bool {
+        self.spans
+            .of(column)
+            .iter()
+            .any(|span| span.source == Span::BOX && span.high > y && span.bottom < y + self.size.height)
+    }
+
+    /// Every column, row by row.
+    pub fn places(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+        let (across, down) = (self.lines.count(0), self.lines.count(1));
+        (0..down).flat_map(move |z| (0..across).map(move |x| [x, z]))
+    }
+
+    #[inline]
+    pub fn column(&self, [x, z]: [usize; 2]) -> usize {
+        z * self.lines.count(0) + x
+    }
+
+    #[inline]
+    fn centre(&self, place: [usize; 2]) -> Flat {
+        let rect = self.lines.rect(place);
+        lerp(rect.min, rect.max, 0.5)
+    }
+}
+
+/// A box with no thickness is still a wall.
+fn thickened(mut rect: Rect, tolerance: f32) -> Rect {
+    for axis in 0..2 {
+        if rect.max[axis] - rect.min[axis] < 2.0 * tolerance {
+            (rect.min[axis], rect.max[axis]) = (rect.min[axis] - tolerance, rect.max[axis] + tolerance);
+        }
+    }
+    rect
+}

@@ -1,0 +1,97 @@
+//! Ordinary buildings at default settings: doors, stairs, turned rooms, thin walls and seams.
+
+use fastrand::Rng;
+use npcc_nav::{Body, Level, LevelSpec, Mesh, Point, RouteStatus, Terrain};
+
+use crate::support::*;
+
+const PERSON: Body = Body::new(0.35, 1.8);
+
+type Quad = [Point; 4];
+
+fn floor([left, top, right, bottom]: [f32; 4], y: f32) -> Quad {
+    [[left, y, top], [left, y, bottom], [right, y, bottom], [right, y, top]]
+}
+
+fn sheet([x, z]: [f32; 2], [far_x, far_z]: [f32; 2], [low, high]: [f32; 2]) -> Quad {
+    [[x, low, z], [far_x, low, far_z], [far_x, high, far_z], [x, high, z]]
+}
+
+/// Turns and shifts a building at random.
+fn placing(seed: u64) -> impl Fn(Point) -> Point {
+    let rng = &mut Rng::with_seed(seed);
+    let ((sin, cos), shift) = ((seed as f32 * 7.5).to_radians().sin_cos(), [rng.f32(), rng.f32()]);
+    move |[x, y, z]| [x * cos - z * sin + shift[0], y, x * sin + z * cos + shift[1]]
+}
+
+fn building(quads: &[Quad], place: impl Fn(Point) -> Point) -> Level {
+    let vertices = quads.as_flattened().iter().copied().map(place).collect();
+    let triangles =
+        (0..quads.len() as u32).flat_map(|i| [[0, 1, 2], [0, 2, 3]].map(|it| it.map(|corner| 4 * i + corner)));
+    built(LevelSpec::from_terrain(Terrain::Mesh(Mesh { vertices, triangles: triangles.collect() })))
+}
+
+#[test]
+fn a_body_passes_a_door_a_little_wider_than_itself_at_any_angle_and_never_a_narrower_one() {
+    for seed in 0..24 {
+        for (half, status) in [(0.45, RouteStatus::Found), (0.3, RouteStatus::Unreachable)] {
+            let walls = [sheet([0.0, -5.0], [0.0, -half], [0.0, 3.0]), sheet([0.0, half], [0.0, 5.0], [0.0, 3.0])];
+            let place = placing(seed);
+            let level = building(&[floor([-5.0, -5.0, 5.0, 5.0], 0.0), walls[0], walls[1]], &place);
+            let route = level.walkable(PERSON).route(place([-3.0, 0.0, 3.0]), place([3.0, 0.0, 3.0]));
+            assert_eq!(route.status, status, "seed {seed}");
+            let knees = |point: Point| [point[0], 0.5, point[2]];
+            assert!(
+                route
+                    .waypoints
+                    .windows(2)
+                    .all(|leg| level.line_of_sight(knees(leg[0].position), knees(leg[1].position)))
+            );
+            assert!(status != RouteStatus::Found || route.length < 9.2, "seed {seed}: {route:?}");
+        }
+    }
+}
+
+#[test]
+fn narrow_stairs_are_climbed_at_any_angle() {
+    let mut quads = vec![floor([-4.0, -3.0, 0.0, 3.0], 0.0), floor([3.6, -3.0, 7.6, 3.0], 3.0)];
+    for (x, y) in (0..12).map(|step| (step as f32 * 0.3, step as f32 * 0.25)) {
+        quads.extend([sheet([x, -0.6], [x, 0.6], [y, y + 0.25]), floor([x, -0.6, x + 0.3, 0.6], y + 0.25)]);
+    }
+    for seed in 0..24 {
+        let place = placing(seed);
+        let level = building(&quads, &place);
+        let (walkable, ends) = (level.walkable(PERSON), [[-2.0, 0.0, 2.0], [5.6, 3.0, -2.0]].map(&place));
+        for [from, to] in [ends, [ends[1], ends[0]]] {
+            let route = walkable.route(from, to);
+            assert_eq!(route.status, RouteStatus::Found, "seed {seed}");
+            let mut at = from;
+            for leg in route.waypoints.windows(2) {
+                let [from, to] = [leg[0].position, leg[1].position];
+                let stride = [(to[0] - from[0]) / 100.0, (to[2] - from[2]) / 100.0];
+                at = if leg[1].by_link {
+                    to
+                } else {
+                    (0..100).fold(at, |at, _| walkable.slide(at, stride).unwrap().position)
+                };
+            }
+            assert!(gap(at, to) < 0.05 && (at[1] - to[1]).abs() < 0.01, "seed {seed}: {at:?}");
+        }
+    }
+}
+
+#[test]
+fn a_point_beside_a_thin_wall_snaps_to_its_own_side() {
+    let level = built(yard(&[wall(0.0, -6.0, 0.05, 6.0, 3.0), wall(0.05, -1.0, 1.5, 1.0, 3.0)]));
+    for (point, sign) in [([-0.01, 0.0, 3.0], -1.0), ([0.06, 0.0, 3.0], 1.0), ([0.1, 0.0, 0.0], 1.0)] {
+        let snapped = level.walkable(PERSON).snap(point).unwrap();
+        assert!(snapped[0] * sign > 0.3, "{point:?} went to {snapped:?}");
+    }
+}
+
+#[test]
+fn sight_passes_along_a_face_but_not_through_a_seam() {
+    let (left, right) = (wall(-6.0, 0.0, 0.0, 1.0, 3.0), wall(0.0, 0.0, 6.0, 1.0, 3.0));
+    let sees = |boxes: &[_]| built(yard(boxes)).line_of_sight([0.0, 1.6, -4.0], [0.0, 1.0, 4.0]);
+    assert_eq!([sees(&[left]), sees(&[right]), sees(&[left, right])], [true, true, false]);
+}
