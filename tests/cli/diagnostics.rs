@@ -4,6 +4,7 @@ mod codes;
 mod command;
 mod hard_input;
 mod mistakes;
+mod senses;
 mod things;
 mod warnings;
 

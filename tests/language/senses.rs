@@ -8,6 +8,7 @@ mod modelled;
 mod seen_list;
 mod sight;
 mod surroundings;
+mod varying;
 
 use npcc_runtime::{Backend, Entity, Message, NoiseKind, NpcType, Point};
 

@@ -86,3 +86,10 @@ npc({
   // @ts-expect-error: a position query is no entity
   otherwise: ({ act, query }) => act.attack(query.a, 1, 1),
 })
+npc({
+  name: "a",
+  facts: { wary: t.bool() },
+  senses: ({ fact, select }) => ({ sight: { cones: [{ fov: select(fact.wary, 200, 90) }] }, targets: "all" }),
+})
+// @ts-expect-error: the height of its eyes cannot vary
+npc({ name: "a", props: { tall: t.num() }, senses: ({ prop }) => ({ sight: { eyeHeight: prop.tall } }) })

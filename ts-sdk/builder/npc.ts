@@ -14,7 +14,7 @@ export interface NpcType {
   init(): void
 }
 
-const CALLBACKS = new Set(["rules", "otherwise", "update", "queries", "group", "at", "gone"])
+const CALLBACKS = new Set(["senses", "rules", "otherwise", "update", "queries", "group", "at", "gone"])
 /** Keys of the IR that are the builder's to write. */
 const RESERVED = new Set(["npcIr", "thing", "exprs", "tasks", "source"])
 const NAMESPACES = ["sensed", "memory", "me", "event", "group", "schedule"]

@@ -4,7 +4,7 @@
 
 import type { Act, NamedRule, Otherwise, Phase, Rule, Step, Task } from "./actions.js"
 import type { EnumDecl, FactDecls, IntDecl, Nothing, Places, PropDecls, Reads, Sets, Types } from "./declarations.js"
-import type { AnyAnswer, BoolLike, Functions, Merges, PointLike, Query } from "./expressions.js"
+import type { AnyAnswer, BoolLike, Functions, Merges, NumLike, PointLike, Query } from "./expressions.js"
 import type { QueryDefinition, QueryParts } from "./queries.js"
 import type { Events, Group, GroupTotals, Me, Memory, Schedule, Sensed } from "./reads.js"
 import type { Factions, GroupDefinition, Movement, Senses, Timetable } from "./settings.js"
@@ -100,6 +100,9 @@ export interface GroupApi<F = Nothing> extends Functions {
   readonly fact: Reads<F>
 }
 
+/** What the `senses` callback is given. Facts and props are read as they were at the start of the tick. */
+export interface SensesApi<F = Nothing, P = Nothing> extends Functions, Pick<Api<F, P>, "fact" | "prop"> {}
+
 /** What a thing's callbacks are given. */
 export interface ThingApi<F = Nothing, P = Nothing> extends Functions, Pick<Api<F, P>, "fact" | "prop" | "merge"> {
   /** The thing itself. */
@@ -153,7 +156,7 @@ export interface Definition<
   /** What a scene may tune for each NPC. */
   readonly props?: P
   /** What it perceives. Left out, it has sight and hearing. */
-  readonly senses?: Senses
+  readonly senses?: Senses | ((api: NoInfer<SensesApi<F & TraitFacts<T>, P>>) => Senses<NumLike>)
   /** Its body. */
   readonly movement?: Movement
   /** The animator states that a numeric `act.playAnim` counts into. */

@@ -1,40 +1,60 @@
-// A type's settings, which are plain numbers and the same for all its NPCs.
+// A type's settings. Most are plain numbers, the same for all its NPCs.
 
 import type { BoolLike } from "./expressions.js"
 import type { NoiseKind } from "./reads.js"
 
-/** What the NPC perceives. Only the senses that are named are on. */
-export interface Senses {
+/** One of several cones of sight. */
+export interface Cone<N = number> {
+  /** Metres; 15 by default. */
+  readonly range?: N
+  /** Degrees across the whole cone, up to 360; 120 by default. */
+  readonly fov?: N
+  /** Multiplies the awareness that it gives; 1 by default. */
+  readonly gain?: N
+  /** Degrees above the level, from -90 to 90; 0 by default. */
+  readonly pitch?: number
+  /** Degrees from its bottom to its top, up to 180 (the default). */
+  readonly verticalFov?: number
+}
+
+/** What the NPC perceives. Only the senses that are named are on. From a callback, each `N` may be an expression. */
+export interface Senses<N = number> {
   /** Sight; `{}` for the defaults. */
   readonly sight?: {
     /** Metres; 15 by default. */
-    readonly range?: number
+    readonly range?: N
     /** Degrees across the whole cone, up to 360; 120 by default. */
-    readonly fov?: number
+    readonly fov?: N
+    /** Up to 4, in place of `range` and `fov`. A target in any of them is in view. */
+    readonly cones?: readonly Cone<N>[]
+    /** The most metres that any range can be. A range that varies needs it. */
+    readonly maxRange?: number
     /** Metres above its feet; 1.6 by default. */
     readonly eyeHeight?: number
     /** Metres within which it notices a target in any direction and any light; 0 by default. */
-    readonly closeRange?: number
+    readonly closeRange?: N
     /** The least light in which it sees a target; 0 by default. */
-    readonly minLight?: number
+    readonly minLight?: N
   }
   /** Hearing; `{}` for the defaults. */
   readonly hearing?: {
     /** Multiplies how many metres a noise carries; 1 by default. */
-    readonly scale?: number
+    readonly scale?: N
     /** A further scale for each kind of noise; 1 by default, and 0 is deaf. */
     readonly kinds?: { readonly [K in NoiseKind]?: number }
+    /** From 0 (the default) to 1: the share of its reach that a noise loses behind a wall. */
+    readonly wallLoss?: number
   }
   /** Metres ahead in which to feel for a wall or a drop, for `sensed.blocked`. */
   readonly wallAhead?: number
   /** How the awareness meter, from 0 to 1, moves. */
   readonly awareness?: {
     /** Gained each tick from a target at no distance; 0.1 by default. */
-    readonly sightRate?: number
+    readonly sightRate?: N
     /** Gained on a tick with a noise; 0.3 by default. */
-    readonly hearBump?: number
+    readonly hearBump?: N
     /** Lost each tick with nothing sensed; 0.01 by default. */
-    readonly decay?: number
+    readonly decay?: N
     /** From 0 (the default) to 1: how much less is gained towards the edge of the cone. */
     readonly angleBias?: number
     /** Where it becomes suspicious; 0.3 by default. */

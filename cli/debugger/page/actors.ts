@@ -4,7 +4,7 @@ import type { Camera } from "./camera.ts"
 import { nameOf, swatchAt, swatches } from "./cast.ts"
 import { circle, line } from "./scenery.ts"
 import type { View } from "./source.ts"
-import type { Detail, NpcType, Point } from "./wire.ts"
+import type { Detail, NpcType, Point, Sight } from "./wire.ts"
 
 type Context = CanvasRenderingContext2D
 
@@ -17,7 +17,8 @@ const MOST_SHAPES = 1500
 export function drawActors(context: Context, camera: Camera, view: View, selected: number | null, ceiling: number) {
   const { crowd } = view
   const chosen = crowd.indexOf(selected)
-  if (chosen !== null) drawSight(context, camera, crowd.pos(chosen), crowd.yaw(chosen), swatchAt(view, chosen).type)
+  const sight = chosen === null ? null : (view.detail?.sight ?? swatchAt(view, chosen).type.sight)
+  if (chosen !== null && sight) drawSight(context, camera, crowd.pos(chosen), crowd.yaw(chosen), sight)
   if (chosen !== null && view.detail) drawIntentions(context, camera, crowd.pos(chosen), view.detail)
   drawFlashes(context, camera, view)
 
@@ -128,17 +129,18 @@ class Labels {
   }
 }
 
-function drawSight(context: Context, camera: Camera, pos: Point, yaw: number, { sight }: NpcType) {
-  if (!sight) return
+function drawSight(context: Context, camera: Camera, pos: Point, yaw: number, { cones, closeRange }: Sight) {
   const [left, top] = camera.screen(pos)
-  const [angle, half] = [Math.PI / 2 - yaw, (sight.fov * Math.PI) / 360]
-  const cone = new Path2D()
-  cone.arc(left, top, sight.range * camera.scale, angle - half, angle + half)
-  if (sight.fov < 360) cone.arc(left, top, sight.closeRange * camera.scale, angle + half, angle - half + 2 * Math.PI)
-  cone.closePath()
   Object.assign(context, { fillStyle: "#74b9ff17", strokeStyle: "#74b9ff55", lineWidth: 1 })
-  context.fill(cone)
-  context.stroke(cone)
+  for (const { range, fov } of [...cones, { range: closeRange, fov: 360 }]) {
+    const [angle, half] = [Math.PI / 2 - yaw, (fov * Math.PI) / 360]
+    const cone = new Path2D()
+    if (fov < 360) cone.moveTo(left, top)
+    cone.arc(left, top, range * camera.scale, angle - half, angle + half)
+    cone.closePath()
+    context.fill(cone)
+    context.stroke(cone)
+  }
 }
 
 function drawIntentions(context: Context, camera: Camera, pos: Point, { why, route, queries, props }: Detail) {

@@ -28,10 +28,17 @@ export interface NpcType {
   name: string
   file: string
   radius: number
-  sight: { range: number; fov: number; closeRange: number } | null
+  isThing: boolean
+  /** It is null too where it differs from NPC to NPC. */
+  sight: Sight | null
   /** The move slot's rules, the outermost labels of the task of `otherwise`, and then `otherwise`. */
   rules: string[]
   facts: { name: string; kind: "number" | "bool" | "enum" | "entity" | "point"; members: string[] }[]
+}
+
+export interface Sight {
+  cones: { range: number; fov: number }[]
+  closeRange: number
 }
 
 /** Row by row, runs of cells: how many, and then the heights of their floors. */
@@ -62,6 +69,7 @@ export interface Detail {
   props: Record<string, FactValue | Point[]>
   log: { tick: number; slot: string; rule: string | null; labels: string[] }[]
   route: Point[]
+  sight: Sight
   queries: Query[]
   why: Why | null
 }

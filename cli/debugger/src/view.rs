@@ -185,6 +185,7 @@ pub fn detail(view: WorldView<'_>, entity: Entity) -> Option<Value> {
         "props": Entries(props.collect()),
         "log": log.collect::<Vec<_>>(),
         "route": world.route(entity),
+        "sight": { "cones": npc.cones(), "closeRange": npc.close_range() },
         "queries": world.query_reports(entity).ok()?,
         "why": Why::of(view, entity),
     }))
@@ -206,10 +207,19 @@ fn npc_type(scene_type: &SceneType) -> Value {
         "name": model.name,
         "file": files::display_name(&scene_type.path),
         "radius": model.movement.radius,
-        "sight": model.senses.sight.map(|sight| json!({ "range": sight.range, "fov": sight.fov, "closeRange": sight.close_range })),
+        "isThing": model.is_thing,
+        "sight": model.senses.sight.as_ref().and_then(shared_sight),
         "rules": activities(scene_type).collect::<Vec<_>>(),
         "facts": facts.collect::<Vec<_>>(),
     })
+}
+
+/// None if it differs from NPC to NPC, in which case only a [`detail`] has it.
+fn shared_sight(sight: &model::Sight) -> Option<Value> {
+    let fixed = |setting| if let model::Tunable::Fixed(number) = setting { Some(number) } else { None };
+    let cones =
+        sight.cones.iter().flatten().map(|cone| Some(json!({ "range": fixed(cone.range)?, "fov": fixed(cone.fov)? })));
+    Some(json!({ "cones": cones.collect::<Option<Vec<_>>>()?, "closeRange": fixed(sight.close_range)? }))
 }
 
 /// What NPCs are coloured by: the move rules, and `otherwise` last. A type may live wholly in the task of its

@@ -19,6 +19,7 @@ mod placing;
 mod queries;
 mod reads;
 mod rules;
+mod senses;
 mod settings;
 mod shapes;
 mod society;

@@ -25,6 +25,7 @@ mod patrol;
 mod queries;
 mod reads;
 mod rules;
+mod senses;
 mod strikes;
 mod survey;
 mod task;
@@ -67,6 +68,7 @@ fn lower_with(behavior: &Behavior, cadence: Cadence, probes: Option<Vec<Probe>>)
     program.finds =
         (0..behavior.queries.len()).map(|query| finds::lower(behavior, &survey, &program, query, false)).collect();
     program.group = behavior.group.as_ref().map(|group| group::lower(behavior, &survey, group, &mut program.uniforms));
+    program.senses = senses::lower(behavior, &survey, &mut program);
     program.kernel.uniforms = program.uniforms.len() as u32;
     (program, lowering.probes.unwrap_or_default())
 }

@@ -90,6 +90,7 @@ pub struct Program {
     /// By query, the kernel of each find that has a function of the candidate.
     pub finds: Vec<Option<find::FindProgram>>,
     pub group: Option<GroupProgram>,
+    pub senses: Option<SensesProgram>,
 }
 
 /// The values of a decision column.
@@ -260,16 +261,26 @@ pub struct GroupProgram {
     pub decision: Column,
 }
 
+/// Works out the settings of senses that vary. It runs on a batch before that senses.
+#[derive(Clone, Debug, Default)]
+pub struct SensesProgram {
+    /// It shares the NPC kernel's state, uniforms and tables, and emits nothing.
+    pub kernel: Kernel,
+    /// The state column of the first of `Senses::varying`. The others follow.
+    pub first: Column,
+}
+
 impl Program {
     /// The first scratch column of an input, if the kernel reads it.
     pub fn input(&self, input: &Input) -> Option<Column> {
         self.inputs.iter().find(|(candidate, _)| candidate == input).map(|&(_, column)| column)
     }
 
-    /// The NPC kernel, then the group's, then those of finds.
+    /// The NPC kernel, then those of the group, the finds and the senses.
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
         std::iter::once(&self.kernel)
             .chain(self.group.as_ref().map(|group| &group.kernel))
             .chain(self.finds.iter().flatten().map(|find| &find.kernel))
+            .chain(self.senses.as_ref().map(|senses| &senses.kernel))
     }
 }

@@ -36,7 +36,7 @@ pub use npcc_core::model::{Merge, Point, Slot};
 pub use npcc_nav as nav;
 pub use queries::{Claim, FindCandidate, FindReport, FindVerdict, QueryCandidate, QueryReport};
 pub use saves::{Checkpoint, Difference, Loss, Restored, Snapshot, Traveller};
-pub use senses::{Ray, SightReport, SightVerdict, Sighting};
+pub use senses::{Ray, SightReport, SightVerdict, Sighting, ViewCone};
 pub use society::mail::Received;
 pub use tick::explain::Explanation;
 pub use tick::profile::{Phase, Timing};

@@ -10,9 +10,11 @@ mod explain;
 mod hearing;
 mod memory;
 mod noises;
+mod setting;
 mod sight;
 mod targets;
 mod tracking;
+mod vision;
 mod walls;
 
 use npcc_core::lane::{Cells, Column};
@@ -30,13 +32,14 @@ use crate::storage::population::Population;
 use crate::storage::simd::*;
 use crate::values::{Entity, NoiseKind};
 use awareness::Awareness;
-use cone::Cone;
+pub use cone::ViewCone;
 pub use explain::{SightReport, SightVerdict, Sighting};
 use hearing::Hearing;
 use memory::Memory;
 use noises::Noises;
 use sight::Sight;
 use targets::Targets;
+use vision::Vision;
 use walls::WallProbe;
 
 /// A line of sight for the host to test. See [`crate::World::tick_with_rays`].
@@ -75,7 +78,7 @@ pub(crate) struct Senses {
     blank_points: Vec<Column>,
     sight: Option<Sight>,
     /// Its sight's shape, even where nothing reads `sensed`.
-    cone: Option<Cone>,
+    vision: Option<Vision>,
     hearing: Option<Hearing>,
     awareness: Option<Awareness>,
     memory: Memory,
@@ -117,7 +120,7 @@ impl SenseIndex {
     ) {
         self.targets.rebuild(types.clone(), players, visibility, level);
         let ears = types.filter_map(|ty| ty.senses.hearing.as_ref());
-        self.noises.rebuild(noises, ears.map(|hearing| hearing.keenest).fold(0.0, f32::max));
+        self.noises.rebuild(noises, ears.map(Hearing::keenest_shared).fold(0.0, f32::max));
     }
 }
 
@@ -131,7 +134,7 @@ impl Senses {
             blanks: Vec::new(),
             blank_points: Vec::new(),
             sight: Sight::new(layout, awareness.as_ref().and_then(Awareness::visibility)),
-            cone: layout.model.senses.sight.map(Cone::new),
+            vision: Vision::new(layout),
             hearing: Hearing::new(layout),
             walls: WallProbe::new(layout, want),
             awareness,
@@ -174,20 +177,26 @@ impl Senses {
 
     /// `q.seen()`: whether range, cone, light and the level would let a lane see something at `pos`.
     pub fn would_see(&self, state: &[Cells], lane: usize, pos: Point, visibility: f32, level: Option<&Level>) -> bool {
-        let Some(cone) = self.cone.filter(|_| visibility > 0.0) else { return false };
-        let (eye, least) = (cone.eye(state, lane), cone.settings.min_light);
-        let is_lit = least == 0.0 || level.map_or(1.0, |level| level.light_at(pos)) >= least;
+        let Some(vision) = self.vision.as_ref().filter(|_| visibility > 0.0) else { return false };
+        let (eye, view) = (vision.eye(state, lane), vision.view(state, lane));
+        let is_lit = view.min_light == 0.0 || level.map_or(1.0, |level| level.light_at(pos)) >= view.min_light;
         let is_admitted = dispatch!(SimdLevel::baseline(), simd => {
             let (pos, lit) = (pos.map(|axis| f32x8::splat(simd, axis)), mask32x8::splat(simd, is_lit));
-            cone.admits(&eye.splat(simd), pos, f32x8::splat(simd, visibility), lit).1.any_true()
+            view.admits(&eye.splat(simd), pos, f32x8::splat(simd, visibility), lit).1.any_true()
         });
         is_admitted && level.is_none_or(|level| level.line_of_sight(eye.pos, tracking::chest(pos)))
+    }
+
+    /// A lane's cones, and its close range.
+    pub fn cones(&self, state: &[Cells], lane: usize) -> (Vec<ViewCone>, f32) {
+        let of = |vision: &Vision| (vision.cones(state, lane).collect(), vision.close_range(state, lane));
+        self.vision.as_ref().map(of).unwrap_or_default()
     }
 
     /// The ray that a strike takes: from a lane's eye to the chest of a victim at `pos`.
     pub fn strike_ray(&self, state: &[Cells], lane: usize, pos: Point) -> [Point; 2] {
         let [x, y, z] = state.point(body::POS, lane);
-        [[x, y + self.cone.map_or(DEFAULT_EYE_HEIGHT, |cone| cone.settings.eye_height), z], tracking::chest(pos)]
+        [[x, y + self.vision.as_ref().map_or(DEFAULT_EYE_HEIGHT, |vision| vision.eye_height), z], tracking::chest(pos)]
     }
 
     /// Call before the references of removed entities are cleared from a batch.

@@ -56,6 +56,8 @@ pub(super) struct Checker<'j> {
     pub has_unread_traits: bool,
     /// Whether a find's function is being read, where its candidate may be.
     pub is_in_find: bool,
+    /// Whether a sense's setting is being read.
+    pub is_in_senses: bool,
     pub fact_names: Names<'j>,
     pub prop_names: Names<'j>,
     pub query_names: Names<'j>,
@@ -92,6 +94,7 @@ impl<'j> Checker<'j> {
             claims: Vec::new(),
             has_unread_traits: false,
             is_in_find: false,
+            is_in_senses: false,
             fact_names: Names::new("fact", Code::UnknownFact, "facts"),
             prop_names: Names::new("prop", Code::UnknownProp, "props"),
             query_names: Names::new("query", Code::UnknownName, "queries"),
@@ -100,7 +103,7 @@ impl<'j> Checker<'j> {
             props: Vec::new(),
             host_actions: Vec::new(),
             host_params: Vec::new(),
-            senses: super::settings::DEFAULT_SENSES,
+            senses: super::senses::DEFAULT_SENSES,
             movement: super::settings::DEFAULT_MOVEMENT,
             settings_are_sound: true,
             declared: HashSet::new(),

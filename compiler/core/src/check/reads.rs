@@ -17,6 +17,9 @@ use crate::vocabulary::{ACTIONS, Meaning, READS, ReadWord, Sense};
 impl<'j> Checker<'j> {
     pub fn read(&mut self, call: &Call<'j>, field: &str) -> Option<Value<'j>> {
         let at = call.json.range;
+        if self.is_in_senses && !matches!(call.op, "fact" | "prop") {
+            return self.beyond_senses(at, field);
+        }
         let value = match call.op {
             "fact" => {
                 let fact = self.lookup(|checker| &mut checker.fact_names, call.name, at, field)?;

@@ -84,6 +84,7 @@ codes! {
         GroupScope = "group-scope",
         QueryCycle = "query-cycle",
         FindScope = "find-scope",
+        SenseScope = "sense-scope",
         NotForThings = "not-for-things",
         TraitConflict = "trait-conflict",
         InvalidTask = "invalid-task",

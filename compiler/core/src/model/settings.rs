@@ -1,6 +1,11 @@
 //! What a type senses and how it moves. All numbers are finite and within their documented ranges.
 
+use super::NodeId;
+
 pub const DEFAULT_EYE_HEIGHT: f32 = 1.6;
+
+/// The most cones that one sight has.
+pub const MAX_CONES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Senses {
@@ -18,30 +23,63 @@ pub struct Senses {
     /// The ticks for which memory lasts, at least 1, when it is on.
     pub forget: Option<u32>,
     pub events: bool,
+    /// The settings that differ from NPC to NPC.
+    pub varying: Vec<Varying>,
+}
+
+/// A setting of a sense that an expression may give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tunable {
+    Fixed(f32),
+    /// An index into [`Senses::varying`].
+    Varying(usize),
+}
+
+/// A number over facts and props alone, which is worked out before sensing and kept between 0 and `max`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Varying {
+    /// Its path in the type, such as `senses.sight.range`.
+    pub name: String,
+    pub value: NodeId,
+    pub max: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sight {
-    pub range: f32,
-    pub fov: f32,
+    /// The first is always there, and those that are there come first.
+    pub cones: [Option<Cone>; MAX_CONES],
+    /// No cone reaches farther.
+    pub max_range: f32,
     pub eye_height: f32,
     /// These two are 0 when not named.
-    pub close_range: f32,
-    pub min_light: f32,
+    pub close_range: Tunable,
+    pub min_light: Tunable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cone {
+    pub range: Tunable,
+    pub fov: Tunable,
+    pub gain: Tunable,
+    /// Up is positive.
+    pub pitch: f32,
+    pub vertical_fov: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hearing {
-    pub scale: f32,
+    pub scale: Tunable,
     /// A further scale for each of [`super::NOISE_KINDS`].
     pub kinds: [f32; 5],
+    /// The share of its reach that a noise loses behind a wall.
+    pub wall_loss: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Awareness {
-    pub sight_rate: f32,
-    pub hear_bump: f32,
-    pub decay: f32,
+    pub sight_rate: Tunable,
+    pub hear_bump: Tunable,
+    pub decay: Tunable,
     pub suspicious_at: f32,
     pub alerted_at: f32,
     pub suspicious_exit: f32,

@@ -26,6 +26,7 @@ pub(crate) struct Compiled {
     pub program: Program,
     pub code: Code,
     pub group_code: Option<Code>,
+    pub senses_code: Option<Code>,
     /// By query, for each of the program's finds.
     pub find_codes: Vec<Option<Code>>,
 }
@@ -112,7 +113,8 @@ impl Behavior {
             let group_code = program.group.as_ref().map(|group| self.0.loader.code(&group.kernel));
             let find_codes =
                 program.finds.iter().map(|find| Some(self.0.loader.code(&find.as_ref()?.kernel))).collect();
-            Arc::new(Compiled { program, code, group_code, find_codes })
+            let senses_code = program.senses.as_ref().map(|senses| self.0.loader.code(&senses.kernel));
+            Arc::new(Compiled { program, code, group_code, senses_code, find_codes })
         })
     }
 }
@@ -123,10 +125,15 @@ impl Compiled {
         self.program.paths.get(path as usize).map_or(&[], |labels| labels)
     }
 
-    /// An interpreted kernel of a group or a find counts too, so that no fall back goes unseen.
+    /// An interpreted kernel of a group, a find or the senses counts too, so that no fall back goes unseen.
     pub fn origin(&self) -> &CodeOrigin {
-        let interpreted =
-            self.find_codes.iter().flatten().chain(&self.group_code).find(|code| !code.origin().is_native());
+        let interpreted = self
+            .find_codes
+            .iter()
+            .flatten()
+            .chain(&self.group_code)
+            .chain(&self.senses_code)
+            .find(|code| !code.origin().is_native());
         interpreted.unwrap_or(&self.code).origin()
     }
 }

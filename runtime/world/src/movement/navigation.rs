@@ -127,7 +127,7 @@ impl Navigation {
         let uses = |mode| program.modes.contains(&mode);
         let drives_by_route = uses(Mode::DriveTo) && matches!(model.movement.controller, Some(Controller::Crowd(_)));
         let routes = drives_by_route || [Mode::Go, Mode::Wander, Mode::FleeRouted].into_iter().any(uses);
-        let sight = model.senses.sight.as_ref().map_or(0.0, |sight| sight.range);
+        let sight = model.senses.sight.as_ref().map_or(0.0, |sight| sight.max_range);
         let (status, shortfall) = (program.move_status, program.move_shortfall);
         let reports = status.or(shortfall).is_some() && (layout.has_level || uses(Mode::Wander));
         Self {

@@ -5,7 +5,8 @@ use npcc_core::model::{self, Input};
 use npcc_core::program::Kind;
 
 use super::Output;
-use super::cone::Cone;
+use super::setting::Setting;
+use super::vision::Vision;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
@@ -17,6 +18,7 @@ const ALERTED: u32 = 2;
 
 pub(super) struct Awareness {
     settings: model::Awareness,
+    rates: Rates,
     meter: Column,
     /// The state column of last tick's state, if leaving one takes less than entering it.
     last_state: Option<Column>,
@@ -30,10 +32,26 @@ pub(super) struct Awareness {
 
 /// The scratch columns that sight leaves about `sensed.target`.
 struct Seeing {
-    cone: Cone,
+    vision: Vision,
     seen: Column,
     pos: Column,
     visibility: Column,
+}
+
+/// How fast awareness rises and falls.
+#[derive(Clone, Copy)]
+pub(super) struct Rates {
+    pub sight: Setting,
+    hearing: Setting,
+    pub decay: Setting,
+}
+
+impl Rates {
+    pub fn new(layout: &LayoutBuilder<'_>) -> Self {
+        let model::Awareness { sight_rate, hear_bump, decay, .. } = layout.model.senses.awareness;
+        let [sight, hearing, decay] = [sight_rate, hear_bump, decay].map(|rate| Setting::new(layout, rate));
+        Self { sight, hearing, decay }
+    }
 }
 
 impl Awareness {
@@ -49,10 +67,11 @@ impl Awareness {
         let lingers = settings.suspicious_exit < settings.suspicious_at || settings.alerted_exit < settings.alerted_at;
         Some(Self {
             settings,
+            rates: Rates::new(layout),
             meter: layout.state.add("awareness", Kind::Number, 0),
             last_state: lingers.then(|| layout.state.add("awareness.state", Kind::Word, 0)),
-            sight: senses.sight.map(|sight| Seeing {
-                cone: Cone::new(sight),
+            sight: Vision::new(layout).map(|vision| Seeing {
+                vision,
                 seen: layout.require(Input::Seen),
                 pos: layout.require(Input::TargetPos),
                 visibility: layout.scratch(1),
@@ -87,8 +106,10 @@ impl Awareness {
                 let mut gains = [0.0; WIDE];
                 for lane in v.lanes(seen) {
                     let (pos, visibility) = (scratch.point(sight.pos, lane), scratch.number(sight.visibility, lane));
-                    gains[lane % WIDE] =
-                        sight.cone.bearing(&sight.cone.eye(state, lane), pos, visibility).gain(settings);
+                    let (view, eye) = (sight.vision.view(state, lane), sight.vision.eye(state, lane));
+                    gains[lane % WIDE] = view
+                        .impression(&eye, pos, visibility, self.rates.sight.of(state, lane), settings.angle_bias)
+                        .gain;
                 }
                 level += f32x8::from_slice(v.simd, &gains);
                 quiet = !seen;
@@ -96,10 +117,10 @@ impl Awareness {
         }
         if let Some(heard) = self.heard {
             let heard = v.any_of(scratch, heard, u32::MAX);
-            level = heard.select(level + settings.hear_bump, level);
+            level = heard.select(level + self.rates.hearing.in_lanes(v, state), level);
             quiet &= !heard;
         }
-        let level = quiet.select(level - settings.decay, level);
+        let level = quiet.select(level - self.rates.decay.in_lanes(v, state), level);
         let level = level.simd_gt(0.0).select(level.min(1.0), v.splat(0.0));
         Output(Some(self.meter)).blend_numbers(v, state, awake, level);
 

@@ -2,8 +2,9 @@
 
 use npcc_core::lane::Cells;
 use npcc_core::math::sin_cos_degrees;
-use npcc_core::model::{self, Point};
+use npcc_core::model::{MAX_CONES, Point};
 use npcc_core::program::body;
+use serde::Serialize;
 
 use crate::storage::columns::Lanes;
 use crate::storage::simd::*;
@@ -14,12 +15,44 @@ pub(super) const CHEST: f32 = 1.0;
 /// Keeps a target on the very edge of the cone inside it, whatever the rounding of a heading.
 const EDGE_SLACK: f32 = 1e-6;
 
-#[derive(Clone, Copy)]
+/// One cone of an NPC's sight. See [`crate::Npc::cones`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ViewCone {
+    /// In metres, from the eye to a target's chest.
+    pub range: f32,
+    /// Degrees across the whole cone, centred on the heading.
+    pub fov: f32,
+    /// Multiplies the awareness that it gives.
+    pub gain: f32,
+    /// Degrees above the level.
+    pub pitch: f32,
+    /// Degrees from its bottom to its top, centred on `pitch`.
+    pub vertical_fov: f32,
+}
+
+/// What one NPC can see on one tick.
+#[derive(Clone, Default)]
+pub(super) struct View {
+    cones: [Cone; MAX_CONES],
+    count: usize,
+    pub close_range: f32,
+    pub min_light: f32,
+    /// The greatest of its ranges.
+    pub reach: f32,
+    /// An index into the cones.
+    widest: usize,
+}
+
+#[derive(Clone, Copy, Default)]
 pub(super) struct Cone {
-    pub settings: model::Sight,
+    pub settings: ViewCone,
     /// Of half the field of view.
     sin: f32,
     cos: f32,
+    /// The sines of the lowest and the highest elevation in it, unless it takes in all.
+    tilt: Option<[f32; 2]>,
 }
 
 /// Where an NPC looks from: of one, with `f32`, or of eight.
@@ -30,6 +63,13 @@ pub(super) struct Eye<T> {
 }
 
 impl Eye<f32> {
+    #[inline(always)]
+    pub fn in_lane(state: &[Cells], lane: usize, height: f32) -> Self {
+        let [x, y, z] = state.point(body::POS, lane);
+        let heading = [state.number(body::HEADING_X, lane), state.number(body::HEADING_Z, lane)];
+        Self { pos: [x, y + height, z], heading }
+    }
+
     /// To the chest of a target at this position.
     #[inline(always)]
     pub fn distance_to(&self, [x, y, z]: Point) -> f32 {
@@ -47,44 +87,56 @@ impl Eye<f32> {
     }
 }
 
-/// How one target lies from one eye.
+/// What a target in view means to an NPC, each by the cone that gives most.
 #[derive(Clone, Copy)]
-pub(super) struct Bearing {
+pub(super) struct Impression {
     pub distance: f32,
-    /// 1 at the eye and 0 at the range.
-    pub near: f32,
-    /// 1 dead ahead and 0 at the edge of the cone.
-    pub central: f32,
+    /// What seeing it for a tick adds to awareness.
+    pub gain: f32,
+    /// From 0 to 1, the greater for being near and central.
+    pub salience: f32,
+}
+
+impl ViewCone {
+    /// The lowest and the highest elevation in it, in degrees.
+    pub(super) fn elevations(&self) -> [f32; 2] {
+        [-0.5, 0.5].map(|side| (self.pitch + side * self.vertical_fov).clamp(-90.0, 90.0))
+    }
 }
 
 impl Cone {
-    pub fn new(settings: model::Sight) -> Self {
-        let [sin, cos] = sin_cos_degrees(settings.fov / 2.0);
-        Self { settings, sin, cos }
+    fn new(settings: ViewCone) -> Self {
+        let ([sin, cos], [low, high]) = (sin_cos_degrees(settings.fov / 2.0), settings.elevations());
+        let tilt =
+            (high - low < 180.0).then(|| [sin_cos_degrees(low)[0] - EDGE_SLACK, sin_cos_degrees(high)[0] + EDGE_SLACK]);
+        Self { settings, sin, cos, tilt }
+    }
+
+    /// What the signed square of a target's distance ahead must reach, for each square metre of its ground distance.
+    #[inline(always)]
+    fn edge(&self) -> f32 {
+        (self.cos - EDGE_SLACK) * (self.cos - EDGE_SLACK).abs()
+    }
+}
+
+impl View {
+    pub fn new(cones: impl Iterator<Item = ViewCone>, close_range: f32, min_light: f32) -> Self {
+        let mut view = Self { close_range, min_light, reach: close_range, ..Self::default() };
+        for (index, cone) in cones.enumerate() {
+            (view.cones[index], view.count, view.reach) = (Cone::new(cone), index + 1, greater(view.reach, cone.range));
+            if cone.fov > view.cones[view.widest].settings.fov {
+                view.widest = index;
+            }
+        }
+        view
     }
 
     #[inline(always)]
-    pub fn eye(&self, state: &[Cells], lane: usize) -> Eye<f32> {
-        let [x, y, z] = state.point(body::POS, lane);
-        let heading = [state.number(body::HEADING_X, lane), state.number(body::HEADING_Z, lane)];
-        Eye { pos: [x, y + self.settings.eye_height, z], heading }
+    pub fn cones(&self) -> &[Cone] {
+        &self.cones[..self.count]
     }
 
-    #[inline(always)]
-    pub fn eyes<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> Eye<f32x8<S>> {
-        let [x, y, z] = super::points(v, state, body::POS);
-        let heading = [v.numbers(state, body::HEADING_X), v.numbers(state, body::HEADING_Z)];
-        Eye { pos: [x, y + self.settings.eye_height, z], heading }
-    }
-
-    /// A squared distance past which nothing of this visibility is seen.
-    #[inline(always)]
-    pub fn reach_squared(&self, visibility: f32) -> f32 {
-        let reach = greater(self.settings.range, self.settings.close_range) * visibility;
-        reach * reach * 1.0001
-    }
-
-    /// The squared distance from eye to chest, and whether range, cone and light let the target be seen.
+    /// The squared distance from eye to chest, and whether range, cones and light let the target be seen.
     #[inline(always)]
     pub fn admits<S: Simd>(
         &self,
@@ -96,51 +148,73 @@ impl Cone {
         let (dx, dy, dz) = (x - eye.pos[0], y + CHEST - eye.pos[1], z - eye.pos[2]);
         let flat = dx * dx + dz * dz;
         let squared = flat + dy * dy;
-        let distance = squared.sqrt();
-        let ahead = dx * eye.heading[0] + dz * eye.heading[1];
-        // Squaring while keeping the sign saves a second root.
-        let edge = self.cos - EDGE_SLACK;
-        let in_cone = (ahead * ahead.abs()).simd_ge(flat * (edge * edge.abs()));
-        let mut admitted = in_cone & lit & distance.simd_le(visibility * self.settings.range);
-        if self.settings.close_range > 0.0 {
-            admitted |= distance.simd_le(visibility * self.settings.close_range);
+        let (distance, ahead) = (squared.sqrt(), dx * eye.heading[0] + dz * eye.heading[1]);
+        let mut admitted = mask32x8::splat(x.simd, false);
+        for cone in self.cones() {
+            // Squaring while keeping the sign saves a second root.
+            let mut holds =
+                (ahead * ahead.abs()).simd_ge(flat * cone.edge()) & distance.simd_le(visibility * cone.settings.range);
+            if let Some([low, high]) = cone.tilt {
+                holds &= dy.simd_ge(distance * low) & dy.simd_le(distance * high);
+            }
+            admitted |= holds & lit;
+        }
+        if self.close_range > 0.0 {
+            admitted |= distance.simd_le(visibility * self.close_range);
         }
         (squared, admitted)
     }
 
+    /// For a target that it admits.
     #[inline(always)]
-    pub fn bearing(&self, eye: &Eye<f32>, pos: Point, visibility: f32) -> Bearing {
-        let (dx, dz) = (pos[0] - eye.pos[0], pos[2] - eye.pos[2]);
-        let (flat, distance) = (dx * dx + dz * dz, eye.distance_to(pos));
-        let cos = if flat > 0.0 { (dx * eye.heading[0] + dz * eye.heading[1]) / flat.sqrt() } else { 1.0 };
-        Bearing {
-            distance,
-            near: greater(1.0 - distance / (visibility * self.settings.range), 0.0),
-            central: greater(lesser((cos - self.cos) / (1.0 - self.cos), 1.0), 0.0),
+    pub fn impression(
+        &self,
+        eye: &Eye<f32>,
+        pos: Point,
+        visibility: f32,
+        sight_rate: f32,
+        angle_bias: f32,
+    ) -> Impression {
+        let (dx, dy, dz) = (pos[0] - eye.pos[0], pos[1] + CHEST - eye.pos[1], pos[2] - eye.pos[2]);
+        let (flat, distance, ahead) =
+            (dx * dx + dz * dz, eye.distance_to(pos), dx * eye.heading[0] + dz * eye.heading[1]);
+        let cos = if flat > 0.0 { ahead / flat.sqrt() } else { 1.0 };
+        let is_close = distance <= visibility * self.close_range;
+        let mut best = Impression { distance, gain: 0.0, salience: 0.0 };
+        for cone in self.cones() {
+            let is_level = cone.tilt.is_none_or(|[low, high]| distance * low <= dy && dy <= distance * high);
+            if is_close || is_level && ahead * ahead.abs() >= flat * cone.edge() {
+                // Each is 1 at best, and 0 at the edge of the cone.
+                let near = greater(1.0 - distance / (visibility * cone.settings.range), 0.0);
+                let central = greater(lesser((cos - cone.cos) / (1.0 - cone.cos), 1.0), 0.0);
+                best.gain =
+                    greater(sight_rate * near * (1.0 - angle_bias * (1.0 - central)) * cone.settings.gain, best.gain);
+                best.salience = greater(near * (1.0 + central) / 2.0, best.salience);
+            }
         }
+        best
     }
 
-    /// The rectangle round a cone of length 1, with a margin.
+    /// The share of all directions that it takes in.
+    #[inline(always)]
+    pub fn share(&self) -> f32 {
+        greater(self.cones[self.widest].settings.fov, 1e-3) / 360.0
+    }
+
+    /// The rectangle round its cones, were they all of length 1, with a margin.
     #[inline(always)]
     pub fn outline(&self, [x, z]: [f32; 2]) -> Area {
-        let all_round = self.settings.close_range > 0.0;
+        let (all_round, Cone { sin, cos, .. }) = (self.close_range > 0.0, self.cones[self.widest]);
         let toward = |along: f32, across: f32| {
-            let edge = along * self.cos + across.abs() * self.sin;
-            0.01 + if all_round || along >= self.cos { 1.0 } else { greater(edge, 0.0) }
+            let edge = along * cos + across.abs() * sin;
+            0.01 + if all_round || along >= cos { 1.0 } else { greater(edge, 0.0) }
         };
         Area { min: [-toward(-x, z), -toward(-z, x)], max: [toward(x, z), toward(z, x)] }
     }
 }
 
-impl Bearing {
-    /// What seeing it for a tick adds to awareness.
-    #[inline(always)]
-    pub fn gain(&self, settings: &model::Awareness) -> f32 {
-        settings.sight_rate * self.near * (1.0 - settings.angle_bias * (1.0 - self.central))
-    }
-
-    #[inline(always)]
-    pub fn salience(&self) -> f32 {
-        self.near * (1.0 + self.central) / 2.0
-    }
+/// A squared distance past which a sight of this reach sees nothing of this visibility.
+#[inline(always)]
+pub(super) fn squared_reach(reach: f32, visibility: f32) -> f32 {
+    (reach * visibility) * (reach * visibility) * 1.0001
 }

@@ -1,10 +1,10 @@
 //! Why an NPC does or does not see each target, for `npcc why` and the debugger.
 
-use npcc_core::math::atan2;
+use npcc_core::math::{atan2, ground_distance};
 use npcc_core::model::{self, Point};
 use serde::Serialize;
 
-use super::cone::Cone;
+use super::cone::{CHEST, Eye};
 use super::sight::{Candidates, Sight};
 use super::targets::Target;
 use super::tracking::chest;
@@ -62,8 +62,10 @@ pub enum SightVerdict {
     Filtered { relation: f32 },
     /// Farther than the range, which has been scaled by the target's visibility.
     OutOfRange { range: f32, visibility: f32 },
-    /// More degrees off the heading than half the field of view.
+    /// More degrees off the heading than half the field of view of any cone that reaches so far.
     OutsideCone { half_fov: f32 },
+    /// Above or below the cone that it is nearest to. All are degrees above the level, from the eye.
+    OutsidePitch { elevation: f32, lowest: f32, highest: f32 },
     /// In less light than `minLight`.
     TooDark { light: f32, min_light: f32 },
     /// Sixteen other candidates are nearer.
@@ -101,6 +103,9 @@ impl std::fmt::Display for Sighting {
             SightVerdict::OutsideCone { half_fov } => {
                 write!(f, "{angle:.1} degrees off its heading, and the cone reaches {half_fov}")
             }
+            SightVerdict::OutsidePitch { elevation, lowest, highest } => {
+                write!(f, "at an elevation of {elevation:.1} degrees, and the cone runs from {lowest} to {highest}")
+            }
             SightVerdict::TooDark { light, min_light } => {
                 write!(f, "in a light of {light:.2}, and minLight is {min_light}")
             }
@@ -123,10 +128,8 @@ impl Senses {
         settings: &model::Senses,
         players: &[Player],
     ) -> SightReport {
-        let blind =
-            model::Sight { range: 0.0, fov: 360.0, eye_height: super::cone::CHEST, close_range: 0.0, min_light: 0.0 };
-        let cone = Cone::new(settings.sight.unwrap_or(blind));
-        let (eye, own) = (cone.eye(batch.state, lane), entity_in(batch.state, lane));
+        let eye = Eye::in_lane(batch.state, lane, settings.sight.map_or(CHEST, |sight| sight.eye_height));
+        let own = entity_in(batch.state, lane);
         let distance = |target: &Target| eye.distance_to(target.pos);
 
         let light = |pos| context.level.map_or(1.0, |level| level.light_at(pos));
@@ -186,7 +189,7 @@ fn judge_candidate(
     rank: usize,
     candidates: usize,
 ) -> SightVerdict {
-    let (tracking, from) = (&sight.tracking, sight.cone.eye(batch.state, lane).pos);
+    let (tracking, from) = (&sight.tracking, sight.vision.eye(batch.state, lane).pos);
     if tracking.turn(batch.state, lane, candidates).ray(rank).is_some() {
         let clear = context.level.is_none_or(|level| level.line_of_sight(from, chest(target.pos)));
         if clear { SightVerdict::Seen } else { SightVerdict::Hidden }
@@ -206,20 +209,29 @@ fn judge_other(
     allegiance: u32,
     sighting: &Sighting,
 ) -> SightVerdict {
-    let (settings, faction) = (&sight.cone.settings, context.factions.faction(batch.state, lane));
-    let Target { visibility, light, .. } = *target;
-    let range = settings.range * visibility;
+    let (view, faction) = (sight.vision.view(batch.state, lane), context.factions.faction(batch.state, lane));
+    let (Target { visibility, light, .. }, cones) = (*target, view.cones().iter().map(|cone| cone.settings));
+    let reaching = cones.clone().filter(|cone| sighting.distance <= cone.range * visibility && visibility > 0.0);
+    let facing = reaching.clone().filter(|cone| sighting.angle <= cone.fov / 2.0);
+    let eye = sight.vision.eye(batch.state, lane).pos;
+    let elevation =
+        atan2(chest(target.pos)[1] - eye[1], ground_distance(eye, target.pos)).to_degrees().clamp(-90.0, 90.0);
+    let miss = |[lowest, highest]: &[f32; 2]| (lowest - elevation).max(elevation - highest);
+    let nearest = facing.map(|cone| cone.elevations()).min_by(|a, b| miss(a).total_cmp(&miss(b)));
     if !sight.passes_filter(context.factions, faction, allegiance) {
-        SightVerdict::Filtered { relation: context.factions.relation(faction, allegiance) }
-    } else if sighting.distance < settings.close_range * visibility {
-        SightVerdict::Outnumbered
-    } else if sighting.distance > range || visibility == 0.0 {
-        SightVerdict::OutOfRange { range, visibility }
-    } else if sighting.angle > settings.fov / 2.0 {
-        SightVerdict::OutsideCone { half_fov: settings.fov / 2.0 }
-    } else if light < settings.min_light {
-        SightVerdict::TooDark { light, min_light: settings.min_light }
-    } else {
-        SightVerdict::Outnumbered
+        return SightVerdict::Filtered { relation: context.factions.relation(faction, allegiance) };
+    }
+    match (reaching.map(|cone| cone.fov / 2.0).reduce(f32::max), nearest) {
+        _ if sighting.distance < view.close_range * visibility => SightVerdict::Outnumbered,
+        (None, _) => SightVerdict::OutOfRange {
+            range: cones.map(|cone| cone.range).fold(0.0, f32::max) * visibility,
+            visibility,
+        },
+        (Some(half_fov), None) => SightVerdict::OutsideCone { half_fov },
+        (_, Some(span @ [lowest, highest])) if miss(&span) > 0.0 => {
+            SightVerdict::OutsidePitch { elevation, lowest, highest }
+        }
+        _ if light < view.min_light => SightVerdict::TooDark { light, min_light: view.min_light },
+        _ => SightVerdict::Outnumbered,
     }
 }

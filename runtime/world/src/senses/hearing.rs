@@ -1,11 +1,13 @@
 //! Which of last tick's noises each NPC hears, and which of those is the loudest.
 
 use npcc_core::lane::Cells;
-use npcc_core::model::{self, Input};
+use npcc_core::model::{self, Input, Point};
 use npcc_core::program::body;
 
 use super::circles::{Circle, mark_inside};
 use super::noises::{FEW, KIND, LOUDNESS, MAKER, Y};
+use super::setting::Setting;
+use super::tracking::chest;
 use super::{Noise, Output, SenseContext, points};
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
@@ -20,10 +22,12 @@ use crate::values::Event;
 const SEARCH_COST: usize = 20;
 const _: () = assert!(FEW <= SEARCH_COST, "a few noises have no grid to search");
 
+/// Keeps a test of squared distances from refusing what the exact one would take.
+const REACH_SLACK: f32 = 1.0001;
+
 pub(super) struct Hearing {
     settings: model::Hearing,
-    /// The most that it multiplies a loudness by.
-    pub keenest: f32,
+    scale: Setting,
     events: bool,
     heard: Output,
     count: Output,
@@ -79,7 +83,7 @@ impl<S: Simd> Loudest<S> {
 /// A squared distance past which a noise of this scaled loudness is not heard.
 #[inline(always)]
 fn squared_reach(scaled: f32) -> f32 {
-    scaled * scaled * 1.0001
+    scaled * scaled * REACH_SLACK
 }
 
 impl Hearing {
@@ -89,13 +93,39 @@ impl Hearing {
         let outputs @ [heard, count, kind, pos, distance] = inputs.map(|input| Output::of(layout, input));
         let (settings, events) = (layout.model.senses.hearing?, layout.model.senses.events);
         let matters = events || layout.input(Input::Think).is_some() || outputs.into_iter().any(Output::is_used);
-        let keenest = (settings.scale * settings.kinds.into_iter().fold(0.0, f32::max)).min(f32::MAX);
-        matters.then_some(Self { settings, keenest, events, heard, count, kind, pos, distance })
+        let scale = Setting::new(layout, settings.scale);
+        matters.then_some(Self { settings, scale, events, heard, count, kind, pos, distance })
     }
 
+    /// The most that an NPC of this scale multiplies a loudness by.
     #[inline(always)]
-    fn scaled(&self, noise: &Noise) -> f32 {
-        noise.loudness * self.settings.scale * self.settings.kinds[noise.kind as usize]
+    fn keenest(&self, scale: f32) -> f32 {
+        (scale * self.settings.kinds.into_iter().fold(0.0, f32::max)).min(f32::MAX)
+    }
+
+    /// What the picture of earshot must allow for. A type whose scale varies does without that picture.
+    pub fn keenest_shared(&self) -> f32 {
+        self.keenest(self.scale.fixed().unwrap_or(1.0))
+    }
+
+    /// Cuts the reach of the noise in each lane of `heard` that a wall parts from its hearer. `ends` gives the two.
+    #[inline(always)]
+    fn muffle<S: Simd>(
+        &self,
+        context: &SenseContext<'_>,
+        heard: mask32x8<S>,
+        mut scaled: f32x8<S>,
+        ends: impl Fn(usize) -> [Point; 2],
+    ) -> f32x8<S> {
+        if let Some(level) = context.level.filter(|_| self.settings.wall_loss > 0.0) {
+            for at in (Vector { simd: scaled.simd, first_lane: 0 }).lanes(heard) {
+                let [hearer, noise] = ends(at).map(chest);
+                if !level.line_of_sight(hearer, noise) {
+                    scaled[at] *= 1.0 - self.settings.wall_loss;
+                }
+            }
+        }
+        scaled
     }
 
     pub fn listen(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>) {
@@ -111,11 +141,14 @@ impl Hearing {
         let mut marked = LaneSet::default();
         if let Some(earshot) = &context.index.noises.earshot {
             for v in vectors(simd, batch.lanes) {
-                marked
-                    .mark(v, earshot.covers(v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2)));
+                let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
+                marked.mark(v, if self.scale.fixed().is_some() { earshot.covers(x, z) } else { v.awake(batch.state) });
             }
         } else {
-            let reach = |noise: &Noise| Circle::new(noise.pos, squared_reach(self.scaled(noise)));
+            let (scale, kinds) = (self.scale.most(batch.state, batch.lanes), self.settings.kinds);
+            let reach = |noise: &Noise| {
+                Circle::new(noise.pos, squared_reach(noise.loudness * scale * kinds[noise.kind as usize]))
+            };
             mark_inside(simd, batch, context.noises.iter().map(reach), &mut marked);
         }
         marked
@@ -137,7 +170,7 @@ impl Hearing {
             }
             return;
         }
-        let Loudest { count, index, distance, .. } = self.test_all(v, batch.state, listening, noises);
+        let Loudest { count, index, distance, .. } = self.test_all(v, batch.state, listening, context);
         for lane in v.lanes(count.simd_ne(0)) {
             let at = lane % WIDE;
             self.keep(batch, context, lane, Heard { count: count[at], index: index[at], distance: distance[at] });
@@ -146,15 +179,24 @@ impl Hearing {
 
     /// Eight NPCs against one noise at a time.
     #[inline(always)]
-    fn test_all<S: Simd>(&self, v: Vector<S>, state: &[Cells], listening: mask32x8<S>, noises: &[Noise]) -> Loudest<S> {
-        let [x, y, z] = points(v, state, body::POS);
+    fn test_all<S: Simd>(
+        &self,
+        v: Vector<S>,
+        state: &[Cells],
+        listening: mask32x8<S>,
+        context: &SenseContext<'_>,
+    ) -> Loudest<S> {
+        let ([x, y, z], scale) = (points(v, state, body::POS), self.scale.in_lanes(v, state));
         let mut loudest = Loudest::silence(v.simd);
-        for (index, noise) in (0..).zip(noises) {
+        for (index, noise) in (0..).zip(context.noises) {
             let (dx, dy, dz) = (x - noise.pos[0], y - noise.pos[1], z - noise.pos[2]);
-            let (squared, scaled) = (dx * dx + dy * dy + dz * dz, self.scaled(noise));
-            if squared.simd_le(squared_reach(scaled)).any_true() {
-                let others = v.words(state, body::ID).simd_ne(noise.maker_id());
-                loudest.offer(listening & others, v.splat_word(index), squared.sqrt(), v.splat(scaled));
+            let (squared, scaled) =
+                (dx * dx + dy * dy + dz * dz, scale * noise.loudness * self.settings.kinds[noise.kind as usize]);
+            let near = squared.simd_le(scaled * scaled * REACH_SLACK);
+            if near.any_true() {
+                let others = listening & v.words(state, body::ID).simd_ne(noise.maker_id());
+                let scaled = self.muffle(context, near & others, scaled, |at| [[x[at], y[at], z[at]], noise.pos]);
+                loudest.offer(others, v.splat_word(index), squared.sqrt(), scaled);
             }
         }
         loudest
@@ -164,12 +206,12 @@ impl Hearing {
     #[inline(always)]
     fn search<S: Simd>(&self, simd: S, batch: &Batch<'_>, context: &SenseContext<'_>, lane: usize) -> Heard {
         let ([x, y, z], own) = (batch.state.point(body::POS, lane), batch.state.word(body::ID, lane));
-        let mut loudest = Loudest::silence(simd);
+        let (mut loudest, scale) = (Loudest::silence(simd), self.scale.of(batch.state, lane));
         for band in context.index.noises.bands.iter().filter(|band| band.loudest > 0.0) {
             let grid = &band.grid;
             grid.scan(
                 simd,
-                Area::around([x, z], band.loudest * self.keenest),
+                Area::around([x, z], band.loudest * self.keenest(scale)),
                 #[inline(always)]
                 |first, present| {
                     let (dx, dy) = (grid.numbers(simd, X, first) - x, grid.numbers(simd, Y, first) - y);
@@ -178,9 +220,16 @@ impl Hearing {
                     for (kind, scale) in (0u32..).zip(self.settings.kinds) {
                         kind_scale = kinds.simd_eq(kind).select(f32x8::splat(simd, scale), kind_scale);
                     }
-                    let scaled = grid.numbers(simd, LOUDNESS, first) * self.settings.scale * kind_scale;
+                    let scaled = grid.numbers(simd, LOUDNESS, first) * scale * kind_scale;
                     let others = present & grid.words(simd, MAKER, first).simd_ne(own);
-                    loudest.offer(others, grid.words(simd, ID, first), (dx * dx + dy * dy + dz * dz).sqrt(), scaled);
+                    let (index, distance) = (grid.words(simd, ID, first), (dx * dx + dy * dy + dz * dz).sqrt());
+                    let ends = |at: usize| [[x, y, z], context.noises[index[at] as usize].pos];
+                    loudest.offer(
+                        others,
+                        index,
+                        distance,
+                        self.muffle(context, others & distance.simd_le(scaled), scaled, ends),
+                    );
                 },
             );
         }

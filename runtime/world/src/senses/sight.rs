@@ -8,9 +8,10 @@ use npcc_core::model::{self, Only};
 use npcc_core::program::body;
 
 use super::circles::{Circle, mark_inside};
-use super::cone::{Cone, Eye};
+use super::cone::{Eye, View, squared_reach};
 use super::targets::{LIGHT, Target, Targets, VISIBILITY, Y};
 use super::tracking::{Rays, Tracking, chest};
+use super::vision::Vision;
 use super::{Output, Ray, SenseContext, select_point};
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
@@ -25,7 +26,7 @@ pub(super) const MAX_CANDIDATES: usize = 16;
 const FEW_PLAYERS: usize = u64::BITS as usize;
 
 pub(super) struct Sight {
-    pub cone: Cone,
+    pub vision: Vision,
     pub targets: model::Targets,
     only: Option<Only>,
     pub tracking: Tracking,
@@ -52,9 +53,9 @@ impl Sight {
     /// `visibility` is a scratch column for that of `sensed.target`.
     pub fn new(layout: &mut LayoutBuilder<'_>, visibility: Option<Column>) -> Option<Self> {
         let senses = &layout.model.senses;
-        let cone = Cone::new(senses.sight.filter(|_| senses.max_rays > 0)?);
-        let tracking = Tracking::new(layout, cone, Output(visibility))?;
-        Some(Self { cone, targets: senses.targets, only: senses.only, tracking })
+        let vision = Vision::new(layout).filter(|_| senses.max_rays > 0)?;
+        let tracking = Tracking::new(layout, vision.clone(), Output(visibility))?;
+        Some(Self { vision, targets: senses.targets, only: senses.only, tracking })
     }
 
     /// Whether `targets` takes in the NPCs of a type, or with none, players.
@@ -94,8 +95,9 @@ impl Sight {
 
     pub fn collect_rays(&self, batch: &Batch<'_>, context: &SenseContext<'_>, rays: &mut Vec<Ray>) {
         let candidates = &mut Candidates::new(batch.simd, context);
+        let reach = self.vision.reach(batch.state, batch.lanes);
         dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
-            if !self.has_few_targets(context) || self.players_near(v, batch, context) != 0 {
+            if !self.has_few_targets(context) || players_near(v, batch, context, reach) != 0 {
                 v.lanes(v.awake(batch.state)).for_each(|lane| self.push_rays(batch, context, lane, candidates, rays));
             }
         });
@@ -111,7 +113,7 @@ impl Sight {
         rays: &mut Vec<Ray>,
     ) {
         let turn = self.tracking.turn(batch.state, lane, self.search(batch, context, lane, candidates));
-        let (npc, from) = (entity_in(batch.state, lane), self.cone.eye(batch.state, lane).pos);
+        let (npc, from) = (entity_in(batch.state, lane), self.vision.eye(batch.state, lane).pos);
         let targets = turn.ranks().map(|rank| candidates.get(rank));
         rays.extend(targets.map(|target| Ray { from, to: chest(target.pos), npc, target: target.entity }));
     }
@@ -140,16 +142,22 @@ impl Sight {
         for v in vectors(simd, batch.lanes) {
             active.mark(v, self.tracking.is_busy(v, batch.state));
         }
-        let reach = |player: &Target| Circle::new(player.pos, self.cone.reach_squared(player.visibility));
-        mark_inside(simd, batch, players.iter().map(reach), &mut active);
-        for (v, _) in active.vectors(simd) {
-            let (near, busy) = (self.players_near(v, batch, context), self.tracking.is_busy(v, batch.state));
+        let reach = self.vision.reach(batch.state, batch.lanes);
+        let circle = |player: &Target| Circle::new(player.pos, squared_reach(reach, player.visibility));
+        mark_inside(simd, batch, players.iter().map(circle), &mut active);
+        for (v, marked) in active.vectors(simd) {
             let awake = v.awake(batch.state);
+            let Some(view) = &self.vision.shared else {
+                v.lanes(awake & mask32x8::from_bitmask(simd, marked.into()))
+                    .for_each(|lane| self.search_and_track(batch, context, lane, candidates, rays));
+                continue;
+            };
+            let (near, busy) = (players_near(v, batch, context, reach), self.tracking.is_busy(v, batch.state));
             let looking = match faction {
                 Some(column) => awake & ((v.splat_word(passing) >> (v.words(batch.state, column) & 31)) & 1).simd_eq(1),
                 None => awake,
             };
-            let nearest_players = self.find_nearest_players(v, batch.state, looking, players, near);
+            let nearest_players = self.find_nearest_players(v, view, batch.state, looking, players, near);
             let mut unsettled = awake & (busy | nearest_players.count.simd_ne(0));
             if self.tracking.is_plain() {
                 unsettled &= !self.track_without_rays(v, batch, awake, &nearest_players, rays);
@@ -164,29 +172,17 @@ impl Sight {
         }
     }
 
-    /// A bit for each player that may be in range of any of eight NPCs.
-    #[inline(always)]
-    fn players_near<S: Simd>(&self, v: Vector<S>, batch: &Batch<'_>, context: &SenseContext<'_>) -> u64 {
-        let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
-        let mut near = 0;
-        for player in context.index.targets.players.iter().rev() {
-            let (dx, dz) = (x - player.pos[0], z - player.pos[2]);
-            let in_reach = (dx * dx + dz * dz).simd_le(self.cone.reach_squared(player.visibility));
-            near = near * 2 + u64::from(in_reach.any_true());
-        }
-        near
-    }
-
     #[inline(always)]
     fn find_nearest_players<S: Simd>(
         &self,
         v: Vector<S>,
+        view: &View,
         state: &[Cells],
         looking: mask32x8<S>,
         players: &[Target],
         mut near: u64,
     ) -> NearestPlayers<S> {
-        let (eyes, none, zero) = (self.cone.eyes(v, state), v.splat_word(0), v.splat(0.0));
+        let (eyes, none, zero) = (self.vision.eyes(v, state), v.splat_word(0), v.splat(0.0));
         let mut best = NearestPlayers {
             count: none,
             index: none,
@@ -199,9 +195,9 @@ impl Sight {
             let index = near.trailing_zeros();
             near &= near - 1;
             let Target { entity, pos, visibility, light } = players[index as usize];
-            let lit = mask32x8::splat(v.simd, light >= self.cone.settings.min_light);
+            let lit = mask32x8::splat(v.simd, light >= view.min_light);
             let (squared, admitted) =
-                self.cone.admits(&eyes, [v.splat(pos[0]), v.splat(pos[1]), v.splat(pos[2])], v.splat(visibility), lit);
+                view.admits(&eyes, [v.splat(pos[0]), v.splat(pos[1]), v.splat(pos[2])], v.splat(visibility), lit);
             let admitted = admitted & looking;
             // Players come by rising id, so a tie stays with the lower.
             let nearer = admitted & squared.simd_lt(best.squared);
@@ -291,7 +287,7 @@ impl Sight {
         lane: usize,
         candidates: &mut Candidates<'_>,
     ) -> usize {
-        let eye = self.cone.eye(batch.state, lane);
+        let eye = self.vision.eye(batch.state, lane);
         dispatch!(batch.simd, simd => self.search_from(simd, batch, context, lane, &eye, &mut candidates.nearest));
         candidates.nearest.count()
     }
@@ -306,12 +302,13 @@ impl Sight {
         eye: &Eye<f32>,
         nearest: &mut Nearest,
     ) {
-        let (cone, eyes, own) = (&self.cone, eye.splat(simd), batch.state.word(body::ID, lane));
+        let (view, eyes, own) =
+            (&*self.vision.view(batch.state, lane), eye.splat(simd), batch.state.word(body::ID, lane));
         let faction = context.factions.faction(batch.state, lane);
         let mut search = Search {
             from: [eye.pos[0], eye.pos[2]],
-            shape: cone.outline(eye.heading),
-            share: cone.settings.fov / 360.0,
+            shape: view.outline(eye.heading),
+            share: view.share(),
             first_index: 0,
         };
         nearest.start(MAX_CANDIDATES);
@@ -328,23 +325,36 @@ impl Sight {
                 simd,
                 grid,
                 &search,
-                cone.reach_squared(layer.visibility),
+                squared_reach(view.reach, layer.visibility),
                 #[inline(always)]
                 |index| {
                     let pos =
                         [grid.numbers(simd, X, index), grid.numbers(simd, Y, index), grid.numbers(simd, Z, index)];
                     let visibility =
                         if layer.all_plain { f32x8::splat(simd, 1.0) } else { grid.numbers(simd, VISIBILITY, index) };
-                    let lit = match cone.settings.min_light {
+                    let lit = match view.min_light {
                         0.0 => mask32x8::splat(simd, true),
                         least => grid.numbers(simd, LIGHT, index).simd_ge(least),
                     };
-                    let (squared, admitted) = cone.admits(&eyes, pos, visibility, lit);
+                    let (squared, admitted) = view.admits(&eyes, pos, visibility, lit);
                     (squared, admitted & grid.words(simd, ID, index).simd_ne(own))
                 },
             );
         }
     }
+}
+
+/// A bit for each player that may be in range of any of eight NPCs.
+#[inline(always)]
+fn players_near<S: Simd>(v: Vector<S>, batch: &Batch<'_>, context: &SenseContext<'_>, reach: f32) -> u64 {
+    let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
+    let mut near = 0;
+    for player in context.index.targets.players.iter().rev() {
+        let (dx, dz) = (x - player.pos[0], z - player.pos[2]);
+        let in_reach = (dx * dx + dz * dz).simd_le(squared_reach(reach, player.visibility));
+        near = near * 2 + u64::from(in_reach.any_true());
+    }
+    near
 }
 
 impl<'a> Candidates<'a> {

@@ -63,7 +63,7 @@ impl Targets {
             let inhabited = types.clone().enumerate().filter(|(_, entry)| entry.population.live > 0);
             inhabited.filter_map(|(ty, entry)| Some((ty, entry.senses.sight.as_ref()?)))
         };
-        let level = level.filter(|_| watchers().any(|(_, sight)| sight.cone.settings.min_light > 0.0));
+        let level = level.filter(|_| watchers().any(|(_, sight)| sight.vision.minds_light()));
         let target = |entity, pos, visibility| {
             let light = level.map_or(1.0, |level| level.light_at(pos));
             (visibility > 0.0).then_some(Target { entity, pos, visibility, light })

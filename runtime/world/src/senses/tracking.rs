@@ -1,13 +1,15 @@
 //! From one NPC's candidates to what it sees: rays in rotation, the seen list, and sight's events.
 
 use npcc_core::lane::{Cells, Column};
-use npcc_core::model::{self, Input, Point, SeenField};
+use npcc_core::model::{Input, Point, SeenField};
 use npcc_core::program::Kind;
 use npcc_nav::Level;
 
-use super::cone::{CHEST, Cone};
+use super::awareness::Rates;
+use super::cone::CHEST;
 use super::sight::MAX_CANDIDATES;
 use super::targets::Target;
+use super::vision::Vision;
 use super::{Output, SenseContext};
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
@@ -23,8 +25,9 @@ pub(super) const MAX_TRACKED: usize = 8;
 const BEREFT: u32 = u32::MAX;
 
 pub(super) struct Tracking {
-    cone: Cone,
-    awareness: model::Awareness,
+    vision: Vision,
+    rates: Rates,
+    angle_bias: f32,
     pub max_rays: usize,
     /// The state column of the rank that gets the next ray.
     pub turn: Column,
@@ -94,7 +97,7 @@ pub(super) fn chest([x, y, z]: Point) -> Point {
 
 impl Tracking {
     /// None if nothing would ever know what the type sees.
-    pub fn new(layout: &mut LayoutBuilder<'_>, cone: Cone, visibility: Output) -> Option<Self> {
+    pub fn new(layout: &mut LayoutBuilder<'_>, vision: Vision, visibility: Output) -> Option<Self> {
         let senses = &layout.model.senses;
         let target = TargetOutputs {
             seen: Output::of(layout, Input::Seen),
@@ -110,8 +113,9 @@ impl Tracking {
         let capacity = senses.seen_max.map_or(1, |most| most as usize);
         let list = senses.seen_max.map(|_| List::new(layout, capacity));
         Some(Self {
-            cone,
-            awareness: senses.awareness,
+            vision,
+            rates: Rates::new(layout),
+            angle_bias: senses.awareness.angle_bias,
             max_rays: (senses.max_rays as usize).min(MAX_CANDIDATES),
             turn: layout.state.add("sight.turn", Kind::Word, 0),
             entities: add_columns(layout, capacity, &["entity"], Kind::Entity),
@@ -178,7 +182,8 @@ impl Tracking {
         rays: &mut Rays<'_>,
     ) {
         let (state, turn) = (&*batch.state, self.turn(batch.state, lane, count));
-        let eye = self.cone.eye(state, lane);
+        let eye = self.vision.eye(state, lane);
+        let view = self.list.as_ref().filter(|_| count > 0).map(|_| self.vision.view(state, lane));
         let (mut entries, mut in_view, mut nearest) = (None, 0, None);
         // How many of its targets it has yet to find again, and a bit for each rank that it knows nothing of.
         let mut missing = self.last_seen(state, lane).filter(|&seen| seen != 0).count()
@@ -193,14 +198,13 @@ impl Tracking {
                 visibility,
                 ..Entry::default()
             };
-            if self.list.is_none() {
+            let Some(view) = &view else {
                 nearest = Some(Entry { distance: eye.distance_to(pos), ..entry });
                 return;
-            }
-            let bearing = self.cone.bearing(&eye, pos, visibility);
-            let (weight, level) = (bearing.salience(), bearing.gain(&self.awareness));
+            };
+            let seen = view.impression(&eye, pos, visibility, self.rates.sight.of(state, lane), self.angle_bias);
             entries.get_or_insert_with(room_for_entries)[in_view] =
-                Entry { weight, level, distance: bearing.distance, ..entry };
+                Entry { weight: seen.salience, level: seen.gain, distance: seen.distance, ..entry };
             in_view += 1;
         };
         for rank in 0..count {
@@ -248,15 +252,15 @@ impl Tracking {
         entries: &mut [Entry],
         mut len: usize,
     ) -> usize {
-        let (state, in_view) = (&*batch.state, len);
+        let (state, in_view, decay) = (&*batch.state, len, self.rates.decay.of(batch.state, lane));
         for entry in 0..self.capacity as Column {
             let (reference, level) = (state.word(self.entities + entry, lane), state.number(list.levels + entry, lane));
             if let Some(again) = entries[..in_view].iter_mut().find(|seen| seen.reference == reference) {
                 again.level += level;
             } else if let Some(entity) = context.directory.entity(reference)
-                && level > self.awareness.decay
+                && level > decay
             {
-                let level = level - self.awareness.decay;
+                let level = level - decay;
                 let distance = list.distances.map_or(0.0, |first| state.number(first + entry, lane));
                 entries[len] = Entry { reference, id: entity.id, weight: level, level, distance, ..Entry::default() };
                 len += 1;

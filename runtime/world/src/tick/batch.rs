@@ -29,6 +29,7 @@ pub(super) struct BatchJob<'a> {
 pub(super) fn collect_rays(job: &mut BatchJob<'_>, stopwatch: &mut Stopwatch<'_>) {
     job.clear_removed_entities();
     if job.batch.any_awake() {
+        job.tune_senses();
         job.archetype.senses.collect_rays(&job.batch, &job.sense_context(), &mut job.requests.rays);
         stopwatch.lap(Phase::Sense);
     }
@@ -37,6 +38,7 @@ pub(super) fn collect_rays(job: &mut BatchJob<'_>, stopwatch: &mut Stopwatch<'_>
 pub(super) fn sense(job: &mut BatchJob<'_>, stopwatch: &mut Stopwatch<'_>) {
     job.clear_removed_entities();
     if job.batch.any_awake() {
+        job.tune_senses();
         if let Some(watch) = &job.globals.watch {
             watch.before_sensing(job);
         }
@@ -102,6 +104,15 @@ impl<'a> BatchJob<'a> {
             tables,
             lanes: self.batch.lanes,
             records,
+        }
+    }
+
+    /// Works out the settings of senses that vary.
+    fn tune_senses(&mut self) {
+        if let Some(code) = &self.archetype.compiled.senses_code {
+            let mut records = std::mem::take(&mut self.buffers.records);
+            code.run(self.call(&mut records));
+            self.buffers.records = records;
         }
     }
 

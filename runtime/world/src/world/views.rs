@@ -10,6 +10,7 @@ use super::fields::{self, Field, Storage};
 use crate::code::Behavior;
 use crate::host::log::LogEntry;
 use crate::queries::Claim;
+use crate::senses::ViewCone;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{Location, entity_in, sparse_get};
 use crate::storage::population::flags;
@@ -132,6 +133,16 @@ impl<'w> Npc<'w> {
             .path
             .map_or(&[][..], |column| archetype.compiled.labels(self.state.word(column, self.lane)));
         self.rule(Slot::Move).into_iter().chain(labels.iter().map(String::as_str)).collect()
+    }
+
+    /// The cones of its sight, for drawing. Settings that vary are as it last sensed with them, and 0 before then.
+    pub fn cones(&self) -> Vec<ViewCone> {
+        self.archetype().senses.cones(self.state, self.lane).0
+    }
+
+    /// Its `closeRange`, likewise.
+    pub fn close_range(&self) -> f32 {
+        self.archetype().senses.cones(self.state, self.lane).1
     }
 
     /// The animator state that it should be in, if it has picked one.
