@@ -5,6 +5,7 @@ mod command;
 mod hard_input;
 mod mistakes;
 mod senses;
+mod terrain;
 mod things;
 mod warnings;
 

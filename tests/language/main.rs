@@ -15,5 +15,6 @@ mod senses;
 mod society;
 mod support;
 mod tasks;
+mod terrain;
 mod things;
 mod values;

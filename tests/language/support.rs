@@ -11,7 +11,7 @@ pub const ORIGIN: Point = [0.0; 3];
 /// Stands for `$` in a test's source, so that a callback need not list the names it uses.
 const EVERY_NAME: &str = "({ fact, prop, sensed, memory, me, act, rule, query, boss, event, group, schedule, merge, \
     relation, isHostile, isFriendly, point, none, random, min, max, abs, clamp, dist, distXZ, not, and, or, select, \
-    otherwise, task, lerp, smoothstep, atan2 })";
+    otherwise, task, crossing, lerp, smoothstep, atan2 })";
 
 /// The traits and messages that every module may use.
 const SHARED: &str = "const Health = trait('health', { hp: t.num(100, { min: 0 }) }), \
@@ -30,7 +30,7 @@ pub fn thing_module(fields: &str) -> String {
 pub fn module(fields: &str) -> String {
     let fields = fields.replace("$ =>", &format!("{EVERY_NAME} =>"));
     format!(
-        "import {{ bossFacts, message, npc, q, seconds, step, t, thing, trait }} from \"@npcc/sdk\"; {SHARED}\n\
+        "import {{ bossFacts, Door, message, npc, q, seconds, step, t, thing, trait }} from \"@npcc/sdk\"; {SHARED}\n\
          const defaults = {{ name: \"npc\", senses: {{}}, rules: () => [], otherwise: ({{ act }}) => act.idle() }}\n\
          export default npc({{ ...defaults, {fields} }})\n"
     )

@@ -56,6 +56,9 @@ export function trait(...args: unknown[]): object {
   return made
 }
 
+/** The trait of a level's doors. The runtime knows it by its name. */
+export const Door: object = trait("Door", { open: declaration("bool", [], currentSite()) })
+
 export function message(...args: unknown[]): object {
   const site = currentSite()
   return handle(new Part("data", { message: nameOf(args, site), fields: argument(args, 1, site) }, site.whole))

@@ -47,7 +47,7 @@ export function builtInReads(op: string, owner: object): object {
   const read = (name: string) => {
     const plain = node(op, name, currentSite(), owner)
     // `at` is a value on a schedule and a method on a route.
-    if (VALUES.has(name) || (op === "schedule" && name === "at")) return expression(plain)
+    if (VALUES.has(name) || op === "crossing" || (op === "schedule" && name === "at")) return expression(plain)
     return expression(plain, (...args) => call(op, name, args, owner))
   }
   const help = op === "me" ? "the NPC itself is `me.entity`" : "read one of the things in it"

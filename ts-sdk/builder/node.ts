@@ -5,7 +5,7 @@ import process from "node:process"
 
 import { npc as buildNpc, type NpcType, thing as buildThing } from "./npc.js"
 
-export { bossFacts, message, q, seconds, step, t, trait } from "./index.js"
+export { bossFacts, Door, message, q, seconds, step, t, trait } from "./index.js"
 
 interface Report {
   diagnostics: { severity: string; message: string }[]

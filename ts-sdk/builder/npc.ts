@@ -14,10 +14,10 @@ export interface NpcType {
   init(): void
 }
 
-const CALLBACKS = new Set(["senses", "rules", "otherwise", "update", "queries", "group", "at", "gone"])
+const CALLBACKS = new Set(["senses", "rules", "otherwise", "crossings", "update", "queries", "group", "at", "gone"])
 /** Keys of the IR that are the builder's to write. */
 const RESERVED = new Set(["npcIr", "thing", "exprs", "tasks", "source"])
-const NAMESPACES = ["sensed", "memory", "me", "event", "group", "schedule"]
+const NAMESPACES = ["sensed", "memory", "me", "event", "group", "schedule", "crossing"]
 const FUNCTIONS =
   "point min max abs clamp dist distXZ not and or select lerp smoothstep atan2 relation isHostile isFriendly".split(" ")
 

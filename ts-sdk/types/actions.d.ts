@@ -136,6 +136,12 @@ export interface Act<HostActions> {
       readonly to?: Target
     },
   ): Action
+  /** In a crossing's `do`: goes straight to the far side. At a shut door it waits, and fails after 60 ticks. */
+  cross(speed: NumLike): Action
+  /** Opens a door after this tick; by default, `crossing.door`. It fails with none. */
+  open(door?: Entity): Action<"move" | "upper">
+  /** Shuts a door likewise, unless someone is in it or crossing it. */
+  shut(door?: Entity): Action<"move" | "upper">
   /** Asks the host to do one of the type's `hostActions`, and runs until it answers. */
   host<Name extends keyof HostActions>(
     name: Name,

@@ -3,12 +3,24 @@
 /// <reference path="./graphs.d.ts" />
 
 import type { Act, NamedRule, Otherwise, Phase, Rule, Step, Task } from "./actions.js"
-import type { EnumDecl, FactDecls, IntDecl, Nothing, Places, PropDecls, Reads, Sets, Types } from "./declarations.js"
+import type {
+  BoolDecl,
+  EnumDecl,
+  FactDecls,
+  IntDecl,
+  Nothing,
+  Places,
+  PropDecls,
+  Reads,
+  Sets,
+  Types,
+} from "./declarations.js"
 import type { AnyAnswer, BoolLike, Functions, Merges, NumLike, PointLike, Query } from "./expressions.js"
 import type { QueryDefinition, QueryParts } from "./queries.js"
 import type { Events, Group, GroupTotals, Me, Memory, Schedule, Sensed } from "./reads.js"
 import type { Factions, GroupDefinition, Movement, Senses, Timetable } from "./settings.js"
 import type { Tasks } from "./tasks.js"
+import type { Crossing, CrossingReads } from "./terrain.js"
 import type { Find, FindDefinition, Message, Trait, TraitFacts } from "./things.js"
 
 export type * from "./actions.js"
@@ -18,6 +30,7 @@ export type * from "./queries.js"
 export type * from "./reads.js"
 export type * from "./settings.js"
 export type * from "./tasks.js"
+export type * from "./terrain.js"
 export type * from "./things.js"
 
 /** A type's `hostActions`: for each, the declarations of its arguments. */
@@ -103,10 +116,16 @@ export interface GroupApi<F = Nothing> extends Functions {
 /** What the `senses` callback is given. Facts and props are read as they were at the start of the tick. */
 export interface SensesApi<F = Nothing, P = Nothing> extends Functions, Pick<Api<F, P>, "fact" | "prop"> {}
 
+/** What the `crossings` callback is given. */
+export interface CrossingsApi<F = Nothing, P = Nothing, N extends Names = Names> extends Api<F, P, N> {
+  /** The link or door at hand, for a `do` to read. */
+  readonly crossing: CrossingReads
+}
+
 /** What a thing's callbacks are given. */
 export interface ThingApi<F = Nothing, P = Nothing> extends Functions, Pick<Api<F, P>, "fact" | "prop" | "merge"> {
   /** The thing itself. */
-  readonly me: Pick<Me, "pos" | "vel" | "home" | "yaw" | "id" | "entity" | "claimedBy">
+  readonly me: Pick<Me, "pos" | "vel" | "home" | "yaw" | "id" | "entity" | "claimedBy" | "inArea">
   /** What has just been addressed to it. */
   readonly event: Omit<Events, "signal" | "signalPos">
 }
@@ -223,6 +242,25 @@ export interface Definition<
           >
         >,
       ) => Task | Otherwise)
+  /** The kinds of link and door that its routes may use, at most 16, and how it gets across each. */
+  readonly crossings?:
+    | { readonly [kind: string]: Crossing }
+    | ((
+        api: NoInfer<
+          CrossingsApi<
+            F & TraitFacts<T>,
+            P,
+            {
+              query: PositionsIn<Queries>
+              find: FindsIn<Queries>
+              faction: Faction
+              order: Order
+              state: State
+              hostActions: H
+            }
+          >
+        >,
+      ) => { readonly [kind: string]: Crossing })
 }
 
 /** What a behaviour's module exports by default. */
@@ -262,6 +300,9 @@ export declare function thing<
 
 /** A named set of facts that others may read. Declare it in a module that imports no type. */
 export declare function trait<F extends FactDecls = Nothing>(name: string, facts?: F): Trait<F>
+
+/** The trait of a level's doors, each of which is a thing at the middle of its base. */
+export declare const Door: Trait<{ open: BoolDecl }>
 
 /** A message for `act.send`, with the declarations of its payload. Declare it in a module that imports no type. */
 export declare function message<F extends FactDecls = Nothing>(name: string, fields?: F): Message<F>

@@ -106,6 +106,8 @@ export interface Me<Faction extends string = string> {
   readonly arrived: Bool
   /** The move slot's action had no way to its target, as of the last tick. */
   readonly unreachable: Bool
+  /** The topmost area where it stands is of this kind. */
+  inArea(kind: string): Bool
   /** Its faction: a number that counts into `factions.names`, and also comparable with a name. */
   readonly faction: Num & Pick<Enum<Faction>, "is" | "isNot">
   /** Its `role` prop in the scene. Needs `group`. */

@@ -2,6 +2,7 @@
 
 import type { BoolLike } from "./expressions.js"
 import type { NoiseKind } from "./reads.js"
+import type { Area } from "./terrain.js"
 
 /** One of several cones of sight. */
 export interface Cone<N = number> {
@@ -108,6 +109,8 @@ export interface Movement {
     /** Metres per second; 0.6 of `speed` by default. */
     readonly runAbove?: number
   }
+  /** What it makes of each kind of area. One that is not listed is plain floor. */
+  readonly areas?: { readonly [kind: string]: Area }
   /** What steers during `act.drive`. */
   readonly controller?: FollowPath | Flock | Crowd
 }

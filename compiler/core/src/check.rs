@@ -24,6 +24,7 @@ mod settings;
 mod shapes;
 mod society;
 mod tasks;
+mod terrain;
 mod traits;
 mod values;
 mod warnings;

@@ -7,6 +7,7 @@
 //! 2. Every slot picks its rule, before anything else is written ([`deciding`]).
 //! 3. Slot by slot, the current rules write facts and run their [`task`]s ([`rules`]), and their
 //!    [`actions`] fill in the slot's [`command`].
+//!    The task of a crossing that has begun runs last.
 //! 4. The commands become the body's intent, and ask their [`queries`].
 
 mod actions;
@@ -152,6 +153,7 @@ impl<'b> Lowering<'b> {
         self.apply_rates_and_update();
         self.test_gone();
         self.retest_answers();
+        self.allow_crossings();
 
         let slots: Vec<Slot> = Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)).collect();
         let decisions: Vec<_> = slots.iter().map(|&slot| self.decide(slot)).collect();
@@ -165,6 +167,7 @@ impl<'b> Lowering<'b> {
             self.carry_command(decision);
             self.emit_actions(decision);
         }
+        self.run_crossings();
         self.finish_tasks(&decisions[0]);
         self.admit_guests();
         self.write_intent();

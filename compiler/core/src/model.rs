@@ -12,6 +12,7 @@ mod query;
 mod settings;
 mod shape;
 mod task;
+mod terrain;
 mod walk;
 
 pub use action::*;
@@ -21,6 +22,7 @@ pub use query::*;
 pub use settings::*;
 pub use shape::*;
 pub use task::*;
+pub use terrain::*;
 pub use walk::*;
 
 pub type Point = [f32; 3];
@@ -64,6 +66,8 @@ pub struct Behavior {
     /// In list order, with unique names. Boss steps are here as the ordinary rules they stand for.
     pub rules: Vec<Rule>,
     pub otherwise: Body,
+    /// At most [`MAX_CROSSINGS`], with unique kinds.
+    pub crossings: Vec<Crossing>,
     /// A boss timeline counts ticks in its rules, so the type thinks on every tick.
     pub has_timeline: bool,
     pub update: Vec<Write>,

@@ -11,6 +11,7 @@
 //! 0 is none, and the runtime clears references to a removed entity before the kernel next runs.
 
 pub mod body;
+pub mod crossing;
 pub mod find;
 pub mod intent;
 mod layout;
@@ -85,6 +86,8 @@ pub struct Program {
     /// Masks that the runtime sets when a trigger is fired, and the kernel clears on consuming it.
     pub triggers: Vec<(String, Column)>,
     pub host_leaves: Vec<HostLeaf>,
+    /// In a type with crossings.
+    pub crossing: Option<crossing::CrossingColumns>,
     /// By query.
     pub queries: Vec<QueryColumns>,
     /// By query, the kernel of each find that has a function of the candidate.
@@ -169,6 +172,8 @@ pub enum Site {
     Changed,
     /// The entity on which a find has given up its place.
     Release(QueryId),
+    /// An entity, which is to be opened or shut if it is a door.
+    SwitchDoor { open: bool },
     /// The loudness and the kind.
     Noise,
     /// An index into `customs`, the argument, and `sensed.target`.

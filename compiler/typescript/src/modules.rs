@@ -15,7 +15,8 @@ use crate::{Source, limits, packages};
 
 /// Both names mean the SDK inside `npcc`, whatever is installed.
 pub const SDK_NAMES: [&str; 2] = ["@npcc/sdk", "@argus/gameplay"];
-pub const SDK_EXPORTS: [&str; 9] = ["npc", "thing", "trait", "message", "t", "q", "step", "bossFacts", "seconds"];
+pub const SDK_EXPORTS: [&str; 10] =
+    ["npc", "thing", "trait", "message", "t", "q", "step", "bossFacts", "seconds", "Door"];
 
 pub struct Graph {
     /// The behaviour comes first.

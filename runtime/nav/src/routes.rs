@@ -54,6 +54,12 @@ impl<'a> Walkable<'a> {
         self.settle(point, &mut 0).map(|(spot, _)| self.point(spot))
     }
 
+    /// Whether the body, standing at `feet`, would be caught in a door if that were shut. None if it has no room there.
+    #[doc(hidden)]
+    pub fn is_in_door(&self, feet: Point, door: DoorId) -> Option<bool> {
+        self.locate(feet).map(|spot| self.graph.doors(spot.region).contains(&door))
+    }
+
     /// Everywhere that the body's centre can be, as the corners of trapezoids, for drawing.
     #[doc(hidden)]
     pub fn regions(&self) -> impl Iterator<Item = [Point; 4]> {

@@ -1,8 +1,8 @@
 //! The ids that a scene gives to entities and to the parts of its level.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use npcc_core::diagnostic::Code;
+use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::{Json, Reader};
 use serde::{Deserialize, Serialize};
 
@@ -15,28 +15,34 @@ pub enum FixtureKind {
     Box,
     Link,
     Light,
+    Area,
 }
 
 impl FixtureKind {
-    pub const ALL: [Self; 3] = [Self::Box, Self::Link, Self::Light];
+    pub const ALL: [Self; 4] = [Self::Box, Self::Link, Self::Light, Self::Area];
 
     pub fn noun(self) -> &'static str {
-        ["box", "link", "light"][self as usize]
+        ["box", "link", "light", "area"][self as usize]
     }
 
     /// The ids that a scene's level gives to its fixtures of this kind, each with its number from 1.
     pub fn ids_in_level(self, scene: &Json) -> impl Iterator<Item = (&str, u32)> {
-        let list = scene.get("level").and_then(|level| level.get(["boxes", "links", "lights"][self as usize]));
-        let numbered = list.and_then(Json::as_array).unwrap_or_default().iter().zip(1..);
+        let numbered = in_level(scene, ["boxes", "links", "lights", "areas"][self as usize]).iter().zip(1..);
         numbered.filter_map(|(json, number)| Some((json.get("id")?.as_str()?, number)))
     }
+}
+
+/// One of the lists of a scene's level, as it was written.
+pub(crate) fn in_level<'j>(scene: &'j Json, key: &str) -> &'j [Json] {
+    scene.get("level").and_then(|level| level.get(key)?.as_array()).unwrap_or_default()
 }
 
 /// The names that a scene declares anywhere. Whether one is present on some tick is found out by playing.
 #[derive(Clone)]
 pub struct Declared {
     entities: BTreeMap<Box<str>, Declaration>,
-    fixtures: [Vec<String>; 3],
+    fixtures: [Vec<String>; 4],
+    doors: BTreeSet<Box<str>>,
     pub has_level: bool,
 }
 
@@ -57,11 +63,12 @@ impl Declared {
         }
         let entries = scene.get("timeline").and_then(Json::as_array).unwrap_or_default();
         let fixtures = FixtureKind::ALL.map(|kind| {
-            let key = ["addBox", "addLink", "addLight"][kind as usize];
+            let key = ["addBox", "addLink", "addLight", "addArea"][kind as usize];
             let added = entries.iter().filter_map(|entry| entry.get(key)?.get("id")?.as_str());
             kind.ids_in_level(scene).map(|(id, _)| id).chain(added).map(str::to_owned).collect()
         });
-        Self { entities, fixtures, has_level: scene.get("level").is_some_and(|level| !level.is_null()) }
+        let doors = in_level(scene, "doors").iter().filter_map(|door| Some(door.get("id")?.as_str()?.into())).collect();
+        Self { entities, fixtures, doors, has_level: scene.get("level").is_some_and(|level| !level.is_null()) }
     }
 
     /// An id that is spawned anew has its new type from then on.
@@ -87,6 +94,19 @@ impl Declared {
         if let Some(found) = self.find(id) {
             return Some((id, found));
         }
+        if self.is_door(id) {
+            let error = Diagnostic::new(
+                Code::WrongValue,
+                reader.span(json),
+                format!("{id} is a door, which can only be opened and shut"),
+            );
+            reader.report(
+                error
+                    .field(field)
+                    .help(format!("the timeline does that with `{{ \"door\": \"{id}\", \"open\": true }}`")),
+            );
+            return None;
+        }
         match split_member(id).and_then(|(troop, _)| Some((troop, self.entities.get(troop)?.count?))) {
             Some((troop, count)) => {
                 let message = format!("unknown entity {id}: {troop} has {count} members, counted from {troop}.0");
@@ -97,7 +117,23 @@ impl Declared {
         }
     }
 
+    pub fn is_door(&self, id: &str) -> bool {
+        self.doors.contains(id)
+    }
+
+    pub fn door<'j>(&self, reader: &mut Reader, json: &'j Json, field: &str) -> Option<&'j str> {
+        let id = reader.string(json, field)?;
+        if self.is_door(id) {
+            return Some(id);
+        }
+        unknown_name(reader, reader.span(json), field, ("door", id), self.doors.iter().map(|id| &**id))
+    }
+
+    /// Reads the id of one entity, which may be a door.
     pub fn one_entity<'j>(&self, reader: &mut Reader, json: &'j Json, field: &str) -> Option<&'j str> {
+        if let Some(door) = json.as_str().filter(|id| self.is_door(id)) {
+            return Some(door);
+        }
         let (id, declaration) = self.entity(reader, json, field)?;
         if declaration.count.is_some() {
             reader.error(Code::WrongValue, json, field, format!("{id} has a count; name one of them, such as {id}.0"));

@@ -61,6 +61,14 @@ impl Spawn {
     pub fn read(reader: &mut Reader, json: &Json, field: &str, modules: &Modules, declared: &Declared) -> Option<Self> {
         let object = reader.object(json, field, &["id", "pos", "yaw", "count", "scatter", "components"])?;
         let id = reader.required(&object, "id", Reader::string);
+        if let Some(id) = id.filter(|id| declared.is_door(id)) {
+            reader.error(
+                Code::DuplicateName,
+                object.get("id")?,
+                field,
+                format!("the level has a door with the id {id}"),
+            );
+        }
         let count = |reader: &mut Reader, json, field: &str| reader.whole(json, field, 0..=MAX_PRESENT as i64);
         let mut spawn = Self {
             id: id.unwrap_or_default().into(),

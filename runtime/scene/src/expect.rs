@@ -21,7 +21,7 @@ pub use subjects::{Subjects, Tally};
 const TIMES: [&str; 3] = ["at", "by", "always"];
 const CLAIMS: [&str; 6] = ["rule", "label", "facts", "near", "apart", "event"];
 /// Each event, and the keys of its data.
-const EVENTS: [(&str, &[&str]); 12] = [
+const EVENTS: [(&str, &[&str]); 13] = [
     ("npc.attack", &["target"]),
     ("npc.noise", &["loudness", "pos", "kind"]),
     ("npc.custom", &["name", "arg", "npc", "target"]),
@@ -32,6 +32,7 @@ const EVENTS: [(&str, &[&str]); 12] = [
     ("npc.forgot", &["pos"]),
     ("npc.heard", &["pos", "kind"]),
     ("npc.gone", &[]),
+    ("npc.door", &["id", "open"]),
     ("npc.message", &["name", "target", "args"]),
     ("npc.reputation.value", &["fact", "faction", "value"]),
 ];
@@ -288,7 +289,8 @@ fn read_parts(reader: &mut Reader, object: &Object, scene: &Scene, types: &[&Sce
     }));
     parts.extend(reader.optional(object, "label", |reader, json, field| {
         let (name, paths) = (reader.string(json, field)?, types.iter().flat_map(|npc_type| npc_type.label_paths()));
-        let known: BTreeSet<&str> = paths.flatten().map(String::as_str).collect();
+        let kinds = models.clone().flat_map(|model| &model.crossings).map(|crossing| &crossing.kind);
+        let known: BTreeSet<&str> = paths.flatten().chain(kinds).map(String::as_str).collect();
         if known.contains(name) {
             return Some(Part::Label(name.into()));
         }

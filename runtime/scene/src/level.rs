@@ -1,11 +1,12 @@
 //! Reads the `level` of a scene.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, has_errors};
 use npcc_core::json::{Json, Object, Reader};
 use npcc_nav::formats::{Blocking, read_terrain};
-use npcc_nav::{Level, LevelError, LevelSpec, Light, Link, Solid};
+use npcc_nav::{Area, Blocks, BoxId, Door, Level, LevelError, LevelSpec, Light, Link, LinkId, Solid};
 
 use crate::error::{Report, Result};
 use crate::files;
@@ -21,6 +22,8 @@ const KEYS: &[&str] = &[
     "boxes",
     "links",
     "lights",
+    "areas",
+    "doors",
     "stepHeight",
     "dropHeight",
     "maxSlope",
@@ -68,31 +71,72 @@ pub fn read_spec(reader: &mut Reader, json: &Json, scene: &Path) -> Option<Level
     ] {
         *setting = reader.optional(&level, key, Reader::number).unwrap_or(*setting);
     }
-    spec.boxes = list(reader, &level, "boxes", solid).unwrap_or_default();
-    spec.links = list(reader, &level, "links", link).unwrap_or_default();
-    let mut names = std::collections::BTreeSet::new();
-    let named_light = |reader: &mut Reader, json: &Json, field: &str| {
-        let light = light(reader, json, field)?;
-        if let Some(name) = light.name.as_ref().filter(|&name| !names.insert(name.clone())) {
-            reader.error(Code::DuplicateName, json.get("id")?, field, format!("two lights have the id {name}"));
-        }
-        Some(light)
-    };
-    spec.lights = list(reader, &level, "lights", named_light).unwrap_or_default();
+    for ((solid, blocks), id) in list(reader, &level, "boxes", solid).unwrap_or_default().into_iter().zip(1..) {
+        spec.boxes.push(solid);
+        spec.box_blocks.extend((blocks != Blocks::All).then_some((BoxId(id), blocks)));
+    }
+    for ((link, kind), id) in list(reader, &level, "links", link).unwrap_or_default().into_iter().zip(1..) {
+        spec.links.push(link);
+        spec.link_kinds.extend(kind.map(|kind| (LinkId(id), kind)));
+    }
+    spec.areas.extend(list(reader, &level, "areas", area).unwrap_or_default());
+    spec.doors = list(reader, &level, "doors", door).unwrap_or_default();
+    for key in ["lights", "areas", "doors"] {
+        refuse_repeated_ids(reader, &level, key);
+    }
+    spec.lights = list(reader, &level, "lights", light).unwrap_or_default();
     (!has_errors(&reader.diagnostics[earlier..])).then_some(spec)
 }
 
-pub fn solid(reader: &mut Reader, json: &Json, field: &str) -> Option<Solid> {
-    let object = reader.object(json, field, &["id", "min", "max"])?;
-    let [min, max] = ["min", "max"].map(|key| reader.required(&object, key, Reader::numbers));
+pub fn solid(reader: &mut Reader, json: &Json, field: &str) -> Option<(Solid, Blocks)> {
+    let object = reader.object(json, field, &["id", "min", "max", "blocks"])?;
+    let blocks = reader.optional(&object, "blocks", |reader, json, field| {
+        let index = reader.choice(json, field, "value", &["all", "movement", "sight"])?;
+        Some([Blocks::All, Blocks::Movement, Blocks::Sight][index])
+    });
+    Some((corners(reader, &object)?, blocks.unwrap_or_default()))
+}
+
+pub fn area(reader: &mut Reader, json: &Json, field: &str) -> Option<Area> {
+    let object = reader.object(json, field, &["id", "kind", "min", "max"])?;
+    let (kind, bounds) = (reader.required(&object, "kind", Reader::string), corners(reader, &object));
+    Some(Area::new(kind?, bounds?))
+}
+
+fn door(reader: &mut Reader, json: &Json, field: &str) -> Option<Door> {
+    let object = reader.object(json, field, &["id", "kind", "min", "max", "open"])?;
+    let (name, bounds) = (reader.required(&object, "id", Reader::string), corners(reader, &object));
+    let (kind, open) =
+        (reader.optional(&object, "kind", Reader::string), reader.optional(&object, "open", Reader::boolean));
+    let mut door = Door::new(name?, bounds?);
+    (door.kind, door.open) = (kind.map_or(door.kind, Arc::from), open.unwrap_or(false));
+    Some(door)
+}
+
+fn corners(reader: &mut Reader, object: &Object) -> Option<Solid> {
+    let [min, max] = ["min", "max"].map(|key| reader.required(object, key, Reader::numbers));
     Some(Solid { min: min?, max: max? })
 }
 
-pub fn link(reader: &mut Reader, json: &Json, field: &str) -> Option<Link> {
-    let object = reader.object(json, field, &["id", "from", "to", "bothWays"])?;
+fn refuse_repeated_ids(reader: &mut Reader, level: &Object, key: &str) {
+    let mut seen = std::collections::BTreeSet::new();
+    for (index, item) in level.get(key).and_then(Json::as_array).unwrap_or_default().iter().enumerate() {
+        if let Some((json, id)) = item.get("id").and_then(|json| Some((json, json.as_str()?)))
+            && !seen.insert(id)
+        {
+            let field = level.field(&format!("{key}[{index}]"));
+            reader.error(Code::DuplicateName, json, &field, format!("two {key} have the id {id}"));
+        }
+    }
+}
+
+/// With its kind.
+pub fn link(reader: &mut Reader, json: &Json, field: &str) -> Option<(Link, Option<Arc<str>>)> {
+    let object = reader.object(json, field, &["id", "kind", "from", "to", "bothWays"])?;
     let [from, to] = ["from", "to"].map(|key| reader.required(&object, key, Reader::numbers));
     let both_ways = reader.optional(&object, "bothWays", Reader::boolean).unwrap_or(true);
-    Some(Link { from: from?, to: to?, both_ways })
+    let kind = reader.optional(&object, "kind", Reader::string).map(Arc::from);
+    Some((Link { from: from?, to: to?, both_ways }, kind))
 }
 
 pub fn light(reader: &mut Reader, json: &Json, field: &str) -> Option<Light> {

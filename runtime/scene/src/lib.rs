@@ -23,6 +23,7 @@ mod error;
 pub mod expect;
 #[doc(hidden)]
 pub mod files;
+mod kinds;
 #[doc(hidden)]
 pub mod level;
 mod messages;

@@ -23,6 +23,9 @@ pub struct EntityNames {
     handles: Arc<Vec<Entity>>,
     #[serde(skip)]
     removed: BTreeSet<u32>,
+    /// The level's, in order.
+    #[serde(skip)]
+    doors: Arc<[(Entity, Arc<str>)]>,
 }
 
 #[derive(Clone, Hash, Serialize, Deserialize)]
@@ -55,8 +58,23 @@ impl EntityNames {
         self.removed.insert(entity.id());
     }
 
+    /// Names the doors of the world's level.
+    pub fn note_doors(&mut self, world: &World) {
+        let doors = || {
+            world
+                .level()
+                .into_iter()
+                .flat_map(|level| level.doors())
+                .filter_map(|(id, door)| Some((world.door_entity(id)?, &door.name)))
+        };
+        if !doors().eq(self.doors.iter().map(|(entity, name)| (*entity, name))) {
+            self.doors = doors().map(|(entity, name)| (entity, name.clone())).collect();
+        }
+    }
+
     /// Fills in what a snapshot leaves out.
     pub fn attach(&mut self, world: &World) {
+        self.note_doors(world);
         let mut handles: Vec<Entity> = world.npcs().map(|npc| npc.entity()).chain(world.players()).collect();
         handles.sort_unstable();
         self.handles = Arc::new(handles);
@@ -78,7 +96,8 @@ impl EntityNames {
             let troop = self.troop(troop).filter(|troop| troop.count.is_some_and(|count| index < count))?;
             self.numbered(troop.first.checked_add(index)?)
         };
-        lone.or_else(member).or_else(|| self.numbered(id.strip_prefix('#')?.parse().ok()?))
+        let door = || self.doors.iter().find(|(_, name)| **name == *id).map(|&(door, _)| door);
+        lone.or_else(member).or_else(door).or_else(|| self.numbered(id.strip_prefix('#')?.parse().ok()?))
     }
 
     /// An id of a new entity or troop that someone present already has.
@@ -105,6 +124,9 @@ impl EntityNames {
     }
 
     pub fn name_of_number(&self, number: u32) -> Name<'_> {
+        if let Ok(index) = self.doors.binary_search_by_key(&number, |(door, _)| door.id()) {
+            return Name::Lone(&self.doors[index].1);
+        }
         let troop = self.troops[..self.troops.partition_point(|troop| troop.first <= number)].last();
         match troop.map(|troop| (&*troop.id, number.wrapping_sub(troop.first), troop.count)) {
             Some((id, 0, None)) => Name::Lone(id),

@@ -7,7 +7,7 @@ use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::{Json, Range, Reader};
 use npcc_core::math::TICKS_PER_SECOND;
 use npcc_core::model::Point;
-use npcc_nav::{BoxId, LightId, LinkId};
+use npcc_nav::{AreaId, BoxId, LightId, LinkId};
 use npcc_runtime::{Entity, NpcType, Snapshot, Value, World};
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +52,9 @@ pub struct SceneState {
     moves: BTreeMap<u32, ScriptedMove>,
     /// By kind, the level's number for each id.
     fixtures: [BTreeMap<String, u32>; 3],
+    /// Likewise. They are apart because saves from before there were areas have the three lists above.
+    #[serde(default)]
+    areas: BTreeMap<String, u32>,
 }
 
 /// A `move` with a speed, under way.
@@ -67,6 +70,10 @@ impl SceneState {
     pub fn names(&self) -> &EntityNames {
         &self.names
     }
+
+    fn numbers(&mut self, kind: FixtureKind) -> &mut BTreeMap<String, u32> {
+        self.fixtures.get_mut(kind as usize).unwrap_or(&mut self.areas)
+    }
 }
 
 impl Playback {
@@ -74,10 +81,11 @@ impl Playback {
     pub fn start(scene: &Arc<Scene>, threads: usize) -> Result<Self> {
         let ids =
             |kind: FixtureKind| kind.ids_in_level(&scene.file.json).map(|(id, number)| (id.into(), number)).collect();
+        let [boxes, links, lights, areas] = FixtureKind::ALL.map(ids);
         let mut playback = Self {
             scene: scene.clone(),
             world: World::new(scene.seed),
-            state: SceneState { fixtures: FixtureKind::ALL.map(ids), ..SceneState::default() },
+            state: SceneState { fixtures: [boxes, links, lights], areas, ..SceneState::default() },
             warnings: Vec::new(),
             ignored: 0,
             sent: Vec::new(),
@@ -85,6 +93,7 @@ impl Playback {
         playback.world.set_threads(threads);
         if let Some(level) = scene.level() {
             playback.world.set_level(level.clone()).map_err(refusal(scene, Range::default()))?;
+            Arc::make_mut(&mut playback.state.names).note_doors(&playback.world);
         }
         for (index, scene_type) in scene.modules.types.iter().enumerate() {
             let first_user = scene.entities.iter().find(|spawn| spawn.npc_type == Some(index));
@@ -196,7 +205,8 @@ impl Playback {
         let mut losses: Vec<String> = restored.losses.iter().map(ToString::to_string).collect();
         self.state = serde_json::from_slice(snapshot.host_data()).unwrap_or_else(|_| {
             losses.push("the snapshot was not made by a scene, so its entities are known as #0, #1 and so on".into());
-            SceneState { fixtures: std::mem::take(&mut self.state.fixtures), ..SceneState::default() }
+            let SceneState { fixtures, areas, .. } = std::mem::take(&mut self.state);
+            SceneState { fixtures, areas, ..SceneState::default() }
         });
         Arc::make_mut(&mut self.state.names).attach(&self.world);
         Ok(losses)
@@ -232,6 +242,7 @@ impl Playback {
                 Some(number) => self.world.set_lit(LightId(number), *lit).map_err(refused),
                 None => Ok(()),
             },
+            Command::SwitchDoor { door, open } => self.switch_door(entry, door, *open).map_err(refused),
             Command::AddFixture { id, fixture } => self.add(entry, id.as_deref(), fixture).map_err(refused),
             Command::RemoveFixture { kind, id } => self.take(entry, *kind, id).map_err(refused),
         }
@@ -327,13 +338,23 @@ impl Playback {
         }
     }
 
+    fn switch_door(&mut self, entry: &Entry, name: &str, open: bool) -> npcc_runtime::Result<()> {
+        let Some(door) = self.entity(name).and_then(Entity::door) else { return Ok(()) };
+        if !self.world.set_door(door, open)? {
+            let cause = "someone is in it or crossing it, or it was opened on the same tick";
+            self.warn(entry.range, format!("the door {name} stayed open on tick {}: {cause}", entry.tick));
+        }
+        Ok(())
+    }
+
     fn add(&mut self, entry: &Entry, id: Option<&str>, fixture: &Fixture) -> npcc_runtime::Result<()> {
         let kind = match fixture {
-            Fixture::Box(_) => FixtureKind::Box,
-            Fixture::Link(_) => FixtureKind::Link,
+            Fixture::Area(_) => FixtureKind::Area,
+            Fixture::Box(..) => FixtureKind::Box,
+            Fixture::Link(..) => FixtureKind::Link,
             Fixture::Light(_) => FixtureKind::Light,
         };
-        if let Some(id) = id.filter(|&id| self.state.fixtures[kind as usize].contains_key(id)) {
+        if let Some(id) = id.filter(|&id| self.state.numbers(kind).contains_key(id)) {
             self.warn(
                 entry.range,
                 format!("this was ignored on tick {}: the {} {id} is already there", entry.tick, kind.noun()),
@@ -341,26 +362,29 @@ impl Playback {
             return Ok(());
         }
         let number = match fixture {
-            Fixture::Box(solid) => self.world.add_box(*solid)?.0,
-            Fixture::Link(link) => self.world.add_link(*link)?.0,
+            Fixture::Box(solid, blocks) => self.world.add_box_blocking(*solid, *blocks)?.0,
+            Fixture::Link(link, None) => self.world.add_link(*link)?.0,
+            Fixture::Link(link, Some(kind)) => self.world.add_link_of_kind(*link, kind)?.0,
+            Fixture::Area(area) => self.world.add_area(area.clone())?.0,
             Fixture::Light(light) => self.world.add_light(light.clone())?.0,
         };
-        self.state.fixtures[kind as usize].extend(id.map(|id| (id.to_owned(), number)));
+        self.state.numbers(kind).extend(id.map(|id| (id.to_owned(), number)));
         Ok(())
     }
 
     fn take(&mut self, entry: &Entry, kind: FixtureKind, id: &str) -> npcc_runtime::Result<()> {
         let Some(number) = self.fixture(entry, kind, id) else { return Ok(()) };
-        self.state.fixtures[kind as usize].remove(id);
+        self.state.numbers(kind).remove(id);
         match kind {
             FixtureKind::Box => self.world.remove_box(BoxId(number)).map(drop),
             FixtureKind::Link => self.world.remove_link(LinkId(number)).map(drop),
             FixtureKind::Light => self.world.remove_light(LightId(number)).map(drop),
+            FixtureKind::Area => self.world.remove_area(AreaId(number)),
         }
     }
 
     fn fixture(&mut self, entry: &Entry, kind: FixtureKind, id: &str) -> Option<u32> {
-        let number = self.state.fixtures[kind as usize].get(id).copied();
+        let number = self.state.numbers(kind).get(id).copied();
         if number.is_none() {
             self.warn(
                 entry.range,

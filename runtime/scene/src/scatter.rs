@@ -34,13 +34,15 @@ pub fn poses(scene: &Scene, level: Option<&Level>, spawn: &Spawn) -> Option<Vec<
     }
     let movement = spawn.npc_type.map(|index| &scene.modules.types[index].behavior.model().movement);
     let walkable = level.walkable(movement.map_or(PLAYER, |movement| Body::new(movement.radius, movement.height)));
-    let at_given_height =
-        |draws: &mut Draws| (0..MAX_DRAWS).find_map(|_| walkable.place(draws.point(area, spawn.pos[1])));
+    let walls = || movement.iter().flat_map(|movement| &movement.areas).filter(|area| area.cost.is_none());
+    let place =
+        |point| walkable.place(point).filter(|&feet| !walls().any(|wall| level.area_at(feet) == Some(&wall.kind)));
+    let at_given_height = |draws: &mut Draws| (0..MAX_DRAWS).find_map(|_| place(draws.point(area, spawn.pos[1])));
     let on_lowest_floor = |draws: &mut Draws| {
         (0..MAX_DRAWS).find_map(|_| {
             let [x, _, z] = draws.point(area, 0.0);
             let cell = |coordinate: f32, least: f32| ((coordinate - least) / level.cell_size()) as usize;
-            level.floors(cell(x, bounds[0]), cell(z, bounds[1])).find_map(|y| walkable.place([x, y, z]))
+            level.floors(cell(x, bounds[0]), cell(z, bounds[1])).find_map(|y| place([x, y, z]))
         })
     };
     // On flat ground a wall's top is a floor too, but nobody means that one.

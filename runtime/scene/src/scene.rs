@@ -15,7 +15,7 @@ use crate::modules::{self, Compiler, Modules};
 use crate::reading::{MAX_WHOLE, read_each, tick};
 use crate::scene_file::SceneFile;
 use crate::timeline::{self, Entry};
-use crate::{files, level};
+use crate::{files, kinds, level};
 
 const KEYS: [&str; 8] = ["seed", "ticks", "level", "types", "entities", "timeline", "expect", "$schema"];
 const DEFAULT_TICKS: u64 = 600;
@@ -65,6 +65,9 @@ impl Scene {
             Spawn::read(reader, json, &format!("entities[{index}]"), &modules, &declared)
         });
         let timeline = timeline::read(reader, root.get("timeline"), &modules, &mut declared);
+        if let Some(level) = &level {
+            kinds::compare(reader, &file.json, level, &modules);
+        }
         let ((), warnings) = file.report(reader, report).conclude(Some(()))?;
         let seed = seed.unwrap_or(0) as u64;
         Ok(Arc::new(Self { file, seed, ticks, level, modules, entities, timeline, declared, warnings }))

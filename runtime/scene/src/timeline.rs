@@ -1,9 +1,11 @@
 //! What a scene does to its world, tick by tick.
 
+use std::sync::Arc;
+
 use npcc_core::diagnostic::Code;
 use npcc_core::json::{Json, Object, Range, Reader};
 use npcc_core::model::Point;
-use npcc_nav::{Light, Link, Solid};
+use npcc_nav::{Area, Blocks, Light, Link, Solid};
 
 use crate::declared::{Declaration, Declared, FixtureKind};
 use crate::entities::{self, Setting, Spawn};
@@ -12,7 +14,7 @@ use crate::reading::{at_least_zero, position, read_each, tick};
 use crate::{level, messages};
 
 /// Each form's own key, then the others that it takes.
-const FORMS: [&[&str]; 12] = [
+const FORMS: [&[&str]; 15] = [
     &["move", "to", "speed", "yaw"],
     &["emit", "data"],
     &["set", "facts", "props", "visibility", "yaw", "asleep"],
@@ -25,6 +27,9 @@ const FORMS: [&[&str]; 12] = [
     &["removeLink"],
     &["addLight"],
     &["removeLight"],
+    &["addArea"],
+    &["removeArea"],
+    &["door", "open"],
 ];
 
 /// One entry of the timeline.
@@ -61,6 +66,10 @@ pub enum Command {
         light: Box<str>,
         lit: bool,
     },
+    SwitchDoor {
+        door: Box<str>,
+        open: bool,
+    },
     AddFixture {
         id: Option<String>,
         fixture: Fixture,
@@ -74,9 +83,10 @@ pub enum Command {
 /// A part of the level that can come and go.
 #[derive(Clone)]
 pub enum Fixture {
-    Box(Solid),
-    Link(Link),
+    Box(Solid, Blocks),
+    Link(Link, Option<Arc<str>>),
     Light(Light),
+    Area(Area),
 }
 
 pub(crate) fn read(reader: &mut Reader, json: Option<&Json>, modules: &Modules, declared: &mut Declared) -> Vec<Entry> {
@@ -128,6 +138,11 @@ impl Command {
             "removeBox" => take(FixtureKind::Box),
             "removeLink" => take(FixtureKind::Link),
             "removeLight" => take(FixtureKind::Light),
+            "removeArea" => take(FixtureKind::Area),
+            "door" => {
+                let door = declared.door(reader, json, field);
+                Some(Self::SwitchDoor { open: reader.required(object, "open", Reader::boolean)?, door: door?.into() })
+            }
             "move" => {
                 let who = declared.entity(reader, json, field);
                 let positive =
@@ -174,8 +189,9 @@ impl Command {
                 reader.error(Code::InvalidScene, json, field, "the scene has no level to add this to");
                 None
             }
-            "addBox" => level::solid(reader, json, field).map(Fixture::Box).map(add),
-            "addLink" => level::link(reader, json, field).map(Fixture::Link).map(add),
+            "addBox" => level::solid(reader, json, field).map(|(solid, blocks)| add(Fixture::Box(solid, blocks))),
+            "addArea" => level::area(reader, json, field).map(Fixture::Area).map(add),
+            "addLink" => level::link(reader, json, field).map(|(link, kind)| add(Fixture::Link(link, kind))),
             _ => level::light(reader, json, field).map(Fixture::Light).map(add),
         }
     }

@@ -130,6 +130,7 @@ impl Serialize for EventData<'_> {
                 let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
                 entries!(name: name, target: names.name(*target), args: args)
             }
+            Event::Door { name, open, .. } => entries!(id: name, open: open),
             Event::ActionCancel { name, token, .. } => entries!(name: name, token: token),
             Event::Saw { target, pos, .. } | Event::Lost { target, pos, .. } => entries!(target: id(target), pos: pos),
             Event::Forgot { pos, .. } => entries!(pos: pos),

@@ -1,6 +1,7 @@
 //! One NPC's decision on one tick, with the scene's names for entities and places in the author's files.
 
 mod sharing;
+mod terrain;
 
 use std::fmt::{self, Display, Formatter};
 
@@ -12,6 +13,7 @@ use serde::Serialize;
 use crate::modules::SceneType;
 use crate::view::WorldView;
 use sharing::Sharing;
+use terrain::Terrain;
 
 #[derive(Clone, Serialize)]
 pub struct Why {
@@ -28,6 +30,8 @@ pub struct Why {
     sight: Vec<Sighting>,
     #[serde(flatten)]
     sharing: Sharing,
+    #[serde(flatten)]
+    terrain: Terrain,
 }
 
 #[derive(Clone, Serialize)]
@@ -102,6 +106,7 @@ impl Why {
         let (npc_type, name) = (view.world.type_of(entity).ok()??, |entity| view.names.name(entity).to_string());
         let (explanation, source) = (view.world.explanation_with(name)?, &view.types[npc_type.index()]);
         let sharing = Sharing::of(view, entity, &explanation, source);
+        let terrain = Terrain::of(view, entity, &explanation, source);
         let slots = explanation.thinking.slots.into_iter().map(|slot| Slot {
             slot: slot.slot.name(),
             current: slot.current,
@@ -123,6 +128,7 @@ impl Why {
             slots: slots.collect(),
             sight: sight.collect(),
             sharing,
+            terrain,
         })
     }
 }
@@ -216,6 +222,7 @@ impl Display for Why {
                 task.write(out, 0)?;
             }
         }
+        self.terrain.fmt(out)?;
         self.sharing.fmt(out)?;
         if !self.sight.is_empty() {
             writeln!(out, "\nsight")?;

@@ -44,7 +44,7 @@ pub use values::{
     Entity, Error, Event, FixedStep, Ignored, MAX_COORDINATE, MAX_ENTITIES, Message, NoiseKind, NpcType, Result, Token,
     Value,
 };
-pub use world::{Field, Npc, NpcBatch, Pose, World};
+pub use world::{Barred, Crossing, Field, Npc, NpcBatch, Pose, World};
 
 /// Running a kernel outside a world, for the npcc tools.
 #[doc(hidden)]
@@ -56,7 +56,7 @@ pub mod kernels {
 /// The parts of an [`Explanation`]'s `thinking`.
 pub mod thinking {
     pub use npcc_core::lower::explain::{
-        Clause, GoneThinking, RuleThinking, SlotThinking, Status, TaskThinking, Thinking, TransitionThinking,
-        UpdateThinking, Verdict,
+        Clause, CrossingThinking, GoneThinking, RuleThinking, SlotThinking, Status, TaskThinking, Thinking,
+        TransitionThinking, UpdateThinking, Verdict,
     };
 }

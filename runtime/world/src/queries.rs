@@ -20,13 +20,14 @@ use std::collections::BinaryHeap;
 use npcc_core::lane::{BATCH, Cells, Column, Record};
 use npcc_core::model::{Anchor, Filter, Generator, Point, PositionQuery, QueryId, QueryKind, Score, Targets};
 use npcc_core::program::{Kind, QueryColumns, body};
-use npcc_nav::{Body, Level};
+use npcc_nav::Level;
 
 use crate::code::Compiled;
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Columns, Lanes, mask};
 use crate::storage::entities::{Directory, Roster};
 use crate::storage::layout::LayoutBuilder;
+use crate::storage::mobility::Mobility;
 use crate::storage::population::{Population, flags};
 use crate::values::Value;
 use answering::{QuerySolver, Request};
@@ -72,7 +73,7 @@ impl QueryOutbox {
 pub(crate) struct Queries {
     queries: Vec<Prepared>,
     budget: u32,
-    body: Body,
+    mobility: Mobility,
     /// Whom the type can target, if any of its arcs starts from the target's heading.
     follows_heading_of: Option<Targets>,
 }
@@ -102,7 +103,7 @@ struct PreparedPosition {
 }
 
 impl Queries {
-    pub fn new(layout: &mut LayoutBuilder<'_>, compiled: &Compiled) -> Self {
+    pub fn new(layout: &mut LayoutBuilder<'_>, compiled: &Compiled, mobility: &Mobility) -> Self {
         let (model, program, mut queries) = (layout.model, layout.program, Vec::new());
         for (id, (query, &columns)) in model.queries.iter().zip(&program.queries).enumerate() {
             let (state, name) = (&mut layout.state, format!("query.{}.request", query.name));
@@ -134,7 +135,7 @@ impl Queries {
                 .then_some(model.senses.targets),
             queries,
             budget: model.query_budget,
-            body: Body::new(model.movement.radius, model.movement.height),
+            mobility: mobility.clone(),
         }
     }
 
@@ -342,7 +343,8 @@ impl Queries {
                     outboxes[index].as_mut().positions.point(0, lane),
                     tick,
                 );
-                let answer = solver.answer(context, self.body, (query, position), &request, reservations);
+                let walkable = context.level.map(|level| self.mobility.walkable_for(level, &batch.state, lane));
+                let answer = solver.answer(context, walkable, (query, position), &request, reservations);
                 let state = population.row_mut(row).0;
                 reservations.replace(&position.model, query, row, prepared.answer(state, lane), answer);
                 prepared.mark_served(state, lane, tick, answer.is_some());

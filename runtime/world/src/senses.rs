@@ -184,7 +184,7 @@ impl Senses {
             let (pos, lit) = (pos.map(|axis| f32x8::splat(simd, axis)), mask32x8::splat(simd, is_lit));
             view.admits(&eye.splat(simd), pos, f32x8::splat(simd, visibility), lit).1.any_true()
         });
-        is_admitted && level.is_none_or(|level| level.line_of_sight(eye.pos, tracking::chest(pos)))
+        is_admitted && level.is_none_or(|level| level.sees_thing(eye.pos, tracking::chest(pos)))
     }
 
     /// A lane's cones, and its close range.

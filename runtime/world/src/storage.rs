@@ -7,6 +7,7 @@ pub(crate) mod entities;
 pub(crate) mod factions;
 pub(crate) mod float_mode;
 pub(crate) mod layout;
+pub(crate) mod mobility;
 pub(crate) mod population;
 pub(crate) mod poses;
 pub(crate) mod prefetch;

@@ -7,6 +7,7 @@
 pub(crate) mod archetype;
 mod batch;
 mod deliver;
+pub(crate) mod doors;
 pub(crate) mod explain;
 mod lifecycle;
 mod messages;
@@ -58,6 +59,7 @@ impl Simulation {
     fn prepare(&mut self) {
         self.events.clear();
         self.ignored.clear();
+        self.announce_doors();
         self.remove_departed();
         self.compact();
         for (outboxes, population) in self.outboxes.iter_mut().zip(&self.populations) {

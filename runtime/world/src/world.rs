@@ -7,6 +7,7 @@ mod level;
 mod saving;
 mod sharing;
 mod spawning;
+mod terrain;
 mod ticking;
 mod views;
 
@@ -14,6 +15,7 @@ use npcc_core::lane::{BATCH, Cells};
 
 pub use bodies::Pose;
 pub use fields::Field;
+pub use terrain::{Barred, Crossing};
 pub use views::{Npc, NpcBatch};
 
 use crate::code::{Behavior, CodeOrigin};

@@ -28,7 +28,7 @@ fn forms(word: &str) -> (&'static str, &'static str) {
              sensed.heardKind.is('alarm') | sensed.state.isNot('unaware') | memory.has | event.damaged | \
              event.signal('help') | me.arrived | me.unreachable | me.doing('moveTo') | me.doingIn('upper', 'attack') | \
              group.order.is('left') | schedule.now.is('day') | query.near.found | query.far.pending | \
-             query.job.available | query.mate.found | event.got(Spotted) | event.of(Spotted).level.is('low') | prop.brave",
+             query.job.available | query.mate.found | me.inArea('mud') | event.got(Spotted) | event.of(Spotted).level.is('low') | prop.brave",
             "<bool>.and(<bool>) | <bool>.or(<bool>) | <bool>.not() | <bool>.eq(<bool>) | <num>.lt(<any>) | \
              <num>.le(<any>) | <num>.gt(<any>) | <num>.ge(<any>) | <num>.eq(<any>) | <num>.ne(<any>) | \
              <entity>.isSome() | <entity>.is(<entity>) | isHostile(<entity>) | select(<bool>, <bool>, <bool>) | \
@@ -92,6 +92,11 @@ fn forms(word: &str) -> (&'static str, &'static str) {
              task.plan({ state: { a: <bool>, b: <bool> }, goals: [{ name: 'g', score: <any>, wants: { b: true } }], actions: [ \
                { name: 'a', gives: { a: true }, do: <task> }, { name: 'c', gives: { b: true }, retry: <ticks>, do: <task> }, { name: 'b', needs: { a: true }, gives: { b: true }, do: <task> }] })",
         ),
+        "passing" => (
+            "act.cross(<any>) | act.cross(6) | act.open() | act.shut() | act.open(<entity>) | act.wait(<span>) | task.set(<sets>) | \
+             task.check(<bool>) | act.host('job', { size: crossing.from.x, who: crossing.door }) | act.face(crossing.to)",
+            "task.sequence([<passing>, <passing>, <passing>]) | task.selector([<passing>, <passing>]) | task.timeout(<span>, <passing>)",
+        ),
         "timing" => (
             ".priority(0) | .priority(1) | .hold(<ticks>) | .hold(4).priority(-1) | .cooldown(<ticks>) | .hold(3).cooldown(5) | .asks(query.far) | \
              .asks(query.job)",
@@ -144,7 +149,8 @@ const TYPE: &str = "
     },
     props: { k: t.num(1), post: t.place([3, 0, 3]), route: t.route(), rank: t.int(2), brave: t.bool(true) },
     senses: { sight: { range: 6, fov: 200 }, hearing: { scale: 0.5 }, wallAhead: 0.5, memory: { forget: 9 }, <perception> },
-    movement: { speed: 9, accel: 60, controller: { kind: 'follow-path' }, anims: { idle: 'stand', walk: 'walk' } },
+    movement: { speed: 9, accel: 60, controller: { kind: 'follow-path' }, anims: { idle: 'stand', walk: 'walk' },
+      areas: { mud: { cost: 3, speed: 0.5 }, road: { cost: 0.7, speed: 2 }, pit: false } },
     anims: ['one', 'two'], maxWrites: 12, hostActions: { job: { size: t.num(), who: t.entity() } },
     factions: { names: ['red', 'blue'], player: 'blue', relations: [{ a: 'red', b: 'blue', v: -1 }] },
     schedule: { dayTicks: 24, entries: [{ from: 6, state: 'day', at: 'post' }, { from: 18, state: 'night' }] },
@@ -162,6 +168,13 @@ const TYPE: &str = "
     update: $ => ({ <own> }),
     otherwise: $ => otherwise(<move>, <sets>),";
 
+const CROSSINGS: &str = "
+    crossings: $ => ({
+      door: { when: fact.on.not().or(<bool>), do: task.sequence([<passing>, act.open(), act.cross(9), <passing>]) },
+      hatch: {},
+      vault: { cost: 1, when: <bool>, do: <passing> },
+    }),";
+
 pub fn fields(seed: u64) -> String {
     let random = &mut Rng::with_seed(seed);
     let count = if seed % 6 == 5 { 40 } else { random.usize(3..10) };
@@ -169,7 +182,8 @@ pub fn fields(seed: u64) -> String {
         (0..count).map(|index| format!("rule('r{index}').when(<bool>.and(<bool>))<deed><timing>,\n")).collect();
     // A type with a boss ignores `thinkEvery`, so most have none.
     let boss = if seed % 5 == 3 { "<boss>" } else { "" };
-    expand(random, &format!("{TYPE}\nrules: $ => [\n{rules}{boss}]"), 3, "")
+    let crossings = if seed % 2 == 1 { CROSSINGS } else { "" };
+    expand(random, &format!("{TYPE}\nrules: $ => [\n{rules}{boss}],{crossings}"), 3, "")
 }
 
 /// Depth is counted afresh for the expressions of a task.

@@ -1,7 +1,7 @@
 //! A world for a generated type, and a host that meddles with it at random.
 
 use fastrand::Rng;
-use npcc_nav::{Level, LevelSpec, Solid};
+use npcc_nav::{Area, Door, DoorId, Level, LevelSpec, Link, LinkId, Solid};
 use npcc_runtime::{Backend, Behavior, Entity, Message, NoiseKind, NpcType, Point, World};
 
 use crate::support::Sim;
@@ -24,6 +24,7 @@ impl Stage {
         if seed % 4 == 1 {
             let mut spec = LevelSpec::flat([-40.0, -40.0, 40.0, 40.0]);
             spec.boxes = vec![Solid { min: [1.0, 0.0, -4.0], max: [3.0, 3.0, 4.0] }];
+            furnish(&mut spec);
             sim.set_level(Level::new(spec).unwrap()).unwrap();
         }
         let ty = sim.add_type(behavior).unwrap();
@@ -48,7 +49,7 @@ impl Stage {
         let &mut Self { ref mut sim, ty, ref mut npcs, ref players, ref mut random, reach } = self;
         let (index, player) = (random.usize(..npcs.len()), players[random.usize(..players.len())]);
         let npc = npcs[index];
-        match random.u8(..12) {
+        match random.u8(..13) {
             0 => sim.set_fact(npc, "n", extreme(random)),
             1 => sim.set_fact(npc, "on", random.bool()),
             2 => sim.set_fact(npc, "who", npcs[random.usize(..npcs.len())]),
@@ -62,12 +63,25 @@ impl Stage {
                 sim.remove(npc).unwrap();
                 npcs[index] = sim.place(ty, spot(random, reach));
             }
+            12 if sim.level().is_some() => _ = sim.set_door(DoorId(random.u32(1..3)), random.bool()).unwrap(),
             _ => {
                 let open = random.choice(sim.open_actions());
                 open.inspect(|action| sim.send(Message::Finish { token: action.token, ok: random.bool() }));
             }
         }
     }
+}
+
+/// A thin wall with two doors and a way over it, and some areas.
+fn furnish(spec: &mut LevelSpec) {
+    let wall = |from: f32, to: f32| Solid { min: [-1.2, 0.0, from], max: [-1.0, 3.0, to] };
+    spec.boxes.extend([wall(-30.0, -2.0), wall(-0.5, 0.5), wall(2.0, 30.0)]);
+    spec.doors = vec![Door::new("south", wall(-2.0, -0.5)), Door::new("north", wall(0.5, 2.0))];
+    spec.doors[1].kind = "hatch".into();
+    spec.links = vec![Link { from: [-2.0, 0.0, 3.0], to: [0.0, 0.0, 3.0], both_ways: true }];
+    spec.link_kinds.insert(LinkId(1), "vault".into());
+    let area = |kind, x: f32, z: f32| Area::new(kind, Solid { min: [x, -1.0, z], max: [x + 2.0, 1.0, z + 2.0] });
+    spec.areas = vec![area("mud", -1.0, -1.0), area("road", -4.0, 0.0), area("pit", -4.0, -4.0)];
 }
 
 fn spot(random: &mut Rng, reach: f32) -> Point {

@@ -74,6 +74,7 @@ fn reads() -> String {
             | Meaning::TargetFriendly
             | Meaning::Doing
             | Meaning::DoingIn
+            | Meaning::InArea
             | Meaning::Signal
             | Meaning::Got => type_name(Type::Bool),
         };

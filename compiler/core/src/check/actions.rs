@@ -155,6 +155,12 @@ impl<'j> Checker<'j> {
             }
             "custom" => Action::Custom { name: args.name("name")?, arg: args.node("arg") },
             "drive" => self.drive(&args, call, field)?,
+            "cross" if !self.is_in_crossing => return self.outside_crossing("act.cross", call.json, field),
+            "cross" => Action::Cross { speed: args.node("speed")? },
+            "open" | "shut" => Action::SwitchDoor {
+                door: args.node("door").unwrap_or_else(|| self.default_door(call, field)),
+                open: word.name == "open",
+            },
             "signal" => {
                 let to = AUDIENCES[args.index("to").unwrap_or(0)];
                 Action::Signal { name: args.name("name")?, to, radius: args.node("radius") }

@@ -27,6 +27,7 @@ const KEYS: &[&str] = &[
     "anims",
     "rules",
     "otherwise",
+    "crossings",
     "update",
     "gone",
     "maxWrites",
@@ -58,6 +59,8 @@ pub(super) struct Checker<'j> {
     pub is_in_find: bool,
     /// Whether a sense's setting is being read.
     pub is_in_senses: bool,
+    /// Whether a crossing's `do` is being read.
+    pub is_in_crossing: bool,
     pub fact_names: Names<'j>,
     pub prop_names: Names<'j>,
     pub query_names: Names<'j>,
@@ -95,6 +98,7 @@ impl<'j> Checker<'j> {
             has_unread_traits: false,
             is_in_find: false,
             is_in_senses: false,
+            is_in_crossing: false,
             fact_names: Names::new("fact", Code::UnknownFact, "facts"),
             prop_names: Names::new("prop", Code::UnknownProp, "props"),
             query_names: Names::new("query", Code::UnknownName, "queries"),
@@ -152,6 +156,7 @@ impl<'j> Checker<'j> {
         let gone = self.optional(&root, "gone", Self::bool_expr);
         let rules = self.optional(&root, "rules", Self::rules);
         let otherwise = self.otherwise(&root);
+        let crossings = self.optional(&root, "crossings", Self::crossings);
         self.limit_nodes();
 
         Some(Behavior {
@@ -171,6 +176,7 @@ impl<'j> Checker<'j> {
             tasks: std::mem::take(&mut self.tasks.table),
             rules: rules.unwrap_or_default(),
             otherwise: otherwise?,
+            crossings: crossings.unwrap_or_default(),
             has_timeline: self.rule_sites.iter().any(|site| site.is_step),
             update: update.unwrap_or_default(),
             at,

@@ -33,7 +33,8 @@ fn move_origins(behavior: &mut Behavior, map: Option<&SourceMap>) {
     let nodes = behavior.nodes.iter_mut().map(|node| &mut node.origin);
     let tasks = behavior.tasks.iter_mut().map(|task| &mut task.origin);
     let rules = behavior.rules.iter_mut().flat_map(|rule| [&mut rule.origin, &mut rule.body.origin]);
-    for origin in nodes.chain(tasks).chain(rules).chain([&mut behavior.otherwise.origin]) {
+    let crossings = behavior.crossings.iter_mut().map(|crossing| &mut crossing.origin);
+    for origin in nodes.chain(tasks).chain(rules).chain(crossings).chain([&mut behavior.otherwise.origin]) {
         let exact = |(old, map): (Origin, &SourceMap)| map.exact(&map.locate(Range { start: old.start, end: old.end }));
         *origin = origin.zip(map).and_then(exact).map(|written| written.at);
     }

@@ -65,6 +65,9 @@ impl<'j> Checker<'j> {
             let help = "a thing reads its facts and props, other entities, and what is addressed to it";
             return self.fail(error.label("only an NPC has this").help(help), field);
         }
+        if word.object == "crossing" && !self.is_in_crossing {
+            return self.outside_crossing(&written(), call.json, field);
+        }
         if let Some(needs) = word.needs.filter(|needs| !self.declared.contains(needs)) {
             self.require(needs, &written(), call.json, field);
         } else if let Some(sense) = word.sense {
@@ -103,6 +106,10 @@ impl<'j> Checker<'j> {
             Meaning::DoingIn => {
                 let (slot, kind) = (self.slot(args[0], field), self.action_kind(args[1], field));
                 self.node(Expr::Read(Read::Doing(slot?, kind?)), Type::Bool, at)
+            }
+            Meaning::InArea => {
+                let kind = self.name(args[0], field)?.to_owned();
+                self.input(Input::InArea(kind), at)?
             }
             Meaning::ClaimedBy => {
                 let name = self.claim_id(args[0], field)?;

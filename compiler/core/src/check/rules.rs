@@ -6,7 +6,7 @@ use super::tasks::{Setting, TASK_KEYS};
 use super::{MAX_NAME_BYTES, MAX_RULES};
 use crate::diagnostic::Code;
 use crate::json::{Json, Object, Value as JsonValue};
-use crate::model::{Action, Body, Deed, MAX_TICKS, Rule, Slot, is_too_intricate};
+use crate::model::{Action, Body, Deed, MAX_TICKS, Rule, Slot, TaskId, is_too_intricate};
 
 const RULE_KEYS: &[&str] = &["when", "do", "hold", "slot", "priority", "cooldown", "asks", "untilDone", "resumable"];
 
@@ -152,18 +152,23 @@ impl<'j> Checker<'j> {
         Some(Body { deed: deed?, sets, asks, origin: rule.get("do").and_then(|json| origin(json.range)) })
     }
 
+    /// A task that is inside no other.
+    pub fn root_task(&mut self, json: &'j Json, field: &str, setting: Setting) -> Option<TaskId> {
+        let task = self.task(json, field, setting)?;
+        if is_too_intricate(&self.tasks.table, task) {
+            let message = "plans, and machines with done transitions, nest too deeply here";
+            let help = "each can start its children several times in one think, and nesting multiplies that: move an inner one to a rule of its own";
+            return self.fail(self.at(Code::TooLarge, json, message).help(help), field);
+        }
+        Some(task)
+    }
+
     fn deed(&mut self, json: &'j Json, field: &str, setting: Setting, must_be_task: bool) -> Option<Deed> {
         let entry = self.task_entry(json, field)?;
         let text = |key| entry.get(key).and_then(Json::as_str);
         let is_leaf = ["for", "within", "slot"].iter().any(|key| entry.get(key).is_some());
         if must_be_task || is_leaf || text("op") != Some("act") || text("name") == Some("host") {
-            let task = self.task(json, field, setting)?;
-            if is_too_intricate(&self.tasks.table, task) {
-                let message = "plans, and machines with done transitions, nest too deeply here";
-                let help = "each can start its children several times in one think, and nesting multiplies that: move an inner one to a rule of its own";
-                return self.fail(self.at(Code::TooLarge, json, message).help(help), field);
-            }
-            return Some(Deed::Task(task));
+            return self.root_task(json, field, setting).map(Deed::Task);
         }
         self.spend_on_tasks(0, entry)?;
         let call = self.call(entry, field, TASK_KEYS)?;

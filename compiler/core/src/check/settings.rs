@@ -16,6 +16,7 @@ pub(super) const DEFAULT_MOVEMENT: Movement = Movement {
     stealth: false,
     anims: None,
     controller: None,
+    areas: Vec::new(),
 };
 
 const CONTROLLERS: [(&str, &[&str]); 3] = [
@@ -69,7 +70,7 @@ impl<'j> Checker<'j> {
     }
 
     fn movement(&mut self, json: &'j Json, field: &str) -> Option<Movement> {
-        let keys = ["speed", "accel", "turnRate", "radius", "height", "stealth", "anims", "controller"];
+        let keys = ["speed", "accel", "turnRate", "radius", "height", "stealth", "anims", "controller", "areas"];
         let movement = self.reader.object(json, field, &keys)?;
         self.declare_if_present(&movement, "controller", Needs::Controller);
         let speed = self.optional(&movement, "speed", Self::not_negative).unwrap_or(DEFAULT_MOVEMENT.speed);
@@ -88,6 +89,7 @@ impl<'j> Checker<'j> {
                 Some(MovementAnims { idle, walk, run, run_above })
             }),
             controller: self.optional(&movement, "controller", Self::controller),
+            areas: self.optional(&movement, "areas", Self::areas).unwrap_or_default(),
         })
     }
 

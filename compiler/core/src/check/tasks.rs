@@ -136,8 +136,11 @@ impl<'j> Checker<'j> {
         self.tasks.table.len() - 1
     }
 
-    fn leaf(&mut self, call: &Call<'j>, field: &str, setting: Setting) -> Option<Leaf> {
+    fn leaf(&mut self, call: &Call<'j>, field: &str, mut setting: Setting) -> Option<Leaf> {
         let word = self.action_word(call, field)?;
+        if self.is_in_crossing {
+            setting.slot = self.slot_in_crossing(word, call, setting.slot, field)?;
+        }
         let is_placed = word.claims_slot() || (word.instant && call.json.get("slot").is_some());
         let fits = if is_placed { self.fit_slot(word, call, setting.slot, setting.chosen_at, field) } else { Some(()) };
         let action = self.action(word, call, field);

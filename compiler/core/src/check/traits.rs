@@ -91,7 +91,8 @@ impl Checker<'_> {
                 Traits { may_succeed: leaf.duration.is_some(), may_fail: false, ..unknown }
             }
             Wait => Traits { may_fail: false, ..unknown },
-            MoveTo | Face | FleeFrom | Attack | Host => unknown,
+            Open | Shut => Traits { instant: leaf.duration.is_none(), ..unknown },
+            MoveTo | Face | FleeFrom | Attack | Host | Cross => unknown,
         }
     }
 

@@ -85,6 +85,7 @@ codes! {
         QueryCycle = "query-cycle",
         FindScope = "find-scope",
         SenseScope = "sense-scope",
+        CrossingScope = "crossing-scope",
         NotForThings = "not-for-things",
         TraitConflict = "trait-conflict",
         InvalidTask = "invalid-task",
@@ -109,6 +110,7 @@ codes! {
         UnreachableState = "unreachable-state",
         NeverRuns = "never-runs",
         NeverEnds = "never-ends",
+        UnmatchedKind = "unmatched-kind",
     }
 }
 

@@ -31,6 +31,7 @@ pub fn has_lasting_arguments(action: &Action) -> bool {
             | EmitNoise { .. }
             | Signal { .. }
             | Send { .. }
+            | SwitchDoor { .. }
             | PlayAnim(Anim::Named(_))
             | Custom { arg: None, .. }
     )
@@ -145,6 +146,10 @@ impl<'b> Lowering<'b> {
                 self.emit(Site::Signal, mask, &[self.code.lane(signal), radius]);
             }
             Action::Send { ref payload, to, radius } => self.send(payload, to, radius, mask),
+            Action::SwitchDoor { door, open } => {
+                let door = self.value(door);
+                self.emit(Site::SwitchDoor { open }, mask & door.ne(0), &[door]);
+            }
             Action::RandomAround { center, radius, into } => {
                 let [x, y, z] = self.point(center).map(Lane::finite);
                 let distance = self.value(radius).magnitude() * self.hidden_draw().sqrt();

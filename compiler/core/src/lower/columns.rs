@@ -60,6 +60,7 @@ impl<'b> Lowering<'b> {
         }
         self.program.state = layout;
         self.program.anims = behavior.anims.clone();
+        self.declare_crossing();
         for slot in Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)) {
             let names = self.decision_names(slot, |rule| rule.name.clone(), "(otherwise)".to_owned());
             self.program.decisions[slot as usize] = Some(self.column(format!("{}.rule", slot.name()), names, None));

@@ -62,6 +62,7 @@ impl Explainer {
             cooling: HashMap::new(),
             conditions: HashMap::new(),
             tasks: HashMap::new(),
+            refusals: HashMap::new(),
             path: 0,
             updates: Vec::new(),
             gone: None,
@@ -75,6 +76,7 @@ impl Explainer {
             thought: reading.slots.iter().any(|slot| slot.thought),
             slots: reading.slots.iter().map(|slot| reading.explain_slot(slot)).collect(),
             path: self.program.paths.get(reading.path).cloned().unwrap_or_default(),
+            crossings: (0..behavior.crossings.len()).map(|index| reading.explain_crossing(index)).collect(),
             updates: reading.updates,
             gone: reading.gone,
         }
@@ -101,6 +103,8 @@ struct Reading<'a> {
     cooling: HashMap<usize, u32>,
     conditions: HashMap<usize, Vec<Clause>>,
     tasks: HashMap<TaskId, Findings>,
+    /// By crossing, the clauses that fail where its `when` is false.
+    refusals: HashMap<usize, Vec<Clause>>,
     path: usize,
     updates: Vec<UpdateThinking>,
     gone: Option<GoneThinking>,
@@ -134,6 +138,10 @@ impl Reading<'_> {
                 after: record.word(4),
                 hold_left: record.word(5) as i32,
             }),
+            Probe::Crossing(index) => {
+                let when = self.behavior.crossings[index].when.filter(|_| !is_set(0));
+                self.refusals.extend(when.map(|when| (index, self.failing(when))));
+            }
             Probe::Update(write) => self.updates.push(self.explain_update(write, record)),
             Probe::Gone => {
                 self.gone =
@@ -145,6 +153,17 @@ impl Reading<'_> {
 
     fn failing(&self, condition: NodeId) -> Vec<Clause> {
         self.values.failing(condition)
+    }
+
+    fn explain_crossing(&self, index: usize) -> CrossingThinking {
+        let (crossing, refusal) = (&self.behavior.crossings[index], self.refusals.get(&index));
+        CrossingThinking {
+            kind: crossing.kind.clone(),
+            allowed: refusal.is_none(),
+            clauses: refusal.cloned().unwrap_or_default(),
+            task: crossing.task.filter(|task| self.tasks.contains_key(task)).map(|task| self.explain_task(task, true)),
+            origin: crossing.origin,
+        }
     }
 
     fn explain_slot(&self, found: &SlotFindings) -> SlotThinking {

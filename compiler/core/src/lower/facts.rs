@@ -73,7 +73,11 @@ impl<'b> Lowering<'b> {
         let mut later = Uses::default();
         later.nodes.extend(behavior.queries.iter().flat_map(Query::inputs));
         let mut read_later = later.facts_read(behavior);
-        let mut contested = BTreeSet::new();
+        // Crossings run after every slot.
+        let mut of_crossings = Uses::default();
+        behavior.crossings.iter().filter_map(|it| it.task).for_each(|task| of_crossings.add_task(behavior, task));
+        let mut contested = BTreeSet::from_iter(of_crossings.written.intersection(&read_later).copied());
+        read_later.extend(of_crossings.facts_read(behavior));
         for slot in Slot::ALL.into_iter().rev() {
             let mut uses = Uses::default();
             self.survey.bodies(behavior, slot).for_each(|body| uses.add_body(behavior, body));

@@ -53,6 +53,7 @@ impl<'b> Lowering<'b> {
             Read::Faction if ty == Type::Number => self.faction().float(),
             Read::Faction => self.faction(),
             Read::Role => self.program.role.map_or(self.code.lane(0.0), |role| self.state_number(role)),
+            Read::Crossing(field) => return self.read_crossing(field),
             Read::ScheduleHour => self.uniform(Ty::F32, Uniform::ScheduleHour),
             Read::ScheduleNow => return self.by_schedule(|this, state, _| [this.code.lane(state); 3]),
             Read::ScheduleAt => {

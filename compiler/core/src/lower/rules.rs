@@ -140,7 +140,7 @@ impl<'b> Lowering<'b> {
                 order.push((Field::Custom, self.code.lane(self.custom_source(name, owner) + 1)));
                 order.extend(arg.map(|arg| (Field::Argument, self.value(arg).storable())));
             }
-            Action::Send { .. } => {
+            Action::Send { .. } | Action::SwitchDoor { .. } => {
                 let ready = self.ready_to_send(&owner, action, current, takeover);
                 self.perform(action, ready);
             }

@@ -130,7 +130,7 @@ impl<'b> Lowering<'b> {
         });
     }
 
-    /// The lanes in which a rule's `act.send` goes out: on its takeover, or once the queries that it reads have answers.
+    /// The lanes in which a rule's `act.send`, `open` or `shut` acts: on its takeover, or once the queries that it reads have answers.
     pub(super) fn ready_to_send(
         &mut self,
         owner: &str,

@@ -12,6 +12,7 @@
 //! The two things that must happen on an abort are left to the [`watch`].
 
 mod choice;
+mod crossing;
 mod leaf;
 mod machine;
 mod outline;
@@ -53,6 +54,8 @@ pub struct Tasks<'b> {
     travel: Travel<'b>,
     /// The queries of the `task.using`s round the task being lowered.
     using: Vec<QueryId>,
+    /// While a crossing's task is being lowered, the lanes in which `act.cross` is running.
+    crossing: Option<Cell<'b>>,
     /// Where each goal's table starts among the constants.
     policies: HashMap<&'b Policy, u32>,
 }
@@ -183,27 +186,39 @@ impl<'b> Lowering<'b> {
             *next += self.tasks.outlines[task].positions;
             (thread.clone(), *was, first)
         };
-        let visit = Visit {
+        let path = self.tasks.paths.root().filter(|_| slot == Slot::Move);
+        let visit = Visit { now, path, slot, may_pause, ..self.root_visit(&owner, task, active, (thread, was, first)) };
+        let mut running = active;
+        self.with_own_writes(task, |this| running = active & !this.visit(visit).ended());
+        running
+    }
+
+    /// A visit to a task that is inside no other, in a thread that stood at `was` and gives it the positions from `first`.
+    fn root_visit(
+        &mut self,
+        owner: &str,
+        task: TaskId,
+        active: Lane<'b>,
+        (thread, was, first): (Thread<'b>, Lane<'b>, u32),
+    ) -> Visit<'b> {
+        Visit {
             task,
-            key: self.unit_key(&owner, task),
+            key: self.unit_key(owner, task),
             active,
             thread,
             was,
             first,
             register: 0,
-            now,
-            path: self.tasks.paths.root().filter(|_| slot == Slot::Move),
-            slot,
+            now: self.tick(),
+            path: None,
+            slot: Slot::Move,
             has_company: false,
-            may_pause,
+            may_pause: false,
             is_hook: false,
             passes: Passes::ONE,
             tried: self.code.share(),
             stays: self.code.share(),
-        };
-        let mut running = active;
-        self.with_own_writes(task, |this| running = active & !this.visit(visit).ended());
-        running
+        }
     }
 
     fn visit(&mut self, mut visit: Visit<'b>) -> Outcome<'b> {

@@ -115,6 +115,15 @@ pub enum Action {
         action: usize,
         args: Vec<NodeId>,
     },
+    /// Only a leaf, in a crossing's task.
+    Cross {
+        speed: NodeId,
+    },
+    /// `act.open` and `act.shut`, of an entity.
+    SwitchDoor {
+        door: NodeId,
+        open: bool,
+    },
 }
 
 /// The options of `act.attack`.
@@ -171,6 +180,9 @@ pub enum ActionKind {
     Signal,
     Host,
     Send,
+    Cross,
+    Open,
+    Shut,
 }
 
 debug_as_saved!(ActionKind {
@@ -190,6 +202,9 @@ debug_as_saved!(ActionKind {
     Signal = "Signal",
     Host = "Host",
     Send = "Send",
+    Cross = "Cross",
+    Open = "Open",
+    Shut = "Shut",
 });
 
 impl Action {
@@ -213,6 +228,9 @@ impl Action {
             Action::Signal { .. } => ActionKind::Signal,
             Action::Host { .. } => ActionKind::Host,
             Action::Send { .. } => ActionKind::Send,
+            Action::Cross { .. } => ActionKind::Cross,
+            Action::SwitchDoor { open: true, .. } => ActionKind::Open,
+            Action::SwitchDoor { open: false, .. } => ActionKind::Shut,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Expressions, as a flat table in which a node refers only to earlier nodes.
 
-use super::{ActionKind, ClaimId, FactId, MessageId, Origin, PropId, QueryId, Slot, TraitId};
+use super::{ActionKind, ClaimId, CrossingField, FactId, MessageId, Origin, PropId, QueryId, Slot, TraitId};
 use crate::saved_names::debug_as_saved;
 
 /// An index into [`super::Behavior::nodes`].
@@ -148,6 +148,7 @@ pub enum Read {
     ScheduleNow,
     ScheduleAt,
     ScheduleHour,
+    Crossing(CrossingField),
 }
 
 /// What the runtime works out before the kernel runs, exactly as an expression reads it: with
@@ -195,6 +196,8 @@ pub enum Input {
     Signal(String),
     SignalPos(String),
     Message(MessageId, MessagePart),
+    /// `me.inArea(kind)`.
+    InArea(String),
     GroupSize,
     GroupSeeing,
     GroupHostileDist,
@@ -215,7 +218,7 @@ impl Input {
             Message(_, MessagePart::Field(_, ty)) => *ty,
             Message(_, MessagePart::Sum(_)) => Type::Number,
             Seen | Suspicious | Alerted | Heard | Blocked | MemoryHas | Damaged | Talked | Witnessed | Signal(_)
-            | Think => Type::Bool,
+            | InArea(_) | Think => Type::Bool,
             Target | Nearest | MostAware | DamagedBy | TalkedBy | WitnessedWho | SeenEntry(_, SeenField::Entity) => {
                 Type::Entity
             }

@@ -111,6 +111,14 @@ pub struct Movement {
     pub stealth: bool,
     pub anims: Option<MovementAnims>,
     pub controller: Option<Controller>,
+    pub areas: Vec<super::Area>,
+}
+
+impl Movement {
+    /// The most that it can walk at, on whichever ground is fastest.
+    pub fn top_speed(&self) -> f32 {
+        self.speed * self.areas.iter().map(|area| area.speed).fold(1.0, f32::max)
+    }
 }
 
 /// As written: falling back to a slower state is left to the runtime.

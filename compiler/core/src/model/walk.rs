@@ -21,6 +21,8 @@ pub fn arguments(action: &Action) -> Vec<NodeId> {
         }
         Action::Face { target: a }
         | Action::Wait { ticks: a }
+        | Action::Cross { speed: a }
+        | Action::SwitchDoor { door: a, .. }
         | Action::PlayAnim(Anim::Numbered(a))
         | Action::EmitNoise { loudness: a, .. } => vec![a],
         Action::MoveTo { target: a, speed: b, .. } | Action::RandomAround { center: a, radius: b, .. } => vec![a, b],

@@ -62,7 +62,7 @@ impl ActionWord {
 
     /// Whether, as a leaf of a task, it occupies a slot while it runs.
     pub fn claims_slot(&self) -> bool {
-        !self.instant && !matches!(self.kind, ActionKind::Wait | ActionKind::Host)
+        !self.instant && !matches!(self.kind, ActionKind::Wait | ActionKind::Host | ActionKind::Cross)
     }
 
     /// Its name in `me.doing`.
@@ -157,6 +157,9 @@ pub static ACTIONS: &[ActionWord] = {
             .options(&[may("to", Recipient), may("radius", Number)])
             .slots(&[Voice])
             .instant(),
+        Word::new("cross", Kind::Cross, &[SPEED]),
+        Word::new("open", Kind::Open, &[may("door", Entity)]).slots(&[Upper]).instant(),
+        Word::new("shut", Kind::Shut, &[may("door", Entity)]).slots(&[Upper]).instant(),
         Word::new("host", Kind::Host, &[NAME, may("args", HostArgs)]).slots(&[Aim, Upper, Voice]),
     ]
 };

@@ -1,6 +1,6 @@
 //! Everything that a rule reads besides its type's own facts, props and queries.
 
-use crate::model::{Input, Read, Type};
+use crate::model::{CrossingField, Input, Read, Type};
 
 pub struct ReadWord {
     /// The `sensed` of `sensed.seen`.
@@ -25,6 +25,7 @@ pub enum Meaning {
     Signal,
     SignalPos,
     ClaimedBy,
+    InArea,
     Got,
     From,
     /// `event.of` and `event.sum`, of which only the fields are values.
@@ -72,6 +73,7 @@ impl Meaning {
         match self {
             Self::SeenAt => &["i"],
             Self::Doing => &["action"],
+            Self::InArea => &["kind"],
             Self::DoingIn => &["slot", "action"],
             Self::Signal | Self::SignalPos | Self::ClaimedBy => &["name"],
             Self::Got | Self::From | Self::Payload | Self::Sum => &["message"],
@@ -100,7 +102,7 @@ impl ReadWord {
     /// Whether a thing, which has no senses, rules or society, can read it.
     pub fn suits_things(&self) -> bool {
         match self.object {
-            "me" => matches!(self.name, "pos" | "vel" | "home" | "yaw" | "id" | "entity" | "claimedBy"),
+            "me" => matches!(self.name, "pos" | "vel" | "home" | "yaw" | "id" | "entity" | "claimedBy" | "inArea"),
             "event" => !matches!(self.meaning, Meaning::Signal | Meaning::SignalPos),
             _ => false,
         }
@@ -163,6 +165,7 @@ pub static READS: &[ReadWord] = {
         word("me", "doingIn", Meaning::DoingIn),
         own("me", "arrived", Read::Arrived, Type::Bool),
         own("me", "unreachable", Read::Unreachable, Type::Bool),
+        word("me", "inArea", Meaning::InArea),
         own("me", "faction", Read::Faction, Type::Number).needs(Factions),
         own("me", "role", Read::Role, Type::Number).needs(Group),
         input("event", "damaged", Damaged),
@@ -189,5 +192,8 @@ pub static READS: &[ReadWord] = {
         own("schedule", "now", Read::ScheduleNow, Type::Enum).needs(Schedule),
         own("schedule", "at", Read::ScheduleAt, Type::Point).needs(Schedule),
         own("schedule", "hour", Read::ScheduleHour, Type::Number).needs(Schedule),
+        own("crossing", "from", Read::Crossing(CrossingField::From), Type::Point),
+        own("crossing", "to", Read::Crossing(CrossingField::To), Type::Point),
+        own("crossing", "door", Read::Crossing(CrossingField::Door), Type::Entity),
     ]
 };

@@ -3,7 +3,7 @@
 use super::Geometry;
 use super::mesh::IndexedMesh;
 use crate::math::{HAIR, Point, distance, flat, flat_distance, lerp};
-use crate::spec::{Blocks, Solid};
+use crate::spec::{Blocks, Body, Door, Solid};
 
 /// What stops a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,6 +85,17 @@ impl Geometry {
             });
             any(&mut |solid| overlap(from, to, solid, -slack).is_some())
         })
+    }
+}
+
+impl Door {
+    /// Whether a body whose feet go straight from one point to another touches the door, open or shut.
+    #[doc(hidden)]
+    #[inline]
+    pub fn meets(&self, from: Point, to: Point, body: Body) -> bool {
+        let (Solid { min, max }, radius) = (self.bounds, body.radius);
+        let min = [min[0] - radius, min[1] - body.height + HAIR, min[2] - radius];
+        overlap(from, to, &Solid { min, max: [max[0] + radius, max[1] - HAIR, max[2] + radius] }, 0.0).is_some()
     }
 }
 

@@ -69,7 +69,7 @@ impl Motion {
             want: first + own::WANT,
             beyond: layout.has_level.then_some(first + own::BEYOND),
             before: layout.has_level.then_some(first + own::BEFORE),
-            top_speed: movement.speed.min(MAX_SPEED),
+            top_speed: movement.top_speed().min(MAX_SPEED),
             accel: movement.accel.min(MAX_SPEED),
             turn: sin_cos_degrees((movement.turn_rate / TICKS_PER_SECOND).min(180.0)),
             chase_gap: layout.program.chases.then(|| layout.state.add("chase.gap", Kind::Number, 0)),

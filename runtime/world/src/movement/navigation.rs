@@ -5,6 +5,8 @@
 
 mod collide;
 mod columns;
+mod crossings;
+mod doors;
 mod free_floor;
 mod level;
 mod service;
@@ -19,7 +21,7 @@ use npcc_core::math::{distance, ground_distance};
 use npcc_core::model::{Controller, Point};
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode};
-use npcc_nav::{Agent, Body, Edits, Leg, Level, Search};
+use npcc_nav::{Agent, Body, DoorId, Edits, Leg, Level, Search};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use level::{Change, LevelEditor};
@@ -28,11 +30,14 @@ pub(crate) use service::{QueuedRequest, RouteService};
 use super::motion::Motion;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
+use crate::storage::entities::Roster;
 use crate::storage::layout::LayoutBuilder;
+use crate::storage::mobility::Mobility;
 use crate::storage::population::Population;
 use crate::storage::reuse::clone_in_place;
 
 use columns::{PURPOSE, RouteColumns};
+use crossings::Crossings;
 use free_floor::FreeFloor;
 use service::{FlowField, Job, Searcher};
 use wander::Wander;
@@ -47,6 +52,9 @@ pub(crate) struct NavigationState {
     version: u32,
     /// Where the level has changed since the last tick.
     changes: Vec<Change>,
+    /// The doors that have opened or shut since routes were last steered along.
+    #[serde(default)]
+    pub switched_doors: Vec<DoorId>,
     budget: Option<u32>,
     /// Oldest first.
     queue: VecDeque<QueuedRequest>,
@@ -55,7 +63,18 @@ pub(crate) struct NavigationState {
     fields: Vec<FlowField>,
     stops: WaypointPool,
 }
-clone_in_place!(NavigationState { fingerprint, edits, version, changes, budget, queue, job, fields, stops });
+clone_in_place!(NavigationState {
+    fingerprint,
+    edits,
+    version,
+    changes,
+    switched_doors,
+    budget,
+    queue,
+    job,
+    fields,
+    stops
+});
 
 /// Never changes a result.
 #[derive(Default)]
@@ -70,6 +89,7 @@ pub(crate) struct NavigationCache {
 pub(crate) struct NavigationContext<'a> {
     pub level: Option<&'a Level>,
     pub state: &'a NavigationState,
+    pub roster: &'a Roster,
     pub seed: u64,
 }
 
@@ -96,12 +116,15 @@ impl NavigationState {
 /// One type's settings and columns.
 pub(crate) struct Navigation {
     body: Body,
+    pub mobility: Mobility,
     /// Whether any of its moves may ask for a stealthy route.
     sneaks: bool,
     motion: Motion,
     wander: Option<Wander>,
     /// In a level, if the type ever needs a route.
     route: Option<RouteColumns>,
+    /// With a route, if the type lists any.
+    crossings: Option<Crossings>,
     /// In a level.
     free_floor: Option<FreeFloor>,
     flees_by_route: bool,
@@ -122,7 +145,7 @@ struct Report {
 }
 
 impl Navigation {
-    pub fn new(layout: &mut LayoutBuilder<'_>, motion: &Motion) -> Self {
+    pub fn new(layout: &mut LayoutBuilder<'_>, motion: &Motion, mobility: &Mobility) -> Self {
         let (model, program) = (layout.model, layout.program);
         let uses = |mode| program.modes.contains(&mode);
         let drives_by_route = uses(Mode::DriveTo) && matches!(model.movement.controller, Some(Controller::Crowd(_)));
@@ -131,11 +154,13 @@ impl Navigation {
         let (status, shortfall) = (program.move_status, program.move_shortfall);
         let reports = status.or(shortfall).is_some() && (layout.has_level || uses(Mode::Wander));
         Self {
-            body: Body::new(model.movement.radius, model.movement.height),
+            body: mobility.agent(false).body,
+            mobility: mobility.clone(),
             sneaks: program.sneaks,
             motion: *motion,
             wander: uses(Mode::Wander).then(|| Wander::new(layout)),
             route: (layout.has_level && routes).then(|| RouteColumns::new(layout, uses(Mode::FleeRouted))),
+            crossings: routes.then(|| Crossings::new(layout, mobility)).flatten(),
             free_floor: layout.has_level.then(|| FreeFloor::new(layout)),
             flees_by_route: uses(Mode::FleeRouted),
             drives_by_route,
@@ -149,7 +174,7 @@ impl Navigation {
         [false, true]
             .into_iter()
             .filter(|&stealth| !stealth || self.sneaks)
-            .map(|stealth| self.body.with_stealth(stealth).into())
+            .map(|stealth| self.mobility.agent(stealth).clone())
     }
 
     /// Before motion, which knows only `Face`, `Go` and `Flee`: rewrites `Wander` and `FleeRouted` as
@@ -172,6 +197,8 @@ impl Navigation {
         }
         match (&self.route, context.level, self.motion.beyond) {
             (Some(route), Some(level), Some(beyond)) => {
+                self.crossings.iter().for_each(|crossings| crossings.flag_routes(route, batch));
+                self.note_doors(route, level, batch, context.state);
                 steer::along_routes(self, route, level, beyond, batch, context, requests)
             }
             (.., Some(beyond)) => batch.scratch.fill_column(beyond, batch.lanes, 0),
@@ -211,6 +238,7 @@ impl Navigation {
     pub fn release(&self, columns: &mut [Cells], lane: usize, state: &mut NavigationState) {
         state.stops.free(columns.word(body::REFERENCE, lane));
         self.free_floor.inspect(|floor| floor.forget(columns, lane));
+        self.crossings.iter().for_each(|crossings| crossings.end(columns, lane));
         if let Some(route) = &self.route {
             columns.set_word(route.flags, lane, 0);
         }
@@ -227,6 +255,7 @@ impl Navigation {
     pub fn drop_routes(&self, population: &mut Population) {
         for batch in &mut population.batches {
             self.route.iter().for_each(|route| batch.state.words_mut(route.flags).fill(0));
+            self.crossings.iter().for_each(|it| (0..BATCH).for_each(|lane| it.forget(&mut batch.state, lane)));
             self.free_floor.inspect(|floor| (0..BATCH).for_each(|lane| floor.forget(&mut batch.state, lane)));
         }
     }

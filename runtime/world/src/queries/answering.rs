@@ -3,7 +3,7 @@
 
 use npcc_core::math::{draw, ground_distance, storable};
 use npcc_core::model::{Anchor, Filter, Point, PositionQuery, QueryId, Score};
-use npcc_nav::{Body, Level, Search, Walkable};
+use npcc_nav::{Level, Search, Walkable};
 
 use super::reservations::Reservations;
 use super::{PreparedPosition, QueryContext};
@@ -65,13 +65,12 @@ impl QuerySolver {
     pub fn answer(
         &mut self,
         context: QueryContext<'_>,
-        body: Body,
+        walkable: Option<Walkable<'_>>,
         (id, prepared): (QueryId, &PreparedPosition),
         request: &Request,
         held: &Reservations,
     ) -> Option<Point> {
-        let level = context.level;
-        let (query, walkable) = (&prepared.model, level.map(|level| level.walkable(body)));
+        let (query, level) = (&prepared.model, context.level);
         self.generate(&prepared.offsets, request, level.zip(walkable.as_ref()));
         for &filter in &query.filters {
             self.refuse(filter, |candidate| match filter {

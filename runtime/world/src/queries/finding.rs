@@ -6,12 +6,13 @@ use npcc_core::math::ground_distance;
 use npcc_core::model::{Find, FindFilter, Point};
 use npcc_core::program::body;
 use npcc_core::program::find::{self, FindProgram, Source};
-use npcc_nav::{Body, Level, Search};
+use npcc_nav::{Level, Search};
 
 use super::claims::{Applicant, Ledger};
 use super::sites::{REFERENCE, SiteGrid, Sites, Y};
 use crate::code::Code;
 use crate::storage::columns::{Columns, Lanes};
+use crate::storage::mobility::Mobility;
 use crate::storage::poses::Poses;
 use crate::storage::simd::*;
 use crate::storage::spatial::{Area, ID, X, Z, greater};
@@ -43,7 +44,7 @@ pub(super) struct FindRequest<'a> {
     pub find: &'a Find,
     pub sought: &'a str,
     pub kernel: Option<(&'a FindProgram, &'a Code)>,
-    pub body: Body,
+    pub mobility: &'a Mobility,
     pub state: &'a [Cells],
     pub lane: usize,
     pub center: Point,
@@ -142,9 +143,8 @@ impl Finder {
             (FindFilter::Reachable(most), _) if ground_distance(from, to) - find.reach > most => true,
             (FindFilter::Reachable(_), None) => false,
             (FindFilter::Reachable(most), Some(level)) => {
-                let mut lengths = Vec::new();
-                level.walkable(request.body).path_lengths(from, &[to], most, &mut self.search, &mut lengths);
-                lengths[0].is_none()
+                let walkable = request.mobility.walkable_for(level, state, lane);
+                walkable.approach_length(from, to, find.reach, most, &mut self.search).is_none()
             }
         })
     }

@@ -158,7 +158,7 @@ impl Queries {
             find: &find.model,
             sought: &find.sought,
             kernel: find.kernel.as_ref().map(|(program, code)| (program, code)),
-            body: self.body,
+            mobility: &self.mobility,
             state,
             lane,
             center: state.point(prepared.center, lane),

@@ -60,7 +60,8 @@ impl Queries {
                 state.point(body::POS, lane),
                 if pending { now } else { served_at },
             );
-            solver.answer(context, self.body, (id, position), &request, &reservations);
+            let walkable = context.level.map(|level| self.mobility.walkable_for(level, state, lane));
+            solver.answer(context, walkable, (id, position), &request, &reservations);
             let reserve = query.reserve.filter(|reserve| answer.is_some() && now.wrapping_sub(served_at) < reserve.ttl);
             let candidates = solver.candidates.iter().map(|candidate| QueryCandidate {
                 pos: candidate.pos,

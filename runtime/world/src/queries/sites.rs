@@ -4,13 +4,13 @@
 //! come or move wait in a small second grid until there are enough of them to be worth a new index.
 
 use npcc_core::lane::Cells;
-use npcc_core::program::body;
+use npcc_core::model::DOOR_TRAIT;
 
-use crate::storage::columns::Lanes;
-use crate::storage::entities::Directory;
+use crate::storage::entities::{Directory, entity_in};
 use crate::storage::population::{Population, flags};
 use crate::storage::poses::Poses;
 use crate::storage::spatial::{Grid, ID, X, Z};
+use crate::values::Entity;
 
 /// The further words of an entry.
 pub(super) const Y: usize = 3;
@@ -26,6 +26,8 @@ pub(crate) struct Sites {
     /// For each trait that is sought, the types that have it.
     bearers: Vec<(String, Vec<usize>)>,
     types: Vec<TypeSites>,
+    /// The level's doors, which never move.
+    doors: SiteGrid,
     /// By an entity's index in the table of poses, its slot in the settled grid of its type. One that is out of date
     /// is known by the entry there being another's.
     slots: Vec<u32>,
@@ -44,7 +46,12 @@ struct TypeSites {
 
 impl Sites {
     /// Call whenever the table of poses is laid out anew.
-    pub fn reset(&mut self, bearers: Vec<(String, Vec<usize>)>, types: usize, poses: &Poses) {
+    pub fn reset(&mut self, bearers: Vec<(String, Vec<usize>)>, types: usize, doors: &[Entity], poses: &Poses) {
+        self.doors.clear();
+        if bearers.iter().any(|(name, _)| name == DOOR_TRAIT) {
+            doors.iter().for_each(|&door| push(&mut self.doors, door, poses));
+        }
+        self.doors.sort();
         self.slots.clear();
         self.slots.resize(if bearers.is_empty() { 0 } else { poses.capacity() }, NOWHERE);
         self.bearers = bearers;
@@ -84,11 +91,8 @@ impl Sites {
     pub fn prepare(&mut self, sought: &str, populations: &[Population], directory: &Directory, poses: &Poses) {
         for &ty in bearers_of(&self.bearers, sought) {
             let (sites, population) = (&mut self.types[ty], &populations[ty]);
-            let push = |grid: &mut SiteGrid, (state, lane): (&[Cells], usize)| {
-                let reference = state.word(body::REFERENCE, lane);
-                let [x, y, z] = poses.pose(reference).pos.map(f32::to_bits);
-                grid.push([x, z, state.word(body::ID, lane), y, reference], ());
-            };
+            let push =
+                |grid: &mut SiteGrid, (state, lane): (&[Cells], usize)| push(grid, entity_in(state, lane), poses);
             if !std::mem::replace(&mut sites.is_built, true) {
                 sites.settled.clear();
                 population.rows_with(flags::LIVE).for_each(|row| push(&mut sites.settled, population.row(row)));
@@ -117,8 +121,15 @@ impl Sites {
     /// Those that hold the entities with a trait that has been prepared.
     pub(super) fn grids(&self, sought: &str) -> impl Iterator<Item = &SiteGrid> + Clone + use<'_> {
         let types = bearers_of(&self.bearers, sought).iter().map(|&ty| &self.types[ty]);
-        types.flat_map(|sites| [&sites.settled, &sites.recent]).filter(|grid| grid.len() > 0)
+        let doors = (sought == DOOR_TRAIT).then_some(&self.doors);
+        types.flat_map(|sites| [&sites.settled, &sites.recent]).chain(doors).filter(|grid| grid.len() > 0)
     }
+}
+
+fn push(grid: &mut SiteGrid, entity: Entity, poses: &Poses) {
+    let reference = entity.reference as u32;
+    let [x, y, z] = poses.pose(reference).pos.map(f32::to_bits);
+    grid.push([x, z, entity.id, y, reference], ());
 }
 
 fn bearers_of<'a>(bearers: &'a [(String, Vec<usize>)], sought: &str) -> &'a [usize] {

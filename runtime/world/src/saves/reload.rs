@@ -33,7 +33,7 @@ impl Simulation {
     }
 
     fn reload_type(&mut self, ty: usize, behavior: &Behavior) -> Vec<Loss> {
-        // A route that was found for one body may not fit another.
+        // A route that was found for one body, or over some ground, may not suit another.
         let has_new_body = self.globals.types[ty].archetype.model().movement != behavior.model().movement;
         for row in self.populations[ty].rows_with(flags::LIVE).collect::<Vec<_>>() {
             let (state, archetype) = (&mut self.globals.state, &self.globals.types[ty].archetype);

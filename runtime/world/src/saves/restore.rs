@@ -50,6 +50,7 @@ impl Simulation {
     /// level; if not, routes are dropped.
     pub(super) fn restore_level(&mut self) -> bool {
         let is_same = self.level_editor().follow_state();
+        self.list_doors(false);
         self.globals.state.navigation.free_orphaned_routes(&self.globals.directory);
         if !is_same {
             self.drop_routes();

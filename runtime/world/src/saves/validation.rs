@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use npcc_nav::DoorId;
+
 use super::schema::Holds;
 use super::snapshot::Contents;
 use crate::storage::entities::References;
@@ -32,6 +34,9 @@ fn check_entities(Contents { state, tables, .. }: &Contents) -> Result<(), Strin
     let roster = &state.roster;
     let (with_facts, npcs): (Vec<Entity>, Vec<Entity>) =
         tables.iter().flat_map(|table| table.entities()).partition(|it| it.is_player());
+    let is_in_order = roster.doors.iter().zip(1..).all(|(door, number)| door.door() == Some(DoorId(number)));
+    require(is_in_order, "its doors are out of order")?;
+    let npcs = [npcs, roster.doors.clone()].concat();
     let mut bare: HashSet<Entity> = roster.players.iter().map(|player| player.entity).collect();
     require(with_facts.iter().all(|player| bare.remove(player)), "its players do not match their facts")?;
     let players = roster.players.iter().map(|player| player.entity);

@@ -120,7 +120,7 @@ impl Hearing {
         if let Some(level) = context.level.filter(|_| self.settings.wall_loss > 0.0) {
             for at in (Vector { simd: scaled.simd, first_lane: 0 }).lanes(heard) {
                 let [hearer, noise] = ends(at).map(chest);
-                if !level.line_of_sight(hearer, noise) {
+                if level.wall_between(hearer, noise) {
                     scaled[at] *= 1.0 - self.settings.wall_loss;
                 }
             }

@@ -45,6 +45,11 @@ pub(crate) enum Effect {
         query: QueryId,
         target: u32,
     },
+    /// `door` is a reference, which may be to anything.
+    SwitchDoor {
+        door: u32,
+        open: bool,
+    },
     /// What others read of a thing is out of date.
     Changed,
 }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::columns::Lanes;
 use super::reuse::clone_in_place;
 use crate::values::{Entity, Error, MAX_ENTITIES, Result, Value};
+use npcc_nav::DoorId;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Player {
@@ -32,8 +33,11 @@ pub(crate) struct Roster {
     pub players: Vec<Player>,
     pub npc_references: References,
     pub player_references: References,
+    /// One for each of the level's doors, in order. Their references are drawn from those of NPCs.
+    #[serde(default)]
+    pub doors: Vec<Entity>,
 }
-clone_in_place!(Roster { next_id, players, npc_references, player_references });
+clone_in_place!(Roster { next_id, players, npc_references, player_references, doors });
 
 /// Gives out the numbers from 1 up, and takes them back.
 #[derive(Default, Serialize, Deserialize)]
@@ -63,6 +67,22 @@ impl Roster {
         let id = self.next_id;
         self.next_id = id.wrapping_add(1);
         Ok(Entity { id, reference })
+    }
+
+    /// Leaves it with this many doors, of which the first `kept` are the entities that they were.
+    pub fn set_doors(&mut self, kept: usize, count: usize) {
+        for door in self.doors.split_off(kept.min(count).min(self.doors.len())) {
+            self.retire(door);
+        }
+        while self.doors.len() < count
+            && let Ok(reference) = self.npc_references.take()
+        {
+            self.doors.push(Entity::of_door(DoorId(self.doors.len() as u32 + 1), reference));
+        }
+    }
+
+    pub fn door(&self, id: DoorId) -> Option<Entity> {
+        self.doors.get((id.0 as usize).checked_sub(1)?).copied()
     }
 
     pub fn retire(&mut self, entity: Entity) {
@@ -108,6 +128,8 @@ struct Listing {
 }
 
 const VACANT: Listing = Listing { id: 0, ty: u32::MAX, row: 0 };
+/// The `ty` of a door, which has no columns.
+const DOOR: u32 = VACANT.ty - 1;
 
 impl Directory {
     pub const BYTES_PER_ENTITY: usize = size_of::<Listing>();
@@ -127,6 +149,10 @@ impl Directory {
         for (row, player) in players.iter().enumerate().skip(from) {
             write(&mut self.players, player.entity, Listing { id: player.entity.id, ty: 0, row: row as u32 });
         }
+    }
+
+    pub fn list_door(&mut self, door: Entity) {
+        write(&mut self.npcs, door, Listing { id: door.id, ty: DOOR, row: 0 });
     }
 
     pub fn unlist(&mut self, entity: Entity) {
@@ -168,7 +194,7 @@ impl Directory {
     }
 
     pub fn locate(&self, npc: Entity) -> Result<Location> {
-        let listing = self.current(npc)?;
+        let listing = self.with_columns(npc)?;
         if npc.is_player() {
             return Err(Error::WrongType("the entity is a player, not an NPC".into()));
         }
@@ -177,7 +203,7 @@ impl Directory {
 
     /// As [`Directory::locate`], for a player with facts too.
     pub fn locate_facts(&self, entity: Entity) -> Result<Location> {
-        self.current(entity)?;
+        self.with_columns(entity)?;
         self.location(entity.reference as u32)
             .ok_or_else(|| Error::WrongType("the entity is a player without facts, not an NPC".into()))
     }
@@ -186,8 +212,7 @@ impl Directory {
     #[inline]
     pub fn location(&self, reference: u32) -> Option<Location> {
         let listings = if (reference as i32) < 0 { &self.player_facts } else { &self.npcs };
-        let listing =
-            listings.get((reference as i32).unsigned_abs() as usize).filter(|listing| listing.ty != VACANT.ty)?;
+        let listing = listings.get((reference as i32).unsigned_abs() as usize).filter(|listing| listing.ty < DOOR)?;
         Some(Location { ty: listing.ty as usize, row: listing.row as usize })
     }
 
@@ -201,6 +226,11 @@ impl Directory {
     pub fn player_index(&self, player: Entity) -> Result<usize> {
         debug_assert!(player.is_player());
         Ok(self.current(player)?.row as usize)
+    }
+
+    fn with_columns(&self, entity: Entity) -> Result<&Listing> {
+        let listing = Some(self.current(entity)?).filter(|listing| listing.ty != DOOR);
+        listing.ok_or_else(|| Error::WrongType("the entity is a door, not an NPC".into()))
     }
 
     fn current(&self, entity: Entity) -> Result<&Listing> {

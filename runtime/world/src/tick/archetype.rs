@@ -13,6 +13,7 @@ use crate::host::custom_events::CustomEventName;
 use crate::host::incoming::IncomingColumns;
 use crate::host::log::Log;
 use crate::movement::animation::Animation;
+use crate::movement::areas::Areas;
 use crate::movement::controllers::Controller;
 use crate::movement::motion::Motion;
 use crate::movement::navigation::Navigation;
@@ -22,6 +23,7 @@ use crate::society::groups::GroupColumns;
 use crate::society::mail::Mailboxes;
 use crate::society::signals::Signals;
 use crate::storage::layout::LayoutBuilder;
+use crate::storage::mobility::Mobility;
 use crate::storage::prefetch;
 
 pub(crate) struct Archetype {
@@ -44,6 +46,7 @@ pub(crate) struct Archetype {
     pub motion: Motion,
     pub senses: Senses,
     pub navigation: Navigation,
+    pub areas: Option<Areas>,
     pub controller: Option<Controller>,
     pub queries: Queries,
     pub animation: Option<Animation>,
@@ -77,9 +80,11 @@ impl Archetype {
         let signals = Signals::new(builder, groups.as_ref().map(|groups| groups.group));
         let motion = Motion::new(builder);
         let senses = Senses::new(builder, motion.want);
-        let navigation = Navigation::new(builder, &motion);
+        let mobility = Mobility::new(builder);
+        let navigation = Navigation::new(builder, &motion, &mobility);
+        let areas = Areas::new(builder);
         let controller = Controller::new(builder, &motion);
-        let queries = Queries::new(builder, compiled);
+        let queries = Queries::new(builder, compiled, &mobility);
         let animation = Animation::new(builder);
         let host_leaves = HostLeaves::new(builder);
         let log = Log::new(builder);
@@ -102,6 +107,7 @@ impl Archetype {
             motion,
             senses,
             navigation,
+            areas,
             controller,
             queries,
             animation,

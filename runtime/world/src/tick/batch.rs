@@ -139,6 +139,9 @@ impl<'a> BatchJob<'a> {
         let mail = self.mail_context();
         archetype.mailboxes.fill(&mut self.batch, &mail, &mut self.buffers.letters);
         archetype.senses.perceive(&mut self.batch, &context);
+        if let Some(areas) = &archetype.areas {
+            areas.sense(&mut self.batch, context.level);
+        }
     }
 
     /// In a staggered type, marks the lanes whose turn it is to think.
@@ -164,10 +167,14 @@ impl<'a> BatchJob<'a> {
         let context = NavigationContext {
             level: globals.level.as_ref(),
             state: &globals.state.navigation,
+            roster: &globals.state.roster,
             seed: globals.state.seed,
         };
         archetype.queries.note_waiting(batch, &mut self.requests.queries);
         archetype.navigation.steer(batch, &context, &mut self.buffers.search, &mut self.requests.routes);
+        if let Some(areas) = &archetype.areas {
+            areas.pace(batch);
+        }
         archetype.motion.want(batch);
         if let Some(controller) = &archetype.controller {
             controller.steer(batch, &self.entry.neighbours, &globals.routes);

@@ -3,6 +3,7 @@
 use npcc_core::lane::BATCH;
 use npcc_core::math::distance;
 
+use super::doors::DoorRequest;
 use super::simulation::{Globals, Simulation};
 use crate::queries::Claims;
 use crate::senses::Noise;
@@ -10,7 +11,7 @@ use crate::society::mail::{self, Address, Letter};
 use crate::society::signals::Member;
 use crate::storage::effects::Effect;
 use crate::storage::entities::{Location, entity_in};
-use crate::values::Event;
+use crate::values::{Entity, Event};
 
 impl Simulation {
     pub(super) fn deliver_effects(&mut self) {
@@ -27,6 +28,7 @@ impl Simulation {
             }
         }
         self.outboxes = outboxes;
+        self.switch_doors();
 
         let Globals { state, directory, .. } = &mut self.globals;
         state.host_actions.deliver_cancellations(&mut self.events);
@@ -93,6 +95,10 @@ impl Simulation {
                 archetype.queries.release_claim(query, by, target, state.tick, claims);
             }
             Effect::Changed => self.note_change(ty, by),
+            Effect::SwitchDoor { door, open } => {
+                let door = self.globals.directory.entity(door).and_then(Entity::door);
+                self.caches.door_requests.extend(door.map(|door| DoorRequest { door, open, by }));
+            }
             Effect::Merge { fact, op, value } => {
                 if let Some(fact) = entry.shared[fact] {
                     state.shared.merge((fact, entry.factions.allegiance(columns, lane)), op, value);

@@ -4,7 +4,7 @@
 //! be referred to that it is quicker to look those up.
 
 use npcc_core::lane::{Cells, Column};
-use npcc_core::model::{Behavior, FactKind, Targets};
+use npcc_core::model::{Behavior, DOOR_OPEN, DOOR_TRAIT, FactKind, Targets};
 use npcc_core::program::{Plane, Uniform, body};
 use npcc_nav::Level;
 
@@ -114,6 +114,7 @@ impl Simulation {
         }
         if self.caches.publisher.covers_npcs {
             self.publish_changes();
+            self.publish_doors();
             self.enter_claims();
             self.publish_npcs();
         }
@@ -193,7 +194,10 @@ impl Simulation {
             npcs,
             planes.iter().map(PlaneSpec::default_word),
         );
-        self.caches.sites.reset(bearers, types.len(), poses);
+        if let Some(level) = level.as_ref().filter(|_| publisher.covers_npcs) {
+            state.roster.doors.iter().for_each(|&door| publish_door(door, level, &planes, poses));
+        }
+        self.caches.sites.reset(bearers, types.len(), &state.roster.doors, poses);
         let all = types.iter().zip(&publisher.types).zip(&self.populations).filter(|_| publisher.covers_npcs);
         for ((entry, plan), population) in all {
             Surroundings { entry, directory, level: level.as_ref() }.copy_all(population, &plan.sources, poses);
@@ -219,6 +223,15 @@ impl Simulation {
         {
             poses.plane_mut(plane).iter_mut().for_each(|word| *word = directory.if_present(*word));
         }
+    }
+
+    fn publish_doors(&mut self) {
+        let Globals { state, poses, level: Some(level), .. } = &mut self.globals else { return };
+        let publisher = &self.caches.publisher;
+        let is_relit = publisher.has_new_light && publisher.planes.contains(&PlaneSpec::Light);
+        let relit = state.roster.doors.iter().copied().take_while(|_| is_relit);
+        let switched = state.navigation.switched_doors.iter().filter_map(|&door| state.roster.door(door));
+        relit.chain(switched).for_each(|door| publish_door(door, level, &publisher.planes, poses));
     }
 
     fn enter_claims(&mut self) {
@@ -306,6 +319,25 @@ impl Simulation {
                 poses.set_word(plane, reference, word);
             }
         }
+    }
+}
+
+fn publish_door(entity: Entity, level: &Level, planes: &[PlaneSpec], poses: &mut Poses) {
+    let Some(door) = entity.door().and_then(|id| level.door(id)) else { return };
+    let (reference, pos) = (entity.reference as u32, door.position());
+    poses.set_pose(reference, Pose { pos, floor: pos[1], ..Pose::default() });
+    for (index, plane) in planes.iter().enumerate() {
+        let word = match plane {
+            PlaneSpec::Has(name) => mask(name == DOOR_TRAIT),
+            PlaneSpec::Fact { owner, name, kind: FactKind::Bool(_), .. }
+                if owner == DOOR_TRAIT && name == DOOR_OPEN =>
+            {
+                mask(door.open)
+            }
+            PlaneSpec::Light => level.light_at(pos).to_bits(),
+            _ => continue,
+        };
+        poses.set_word(index, reference, word);
     }
 }
 

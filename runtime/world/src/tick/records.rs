@@ -39,7 +39,7 @@ impl BatchJob<'_> {
                 if self.globals.level.as_ref().is_some_and(|level| {
                     let [eye, chest] =
                         archetype.senses.strike_ray(batch.state, lane, self.globals.poses.pose(victim).pos);
-                    needs_sight && !level.line_of_sight(eye, chest) || line_of_sight && !level.line_of_sight(eye, chest)
+                    needs_sight && !level.line_of_sight(eye, chest) || line_of_sight && level.wall_between(eye, chest)
                 }) {
                     return;
                 }
@@ -67,6 +67,7 @@ impl BatchJob<'_> {
             }
             Site::Gone => Effect::Event(Event::Gone { by: entity_in(batch.state, lane) }),
             Site::Changed => Effect::Changed,
+            Site::SwitchDoor { open } => Effect::SwitchDoor { door: record.word(0), open },
             Site::Release(query) => Effect::Release { query, target: record.word(0) },
             Site::Noise => Effect::Event(Event::Noise {
                 by: entity_in(batch.state, lane),

@@ -6,6 +6,7 @@ use npcc_core::lane::{Cells, TABLES};
 use npcc_nav::Level;
 
 use super::archetype::Archetype;
+use super::doors::DoorRequest;
 use super::explain::Watch;
 use super::outbox::Outbox;
 use super::publish::Publisher;
@@ -83,6 +84,7 @@ pub(super) struct Caches {
     pub sites: Sites,
     pub queries: QueryCache,
     pub navigation: NavigationCache,
+    pub door_requests: Vec<DoorRequest>,
 }
 
 /// A type, tied to one world.
@@ -210,6 +212,11 @@ impl Simulation {
 
     pub fn level_editor(&mut self) -> LevelEditor<'_> {
         self.caches.publisher.has_new_light = true;
+        self.door_editor()
+    }
+
+    /// As [`Self::level_editor`], for what changes no light.
+    pub(super) fn door_editor(&mut self) -> LevelEditor<'_> {
         let Globals { level, state, .. } = &mut self.globals;
         LevelEditor {
             level: level.as_mut(),

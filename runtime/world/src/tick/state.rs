@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::doors::HostDoors;
 use crate::host::actions::HostActionState;
 use crate::host::custom_events::CustomEventQueue;
 use crate::movement::navigation::NavigationState;
@@ -54,6 +55,7 @@ pub(crate) struct State {
     pub given_up: Vec<GivenUp>,
     /// Those whose `gone` held on the last tick, which this one removes.
     pub departing: Vec<Entity>,
+    pub doors: HostDoors,
 }
 clone_in_place!(State {
     seed,
@@ -75,6 +77,7 @@ clone_in_place!(State {
     mail,
     given_up,
     departing,
+    doors,
 });
 
 #[derive(Serialize, Deserialize)]

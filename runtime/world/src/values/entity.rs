@@ -1,11 +1,15 @@
 //! The handles that a host keeps.
 
+use npcc_nav::DoorId;
 use serde::{Deserialize, Serialize};
 
 /// The most NPCs in one world, and the most players.
 pub const MAX_ENTITIES: usize = (1 << 24) - 1;
 
-/// An NPC or a player. It stays valid across snapshots, and is never mistaken for a later entity.
+/// A door's id is this plus its number in the level, which keeps it out of the count of spawns.
+const DOOR_IDS: u32 = u32::MAX - (1 << 21) + 1;
+
+/// An NPC, a thing, a player or a door. It stays valid across snapshots, and is never mistaken for a later entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Entity {
     pub(crate) id: u32,
@@ -21,6 +25,15 @@ impl Entity {
     /// Whether it is a player rather than an NPC.
     pub fn is_player(self) -> bool {
         self.reference < 0
+    }
+
+    /// Which of the level's doors it is, if it is one. A door has no place in spawn order.
+    pub fn door(self) -> Option<DoorId> {
+        self.id.checked_sub(DOOR_IDS).filter(|_| !self.is_player()).map(DoorId)
+    }
+
+    pub(crate) fn of_door(door: DoorId, reference: i32) -> Self {
+        Self { id: DOOR_IDS + door.0, reference }
     }
 
     /// The handle as a number that is never 0, for a host's own saves and for other languages.

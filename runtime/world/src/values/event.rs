@@ -45,6 +45,9 @@ pub enum Event {
     /// An NPC sent a message to a player.
     #[non_exhaustive]
     Message { by: Entity, name: Arc<str>, target: Entity, args: Vec<(Arc<str>, Value)> },
+    /// The door with this `name` opened or shut. Without `by`, the host switched it before this tick.
+    #[non_exhaustive]
+    Door { by: Option<Entity>, door: Entity, name: Arc<str>, open: bool },
     /// The answer to [`crate::Message::GetShared`], which is none for an unknown fact or faction.
     #[non_exhaustive]
     SharedValue { fact: Arc<str>, faction: Option<Arc<str>>, value: Option<f32> },
@@ -65,6 +68,7 @@ impl Event {
             Self::Heard { .. } => "npc.heard",
             Self::Gone { .. } => "npc.gone",
             Self::Message { .. } => "npc.message",
+            Self::Door { .. } => "npc.door",
             Self::SharedValue { .. } => "npc.reputation.value",
         }
     }
@@ -83,6 +87,7 @@ impl Event {
             | Self::Heard { by, .. }
             | Self::Gone { by }
             | Self::Message { by, .. } => Some(by),
+            Self::Door { by, .. } => by,
             Self::SharedValue { .. } => None,
         }
     }

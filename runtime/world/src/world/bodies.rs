@@ -39,12 +39,15 @@ impl Pose {
 }
 
 impl World {
-    /// The pose of an NPC or a player.
+    /// The pose of any entity.
     pub fn pose(&self, entity: Entity) -> Result<Pose> {
         if entity.is_player() {
             let Player { pos, vel, heading, .. } =
                 self.simulation.globals.state.roster.players[self.simulation.globals.directory.player_index(entity)?];
             return Ok(Pose { pos, vel, heading });
+        }
+        if let Some(door) = entity.door().filter(|_| self.contains(entity)).and_then(|id| self.level()?.door(id)) {
+            return Ok(Pose { pos: door.position(), vel: [0.0; 3], heading: [0.0, 1.0] });
         }
         Ok(self.npc(entity)?.pose())
     }

@@ -25,7 +25,7 @@ impl World {
         self.simulation.globals.level.as_ref()
     }
 
-    /// Adds a box, such as a shut door. NPCs whose routes it may cross find new ones.
+    /// Adds a box, such as a fallen tree. NPCs whose routes it may cross find new ones.
     pub fn add_box(&mut self, solid: Solid) -> Result<BoxId> {
         self.edit_level(|level| Ok((level.add_box(solid)?, Change::between(solid.min, solid.max))))
     }
@@ -101,6 +101,7 @@ impl World {
             }
         }
         self.simulation.map_level();
+        self.simulation.list_doors(true);
         self.simulation.drop_routes();
         old
     }
@@ -110,6 +111,6 @@ impl World {
     }
 }
 
-fn missing(kind: &str, id: u32) -> Error {
+pub(super) fn missing(kind: &str, id: u32) -> Error {
     Error::Level(format!("the level has no {kind} with id {id}"))
 }

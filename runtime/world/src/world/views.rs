@@ -68,10 +68,10 @@ impl World {
 /// One NPC, as the last tick left it.
 #[derive(Clone, Copy)]
 pub struct Npc<'w> {
-    globals: &'w Globals,
+    pub(super) globals: &'w Globals,
     ty: usize,
-    state: &'w [Cells],
-    lane: usize,
+    pub(super) state: &'w [Cells],
+    pub(super) lane: usize,
 }
 
 impl<'w> Npc<'w> {
@@ -125,14 +125,18 @@ impl<'w> Npc<'w> {
         self.behavior().rule_name(slot, self.state.word(column, self.lane))
     }
 
-    /// The move slot's rule, and then the labels of its task down to the running leaf.
+    /// The move slot's rule, the labels of its task down to the running leaf, and the kind of any crossing that has begun.
     pub fn path(&self) -> Vec<&'w str> {
         let archetype = self.archetype();
         let labels = archetype
             .program()
             .path
             .map_or(&[][..], |column| archetype.compiled.labels(self.state.word(column, self.lane)));
-        self.rule(Slot::Move).into_iter().chain(labels.iter().map(String::as_str)).collect()
+        self.rule(Slot::Move)
+            .into_iter()
+            .chain(labels.iter().map(String::as_str))
+            .chain(self.crossing().map(|it| it.kind))
+            .collect()
     }
 
     /// The cones of its sight, for drawing. Settings that vary are as it last sensed with them, and 0 before then.
@@ -159,7 +163,7 @@ impl<'w> Npc<'w> {
         archetype.log.entries(&archetype.behavior, &archetype.compiled, self.state, self.lane, self.globals.state.tick)
     }
 
-    fn archetype(&self) -> &'w Archetype {
+    pub(super) fn archetype(&self) -> &'w Archetype {
         &self.globals.types[self.ty].archetype
     }
 }

@@ -32,6 +32,8 @@ pub enum Probe {
     Rule(usize),
     Check(TaskId),
     Transition(TaskId, usize, usize),
+    /// Likewise, for the `when` of one of the type's crossings.
+    Crossing(usize),
     /// The transition was taken. It has no payload.
     Taken(TaskId, usize, usize),
     /// Whether it succeeded, and whether it failed.

@@ -18,6 +18,22 @@ pub struct Thinking {
     pub updates: Vec<UpdateThinking>,
     /// In a type with `gone`, how that came out.
     pub gone: Option<GoneThinking>,
+    /// Each kind of link or door that its type lists.
+    pub crossings: Vec<CrossingThinking>,
+}
+
+/// One entry of `crossings`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CrossingThinking {
+    pub kind: String,
+    /// Whether its `when` holds, and if not, the parts that make it false.
+    pub allowed: bool,
+    pub clauses: Vec<Clause>,
+    /// Its `do`, if that ran on this tick.
+    pub task: Option<TaskThinking>,
+    #[serde(serialize_with = "serialize_origin")]
+    pub origin: Option<Origin>,
 }
 
 /// One write of `update`.

@@ -41,6 +41,7 @@ fn describe_to(behavior: &Behavior, node: NodeId, depth: u32, members: &[&str]) 
                 MessagePart::Sum(field) => format!("event.sum({name}).{}", fields[field].0),
             };
         }
+        Expr::Input(Input::InArea(ref kind)) => return format!("me.inArea({kind:?})"),
         Expr::Candidate => return "e".to_owned(),
         Expr::Of(_, field) => {
             let (entity, traits) = (&texts[0], &behavior.traits);

@@ -61,7 +61,15 @@ impl<'b> Lowering<'b> {
         let lanes = Lanes { resumed, ready, expired };
         let outcome = match kind {
             TaskKind::Leaf(leaf) if is_instant(&leaf.action) => {
-                Outcome { success: self.instant_action(&mut visit, leaf, lanes, &mut kept), failure: unanswered }
+                let lacks_door = match leaf.action {
+                    Action::SwitchDoor { door, .. } => ready & self.value(door).eq(0),
+                    _ => never,
+                };
+                let lanes = Lanes { ready: ready & !lacks_door, ..lanes };
+                Outcome {
+                    success: self.instant_action(&mut visit, leaf, lanes, &mut kept),
+                    failure: unanswered | lacks_door,
+                }
             }
             TaskKind::Leaf(leaf) => self.lasting_action(&mut visit, leaf, lanes, unanswered),
             _ => {
@@ -138,11 +146,13 @@ impl<'b> Lowering<'b> {
                 self.attack(visit, acting, [entity, range, cooldown], strike)
             }
             Action::Host { action, ref args } => self.host_action(visit, acting, action, args),
+            Action::Cross { speed } => self.cross(visit, acting, speed),
             _ => Outcome { success: never, failure: never },
         };
         let success = own.success | (visit.active & lanes.expired);
         let failure = own.failure | (unanswered & !lanes.expired);
-        if matches!(leaf.action, Action::Wait { .. } | Action::Host { .. }) {
+        let is_beside_a_move = self.tasks.crossing.is_some() && leaf.slot == Slot::Move;
+        if is_beside_a_move || matches!(leaf.action, Action::Wait { .. } | Action::Host { .. }) {
             return Outcome { success, failure };
         }
 

@@ -74,6 +74,7 @@ pub fn is_instant(action: &Action) -> bool {
         EmitNoise { .. }
             | Signal { .. }
             | Send { .. }
+            | SwitchDoor { .. }
             | Custom { .. }
             | RandomAround { .. }
             | NextWaypoint { .. }
@@ -83,7 +84,10 @@ pub fn is_instant(action: &Action) -> bool {
 
 fn can_fail(action: &Action) -> bool {
     use Action::*;
-    matches!(action, MoveTo { .. } | FleeFrom { .. } | Face { .. } | Attack { .. } | Host { .. })
+    matches!(
+        action,
+        MoveTo { .. } | FleeFrom { .. } | Face { .. } | Attack { .. } | Host { .. } | Cross { .. } | SwitchDoor { .. }
+    )
 }
 
 /// A task's own part of its shape. Saved games depend on these words.

@@ -67,7 +67,7 @@ impl<'b> Lowering<'b> {
         let (code, resumed, can_run) = (self.code, self.resumed(visit), self.positions(visit.task) > 0);
         let claims =
             self.commands.iter().chain(&self.guests).flat_map(|command| Field::CLAIM.map(|it| command.cell(it)));
-        let before = save(claims.chain(self.tasks.watch.alive.iter().copied()));
+        let before = save(claims.chain(self.tasks.watch.alive.iter().copied()).chain(self.tasks.crossing));
         let own_path = visit.path.as_ref().map_or(code.lane(0), |path| self.tasks.paths.number(path));
 
         let (mut undecided, mut running, mut shown) = (visit.active, code.lane(false), own_path);

@@ -43,7 +43,7 @@ pub(super) fn steps(
         marked.mark(v, unsettled & v.awake(state));
     });
 
-    let walkable = LazyCell::new(|| level.walkable(navigation.body));
+    let walkable = LazyCell::new(|| navigation.mobility.walkable(level, false));
     for lane in marked.lanes() {
         let y = batch.state.number(body::POS + 1, lane);
         let from = [batch.scratch.number(before, lane), y, batch.scratch.number(before + 1, lane)];

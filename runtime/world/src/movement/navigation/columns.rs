@@ -5,8 +5,10 @@ use npcc_core::model::Point;
 use npcc_core::program::intent::{self, Mode};
 use npcc_core::program::{Kind, body};
 
-use super::is_mode;
+use npcc_nav::Passage;
+
 use super::waypoints::{RoutePoint, WaypointPool};
+use super::{ground_distance, is_mode};
 use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
 
@@ -26,6 +28,17 @@ pub(super) const ON_LINK: u32 = 1 << 12;
 pub(super) const DOUBTED: u32 = 1 << 13;
 /// The route falls short of the goal; or, in flight, there is nowhere farther to go.
 pub(super) const SHORT: u32 = 1 << 14;
+/// A door, or what the NPC may cross, has changed in a way that calls for a new route.
+pub(super) const STALE: u32 = 1 << 15;
+/// The way to its stop is a link with a kind or a shut door, and it has not set out. Its aim is still the near end.
+pub(super) const AT_CROSSING: u32 = 1 << 16;
+/// A crossing has begun and not ended. This copies the crossing's own column, for steering to test with the rest.
+pub(super) const CROSSING: u32 = 1 << 17;
+/// It is on its way to the far end of a crossing, and goes on whatever its action.
+pub(super) const CARRIED: u32 = 1 << 18;
+/// Only the part of its route up to the far end of its crossing still leads to the goal.
+pub(super) const OUTDATED: u32 = 1 << 19;
+pub(super) const ANY_CROSSING: u32 = AT_CROSSING | CROSSING | CARRIED;
 
 pub(super) struct RouteColumns {
     pub flags: Column,
@@ -81,11 +94,25 @@ impl RouteColumns {
         stops.get(state.word(self.stop, lane), state.word(body::REFERENCE, lane)).filter(|_| is_routed)
     }
 
+    /// The length of the route that is left.
+    pub fn way_left(&self, state: &[Cells], lane: usize, pos: Point) -> f32 {
+        ground_distance(pos, self.aim(state, lane)) + state.number(self.rest, lane)
+    }
+
+    /// Makes a stop the next. If a crossing leads to it, the NPC is left waiting at the near end.
     pub fn head_for(&self, state: &mut [Cells], lane: usize, index: u32, stop: &RoutePoint) {
-        let flags = state.word(self.flags, lane) & !(CORNER | ON_LINK) | ROUTED;
-        let kind = if stop.next.is_some() { CORNER } else { 0 } | if stop.by_link { ON_LINK } else { 0 };
-        state.set_word(self.flags, lane, flags | kind);
         state.set_word(self.stop, lane, index);
+        if stop.passage == Passage::NONE {
+            return self.set_out(state, lane, stop, if stop.by_link { ON_LINK } else { 0 });
+        }
+        let flags = state.word(self.flags, lane) & !(ON_LINK | CARRIED);
+        state.set_word(self.flags, lane, flags | ROUTED | CORNER | AT_CROSSING);
+    }
+
+    /// Aims at the stop that is next, in the manner that the flags of `way` say.
+    pub fn set_out(&self, state: &mut [Cells], lane: usize, stop: &RoutePoint, way: u32) {
+        let flags = state.word(self.flags, lane) & !(CORNER | ON_LINK | AT_CROSSING | CARRIED) | ROUTED;
+        state.set_word(self.flags, lane, flags | way | if stop.next.is_some() { CORNER } else { 0 });
         self.aim_at(state, lane, stop.position);
         state.set_number(self.rest, lane, stop.rest);
         // A crowd slows only for its goal; a lone walker also brakes for bends.

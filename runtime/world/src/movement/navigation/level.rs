@@ -1,7 +1,7 @@
 //! Keeping routes in step with a level that is edited, replaced or rolled back.
 
 use npcc_core::model::Point;
-use npcc_nav::Level;
+use npcc_nav::{DoorId, Level};
 use serde::{Deserialize, Serialize};
 
 use super::service::MAX_FLOW_FIELDS;
@@ -49,17 +49,11 @@ pub(crate) struct LevelEditor<'a> {
 
 impl LevelEditor<'_> {
     /// Makes an edit, which says where it was, so that the routes near there are checked on the next tick.
-    pub fn edit<T>(self, edit: impl FnOnce(&mut Level) -> Result<(T, Change)>) -> Result<T> {
-        let Self { level, state, cache, tick } = self;
-        let level = level.ok_or_else(|| Error::Level("the world has no level to edit".into()))?;
-        // While the state shares the level's record, changing that would copy it.
-        state.edits = npcc_nav::Edits::default();
-        let outcome = edit(level);
-        state.edits = level.edits().clone();
-        let (result, mut change) = outcome?;
-
+    pub fn edit<T>(mut self, edit: impl FnOnce(&mut Level) -> Result<(T, Change)>) -> Result<T> {
+        let (result, mut change) = self.change_level(edit)?;
+        let (state, cell_size) = (&mut *self.state, self.level.as_ref().map_or(0.0, |level| level.cell_size()));
         // The end of a link may be a cell or a metre from its floor.
-        let slack = level.cell_size() + 1.0;
+        let slack = cell_size + 1.0;
         (change.min, change.max) = (change.min.map(|part| part - slack), change.max.map(|part| part + slack));
         let is_full = state.changes.len() >= MAX_CHANGES;
         match state.changes.iter_mut().rfind(|known| known.is_light == change.is_light) {
@@ -69,11 +63,36 @@ impl LevelEditor<'_> {
             }
             _ => state.changes.push(change),
         }
+        self.restart_searches();
+        Ok(result)
+    }
+
+    /// Opens or shuts a door, and says whether that changed it.
+    pub fn switch_door(mut self, id: DoorId, open: bool) -> Result<bool> {
+        let has_changed = self.change_level(|level| Ok(level.set_door(id, open)?))?;
+        if has_changed {
+            self.state.switched_doors.retain(|&other| other != id);
+            self.state.switched_doors.push(id);
+            self.restart_searches();
+        }
+        Ok(has_changed)
+    }
+
+    fn change_level<T>(&mut self, change: impl FnOnce(&mut Level) -> Result<T>) -> Result<T> {
+        let level = self.level.as_mut().ok_or_else(|| Error::Level("the world has no level to edit".into()))?;
+        // While the state shares the level's record, changing that would copy it.
+        self.state.edits = npcc_nav::Edits::default();
+        let outcome = change(level);
+        self.state.edits = level.edits().clone();
+        outcome
+    }
+
+    fn restart_searches(self) {
+        let Self { state, cache, tick, .. } = self;
         state.version = state.version.wrapping_add(1);
         // Working a field out again is worth it only for the crowd that is waiting on it now.
         state.fields.retain(|field| field.last_used + 1 >= tick && !state.queue.is_empty());
         cache.forget();
-        Ok(result)
     }
 
     /// Gives the level the edits of a state that has been put back, and says whether that came from this level.

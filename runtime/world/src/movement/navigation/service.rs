@@ -7,11 +7,11 @@ use npcc_core::math::mix;
 use npcc_core::model::Point;
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, ARRIVAL, Mode};
-use npcc_nav::{Body, Leg, Level, Permits, RouteStatus, Search, Trip, Walkable, Way};
+use npcc_nav::{Body, Leg, Level, Passage, Permits, RouteStatus, Search, Trip, Walkable, Way};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{DOUBTED, ON_LINK, PURPOSE, QUEUED, SHORT, WANTS_ROUTE};
-use super::{Navigation, NavigationCache, NavigationState, ground_distance, is_mode};
+use super::columns::{CARRIED, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, SHORT, WANTS_ROUTE};
+use super::{Navigation, NavigationCache, NavigationState, crossings, ground_distance, is_mode};
 use crate::storage::columns::Lanes;
 use crate::storage::entities::Directory;
 use crate::storage::population::Population;
@@ -43,10 +43,20 @@ struct Request {
     npc: Entity,
     purpose: u32,
     body: Body,
+    #[serde(default)]
+    terms: Terms,
     from: Point,
     goal: Point,
     /// For a flight.
     range: f32,
+}
+
+/// All that a search depends on, besides the body and the level.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct Terms {
+    /// Stands for the costs of the type's areas and crossings.
+    costs: u64,
+    permits: Permits,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -59,6 +69,8 @@ pub(super) struct Job {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct FlowField {
     body: Body,
+    #[serde(default)]
+    terms: Terms,
     end: Point,
     steps: u32,
     pub last_used: u64,
@@ -108,7 +120,7 @@ impl<'a> RouteService<'a> {
         navigation_of: impl Fn(usize) -> &'n Navigation,
     ) {
         self.state.changes.clear();
-        let mut walkable: Option<(Body, Walkable<'_>)> = None;
+        let mut walkable: Option<((usize, bool), Walkable<'_>)> = None;
         while let Some(&QueuedRequest { npc, .. }) = self.state.queue.front().filter(|_| self.budget > 0) {
             let unfinished = self.state.job.take();
             let location = directory.locate(npc).ok();
@@ -121,26 +133,35 @@ impl<'a> RouteService<'a> {
             };
             let (columns, lane) = populations[location.ty].row_mut(location.row);
             let flags = columns.word(route.flags, lane);
-            if flags & (WANTS_ROUTE | ON_LINK) != WANTS_ROUTE {
+            if flags & (WANTS_ROUTE | ON_LINK | CARRIED) != WANTS_ROUTE {
                 // One that is on a link plans again when it lands, since its goal then seems new.
                 let forgotten = if flags & WANTS_ROUTE != 0 { PURPOSE | WANTS_ROUTE } else { 0 };
                 columns.set_word(route.flags, lane, flags & !(QUEUED | forgotten));
                 self.state.queue.pop_front();
                 continue;
             }
+            let (mobility, stealth) = (&navigation.mobility, flags & intent::STEALTH != 0);
+            let permits = match flags & intent::ON_FOOT {
+                0 => mobility.permits(columns, lane),
+                _ => Permits { walks_only: true, ..Permits::default() },
+            };
+            // A host action may be carrying it over, so one that waits at a crossing is routed from the near end.
+            let waiting = navigation.crossings.as_ref().and_then(|it| Some((it, it.waiting_at(columns, lane)?)));
             let request = Request {
                 npc,
                 purpose: flags & PURPOSE,
-                body: navigation.body.with_stealth(flags & intent::STEALTH != 0),
-                from: columns.point(body::POS, lane),
+                body: mobility.agent(stealth).body,
+                terms: Terms { costs: mobility.terms, permits },
+                from: waiting.map_or(columns.point(body::POS, lane), |(_, (_, from))| from),
                 goal: columns.point(route.goal, lane),
                 range: route.range.map_or(0.0, |column| columns.number(column, lane)),
             };
             let unfinished = unfinished.filter(|job| job.request.matches(&request));
             let request = unfinished.map_or(request, |job| job.request);
-            walkable.take_if(|(body, _)| *body != request.body);
-            let (_, walkable) = walkable.get_or_insert_with(|| (request.body, level.walkable(request.body)));
-            walkable.permit(&[], Permits { walks_only: request.is_on_foot(), ..Permits::default() });
+            let walker = (location.ty, stealth);
+            walkable.take_if(|(known, _)| *known != walker);
+            let (_, walkable) = walkable.get_or_insert_with(|| (walker, mobility.walkable(level, stealth)));
+            mobility.permit(walkable, permits);
             let Progress::Done(trip) = self.find(walkable, request, unfinished, level.cell_size()) else { break };
             self.state.queue.pop_front();
 
@@ -150,16 +171,22 @@ impl<'a> RouteService<'a> {
                 // The goal is just too near a wall to stand on, but leaning toward it is near enough to arrive.
                 self.cache.legs.push(walk_to([request.goal[0], trip.end()[1], request.goal[2]]));
             }
-            let first = self.state.stops.store(
-                npc.reference as u32,
-                trip.map_or(request.from, |trip| trip.start()),
-                &self.cache.legs,
-            );
-            // The NPC has walked on while a long search ran.
-            let doubted = if unfinished.is_some() { DOUBTED } else { 0 };
-            columns.set_word(route.flags, lane, request.purpose | doubted | if is_short { SHORT } else { 0 });
+            let (start, short) = (trip.map_or(request.from, |trip| trip.start()), if is_short { SHORT } else { 0 });
             columns.set_point(route.goal, lane, request.goal);
             route.shortfall.inspect(|&column| columns.set_number(column, lane, shortfall.max(ARRIVAL.next_up())));
+            if let Some((crossings, (passage, _))) = waiting {
+                if crossings::is_on_route(passage, level, start, &self.cache.legs) {
+                    columns.set_word(route.flags, lane, flags & !(QUEUED | WANTS_ROUTE | SHORT) | OUTDATED | short);
+                    continue;
+                }
+                crossings.end(columns, lane);
+            }
+            crossings::unmark_plain_links(level, &mut self.cache.legs);
+            let first = self.state.stops.store(npc.reference as u32, start, &self.cache.legs);
+            // The NPC has walked on while a long search ran.
+            let doubted = if unfinished.is_some() || waiting.is_some() { DOUBTED } else { 0 };
+            columns.set_word(route.flags, lane, request.purpose | doubted | short);
+            route.aim_at(columns, lane, start);
             first.inspect(|(index, stop)| route.head_for(columns, lane, *index, stop));
         }
     }
@@ -177,7 +204,7 @@ impl Request {
     }
 
     fn matches(&self, other: &Self) -> bool {
-        (self.npc, self.purpose, self.body) == (other.npc, other.purpose, other.body)
+        (self.npc, self.purpose, self.body, self.terms) == (other.npc, other.purpose, other.body, other.terms)
     }
 
     /// How far from its goal the route ends; the largest number if on another storey, or if a flight is cornered.
@@ -223,8 +250,9 @@ impl RouteService<'_> {
             legs.push(walk_to(trip.end()));
             return Progress::Done(Some(trip));
         }
-        let may_share = unfinished.is_none() && !request.is_on_foot();
-        match may_share.then(|| self.field_for(request.body, trip.end())).flatten() {
+        let may_share =
+            unfinished.is_none() && !request.is_on_foot() && request.terms.permits.barred[0] == Passage::NONE;
+        match may_share.then(|| self.field_for(request, trip.end())).flatten() {
             Some(field) => self.follow_field(walkable, field, trip),
             None => self.search_alone(walkable, request, unfinished, trip),
         }
@@ -249,16 +277,17 @@ impl RouteService<'_> {
     }
 
     /// The field that leads to `end`, which is begun if a crowd is waiting to go there.
-    fn field_for(&mut self, body: Body, end: Point) -> Option<usize> {
+    fn field_for(&mut self, Request { body, terms, .. }: Request, end: Point) -> Option<usize> {
         let NavigationState { fields, queue, .. } = &mut *self.state;
-        if let Some(known) = fields.iter().position(|field| field.body == body && field.end == end) {
+        if let Some(known) = fields.iter().position(|field| (field.body, field.terms, field.end) == (body, terms, end))
+        {
             return Some(known);
         }
         let goal = queue.front()?.goal;
         if queue.iter().take(LOOK_AHEAD).filter(|ticket| ticket.goal == goal).count() < CROWD {
             return None;
         }
-        let field = FlowField { body, end, steps: 0, last_used: self.tick };
+        let field = FlowField { body, terms, end, steps: 0, last_used: self.tick };
         let index = if fields.len() < MAX_FLOW_FIELDS {
             fields.push(field);
             fields.len() - 1

@@ -3,6 +3,8 @@
 //! Most NPCs are partway along a leg toward an unchanged goal, and eight at a time just get their aim back. The
 //! rest are looked at one by one.
 
+mod crossing;
+
 use npcc_core::lane::{Cells, Column};
 use npcc_core::math::TICKS_PER_SECOND;
 use npcc_core::model::Point;
@@ -10,7 +12,10 @@ use npcc_core::program::body;
 use npcc_core::program::intent::{self, ARRIVAL, Mode};
 use npcc_nav::{Level, Walkable};
 
-use super::columns::{CORNER, DOUBTED, ON_LINK, PURPOSE, QUEUED, ROUTED, RouteColumns, SHORT, WANTS_ROUTE};
+use super::columns::{
+    ANY_CROSSING, AT_CROSSING, CORNER, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, ROUTED, RouteColumns, SHORT, STALE,
+    WANTS_ROUTE,
+};
 use super::service::QueuedRequest;
 use super::waypoints::RoutePoint;
 use super::{Navigation, NavigationContext, ground_distance, is_mode, with_mode};
@@ -59,8 +64,8 @@ pub(super) fn along_routes(
     let mut walkables: [Option<Walkable<'_>>; 2] = [None, None];
     for lane in marked.lanes() {
         let stealth = batch.scratch.word(intent::MODE, lane) & intent::STEALTH != 0;
-        let walkable = walkables[usize::from(stealth)]
-            .get_or_insert_with(|| level.walkable(navigation.body.with_stealth(stealth)));
+        let walkable =
+            walkables[usize::from(stealth)].get_or_insert_with(|| navigation.mobility.walkable(level, stealth));
         let mut pos = batch.state.point(body::POS, lane);
         if batch.state.word(body::FLAGS, lane) & (flags::HOST_MOVED | flags::FRESH) != 0 {
             pos = walkable.snap(pos).unwrap_or(pos);
@@ -99,7 +104,7 @@ impl FastPath<'_> {
             doubtful |= driving & has(CORNER);
         }
         let fleeing = has_mode(v, scratch, Mode::FleeRouted);
-        let busy = routed | fleeing | has(ON_LINK);
+        let busy = routed | fleeing | has(ON_LINK | ANY_CROSSING);
         let stopped = awake & !busy & has(!QUEUED);
         if stopped.any_true() {
             v.set_words(state, route.flags, stopped.select(flags & QUEUED, flags));
@@ -121,8 +126,9 @@ impl FastPath<'_> {
         if (has(CORNER) & !same_goal).any_true() {
             same_goal |= has(CORNER) & moved.simd_le((to_aim + v.numbers(state, route.rest)) * TOLERANCE);
         }
-        let upsets =
-            (flags ^ v.words(scratch, intent::MODE)) & PURPOSE | flags & ON_LINK | u32::from(self.level_changed);
+        let upsets = (flags ^ v.words(scratch, intent::MODE)) & PURPOSE
+            | flags & (ON_LINK | ANY_CROSSING | STALE | OUTDATED)
+            | u32::from(self.level_changed);
         let quiet = routed & same_goal & upsets.simd_eq(0) & !turning & !checking;
         v.set_numbers(scratch, intent::TARGET, quiet.select(aim_x, v.numbers(scratch, intent::TARGET)));
         v.set_numbers(scratch, intent::TARGET + 2, quiet.select(aim_z, v.numbers(scratch, intent::TARGET + 2)));
@@ -154,6 +160,9 @@ impl<'a> Walker<'a, '_> {
     fn steer(&mut self) {
         let mode = self.batch.scratch.word(intent::MODE, self.lane);
         let target = self.batch.scratch.point(intent::TARGET, self.lane);
+        if self.has(ANY_CROSSING) && self.follow_crossing(mode, target) {
+            return;
+        }
         if self.has(ON_LINK) && self.stop().is_some() {
             if !self.context.state.changes.is_empty() {
                 self.set(DOUBTED, true);
@@ -166,6 +175,10 @@ impl<'a> Walker<'a, '_> {
             }
         } else {
             self.go(mode, target);
+        }
+
+        if self.has(AT_CROSSING) && self.begin_crossing(mode) {
+            return;
         }
 
         let (route, lane, scratch) = (self.fast_path.route, self.lane, &mut *self.batch.scratch);
@@ -189,7 +202,11 @@ impl<'a> Walker<'a, '_> {
         if !self.is_for(mode) || moved > PATIENCE * left + 1.0 {
             return self.plan_anew(mode, target, false);
         }
-        if moved > TOLERANCE * left || self.is_upset(goal, left) || !self.is_on_course(goal) {
+        if moved > TOLERANCE * left
+            || self.has(STALE | OUTDATED)
+            || self.is_upset(goal, left)
+            || !self.is_on_course(goal)
+        {
             return self.plan_anew(mode, target, true);
         }
         self.pass_corner(mode);
@@ -215,15 +232,13 @@ impl<'a> Walker<'a, '_> {
             route.aim_at(self.batch.state, lane, self.pos);
         }
         if is_new
+            || self.has(STALE | OUTDATED)
             || ground_distance(known, danger) > (0.25 * gap).max(0.5)
             || (left <= 2.0 * ARRIVAL && !self.has(SHORT))
             || end.is_some_and(|end| self.is_upset(end.position, left))
             || (self.has(ROUTED) && !self.is_on_course(known))
         {
-            self.set(mode & PURPOSE, true);
-            self.batch.state.set_point(route.goal, lane, danger);
-            route.range.inspect(|&column| self.batch.state.set_number(column, lane, range));
-            self.ask(danger);
+            self.ask_for(mode, danger);
         }
         if self.stop().is_none() {
             return Some(Mode::Flee);
@@ -248,7 +263,20 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    /// Asks for a route for the intent as it now is, and keeps to the old one meanwhile.
+    fn ask_for(&mut self, mode: u32, target: Point) {
+        let (route, lane) = (self.fast_path.route, self.lane);
+        self.set(PURPOSE, false);
+        self.set(mode & PURPOSE, true);
+        self.batch.state.set_point(route.goal, lane, target);
+        if let Some(column) = route.range.filter(|_| is_mode(mode, Mode::FleeRouted)) {
+            self.batch.state.set_number(column, lane, self.batch.scratch.number(intent::RANGE, lane));
+        }
+        self.ask(target);
+    }
+
     fn ask(&mut self, goal: Point) {
+        self.set(STALE | OUTDATED, false);
         if !self.has(QUEUED) {
             self.requests.push(QueuedRequest::new(entity_in(self.batch.state, self.lane), goal));
         }
@@ -259,7 +287,10 @@ impl<'a> Walker<'a, '_> {
     fn pass_corner(&mut self, mode: u32) {
         let gap = ground_distance(self.pos, self.fast_path.route.aim(self.batch.state, self.lane));
         let (body, in_crowd) = (self.fast_path.navigation.body, is_mode(mode, Mode::DriveTo));
-        if !self.has(CORNER) || (!in_crowd && gap > self.fast_path.corner_reach().max(3.0 * body.radius)) {
+        if !self.has(CORNER)
+            || self.has(AT_CROSSING)
+            || (!in_crowd && gap > self.fast_path.corner_reach().max(3.0 * body.radius))
+        {
             return;
         }
         let stops = &self.context.state.stops;
@@ -277,7 +308,13 @@ impl<'a> Walker<'a, '_> {
                 return;
             }
         } else {
-            let may_cut = is_near || (in_crowd && !self.stealth);
+            // A long cut must not cross the ground that the corner is there to avoid.
+            let spares_areas = || {
+                self.fast_path.navigation.mobility.agent(false).areas.is_empty()
+                    || gap <= 3.0 * body.radius
+                    || self.walkable.is_straight(self.pos, next.position)
+            };
+            let may_cut = is_near || (in_crowd && !self.stealth && spares_areas());
             if !may_cut || !self.walkable.is_clear(self.pos, next.position) {
                 if !is_level || gap > 0.75 * step {
                     return;
@@ -330,7 +367,7 @@ impl<'a> Walker<'a, '_> {
             return false;
         }
         if !self.has(DOUBTED)
-            || self.has(WANTS_ROUTE)
+            || self.has(WANTS_ROUTE | AT_CROSSING)
             || !id.wrapping_add(self.fast_path.tick).is_multiple_of(CHECK_EVERY)
         {
             return true;
@@ -343,8 +380,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn way_left(&self) -> f32 {
-        let to_aim = ground_distance(self.pos, self.fast_path.route.aim(self.batch.state, self.lane));
-        to_aim + self.batch.state.number(self.fast_path.route.rest, self.lane)
+        self.fast_path.route.way_left(self.batch.state, self.lane, self.pos)
     }
 
     fn stop(&self) -> Option<&'a RoutePoint> {

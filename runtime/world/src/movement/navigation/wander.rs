@@ -97,5 +97,5 @@ fn pick(
         return [centre[0] + out * x, centre[1], centre[2] + out * z];
     };
     let pos = batch.state.point(body::POS, lane);
-    level.walkable(navigation.body).stroll(pos, centre, radius, next, search).unwrap_or(pos)
+    navigation.mobility.walkable(level, false).stroll(pos, centre, radius, next, search).unwrap_or(pos)
 }

@@ -2,7 +2,7 @@
 
 use npcc_core::model::Point;
 use npcc_core::program::intent::ARRIVAL;
-use npcc_nav::{Leg, Way};
+use npcc_nav::{Leg, Passage, Way};
 use serde::{Deserialize, Serialize};
 
 use super::{distance, ground_distance};
@@ -21,6 +21,9 @@ pub(super) struct RoutePoint {
     pub next: Option<u32>,
     /// Whether the way here is off the floor.
     pub by_link: bool,
+    /// The link with a kind, or the shut door, by which the way here goes.
+    #[serde(default)]
+    pub passage: Passage,
     /// The NPC's reference, or 0. Checking it keeps a column from another world or type harmless.
     owner: u32,
 }
@@ -44,7 +47,7 @@ impl WaypointPool {
         std::iter::successors(Some(stop), |stop| self.get(stop.next?, stop.owner)).take(self.pool.len())
     }
 
-    /// Replaces an NPC's route, and returns its first stop.
+    /// Replaces an NPC's route, and returns its first stop. Each leg that is [`Way::Through`] is a crossing.
     pub fn store(&mut self, owner: u32, start: Point, legs: &[Leg]) -> Option<(u32, RoutePoint)> {
         self.free(owner);
         let mut later: Option<(u32, RoutePoint)> = None;
@@ -61,7 +64,9 @@ impl WaypointPool {
                     (length + next.rest, (length + next.coast).min(0.5 * SWING / bend.max(1.0e-6)).max(least))
                 }
             };
-            let stop = RoutePoint { position, rest, coast, next: later.map(|(index, _)| index), by_link, owner };
+            let passage = if let Way::Through(passage) = leg.way { passage } else { Passage::NONE };
+            let stop =
+                RoutePoint { position, rest, coast, next: later.map(|(index, _)| index), by_link, passage, owner };
             later = Some((self.insert(stop), stop));
         }
         self.firsts.resize(self.firsts.len().max(owner as usize + 1), 0);
