@@ -21,11 +21,12 @@ pub const BUILDER: &[File] = files!("builder", ".ts":
 
 /// The declaration files that give an editor the SDK's types. The entry is `index`.
 pub const TYPES: &[File] = files!("types", ".d.ts":
-    "actions" "declarations" "expressions" "graphs" "index" "queries" "reads" "settings" "tasks" "things");
+    "actions" "declarations" "expressions" "graphs" "index" "queries" "reads" "settings" "tasks" "terrain" "things");
 
 /// Ready-made behaviours, each a module that imports nothing but the SDK.
 pub const PACKS: &[File] = files!("packs", ".ts":
-    "flock" "patrol-guard" "platformer-enemy" "racer" "schedule-villager" "squad-soldier" "stealth-guard" "tactician");
+    "flock" "night-watchman" "patrol-guard" "platformer-enemy" "racer" "schedule-villager" "squad-soldier"
+    "stealth-guard" "tactician");
 
 /// Ready-made behaviours that each load the graph of the same name in [`GRAPHS`], as `./NAME.graph.json`.
 pub const GRAPH_PACKS: &[File] =

@@ -61,6 +61,14 @@ fn they_have_no_warnings_and_their_scenes_pass() {
 }
 
 #[test]
+fn the_games_have_no_warnings_and_prove_their_points() {
+    let project = Project::new(&[]);
+    project.npcc(&["check", &example("games"), "--deny-warnings"]).succeeds();
+    let output = project.npcc(&["test", &example("games")]).succeeds();
+    assert!(!output.stderr.contains("warning["), "{}", output.stderr);
+}
+
+#[test]
 fn the_racer_is_slower_in_the_bends() {
     let trace = Trace::of("racer", 1);
     let car = trace.follow("car");

@@ -17,15 +17,15 @@ import {
   Woodpile,
 } from "./shared"
 
-/** Grows by itself, and is urgent at about 0.6. */
+/** Grows by itself, and must not reach 1. */
 const need = (perSecond: number) => t.num(0, { perSecond, min: 0, max: 1 })
 
 export default npc({
   name: "colonist",
   traits: [Health, Colonist],
   facts: {
-    hunger: need(1 / 90),
-    tiredness: need(1 / 150),
+    hunger: need(1 / 130),
+    tiredness: need(1 / 200),
     loneliness: need(1 / 60),
     hasFuel: t.bool(),
     logsHauled: t.world(t.int()),
@@ -34,7 +34,7 @@ export default npc({
   },
   props: { chopping: t.num(1), hauling: t.num(1), cooking: t.num(1), brave: t.bool(true) },
   senses: {},
-  movement: { speed: 4 },
+  movement: { speed: 4, areas: { road: { cost: 0.7, speed: 1.4 } } },
 
   queries: ({ fact, me, prop, select }) => {
     const walk = (e: Entity) => e.pos.distXZ(me.pos).add(10)
@@ -57,6 +57,9 @@ export default npc({
       foe: q.find(Raider, { within: 10, where: (e) => e.pos.distXZ(me.pos).lt(12), ask: true }),
     }
   },
+
+  // Raiders list no doors, so the dormitory is a refuge while they are shut.
+  crossings: ({ act, task }) => ({ door: { do: task.sequence([act.open(), act.cross(3), act.shut()]) } }),
 
   update: ({ event, fact, me, query, select }) => ({
     hp: fact.hp.sub(event.sum(Hit).damage),
@@ -124,8 +127,8 @@ export default npc({
       rule("listen")
         .when(me.claimedBy("chat").isSome())
         .do(act.face(me.claimedBy("chat"))),
-      rule("eat").when(fact.hunger.gt(0.6).and(query.meal.available)).do(task.using(query.meal, eat)).untilDone(),
-      rule("sleep").when(fact.tiredness.gt(0.6).and(query.bed.available)).do(task.using(query.bed, sleep)).untilDone(),
+      rule("eat").when(fact.hunger.gt(0.4).and(query.meal.available)).do(task.using(query.meal, eat)).untilDone(),
+      rule("sleep").when(fact.tiredness.gt(0.5).and(query.bed.available)).do(task.using(query.bed, sleep)).untilDone(),
       rule("chat")
         .when(fact.loneliness.gt(0.6).and(query.friend.available))
         .do(task.using(query.friend, chat))

@@ -1,7 +1,7 @@
 import { t, thing } from "@npcc/sdk"
 import { Done, Job, Pantry, Stock } from "./shared"
 
-const MEALS_FROM_A_LOG = 8
+const MEALS_FROM_A_LOG = 12
 
 /** Asks for a cook when it runs low, and the more urgently the lower. */
 export default thing({
