@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use npcc_core::diagnostic::{Diagnostic, Sources};
 use npcc_core::model::Behavior;
+use npcc_debugger::Draft;
 use npcc_runtime::{Backend, Loader};
 use npcc_scene::{Compiler, Error, Playback, Report, Scene, SceneFile};
+use serde_json::{Value, json};
 
 use crate::exit::{Failure, Outcome};
-use crate::{files, project, report};
+use crate::{files, graphs, project, report};
 
 /// The files of the user's project, as scenes and the debugger reach them.
 pub struct Project(pub Backend);
@@ -20,11 +22,11 @@ impl Project {
         if path.is_dir() {
             return Err(Failure::Unable(format!("{} is a folder; name a scene file in it", path.display())));
         }
-        Ok(self.read(path)?)
+        Ok(self.compile_scene(SceneFile::open(path)?)?)
     }
 
-    fn read(&self, path: &Path) -> npcc_scene::Result<Arc<Scene>> {
-        let scene = Scene::read(SceneFile::open(path)?, &Loader::default().backend(self.0), self)?;
+    fn compile_scene(&self, file: SceneFile) -> npcc_scene::Result<Arc<Scene>> {
+        let scene = Scene::read(file, &Loader::default().backend(self.0), self)?;
         report::show_all(scene.warnings());
         Ok(scene)
     }
@@ -40,8 +42,8 @@ impl Compiler for Project {
 }
 
 impl npcc_debugger::Project for Project {
-    fn open(&self, scene: &Path) -> npcc_scene::Result<Arc<Scene>> {
-        self.read(scene).inspect_err(|error| {
+    fn read(&self, scene: SceneFile) -> npcc_scene::Result<Arc<Scene>> {
+        self.compile_scene(scene).inspect_err(|error| {
             if let Error::Invalid(mistakes) = error {
                 report::show_all(mistakes);
             }
@@ -54,6 +56,18 @@ impl npcc_debugger::Project for Project {
 
     fn render(&self, diagnostic: &Diagnostic, sources: &Sources) -> String {
         report::plain(diagnostic, sources)
+    }
+
+    fn graphs(&self, behaviors: &[PathBuf]) -> Value {
+        json!(graphs::loaded_by(behaviors))
+    }
+
+    fn edit_graph(&self, behaviors: &[PathBuf], draft: &Draft) -> Result<Value, String> {
+        let graph = graphs::loaded_by(behaviors).into_iter().find(|graph| graph.file == draft.file);
+        let graph =
+            graph.ok_or_else(|| format!("the scene's behaviours, as they are on disk, do not load {}", draft.file))?;
+        let verdict = graph.edit(&draft.json, draft.replacing.as_deref());
+        verdict.map(|verdict| json!(verdict)).map_err(|failure| failure.message().unwrap_or_default())
     }
 }
 

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process"
 import path from "node:path"
 import { after, test } from "node:test"
 import { pathToFileURL } from "node:url"
-import { NPCC, debug, launch, project } from "./support.mjs"
+import { NPCC, debug, launch, open, project } from "./support.mjs"
 
 const HOSTILE = "</script><b>x"
 const GUARD = `import { npc, t } from "@npcc/sdk"
@@ -35,40 +35,11 @@ const SCENE = JSON.stringify({
 const browser = await launch()
 after(() => browser.close())
 
-/** Opens a page, and fails the test if it throws or asks for anything from elsewhere. */
-async function open(test, address) {
-  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } })
-  const faults = []
-  page.on("pageerror", (error) => faults.push(error.message))
-  page.on(
-    "request",
-    (request) => request.url().startsWith(address) || request.url().startsWith("data:") || faults.push(request.url()),
-  )
-  test.after(async () => {
-    await page.close()
-    assert.deepEqual(faults, [])
-  })
-  await page.goto(address)
-  const sees = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor()
-  await sees("#census", "5 NPCs")
-  /** Where a point of the level is in the window; the map starts with the level filling nine tenths of it. */
-  const spot = async (x, z) => {
-    const { x: left, y: top, width, height } = await page.locator("#map").boundingBox()
-    const scale = (0.9 * Math.min(width, height)) / 20
-    return [left + width / 2 + x * scale, top + height / 2 + z * scale]
-  }
-  const scrub = async (share) => {
-    const { width } = await page.locator("#timeline").boundingBox()
-    await page.locator("#timeline").click({ position: { x: 8 + share * (width - 16), y: 20 } })
-  }
-  return { page, sees, spot, scrub }
-}
-
 async function live(test) {
   const files = project(test, { "guard.ts": GUARD, "scene.json": SCENE })
   const { address, stop } = await debug(files.folder, "scene.json")
   test.after(stop)
-  return { files, ...(await open(test, address)) }
+  return { files, ...(await open(browser, test, address)) }
 }
 
 async function readsWhyAndRewinds({ page, sees, spot, scrub }) {
@@ -101,7 +72,7 @@ test("an NPC is selected, explained and rewound, and its names stay text", async
 test("a replay does the same from one file", async (t) => {
   const { folder } = project(t, { "guard.ts": GUARD, "scene.json": SCENE })
   execFileSync(NPCC, ["run", "scene.json", "--html", "replay.html"], { cwd: folder })
-  await readsWhyAndRewinds(await open(t, pathToFileURL(path.join(folder, "replay.html")).href))
+  await readsWhyAndRewinds(await open(browser, t, pathToFileURL(path.join(folder, "replay.html")).href))
 })
 
 test("a saved file reloads in place, and a broken one shows its error while the old code runs", async (t) => {

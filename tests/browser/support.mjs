@@ -1,5 +1,6 @@
 // A temporary project, npcc serving it, and a browser.
 
+import assert from "node:assert/strict"
 import { spawn } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
@@ -34,4 +35,36 @@ export async function debug(folder, scene) {
   const server = spawn(NPCC, ["debug", scene], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] })
   for await (const address of readline.createInterface(server.stdout)) return { address, stop: () => server.kill() }
   throw new Error(`npcc debug ${scene} ended without an address`)
+}
+
+/** Opens a page, and fails the test if it throws or asks for anything from elsewhere. */
+export async function open(browser, test, address) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } })
+  const faults = []
+  page.on("pageerror", (error) => faults.push(error.message))
+  page.on(
+    "request",
+    (request) =>
+      request.url().startsWith(address.split("#")[0]) ||
+      request.url().startsWith("data:") ||
+      faults.push(request.url()),
+  )
+  test.after(async () => {
+    await page.close()
+    assert.deepEqual(faults, [])
+  })
+  await page.goto(address)
+  const sees = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor()
+  await sees("#census", "NPC")
+  /** Where a point of the level is in the window; the map starts with the level filling nine tenths of it. */
+  const spot = async (x, z) => {
+    const { x: left, y: top, width, height } = await page.locator("#map").boundingBox()
+    const scale = (0.9 * Math.min(width, height)) / 20
+    return [left + width / 2 + x * scale, top + height / 2 + z * scale]
+  }
+  const scrub = async (share) => {
+    const { width } = await page.locator("#timeline").boundingBox()
+    await page.locator("#timeline").click({ position: { x: 8 + share * (width - 16), y: 20 } })
+  }
+  return { page, sees, spot, scrub }
 }

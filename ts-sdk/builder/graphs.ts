@@ -80,7 +80,11 @@ class Loader {
     const task = (name: string, ...args: unknown[]) => this.#task(node, name, ...args)
     const refuse = (count: string) => {
       const message = `${String(node.type)} needs ${count} (got ${children.length})`
-      return this.#refuse(message, "a node's children go in its `children`", placeOf(node, "type"))
+      return this.#refuse(
+        message,
+        children.length > 0 ? "put them in a sequence under it" : "put a node under it",
+        placeOf(node, "type"),
+      )
     }
     const child = () => (children.length === 1 ? children[0] : refuse("exactly one child"))
     const composite = (name: string, ...options: object[]) =>

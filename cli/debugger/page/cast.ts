@@ -59,6 +59,7 @@ export function nameOf(view: View, number: number): string {
 }
 
 export function numberOf(view: View, name: string): number | null {
+  if (/^#\d+$/.test(name) && view.cast.troops.length === 0) return Number(name.slice(1))
   const [, id, index] = /^(.*)\.(\d+)$/.exec(name) ?? []
   const whole = view.cast.troops.findLast((troop) => troop.id === name)
   const troop = view.cast.troops.findLast((troop) => troop.id === id && Number(index) < (troop.count ?? 0))

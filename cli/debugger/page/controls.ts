@@ -1,14 +1,22 @@
 // Which tick and NPC are wanted, and the loop that fetches them. One request is in flight at a time.
 
+import { nameOf, numberOf } from "./cast.ts"
+import { notify } from "./dom.ts"
+import { type Entrance, Entrances } from "./entrances.ts"
 import type { Source, View } from "./source.ts"
 import type { Cue, Order } from "./wire.ts"
 
 const TICKS_PER_MILLISECOND = 60 / 1000
 const NEWS_MILLISECONDS = 300
+const FURTHEST_TICK = 2 ** 40
 
 export class Controls {
   readonly isLive: boolean
+  /** The selected NPC's id. It is what is kept, since an NPC's number changes when the scene is edited. */
+  name: string | null = null
+  /** Its number, once it has been spawned. */
   selected: number | null = null
+  entrances: Entrance[] = []
   isPlaying = false
   speed = 1
   view?: View
@@ -17,15 +25,31 @@ export class Controls {
   private orders: Order[] = []
   private isStale = true
   private isLost = false
+  private readonly pastEntrances: Entrances
 
   constructor(private readonly source: Source) {
     this.isLive = source.isLive
+    this.pastEntrances = new Entrances(source)
   }
 
   seek(tick: number) {
     const { first = 0, last = Infinity } = this.view?.status ?? {}
     this.tick = Math.max(first, this.isLive ? tick : Math.min(tick, last))
     this.play(false)
+  }
+
+  /** Goes to where something happened, which a replay that skips ticks may only have a later tick for. */
+  visit(tick: number) {
+    const nearest = this.source.from(tick)
+    if (nearest !== tick) notify(`This replay does not hold tick ${tick}, so it shows tick ${nearest}.`)
+    this.seek(nearest)
+  }
+
+  seekWritten(text: string) {
+    const tick = /^\d+$/.test(text.trim()) ? Number(text) : NaN
+    if (tick === 0) this.seek(0)
+    else if (tick <= FURTHEST_TICK) this.visit(tick)
+    else notify(`"${text}" is not a tick. Ticks are whole numbers from 0 to ${FURTHEST_TICK.toLocaleString("en")}.`)
   }
 
   step(ticks: number) {
@@ -41,6 +65,12 @@ export class Controls {
 
   select(number: number | null) {
     this.selected = number
+    this.name = number === null || !this.view ? null : nameOf(this.view, number)
+    this.isStale = true
+  }
+
+  selectNamed(name: string | null) {
+    this.name = name
     this.isStale = true
   }
 
@@ -90,7 +120,16 @@ export class Controls {
   private async fetch(): Promise<View> {
     const tick = Math.floor(this.tick)
     this.isStale = false
-    const view = (this.view = await this.source.view(tick, this.selected, this.orders.splice(0)))
+    let view = await this.source.view(tick, this.selected, this.orders.splice(0))
+    const number = this.name === null ? null : numberOf(view, this.name)
+    if (number !== this.selected) {
+      this.selected = number
+      view.status.notices.forEach(notify)
+      view = await this.source.view(tick, number, [])
+    }
+    this.entrances = await this.pastEntrances.of(view, this.selected)
+    this.view = view
+    view.status.notices.forEach(notify)
     if (this.isLive && view.frame.tick < tick) {
       if (this.isPlaying) this.tick = view.frame.tick
       this.isStale = true

@@ -32,6 +32,12 @@ export function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
   return document.getElementById(id) as Kind
 }
 
+/** Tells the user something, for long enough to read it. */
+export function notify(text: string) {
+  const notice = byId("notices").appendChild(html("div", {}, text))
+  setTimeout(() => notice.remove(), 5000 + 40 * text.length)
+}
+
 const shown = new WeakMap<Element, string>()
 let pressed: Node | null = null
 addEventListener("pointerdown", (event) => (pressed = event.target as Node), true)

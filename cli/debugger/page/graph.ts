@@ -1,7 +1,8 @@
 // A task drawn as a graph: children branch to the right, and a machine's transitions arch between its states.
 
 import { rounded, svg } from "./dom.ts"
-import type { Task } from "./wire.ts"
+import type { Entrance } from "./entrances.ts"
+import type { Task, Way } from "./wire.ts"
 
 const ROW = 28
 const HEIGHT = 22
@@ -25,6 +26,7 @@ export const descendants = (task: Task): Task[] => [task, ...task.children.flatM
 export function graph(
   root: Task,
   unfolded: Set<string>,
+  entrances: Entrance[],
   choose: (task: Task, idlePath: string | null) => void,
 ): SVGSVGElement {
   const [edges, nodes]: [SVGElement[], SVGElement[]] = [[], []]
@@ -39,13 +41,11 @@ export function graph(
     nodes.push(node(box, () => choose(task, whole.status === "idle" ? path : null)))
     const arches = task.children
       .flatMap((state, from) =>
-        state.transitions.map(({ to, text }) => ({
-          from,
-          to: task.children.findIndex((other) => to !== null && other.label === to),
-          text,
-        })),
+        state.transitions.flatMap((way) =>
+          destinations(task.children, state, way).map((to) => ({ from, to: task.children.indexOf(to), way })),
+        ),
       )
-      .filter(({ from, to }) => to >= 0 && to !== from)
+      .filter(({ from, to }) => to !== from)
     // A machine's states are joined by their transitions, which need room, in place of branches.
     const room = arches.length ? 16 + 8 * Math.min(arches.length, 8) : INDENT
     const children = task.children.map((child, index) => place(child, left + room, `${path}${index}/`))
@@ -56,12 +56,29 @@ export function graph(
       )
     }
     arches.sort((a, b) => Math.abs(a.from - a.to) - Math.abs(b.from - b.to))
-    for (const [lane, { from, to, text }] of arches.entries())
-      edges.push(arch(children[from]!, children[to]!, lane % 8, text))
+    for (const [lane, { from, to, way }] of arches.entries()) {
+      const [start, end] = [children[from]!, children[to]!]
+      const hasFired = entrances.some(
+        (it) => it.from === start.task.label && it.state === end.task.label && it.way.text === way.text,
+      )
+      edges[hasFired ? "push" : "unshift"](arch(start, end, lane % 8, way, hasFired))
+    }
     return box
   }
   place(root, 2, "/")
   return svg("svg", { class: "graph", width: right + 4, height: ROW * rows }, edges, nodes)
+}
+
+/** The states that a transition may lead to. A pop leads back to any that pushed a state from which this one follows. */
+function destinations(states: Task[], from: Task, { to, text }: Way): Task[] {
+  if (to !== null || !text.startsWith("pop")) return states.filter(({ label }) => to !== null && label === to)
+  const isPush = (way: Way) => way.text.startsWith("push")
+  const before = new Set([from.label])
+  // A set's iterator also visits what is added meanwhile.
+  for (const label of before)
+    for (const state of states)
+      if (state.transitions.some((way) => way.to === label && !isPush(way))) before.add(state.label)
+  return states.filter((state) => state.transitions.some((way) => isPush(way) && before.has(way.to)))
 }
 
 function measure(task: Task, left: number, middle: number, isFolded: boolean): Box {
@@ -93,10 +110,17 @@ function node({ task, left, middle, width, name, note }: Box, click: () => void)
   )
 }
 
-function arch(from: Box, to: Box, lane: number, text: string): SVGElement {
+function arch(from: Box, to: Box, lane: number, { text, to: target }: Way, hasFired: boolean): SVGElement {
   const sign = Math.sign(to.middle - from.middle)
   const [start, end, outer] = [from.middle + 4 * sign, to.middle - 4 * sign, from.left - 14 - 8 * lane]
   const curve = `M${from.left} ${start} H${outer + 5} q-5 0 -5 ${5 * sign} V${end - 5 * sign} q0 ${5 * sign} 5 ${5 * sign} H${to.left}`
   const title = svg("title", {}, `${from.name} → ${to.name}: ${text}`)
-  return svg("path", { class: `arch ${from.task.status}`, d: `${curve} m-5 -3 l5 3 l-5 3` }, title)
+  return svg(
+    "path",
+    {
+      class: `arch ${hasFired ? "fired" : from.task.status}${target === null ? " pop" : ""}`,
+      d: `${curve} m-5 -3 l5 3 l-5 3`,
+    },
+    title,
+  )
 }

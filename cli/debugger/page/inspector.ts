@@ -1,8 +1,9 @@
 // The selected NPC: why it does what it does, its task, its facts and its log.
 
-import { activity, colourOf, nameOf, swatchAt } from "./cast.ts"
+import { activity, colourOf, swatchAt } from "./cast.ts"
 import type { Controls } from "./controls.ts"
 import { byId, html, rounded, update } from "./dom.ts"
+import type { Entrance } from "./entrances.ts"
 import { descendants, graph } from "./graph.ts"
 import { Listing } from "./listing.ts"
 import type { View } from "./source.ts"
@@ -26,15 +27,17 @@ export class Inspector {
   /** The idle branches of the graph that the user has opened. */
   private readonly unfolded = new Set<string>()
 
+  /** The selected NPC's behaviour. A place in any other file is shown with its name. */
+  private file = ""
+
   constructor(private readonly controls: Controls) {}
 
   show(view: View) {
-    const { selected } = this.controls
+    const { selected, name, entrances } = this.controls
     const index = view.crowd.indexOf(selected)
-    byId("welcome").hidden = selected !== null
-    byId("inspector").hidden = selected === null
-    if (selected === null) return
-    const name = nameOf(view, selected)
+    byId("welcome").hidden = name !== null
+    byId("inspector").hidden = name === null
+    if (name === null) return
     const swatch = index === null ? null : swatchAt(view, index)
     const detail = view.detail?.state.id === name ? view.detail : null
     const path = activity(detail?.state.path ?? (swatch ? [swatch.rule] : []))
@@ -55,7 +58,8 @@ export class Inspector {
       return
     }
     const { why } = detail
-    update(byId("why"), [why, [...this.unfolded]], () =>
+    this.file = swatch.type.file
+    update(byId("why"), [why, entrances, [...this.unfolded]], () =>
       why ? this.why(why, view) : html("p", { class: "dim" }, "It is asleep on this tick."),
     )
 
@@ -103,6 +107,9 @@ export class Inspector {
   }
 
   private task(root: Task): Element[] {
+    const isHere = ({ state }: Entrance) =>
+      descendants(root).some(({ label, status }) => label === state && status === "running")
+    const entrances = this.controls.entrances.filter(isHere)
     const choose = (task: Task, path: string | null) => {
       if (path !== null && !this.unfolded.delete(path)) this.unfolded.add(path)
       this.listing.pick(task.clauses[0]?.place ?? task.place)
@@ -112,9 +119,30 @@ export class Inspector {
       ...descendants(root)
         .filter(({ plan }) => plan.length)
         .map(({ plan }) => html("p", { class: "plan" }, `Plan: ${plan.join(" → ")}`)),
-      graph(root, this.unfolded, choose),
+      graph(root, this.unfolded, entrances, choose),
+      ...entrances.map((entrance) => this.entrance(entrance)),
       ...this.obstacles(root, null),
     ]
+  }
+
+  private entrance({ state, from, tick, way }: Entrance): HTMLElement {
+    const when = html("button", { class: "link", click: () => this.controls.visit(tick) }, `tick ${tick}`)
+    return html(
+      "div",
+      { class: "entrance" },
+      html(
+        "div",
+        {},
+        way.to === null ? "Resumed " : "Entered ",
+        html("b", {}, state),
+        " from ",
+        html("b", {}, from),
+        " on ",
+        when,
+      ),
+      this.clause(way),
+      way.taken?.map((clause) => this.clause(clause, "because")),
+    )
   }
 
   /** The failed checks and closed transitions, each under the nearest name that its author gave. */
@@ -139,13 +167,19 @@ export class Inspector {
       { class: "clause", click },
       owner && html("span", { class: "dim" }, `${owner}: `),
       text.split(VALUE).map((part, index) => (index % 2 ? html("span", { class: "value" }, part) : part)),
-      place && html("span", { class: "at" }, `line ${place.line}`),
+      place &&
+        html(
+          "span",
+          { class: "at" },
+          `${place.file === this.file ? "line " : `${place.file.replace(/^.*\//, "")}:`}${place.line}`,
+        ),
     )
   }
 
   private facts({ state }: Detail, type: NpcType): HTMLElement[] {
     const rows = type.facts.map((fact) => {
-      const set = (value: FactValue) => this.controls.cue({ set: state.id, facts: { [fact.name]: value } })
+      const set = (value: FactValue) =>
+        this.controls.cue({ tick: this.controls.view?.frame.tick, set: state.id, facts: { [fact.name]: value } })
       const value = state.facts[fact.name] ?? null
       return row(fact.name, this.controls.isLive ? editor(fact, value, set) : shown(value))
     })
@@ -161,7 +195,7 @@ export class Inspector {
       const path = activity([rule ?? "idle", ...labels])
       return html(
         "button",
-        { class: "entry", title: `Go to tick ${tick}`, click: () => this.controls.seek(tick) },
+        { class: "entry", title: `Go to tick ${tick}`, click: () => this.controls.visit(tick) },
         html("span", { class: "dim" }, String(tick)),
         html("span", { style: slot === "move" && `color: ${colourOf(view.code, path[0]!)}` }, path.join(" › ")),
         slot !== "move" && html("span", { class: "dim" }, slot),
@@ -220,6 +254,7 @@ function editor(
   const change = (event: Event) => {
     const input = event.target as HTMLInputElement
     const text = input.value.trim()
+    if (input.type === "text" && input.value === input.defaultValue) return
     // What is not a number is sent as it was typed, for npcc to say what is wrong with it.
     const number = (text: string) => (text !== "" && Number.isFinite(Number(text)) ? Number(text) : text)
     if (kind === "bool") set(input.checked)
@@ -229,9 +264,15 @@ function editor(
     input.value = input.defaultValue ?? input.value
     input.blur()
   }
+  const keydown = (event: Event) => {
+    if ((event as KeyboardEvent).key !== "Escape") return
+    const input = event.target as HTMLInputElement
+    input.value = input.defaultValue
+    input.blur()
+  }
   if (kind === "bool") return html("input", { type: "checkbox", checked: value === true && "", change })
   if (kind !== "enum")
-    return html("input", { type: "text", size: 10, value: shown(value), spellcheck: "false", change })
+    return html("input", { type: "text", size: 10, value: shown(value), spellcheck: "false", change, keydown })
   return html(
     "select",
     { change },

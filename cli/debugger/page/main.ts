@@ -1,27 +1,24 @@
 // Starts the page, and owns its frame: the top bar, the legend, messages and keys.
 
+import { Address } from "./address.ts"
 import { nameOf, numberOf, swatchAt, swatches } from "./cast.ts"
 import { Controls } from "./controls.ts"
 import { byId, html, update } from "./dom.ts"
+import { Editor } from "./editor/editor.ts"
 import { Inspector } from "./inspector.ts"
 import { LevelMap } from "./map.ts"
 import { Live, Replay, type View } from "./source.ts"
 import { Timeline } from "./timeline.ts"
 
-const NOTICE_MILLISECONDS = 6000
 const MOST_LISTED = 14
 
 const recording = byId("recording").textContent?.trim()
 const controls = new Controls(recording ? await Replay.open(recording) : new Live())
 const map = new LevelMap(controls)
-const panels = [map, new Timeline(controls), new Inspector(controls)]
-/** What the address asks for, such as `#tick=120&npc=guard`, until it has been found. */
-const address = new URLSearchParams(location.hash.slice(1))
+const panels = [map, new Timeline(controls), new Inspector(controls), new Editor(controls), new Address(controls)]
 let isFirstView = true
-let addressTimer = 0
 
 document.body.className = controls.isLive ? "live" : "replay"
-controls.seek(Number(address.get("tick")) || 0)
 listen()
 await controls.run(show, (reason) => {
   byId("lost").hidden = reason === null
@@ -29,12 +26,13 @@ await controls.run(show, (reason) => {
 })
 
 function show(view: View) {
-  const { scene, errors, notices, edits, marks } = view.status
+  const { scene, errors, edits, discarded, marks, stride } = view.status
   for (const panel of panels) panel.show(view)
   if (isFirstView) {
-    const number = numberOf(view, address.get("npc") ?? "")
-    if (number !== null) choose(number)
-    else if (view.crowd.length > 0 && view.crowd.length <= 3) controls.select(view.crowd.number(0))
+    if (controls.selected !== null) choose(controls.selected)
+    else if (controls.name === null && view.crowd.length > 0 && view.crowd.length <= 3)
+      controls.select(view.crowd.number(0))
+    if (stride > 1) byId("badge").textContent = `replay of one tick in ${stride}`
     document.title = `${scene} · npcc`
     isFirstView = false
   }
@@ -44,19 +42,11 @@ function show(view: View) {
   update(byId("error-text"), errors, () => errors)
   byId("discard").hidden = edits === 0
   byId("discard").textContent = `Discard ${edits} edit${edits === 1 ? "" : "s"}`
+  byId("restore").hidden = discarded === 0
+  byId("restore").textContent = `Bring back ${discarded} edit${discarded === 1 ? "" : "s"}`
   byId("restart").hidden = !marks.some((mark) => mark.kind === "reload")
-  for (const text of notices) {
-    const notice = byId("notices").appendChild(html("div", {}, text))
-    setTimeout(() => notice.remove(), NOTICE_MILLISECONDS)
-  }
   showLegend(view)
-  if (controls.selected === null) showRoll(view)
-  // Browsers limit how often the address may change.
-  clearTimeout(addressTimer)
-  addressTimer = setTimeout(() => {
-    const npc = controls.selected === null ? {} : { npc: nameOf(view, controls.selected) }
-    history.replaceState(null, "", `#${new URLSearchParams(Object.entries({ tick: String(view.frame.tick), ...npc }))}`)
-  }, 400)
+  if (controls.name === null) showRoll(view)
 }
 
 function choose(number: number) {
@@ -132,11 +122,12 @@ function listen() {
   byId("save-form").addEventListener("submit", () => controls.order({ save: name.value }))
   byId("save-cancel").addEventListener("click", () => dialog.close())
   byId("discard").addEventListener("click", () => controls.order("discard"))
+  byId("restore").addEventListener("click", () => controls.order("restore"))
   byId("restart").addEventListener("click", () => controls.order("restart"))
   byId("close").addEventListener("click", () => controls.select(null))
 
   addEventListener("keydown", (event) => {
-    const isTyping = (event.target as Element).matches("input, select, dialog *")
+    const isTyping = (event.target as Element).matches("input, select, textarea, dialog *")
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return
     const stride = event.shiftKey ? 60 : 1
     const actions: Record<string, () => void> = {

@@ -141,6 +141,7 @@ export class LevelMap {
   }
 
   private press(event: PointerEvent) {
+    if (event.button !== 0 || event.ctrlKey) return
     this.canvas.setPointerCapture(event.pointerId)
     const [left, top] = [event.offsetX, event.offsetY]
     this.drag = { thing: this.thingAt(left, top), left, top, hasMoved: false }

@@ -13,10 +13,14 @@ export interface Source {
   readonly isLive: boolean
   /** A live source may fall short of a distant tick, and gets nearer each time it is asked. */
   view(tick: number, selected: number | null, orders: Order[]): Promise<View>
+  /** One NPC on another tick, if that can be had at once. */
+  peek(tick: number, selected: number): Promise<Detail | null>
   /** Whether a file has been saved since the last view. */
   hasNews(): Promise<boolean>
   /** The tick to show after `ticks` steps. */
   step(from: number, ticks: number): number
+  /** The first tick that it has from `tick` on. */
+  from(tick: number): number
 }
 
 const WORDS = 6
@@ -27,7 +31,7 @@ export class Crowd {
   private readonly words: Uint32Array
   private readonly numbers: Float32Array
 
-  constructor(buffer: ArrayBuffer, offset: number, bytes: number) {
+  constructor({ buffer, byteOffset: offset, length: bytes }: Uint8Array<ArrayBuffer>) {
     this.words = new Uint32Array(buffer, offset, bytes / 4)
     this.numbers = new Float32Array(buffer, offset, bytes / 4)
     this.length = this.words.length / WORDS
@@ -52,13 +56,13 @@ export class Crowd {
   }
 }
 
-/** Reads packets: two lengths, JSON, and a crowd. */
-function* packets<Head>(buffer: ArrayBuffer): Generator<[Head, Crowd]> {
+/** Reads packets: two lengths, JSON, and bytes. */
+function* packets<Head>(buffer: ArrayBuffer): Generator<[Head, Uint8Array<ArrayBuffer>]> {
   for (let at = 0; at < buffer.byteLength;) {
-    const [text = 0, crowd = 0] = new Uint32Array(buffer, at, 2)
+    const [text = 0, rest = 0] = new Uint32Array(buffer, at, 2)
     const head = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, at + 8, text))) as Head
-    yield [head, new Crowd(buffer, at + 8 + text, crowd)]
-    at += 8 + text + crowd
+    yield [head, new Uint8Array(buffer, at + 8 + text, rest)]
+    at += 8 + text + rest
   }
 }
 
@@ -66,64 +70,84 @@ function partsOf(frame: Frame, known: Record<string, unknown>): Parts {
   return Object.fromEntries(Object.entries(frame.keys).map(([name, key]) => [name, known[key]])) as unknown as Parts
 }
 
+/** Asks the npcc that serves the page. */
+export async function post(path: string, body: unknown): Promise<Response> {
+  const headers = { "Content-Type": "application/json" }
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) })
+  if (!response.ok) throw new Error(await response.text())
+  return response
+}
+
 export class Live implements Source {
   readonly isLive = true
   private known: Record<string, unknown> = {}
   private revision = 0
+  private noticed?: number
 
   async view(tick: number, selected: number | null, orders: Order[]): Promise<View> {
-    const response = await this.post("view", { tick, selected, orders, known: Object.keys(this.known) })
-    type Head = { frame: Frame; status: Status; detail: Detail | null }
-    const [head, crowd] = [...packets<Head>(await response.arrayBuffer())][0]!
+    const [head, crowd] = await this.ask({ tick, selected, orders })
     const known = { ...this.known, ...head.frame.parts }
     this.known = Object.fromEntries(Object.values(head.frame.keys).map((key) => [key, known[key]]))
     this.revision = head.status.revision
-    return { ...head, ...partsOf(head.frame, known), crowd }
+    this.noticed = head.status.noticed
+    return { ...head, ...partsOf(head.frame, known), crowd: new Crowd(crowd) }
+  }
+
+  async peek(tick: number, selected: number): Promise<Detail | null> {
+    const [{ frame, detail }] = await this.ask({ tick, selected, orders: [], peek: true })
+    return frame.tick === tick ? detail : null
   }
 
   async hasNews(): Promise<boolean> {
-    return (await (await this.post("news", {})).json()) !== this.revision
+    return (await (await post("news", {})).json()) !== this.revision
   }
 
   step = (from: number, ticks: number) => from + ticks
+  from = (tick: number) => tick
 
-  private async post(path: string, body: unknown): Promise<Response> {
-    const headers = { "Content-Type": "application/json" }
-    const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) })
-    if (!response.ok) throw new Error(await response.text())
-    return response
+  private async ask(request: object) {
+    const response = await post("view", { ...request, known: Object.keys(this.known), noticed: this.noticed })
+    type Head = { frame: Frame; status: Status; detail: Detail | null }
+    return [...packets<Head>(await response.arrayBuffer())][0]!
   }
 }
 
 export class Replay implements Source {
   readonly isLive = false
   private readonly known: Record<string, unknown> = {}
-  private readonly frames: [Frame, Crowd][] = []
+  private readonly frames: [Frame, Uint8Array<ArrayBuffer>][] = []
   /** By NPC number, the JSON of its detail on each frame. */
-  private readonly details = new Map<number, string[]>()
+  private readonly details = new Map<number, Uint8Array[]>()
 
   private constructor(private readonly status: Status) {}
 
   /** Opens the gzipped packets of a page: its status, its frames, and the NPCs that were followed. */
   static async open(base64: string): Promise<Replay> {
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
+    const text = atob(base64)
+    const bytes = new Uint8Array(text.length)
+    // `Uint8Array.from` would take seconds over a large replay.
+    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index)
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))
-    type Head = { status?: Status; frame?: Frame; followed?: number; details?: string[] }
+    type Head = { status?: Status; frame?: Frame; followed?: number }
     const all = [...packets<Head>(await new Response(stream).arrayBuffer())]
     const replay = new Replay(all[0]![0].status!)
-    for (const [{ frame, followed, details }, crowd] of all) {
-      if (frame) replay.frames.push([frame, crowd])
-      if (followed !== undefined) replay.details.set(followed, details ?? [])
+    for (const [{ frame, followed }, rest] of all) {
+      if (frame) replay.frames.push([frame, rest])
+      if (followed !== undefined) replay.details.set(followed, [...lines(rest)])
       Object.assign(replay.known, frame?.parts)
     }
     return replay
   }
 
   async view(tick: number, selected: number | null): Promise<View> {
-    const index = this.indexOf(tick)
-    const [frame, crowd] = this.frames[index]!
-    const detail = JSON.parse(this.details.get(selected ?? -1)?.[index] ?? "null") as Detail | null
-    return { frame, crowd, detail, status: this.status, ...partsOf(frame, this.known) }
+    const [frame, crowd] = this.frames[this.indexOf(tick)]!
+    const detail = selected === null ? null : await this.peek(frame.tick, selected)
+    return { frame, crowd: new Crowd(crowd), detail, status: this.status, ...partsOf(frame, this.known) }
+  }
+
+  async peek(tick: number, selected: number): Promise<Detail | null> {
+    const line = this.from(tick) === tick && this.details.get(selected)?.[this.indexOf(tick)]
+    return line ? (JSON.parse(new TextDecoder().decode(line)) as Detail | null) : null
   }
 
   hasNews = async () => false
@@ -133,10 +157,16 @@ export class Replay implements Source {
     return this.frames[there === here ? here + Math.sign(ticks) : there]?.[0].tick ?? from
   }
 
+  from = (tick: number) => this.frames.find(([frame]) => frame.tick >= tick)?.[0].tick ?? this.status.last
+
   private indexOf(tick: number): number {
     return Math.max(
       0,
       this.frames.findLastIndex(([frame]) => frame.tick <= tick),
     )
   }
+}
+
+function* lines(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let start = 0, end; (end = bytes.indexOf(10, start)) >= 0; start = end + 1) yield bytes.subarray(start, end)
 }

@@ -16,20 +16,29 @@ export class Timeline {
   /** The selected NPC's move rules so far as its logs have shown them, by the tick that each took over. */
   private spans = new Map<number, { to: number; rule: string | null }>()
   private spansOf = ""
+  /** The end of the timeline may come back while it is being dragged, and must not move under the pointer. */
+  private heldLast?: number
 
   constructor(private readonly controls: Controls) {
     const { canvas, tickInput } = this
     canvas.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return
       canvas.setPointerCapture(event.pointerId)
+      this.heldLast = this.view?.status.last
       controls.seek(this.tickAt(event.offsetX))
     })
     canvas.addEventListener("pointermove", (event) => {
       if (canvas.hasPointerCapture(event.pointerId)) controls.seek(this.tickAt(event.offsetX))
       canvas.title = this.describe(event.offsetX)
     })
+    canvas.addEventListener("lostpointercapture", () => {
+      this.heldLast = undefined
+      this.draw()
+    })
     new ResizeObserver(() => this.draw()).observe(canvas)
     tickInput.addEventListener("change", () => {
-      controls.seek(Math.min(Math.floor(Number(tickInput.value)) || 0, 2 ** 40))
+      controls.seekWritten(tickInput.value)
+      tickInput.value = String(this.view?.frame.tick ?? 0)
       tickInput.blur()
     })
     byId("play").addEventListener("click", () => controls.play(!controls.isPlaying))
@@ -56,13 +65,17 @@ export class Timeline {
     this.draw()
   }
 
+  private range(): { first: number; last: number } {
+    return { first: this.view?.status.first ?? 0, last: this.heldLast ?? this.view?.status.last ?? 0 }
+  }
+
   private left(tick: number): number {
-    const { first, last } = this.view!.status
+    const { first, last } = this.range()
     return MARGIN + ((tick - first) / Math.max(last - first, 1)) * (this.canvas.clientWidth - 2 * MARGIN)
   }
 
   private tickAt(left: number): number {
-    const { first = 0, last = 0 } = this.view?.status ?? {}
+    const { first, last } = this.range()
     const share = (left - MARGIN) / (this.canvas.clientWidth - 2 * MARGIN)
     return Math.round(first + Math.min(1, Math.max(0, share)) * (last - first))
   }
@@ -79,7 +92,8 @@ export class Timeline {
 
   private draw() {
     if (!this.view) return
-    const { frame, status, code } = this.view
+    const { frame, code } = this.view
+    const status = { ...this.view.status, ...this.range() }
     const context = surface(this.canvas)
     const span = (from: number, to: number, colour: string) => {
       context.fillStyle = colour

@@ -117,9 +117,19 @@ export interface Task {
   score: number | null
   clauses: Clause[]
   plan: string[]
-  transitions: { to: string | null; text: string; clauses: Clause[] }[]
+  transitions: Way[]
   place: Place | null
   children: Task[]
+}
+
+/** A transition out of a state. */
+export interface Way {
+  to: string | null
+  text: string
+  clauses: Clause[]
+  /** If it fired on this tick, the clauses that made it. */
+  taken: Clause[] | null
+  place: Place | null
 }
 
 /** What is true of the whole recording or session. */
@@ -127,16 +137,60 @@ export interface Status {
   scene: string
   first: number
   last: number
+  /** A replay has only every so many ticks. */
+  stride: number
   /** Changes whenever the past does. */
   revision: number
   edits: number
+  /** How many edits can be brought back. */
+  discarded: number
   marks: { tick: number; kind: "cue" | "edit" | "reload"; text: string }[]
   /** Why the files on disk are not the ones that are running. */
   errors: string | null
   notices: string[]
+  /** How many notices there have ever been. */
+  noticed: number
 }
 
-/** An entry of a scene's timeline, less its tick. */
+/** An entry of a scene's timeline, which is on the tick asked for unless it names one. */
 export type Cue = Record<string, unknown>
 
-export type Order = { cue: Cue } | { save: string } | "restart" | "discard"
+export type Order = { cue: Cue } | { save: string } | "restart" | "discard" | "restore"
+
+/** A tree or a machine that the scene's behaviours load, as it is on disk. */
+export interface GraphFile {
+  file: string
+  version: string
+  json: string
+  source: string
+  hasComments: boolean
+  palette: Palette
+  /** The files of the behaviours that load it. */
+  users: string[]
+}
+
+export interface Palette {
+  conditions: Leaf[]
+  actions: Leaf[]
+  facts: { name: string; type?: string; values?: string[] }[]
+}
+
+export interface Leaf {
+  name: string
+  takesArg: boolean
+}
+
+export interface Verdict {
+  problems: Problem[]
+  /** The file's new version, if it was written. */
+  written: string | null
+}
+
+export interface Problem {
+  severity: "error" | "warning"
+  message: string
+  help: string | null
+  /** A JSON Pointer into the graph, and a place in another file. */
+  pointer: string | null
+  place: string | null
+}

@@ -1,11 +1,12 @@
 //! A play that can be taken to any tick, with the user's edits and reloads at the ticks where they were made.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use npcc_runtime::Checkpoint;
-use npcc_scene::{Command, Entry, Error, Playback, Scene, SceneState};
+use npcc_scene::{Command, Entry, Error, Playback, Scene, SceneState, expect};
+use serde_json::Value;
 
 use crate::view::Flashes;
 
@@ -79,8 +80,21 @@ impl History {
         self.forget_from(tick);
     }
 
-    pub fn discard_edits(&mut self) {
-        self.edits.clear();
+    /// Gives the texts of the edits.
+    pub fn discard_edits(&mut self) -> Vec<String> {
+        self.forget_from(0);
+        std::mem::take(&mut self.edits).into_values().flatten().map(|edit| edit.text).collect()
+    }
+
+    /// Puts earlier edits before the present ones, less those that no longer make sense.
+    pub fn take_on(&mut self, texts: Vec<String>) {
+        for text in texts.into_iter().rev() {
+            let tick = serde_json::from_str::<Value>(&text).ok().and_then(|entry| entry["tick"].as_u64());
+            match self.scene_at(tick.unwrap_or(0)).read_entry(&text) {
+                Ok(entry) => self.edits.entry(entry.tick).or_default().insert(0, Edit { entry, text }),
+                Err(mistake) => self.notices.push(format!("An edit was dropped: {mistake}")),
+            }
+        }
         self.forget_from(0);
     }
 
@@ -116,6 +130,7 @@ impl History {
         let edits: Vec<&Entry> = self.edits.get(&tick).into_iter().flatten().map(|edit| &edit.entry).collect();
         // What would stop `npcc run` only gets a notice here, since the user has come to look into it.
         let prepared = self.playback.prepare(&edits);
+        self.notices.extend(clamped(&self.playback, self.edits.get(&tick).map_or(&[], Vec::as_slice)));
         self.playback.tick(watched.and_then(|number| self.playback.names().numbered(number)));
         self.flashes.observe(&self.playback, &edits);
         self.notices.extend(prepared.err().map(|error| format!("tick {tick}: {}", cause(&error))));
@@ -153,8 +168,27 @@ impl History {
     }
 }
 
+/// A notice for each number that these edits, which have just been applied, could not set as it was given.
+fn clamped(playback: &Playback, edits: &[Edit]) -> Vec<String> {
+    let (mut notices, mut seen) = (Vec::new(), HashSet::new());
+    for edit in edits.iter().rev() {
+        let Command::Set { who, .. } = &edit.entry.command else { continue };
+        let npc = playback.entity(who).and_then(|entity| playback.world.npc(entity).ok());
+        let written: Value = serde_json::from_str(&edit.text).unwrap_or_default();
+        for (name, wanted) in written["facts"].as_object().into_iter().flatten() {
+            if let Some(npcc_runtime::Value::Number(kept)) = npc.and_then(|npc| expect::fact(playback, npc, name))
+                && seen.insert((who, name.clone()))
+                && wanted.as_f64().is_some_and(|wanted| wanted as f32 != kept)
+            {
+                notices.push(format!("{name} cannot be {wanted}, so it was set to {kept}"));
+            }
+        }
+    }
+    notices
+}
+
 /// An error without its place in the scene's file, which an edit does not have.
-fn cause(error: &Error) -> String {
+pub fn cause(error: &Error) -> String {
     match error {
         Error::Invalid(report) => report.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
         _ => error.to_string(),

@@ -6,6 +6,7 @@
 //! This crate serves the `npcc` command, and is not a stable interface.
 
 mod history;
+mod notices;
 mod page;
 mod project;
 mod replay;
@@ -14,7 +15,7 @@ mod server;
 mod session;
 mod view;
 
-pub use project::Project;
+pub use project::{Draft, Project};
 pub use replay::replay;
 pub use server::Server;
 pub use session::Session;

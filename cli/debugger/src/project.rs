@@ -1,19 +1,35 @@
 //! What a live session needs of the command that started it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use npcc_core::diagnostic::{Diagnostic, Sources};
-use npcc_scene::Scene;
+use npcc_scene::{Scene, SceneFile};
+use serde::Deserialize;
+use serde_json::Value;
 
-/// The user's files.
-pub trait Project {
-    /// Reads a scene again, and compiles its behaviours.
-    fn open(&self, scene: &Path) -> npcc_scene::Result<Arc<Scene>>;
+/// The user's files. An error that is a `String` is a sentence for the user.
+pub trait Project: Send + Sync {
+    /// Reads a scene, and compiles its behaviours.
+    fn read(&self, scene: SceneFile) -> npcc_scene::Result<Arc<Scene>>;
 
-    /// Writes a whole file or nothing. The error is a sentence for the user.
+    /// Writes a whole file or nothing.
     fn write(&self, path: &Path, contents: &str) -> Result<(), String>;
 
     /// A diagnostic as a person reads it.
     fn render(&self, diagnostic: &Diagnostic, sources: &Sources) -> String;
+
+    /// The graph files that these behaviours load, as `GraphFile` in `../page/wire.ts`.
+    fn graphs(&self, behaviors: &[PathBuf]) -> Value;
+
+    /// Checks a draft of one of those graphs, and may write it. The answer is `Verdict` in `../page/wire.ts`.
+    fn edit_graph(&self, behaviors: &[PathBuf], draft: &Draft) -> Result<Value, String>;
+}
+
+#[derive(Deserialize)]
+pub struct Draft {
+    pub file: String,
+    pub json: String,
+    /// The version of the file to write over. With none, the draft is only checked.
+    pub replacing: Option<String>,
 }

@@ -49,7 +49,8 @@ impl Recorder<'_> {
     fn frames(&self) -> Result<(Vec<u8>, Vec<u32>)> {
         let mut playback = self.start()?;
         let first = playback.world.next_tick();
-        let mut packets = packet(&json!({ "status": Status::of(self.scene, first, first + self.ticks - 1) }), &[]);
+        let status = Status { stride: self.stride, ..Status::of(self.scene, first, first + self.ticks - 1) };
+        let mut packets = packet(&json!({ "status": status }), &[]);
         let (mut flashes, mut known, mut npcs) = (Flashes::default(), HashSet::new(), Vec::new());
         for index in 0..self.ticks {
             playback.step()?;
@@ -80,11 +81,12 @@ impl Recorder<'_> {
             let npc = playback.names().numbered(number).filter(|_| self.keeps(index));
             playback.tick(npc);
             if self.keeps(index) {
-                // As text, so that the page parses only the one that it shows.
-                details.push(json!(npc.and_then(|npc| view::detail(playback.view(), npc))).to_string());
+                // A line each, so that the page parses only the one that it shows.
+                details.extend(format!("{}\n", json!(npc.and_then(|npc| view::detail(playback.view(), npc)))).bytes());
             }
         }
-        Ok(packet(&json!({ "followed": number, "details": details }), &[]))
+        details.resize(details.len().next_multiple_of(4), b' ');
+        Ok(packet(&json!({ "followed": number }), &details))
     }
 
     fn keeps(&self, index: u64) -> bool {

@@ -1,23 +1,56 @@
 //! Writing a play out as a scene. The scene's own text is kept, comments and all, and the edits are spliced in.
 
-use npcc_scene::{Scene, SceneFile, files};
+use std::time::{Duration, Instant};
+
+use npcc_scene::{Playback, Scene, SceneFile, files};
 use serde_json::{Map, Value};
 
+use crate::history::cause;
 use crate::project::Project;
 
-/// Writes `name.json` beside the scene, where its modules and level are found in the same way, and returns its path.
+/// How long a scene is played to see that it runs, before it is saved.
+const TRIAL_TIME: Duration = Duration::from_secs(1);
+
+/// Writes `name.json` beside the scene, where its modules and level are found in the same way. Either result is words
+/// for the user.
 pub fn save(project: &dyn Project, scene: &Scene, name: &str, entries: &[&str], ticks: u64) -> Result<String, String> {
     let name = name.trim().trim_end_matches(".json");
     let is_plain = |character: char| character.is_alphanumeric() || " -_.".contains(character);
     if name.is_empty() || name.starts_with('.') || !name.chars().all(is_plain) {
-        return Err("Not saved: a name may have only letters, digits, spaces, dots, - and _".into());
+        return Err("a name may have only letters, digits, spaces, dots, - and _".into());
     }
     let path = scene.file.path.with_file_name(format!("{name}.json"));
     if path.symlink_metadata().is_ok() {
-        return Err(format!("Not saved: {} is already there", files::display_name(&path)));
+        return Err(format!("{} is already there", files::display_name(&path)));
     }
-    project.write(&path, &spliced(&scene.file, entries, (ticks > scene.length()).then_some(ticks)))?;
-    Ok(files::display_name(&path))
+    let parse = |text| SceneFile::parse(&path, text).map_err(|error| cause(&error));
+    let mut file = parse(spliced(&scene.file, entries, (ticks > scene.length()).then_some(ticks)))?;
+    let mut notice = format!("Saved {}", file.name);
+    if let Some(text) = without_member(&file, "expect").filter(|_| !entries.is_empty()) {
+        file = parse(text)?;
+        notice += ", without the old expectations, which were about another play";
+    }
+    let text = file.text().to_owned();
+    try_out(project, file).map_err(|error| format!("it would not run: {}", cause(&error)))?;
+    project.write(&path, &text)?;
+    Ok(notice)
+}
+
+fn try_out(project: &dyn Project, file: SceneFile) -> npcc_scene::Result<()> {
+    let scene = project.read(file)?;
+    let (mut playback, started) = (Playback::start(&scene, 0)?, Instant::now());
+    (0..scene.length()).take_while(|_| started.elapsed() < TRIAL_TIME).try_for_each(|_| playback.step())
+}
+
+fn without_member(file: &SceneFile, key: &str) -> Option<String> {
+    let members = file.json.as_object()?;
+    let index = members.iter().position(|member| &*member.key == key)?;
+    // One of the commas around it goes too.
+    let (start, end) = match members.get(index + 1) {
+        Some(next) => (members[index].key_range.start, next.key_range.start),
+        None => (members[..index].last()?.value.range.end, members[index].value.range.end),
+    };
+    Some([&file.text()[..start as usize], &file.text()[end as usize..]].concat())
 }
 
 /// An entry of the timeline as a person would write it.

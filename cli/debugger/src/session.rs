@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use npcc_scene::{Error, MAX_WHOLE, Playback, Scene, files};
+use npcc_scene::{Error, MAX_WHOLE, Playback, Scene, SceneFile, files};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::history::{Edit, History};
+use crate::notices::Notices;
 use crate::project::Project;
 use crate::saving;
 use crate::view::{self, Ground, Mark, Status, packet};
@@ -21,17 +22,20 @@ pub struct Session {
     history: History,
     /// The last version of the files that had no errors.
     latest: Arc<Scene>,
-    project: Box<dyn Project>,
+    project: Arc<dyn Project>,
     threads: usize,
     /// The files that matter, each as it was when last read.
     stamps: BTreeMap<PathBuf, Option<(SystemTime, u64)>>,
     errors: Option<String>,
     revision: u64,
     shown: u64,
+    /// The furthest tick shown since one within the scene's length was.
     furthest: u64,
+    /// The edits that were last discarded, as text.
+    discarded: Vec<String>,
     /// Replaying a tick brings up its notices again, and once is enough.
     noticed: HashSet<String>,
-    notices: Vec<String>,
+    notices: Notices,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +45,11 @@ pub struct Request {
     orders: Vec<Instruction>,
     /// The keys of the parts that the page already has.
     known: HashSet<String>,
+    /// How many notices the page has had. A new one gets none of the past's.
+    noticed: Option<usize>,
+    /// The page is looking something up, and goes on showing the tick that it was.
+    #[serde(default)]
+    peek: bool,
 }
 
 #[derive(Deserialize)]
@@ -51,10 +60,11 @@ enum Instruction {
     Save(String),
     Restart,
     Discard,
+    Restore,
 }
 
 impl Session {
-    pub fn new(playback: Playback, project: Box<dyn Project>, threads: usize) -> Self {
+    pub fn new(playback: Playback, project: Arc<dyn Project>, threads: usize) -> Self {
         let latest = playback.scene.clone();
         Self {
             stamps: files_of(&latest).map(stamped).collect(),
@@ -67,23 +77,27 @@ impl Session {
             shown: 0,
             furthest: 0,
             noticed: HashSet::new(),
-            notices: Vec::new(),
+            notices: Notices::default(),
+            discarded: Vec::new(),
         }
     }
 
     /// Carries out a request's orders on its tick, and gives the packet that shows that tick.
     pub fn view(&mut self, mut request: Request) -> Vec<u8> {
         let tick = request.tick.min(MAX_WHOLE as u64);
+        let noticed = request.noticed.unwrap_or(self.notices.count());
         for order in request.orders {
             self.carry_out(order, tick);
         }
         self.history.seek(tick, request.selected);
-        self.shown = self.history.playback.world.next_tick() - 1;
-        self.furthest = self.furthest.max(self.shown);
+        if !request.peek {
+            self.shown = self.history.playback.world.next_tick() - 1;
+            self.furthest = if self.shown > self.last_of_note() { self.furthest.max(self.shown) } else { 0 };
+        }
         let fresh = self.history.notices.drain(..).filter(|notice| self.noticed.insert(notice.clone()));
-        self.notices.extend(fresh.take(MAX_NOTICES));
+        fresh.take(MAX_NOTICES).for_each(|notice| self.notices.push(notice));
 
-        let status = self.status();
+        let status = self.status(noticed);
         let playback = &self.history.playback;
         let detail =
             request.selected.and_then(|number| view::detail(playback.view(), playback.names().numbered(number)?));
@@ -102,10 +116,18 @@ impl Session {
         self.revision
     }
 
+    /// The project, and the files of the scene's behaviours.
+    pub(crate) fn behaviors(&self) -> (Arc<dyn Project>, Vec<PathBuf>) {
+        (self.project.clone(), self.latest.modules.types.iter().map(|scene_type| scene_type.path.clone()).collect())
+    }
+
     fn carry_out(&mut self, order: Instruction, tick: u64) {
         self.revision += 1;
         match order {
             Instruction::Entry(entry) => {
+                // What was typed belongs to the tick that was shown, even if a click has since asked for another.
+                let tick = entry.get("tick").and_then(Value::as_u64).unwrap_or(tick);
+                self.noticed.clear();
                 let entry = [("tick".to_owned(), tick.into())]
                     .into_iter()
                     .chain(entry.into_iter().filter(|(key, _)| key != "tick"));
@@ -116,19 +138,34 @@ impl Session {
                 }
             }
             Instruction::Save(name) => {
-                let entries: Vec<&str> = self.history.edits.values().flatten().map(|edit| &*edit.text).collect();
-                let saved = saving::save(&*self.project, &self.latest, &name, &entries, self.furthest + 1);
-                self.notices.push(saved.map_or_else(|failure| failure, |file| format!("Saved {file}")));
+                let notice = self.save(&name).unwrap_or_else(|cause| format!("Not saved: {cause}"));
+                self.notices.push(notice);
             }
             Instruction::Restart => self.start_again(self.latest.clone()),
-            Instruction::Discard => self.history.discard_edits(),
+            Instruction::Discard => self.discarded = self.history.discard_edits(),
+            Instruction::Restore => {
+                let texts = std::mem::take(&mut self.discarded);
+                self.history.take_on(texts);
+            }
         }
+    }
+
+    fn save(&self, name: &str) -> Result<String, String> {
+        let entries: Vec<&str> = self.history.edits.values().flatten().map(|edit| &*edit.text).collect();
+        let ticks = self.furthest.max(self.last_of_note()) + 1;
+        let mut notice = saving::save(&*self.project, &self.latest, name, &entries, ticks)?;
+        if let Some(tick) = self.history.reloads.keys().next_back() {
+            notice += &format!(
+                "\nThe ticks before {tick} ran older code here, so it may play differently. Rerun with new code shows how."
+            );
+        }
+        Ok(notice)
     }
 
     fn read_again(&mut self) {
         // Stamped before they are read, so that a save made meanwhile is not missed.
         self.stamps.iter_mut().for_each(|(path, stamp)| *stamp = stamp_of(path));
-        let opened = self.project.open(&self.latest.file.path);
+        let opened = SceneFile::open(&self.latest.file.path).and_then(|file| self.project.read(file));
         let report = match &opened {
             Ok(scene) => Some(scene.warnings()),
             Err(Error::Invalid(report)) => Some(report),
@@ -162,7 +199,9 @@ impl Session {
         };
         if setting(&scene) != setting(&self.latest) || self.shown == 0 {
             self.start_again(scene);
-            self.notices.extend(self.errors.is_none().then(|| "Reloaded, and played again from the start".into()));
+            if self.errors.is_none() {
+                self.notices.push("Reloaded, and played again from the start".into());
+            }
             return;
         }
         // Types that cannot share a world are found out here, before the running one is touched.
@@ -184,13 +223,8 @@ impl Session {
     /// Begins a new history with `scene`, keeping the edits that still make sense in it.
     fn start_again(&mut self, scene: Arc<Scene>) {
         let Some(playback) = self.start(&scene) else { return };
-        let before = std::mem::replace(&mut self.history, History::new(playback));
-        for Edit { text, .. } in before.edits.into_values().flatten() {
-            match scene.read_entry(&text) {
-                Ok(entry) => self.history.edits.entry(entry.tick).or_default().push(Edit { entry, text }),
-                Err(mistake) => self.history.notices.push(format!("An edit was dropped: {mistake}")),
-            }
-        }
+        let mut before = std::mem::replace(&mut self.history, History::new(playback));
+        self.history.take_on(before.discard_edits());
         self.latest = scene;
     }
 
@@ -209,9 +243,15 @@ impl Session {
         errors.map(|error| self.project.render(error, &report.sources)).collect::<Vec<_>>().join("\n")
     }
 
-    fn status(&mut self) -> Status {
+    /// The scene's last tick, or that of a later edit or reload.
+    fn last_of_note(&self) -> u64 {
         let History { edits, reloads, .. } = &self.history;
-        let mut status = Status::of(&self.latest, 0, self.furthest.max(self.latest.length().saturating_sub(1)));
+        edits.keys().chain(reloads.keys()).copied().fold(self.latest.length().saturating_sub(1), u64::max)
+    }
+
+    fn status(&self, noticed: usize) -> Status {
+        let History { edits, reloads, .. } = &self.history;
+        let mut status = Status::of(&self.latest, 0, self.furthest.max(self.last_of_note()));
         status
             .marks
             .extend(edits.iter().filter_map(|(&tick, edits)| Some(Mark::of(tick, "edit", &edits.last()?.text))));
@@ -220,7 +260,9 @@ impl Session {
             revision: self.revision,
             edits: edits.values().map(Vec::len).sum(),
             errors: self.errors.clone(),
-            notices: std::mem::take(&mut self.notices),
+            discarded: self.discarded.len(),
+            notices: self.notices.after(noticed),
+            noticed: self.notices.count(),
             ..status
         }
     }

@@ -24,11 +24,15 @@ pub struct Status {
     pub scene: String,
     pub first: u64,
     pub last: u64,
+    /// A replay has only every so many ticks.
+    pub stride: u64,
     pub revision: u64,
     pub edits: usize,
+    pub discarded: usize,
     pub marks: Vec<Mark>,
     pub errors: Option<String>,
     pub notices: Vec<String>,
+    pub noticed: usize,
 }
 
 #[derive(Serialize)]
@@ -71,11 +75,14 @@ impl Status {
             scene: scene.file.name.to_string(),
             first,
             last,
+            stride: 1,
             revision: 0,
             edits: 0,
+            discarded: 0,
             marks,
             errors: None,
             notices: Vec::new(),
+            noticed: 0,
         }
     }
 }
@@ -112,7 +119,7 @@ impl Flashes {
     }
 }
 
-/// Two lengths, JSON padded to a whole word, and a crowd.
+/// Two lengths, JSON padded to a whole word, and a crowd or other whole words.
 pub fn packet(head: &impl Serialize, crowd: &[u8]) -> Vec<u8> {
     let mut text = serde_json::to_vec(head).expect("a view is plain data");
     text.resize(text.len().next_multiple_of(4), b' ');

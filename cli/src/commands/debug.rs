@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use npcc_debugger::{Server, Session};
 
@@ -28,7 +29,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let scene = Project(args.engine.backend()).open_scene(&args.scene)?;
     let playback = args.engine.start(&scene)?;
-    let session = Session::new(playback, Box::new(Project(args.engine.backend())), args.engine.threads());
+    let session = Session::new(playback, Arc::new(Project(args.engine.backend())), args.engine.threads());
     let server = Server::bind(args.port)
         .map_err(|error| Failure::Unable(format!("cannot listen on 127.0.0.1:{}: {error}", args.port)))?;
     writeln!(io::stdout(), "{}", server.address())?;

@@ -153,11 +153,13 @@ impl Playback {
         for &entity in self.world.departing() {
             Arc::make_mut(&mut self.state.names).remove(entity);
         }
+        // The debugger plays on after an entry has failed, so the rest must still have their effect.
+        let mut applied = Ok(());
         for entry in scene.entries_in(tick..tick + 1).iter().chain(extra.iter().copied()) {
-            self.apply(entry)?;
+            applied = applied.and(self.apply(entry));
         }
         self.state.moves.retain(|_, scripted| scripted.advance(&mut self.world).unwrap_or(false));
-        Ok(())
+        applied
     }
 
     /// Runs the tick that has been prepared. The world can then explain what `watched` decided.

@@ -136,3 +136,63 @@ fn a_reload_takes_over_on_the_tick_shown_and_a_broken_one_does_not() {
     debugger.view(14, json!(["restart"]));
     assert_eq!(debugger.rule(14), "stare hard");
 }
+
+#[test]
+fn a_scene_is_saved_only_if_it_runs_and_without_what_no_longer_holds() {
+    let project = project(&visit(json!([{ "at": 20, "npc": "gate", "facts": { "hp": { "min": 4 } } }])));
+    let debugger = Debugger::open(&project);
+    let save = |name: &str| debugger.view(15, json!([{ "save": name }]))["status"]["notices"].to_string();
+    debugger.view(15, json!([{ "cue": { "set": "gate", "facts": { "hp": 3 } } }]));
+    assert!(save("plain").contains("without the old expectations"));
+    assert!(!project.read("scenes/plain.json").contains("expect"));
+    project.npcc(&["run", "scenes/plain.json"]).succeeds();
+
+    project.write("behaviors/sentry.ts", SENTRY.replace("\"watch\"", "\"stare\""));
+    debugger.notice_files();
+    assert!(save("reloaded").contains("before 15 ran older code"));
+    project.write("behaviors/sentry.ts", SENTRY.replace("hp", "health"));
+    debugger.notice_files();
+    assert!(save("renamed").contains("Not saved: it would not run"));
+    assert!(!project.path("scenes/renamed.json").exists());
+}
+
+#[test]
+fn an_edit_that_fails_leaves_the_others_of_its_tick() {
+    let project = project(&visit(json!([])));
+    let debugger = Debugger::open(&project);
+    let again = json!({ "cue": { "spawn": { "id": "player", "components": [{ "type": "player" }] } } });
+    let view = debugger.view(5, json!([again, { "cue": { "set": "gate", "facts": { "hp": 3 } } }]));
+    assert!(view["status"]["notices"].to_string().contains("already an entity"));
+    assert_eq!(view["detail"]["state"]["facts"]["hp"], 3.0);
+}
+
+#[test]
+fn a_request_that_stalls_holds_up_no_other() {
+    let project = project(&visit(json!([])));
+    let debugger = Debugger::open(&project);
+    let mut stalled = TcpStream::connect(&debugger.host).unwrap();
+    let headers = format!("Host: {}\r\nContent-Type: application/json\r\nContent-Length: 5000", debugger.host);
+    write!(stalled, "POST /view HTTP/1.1\r\n{headers}\r\n\r\n{{").unwrap();
+    assert_eq!([15, 70].map(|tick| debugger.rule(tick)), ["watch", "otherwise"]);
+}
+
+#[test]
+fn only_a_loaded_graph_is_written_and_only_for_the_page() {
+    let walker = json!({ "id": "a", "components": [{ "type": "script", "module": "behaviors/sentry-tree" }] });
+    let project = project(&json!({ "entities": [walker] }));
+    project.npcc(&["new", "sentry-tree"]).succeeds();
+    let debugger = Debugger::open(&project);
+    let graphs: Value = serde_json::from_slice(&debugger.post("/graphs", &json!({}))).unwrap();
+    let (file, version) = (graphs[0]["file"].as_str().unwrap(), &graphs[0]["version"]);
+    let own = format!("Host: {}\r\nContent-Type: application/json", debugger.host);
+    let from_page = format!("{own}\r\nOrigin: http://{}", debugger.host);
+    let write = |headers: &str, file: &str| {
+        let draft = json!({ "file": file, "json": r#"{ "root": null }"#, "replacing": version });
+        debugger.send("POST /draft", headers, &draft.to_string()).0
+    };
+    assert_eq!(write(&own, file), 403);
+    assert_eq!(["scenes/s.json", "behaviors/sentry-tree.ts"].map(|other| write(&from_page, other)), [409, 409]);
+    assert!(project.read(file).contains("selector"));
+    assert_eq!([write(&from_page, file), write(&from_page, file)], [200, 409]);
+    assert_eq!(project.read(file), "{\n  \"root\": null\n}\n");
+}
