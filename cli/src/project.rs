@@ -225,7 +225,7 @@ fn check_ir(compiled: &mut Compiled, name: &str, text: &str, source_files: &[Str
             return compiled.diagnostics.push(*error);
         }
     };
-    let mut checked = check::check_json(name, &ir, &Options { warnings: true, source_files });
+    let mut checked = check::check_json(name, text, &ir, &Options { warnings: true, source_files });
     if let ([error], None, Some(_)) = (&mut checked.diagnostics[..], ir.get("npcIr"), ir.get("entities")) {
         error.help = Some("this is a scene, which `npcc run` and `npcc test` check as they read it".into());
     }
@@ -233,7 +233,8 @@ fn check_ir(compiled: &mut Compiled, name: &str, text: &str, source_files: &[Str
     if source_files.is_empty() || ir.get("source").is_some() {
         silencing::silence(&mut checked, &compiled.sources);
     }
-    if checked.behavior.is_some() {
+    if let Some(behavior) = &mut checked.behavior {
+        behavior.sources = compiled.sources.clone();
         compiled.ir = layout(&ir, text);
     }
     (compiled.behavior, compiled.diagnostics) = (checked.behavior, checked.diagnostics);

@@ -70,13 +70,13 @@ pub fn check(file: &str, ir: &str) -> Checked {
 
 pub fn check_with(file: &str, ir: &str, options: &Options) -> Checked {
     match json::parse(file, ir) {
-        Ok(json) => check_json(file, &json, options),
+        Ok(json) => check_json(file, ir, &json, options),
         Err(error) => Checked { behavior: None, diagnostics: vec![*error] },
     }
 }
 
 /// As [`check_with`], for IR that is already parsed.
-pub fn check_json(file: &str, ir: &Json, options: &Options) -> Checked {
+pub fn check_json(file: &str, text: &str, ir: &Json, options: &Options) -> Checked {
     let mut checker = checker::Checker::new(file);
     let behavior = checker.behavior(ir).filter(|_| !has_errors(&checker.reader.diagnostics));
     if let Some(behavior) = behavior.as_ref().filter(|_| options.warnings) {
@@ -88,6 +88,7 @@ pub fn check_json(file: &str, ir: &Json, options: &Options) -> Checked {
     for diagnostic in &mut diagnostics {
         diagnostic.npc_type = name.map(str::to_owned);
     }
+    let behavior = behavior.map(|behavior| Behavior { ir: text.into(), ..behavior });
     let mut checked = Checked { behavior, diagnostics };
     placing::place(&mut checked, ir, options.source_files);
     checked

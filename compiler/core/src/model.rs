@@ -46,6 +46,10 @@ pub struct Behavior {
     pub name: String,
     /// The files that [`Origin`]s refer to, as the IR names them.
     pub files: Vec<String>,
+    /// The text that it was checked from, which a recording keeps.
+    pub ir: std::sync::Arc<str>,
+    /// The texts of `files`, where they are at hand.
+    pub sources: crate::diagnostic::Sources,
     /// A thing has no senses, rules, queries or factions, and its `movement` means nothing.
     pub is_thing: bool,
     /// Every trait that it has or reads, and every message that it sends or reads.

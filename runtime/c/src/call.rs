@@ -38,6 +38,8 @@ pub enum NpccStatus {
     Busy = 11,
     /// A bug in npcc. A world that has given this gives it for every later call, and should be freed.
     Internal = 12,
+    /// A recording could not be written, or is not being made.
+    Recording = 13,
 }
 
 pub(crate) struct Failure(pub NpccStatus, pub String);
@@ -66,6 +68,7 @@ impl From<Error> for Failure {
             Error::Conflict(_) => NpccStatus::Conflict,
             Error::Snapshot(_) => NpccStatus::Snapshot,
             Error::Level(_) => NpccStatus::Level,
+            Error::Recording(_) => NpccStatus::Recording,
             _ => NpccStatus::InvalidArgument,
         };
         Self(status, error.to_string())

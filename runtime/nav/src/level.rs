@@ -29,6 +29,7 @@ pub struct Level {
     edits: Edits,
     ambient: Option<f32>,
     fingerprint: u64,
+    spec: Arc<LevelSpec>,
     graphs: RwLock<Vec<Arc<Graph>>>,
     kept: Vec<Agent>,
 }
@@ -38,7 +39,7 @@ impl Level {
     pub fn new(spec: LevelSpec) -> Result<Self, LevelError> {
         spec.validate()?;
         let (fingerprint, ambient) = (fingerprint::of(&spec), spec.ambient);
-        let geometry = Geometry::new(spec)?;
+        let geometry = Geometry::new(spec.clone())?;
         check_floor(&geometry)?;
         let original = Arc::new(geometry.fixtures.clone());
         Ok(Self {
@@ -47,6 +48,7 @@ impl Level {
             edits: Edits::default(),
             ambient,
             fingerprint,
+            spec: Arc::new(spec),
             graphs: RwLock::default(),
             kept: Vec::new(),
         })
@@ -225,6 +227,12 @@ impl Level {
         self.lights().find(|(_, light)| light.name.as_deref() == Some(name)).map(|(id, _)| id)
     }
 
+    /// The description that the level was built from, which a recording keeps.
+    #[doc(hidden)]
+    pub fn spec(&self) -> &Arc<LevelSpec> {
+        &self.spec
+    }
+
     /// Identifies the description that the level was built from. Edits do not change it.
     pub fn fingerprint(&self) -> u64 {
         self.fingerprint
@@ -259,6 +267,7 @@ impl Clone for Level {
         Self {
             geometry: self.geometry.clone(),
             original: Arc::clone(&self.original),
+            spec: Arc::clone(&self.spec),
             edits: self.edits.clone(),
             graphs: RwLock::new(self.graphs.read().unwrap_or_else(PoisonError::into_inner).clone()),
             kept: self.kept.clone(),

@@ -7,6 +7,8 @@ mod terrain;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub use agent::{Agent, Body, Passage, Permits};
 pub use fixtures::{Area, AreaId, Blocks, BoxId, Door, DoorId, Light, LightId, Link, LinkId, Solid};
 pub(crate) use fixtures::{PlacedBox, PlacedLink};
@@ -18,7 +20,8 @@ use crate::limits;
 use crate::math::Point;
 
 /// Everything that makes a level. Start from [`LevelSpec::flat`] or [`LevelSpec::from_terrain`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct LevelSpec {
     /// Least x, least z, greatest x, greatest z. Without them the level is as large as its terrain, or with no
@@ -119,7 +122,8 @@ impl LevelSpec {
         }
         match &self.terrain {
             Some(Terrain::Mesh(mesh)) => mesh.validate(),
-            _ => Ok(()),
+            Some(Terrain::Mask(mask)) => mask.validate(),
+            None => Ok(()),
         }
     }
 

@@ -5,6 +5,7 @@ mod cache;
 mod interpreter;
 mod linked;
 mod machine;
+mod source;
 #[cfg(all(test, feature = "jit"))]
 mod tests;
 
@@ -13,6 +14,8 @@ pub(crate) use behavior::Compiled;
 #[cfg(feature = "jit")]
 pub use cache::store_native_code;
 pub use linked::LinkedKernels;
+pub(crate) use source::Source;
+pub use source::source_map;
 
 use std::fmt;
 use std::path::PathBuf;

@@ -53,6 +53,15 @@ pub mod kernels {
     pub use crate::storage::prefetch::{FROM_NPCS as PREFETCH_FROM_NPCS, Prefetch, pieces};
 }
 
+/// Reading and replaying recordings, for the npcc tools.
+#[doc(hidden)]
+pub mod recording {
+    pub use crate::code::source_map;
+    pub use crate::saves::recording::{Growth, Mark, Recording};
+    pub use crate::storage::names::Naming;
+    pub use crate::world::replay::{Divergence, Replay};
+}
+
 /// The parts of an [`Explanation`]'s `thinking`.
 pub mod thinking {
     pub use npcc_core::lower::explain::{

@@ -1,4 +1,4 @@
-//! Snapshots, checkpoints, and migration by name.
+//! Snapshots, checkpoints, recordings, and migration by name.
 //!
 //! Whenever NPCs move to another layout (a restore, a reload, a change of type, a journey between
 //! worlds) they are first copied into an `NpcTable`, which describes its own columns, and `migration`
@@ -11,6 +11,7 @@ mod hash;
 mod loss;
 mod migration;
 mod npc_table;
+pub(crate) mod recording;
 mod reload;
 mod restore;
 mod schema;

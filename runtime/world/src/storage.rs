@@ -8,6 +8,7 @@ pub(crate) mod factions;
 pub(crate) mod float_mode;
 pub(crate) mod layout;
 pub(crate) mod mobility;
+pub(crate) mod names;
 pub(crate) mod population;
 pub(crate) mod poses;
 pub(crate) mod prefetch;

@@ -32,7 +32,7 @@ use profile::Phase;
 use simulation::{Globals, Simulation};
 
 /// Answers a tick's sight rays.
-type CastRays<'a> = &'a mut dyn FnMut(&[Ray], &mut [bool]);
+pub(crate) type CastRays<'a> = &'a mut dyn FnMut(&[Ray], &mut [bool]);
 
 impl Simulation {
     pub fn tick(&mut self, cast: Option<CastRays<'_>>) {

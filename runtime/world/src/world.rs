@@ -3,7 +3,10 @@
 mod bodies;
 mod explaining;
 mod fields;
+mod journal;
 mod level;
+mod recording;
+pub(crate) mod replay;
 mod saving;
 mod sharing;
 mod spawning;
@@ -15,6 +18,7 @@ use npcc_core::lane::{BATCH, Cells};
 
 pub use bodies::Pose;
 pub use fields::Field;
+use journal::Journaled;
 pub use terrain::{Barred, Crossing};
 pub use views::{Npc, NpcBatch};
 
@@ -29,13 +33,13 @@ use crate::values::{Error, Event, Ignored, Message, NpcType, Result};
 /// Given the same calls in the same order, a world reaches the same bits at any thread count, on
 /// either back end and on any platform. Worlds share compiled [`Behavior`]s and nothing else.
 pub struct World {
-    simulation: Simulation,
+    simulation: Journaled,
 }
 
 impl World {
     /// An empty world on endless flat ground. `seed` decides every `random()`.
     pub fn new(seed: u64) -> Self {
-        Self { simulation: Simulation::new(seed) }
+        Self { simulation: Journaled::new(seed) }
     }
 
     /// Adds a type. NPCs act, and are listed, in the order of their types and then of their spawning.
@@ -43,7 +47,7 @@ impl World {
     /// # Errors
     /// If it declares a shared fact, a trait or a message differently from a type already here.
     pub fn add_type(&mut self, behavior: &Behavior) -> Result<NpcType> {
-        self.simulation.add_type(behavior)
+        self.simulation.add_behavior(behavior.clone())
     }
 
     /// The types, in the order they were added.
@@ -70,13 +74,7 @@ impl World {
     /// Makes a type's NPCs think only on every `ticks`-th tick, in turns, unless something wakes them.
     /// They still sense and move on every tick. A type with a boss timeline always thinks.
     pub fn set_think_every(&mut self, ty: NpcType, ticks: u32) -> Result<()> {
-        let behavior = self.behavior(ty)?.clone();
-        if ticks == 0 {
-            return Err(Error::OutOfRange("thinkEvery must be at least 1".into()));
-        }
-        self.simulation.globals.state.types[ty.index()].think_every = ticks;
-        self.simulation.rebuild_type(ty.index(), &behavior);
-        Ok(())
+        self.simulation.set_think_every(ty, ticks)
     }
 
     /// The number of the next tick, which is also how many have run.
@@ -98,7 +96,7 @@ impl World {
 
     /// Queues a message for the next tick. One that turns out to be bad is listed by [`World::ignored`].
     pub fn send(&mut self, message: Message) {
-        self.simulation.globals.state.inbox.push(message);
+        self.simulation.send(message)
     }
 
     /// The last tick's events: cancelled host actions, then each NPC's in order, then custom events.
@@ -108,7 +106,7 @@ impl World {
 
     /// Takes the last tick's events, so that the world can be changed while they are handled.
     pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.simulation.events)
+        self.simulation.take_events()
     }
 
     /// Every host action that waits for an answer, in the order of NPCs.
@@ -130,6 +128,26 @@ impl World {
     pub fn shared_fact(&self, fact: &str, faction: Option<&str>) -> Result<f32> {
         let state = &self.simulation.globals.state;
         Ok(state.shared.get(state.shared.find(&state.factions, fact, faction)?))
+    }
+}
+
+impl Simulation {
+    fn add_behavior(&mut self, behavior: Behavior) -> Result<NpcType> {
+        self.add_type(&behavior)
+    }
+
+    fn set_think_every(&mut self, ty: NpcType, ticks: u32) -> Result<()> {
+        let behavior = self.entry(ty)?.archetype.behavior.clone();
+        if ticks == 0 {
+            return Err(Error::OutOfRange("thinkEvery must be at least 1".into()));
+        }
+        self.globals.state.types[ty.index()].think_every = ticks;
+        self.rebuild_type(ty.index(), &behavior);
+        Ok(())
+    }
+
+    fn send(&mut self, message: Message) {
+        self.globals.state.inbox.push(message);
     }
 }
 

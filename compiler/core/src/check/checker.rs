@@ -162,6 +162,8 @@ impl<'j> Checker<'j> {
         Some(Behavior {
             name: name?.to_owned(),
             files: Vec::new(),
+            ir: "".into(),
+            sources: Default::default(),
             is_thing: self.is_thing,
             traits: std::mem::take(&mut self.traits.table),
             messages: std::mem::take(&mut self.messages.table),

@@ -77,7 +77,7 @@ pub struct Area {
 }
 
 /// A wall while it is shut, and nothing while it is open.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Door {
     pub name: Arc<str>,

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{check_grid_size, coordinates};
 use crate::error::LevelError;
 use crate::limits;
 use crate::math::Point;
 
 /// The part of a level that edits never change.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Terrain {
     Mask(Mask),
@@ -17,7 +19,7 @@ pub enum Terrain {
 }
 
 /// Tiles that are either floor at y = 0, or wall of endless height.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mask {
     pub(crate) first: [i32; 2],
     pub(crate) size: [usize; 2],
@@ -27,14 +29,14 @@ pub struct Mask {
 }
 
 /// Triangles. Which way they face does not matter.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
     pub vertices: Vec<Point>,
     pub triangles: Vec<[u32; 3]>,
 }
 
 /// The kind of area that each tile of a mask is, row by row, or each triangle of a mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TerrainKinds {
     pub names: Vec<Arc<str>>,
     /// Counted from 1 in `names`. Those that are 0, or past the end, are plain floor.
@@ -64,6 +66,16 @@ impl Mask {
     #[must_use]
     pub fn starting_at(self, column: i32, row: i32) -> Self {
         Self { first: [column, row].map(|cells| cells.clamp(-(1 << 24), 1 << 24)), ..self }
+    }
+
+    /// Only one that was read from a damaged recording can fail this.
+    pub(super) fn validate(&self) -> Result<(), LevelError> {
+        check_grid_size(self.size[0] as f64, self.size[1] as f64)?;
+        let is_near = |tile: &[i32; 2]| tile.iter().all(|cells| cells.unsigned_abs() <= 1 << 27);
+        let is_sound = self.size[0].checked_mul(self.size[1]) == Some(self.blocked.len())
+            && is_near(&self.first)
+            && self.thin_walls.iter().all(|(tile, axis)| is_near(tile) && *axis < 2);
+        if is_sound { Ok(()) } else { Err(LevelError::new("the tiles do not fit their grid")) }
     }
 
     /// Columns and rows.

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use npcc_core::model::Slot;
 use npcc_core::program::{Cadence, Program, decision};
-use npcc_core::{check, lower, model, text};
+use npcc_core::{lower, model, text};
 
+use super::source::{self, Source};
 use super::{Code, CodeOrigin, Loader};
 use crate::values::{Error, Result};
 
@@ -17,6 +18,8 @@ pub struct Behavior(Arc<Inner>);
 struct Inner {
     model: model::Behavior,
     loader: Loader,
+    /// For recordings, with the id that they know it by.
+    source: OnceLock<(u64, Source)>,
     /// By cadence, each made when first needed.
     compiled: [OnceLock<Arc<Compiled>>; 2],
 }
@@ -46,27 +49,29 @@ impl Behavior {
         let file = path.display().to_string();
         let ir = text::decode(&bytes)
             .map_err(|error| Error::Ir(format!("{file}: {}", error.diagnostic(&file).sentence())))?;
-        Self::checked(&file, &ir, loader)
+        let behavior = Self::from_model(source::checked(&file, &ir, &[])?, loader);
+        // Most builds have no map, and a game runs the same without one.
+        if let Some(source) = std::fs::read(path.with_extension("map")).ok().and_then(|map| Source::from_map(&map, &ir))
+        {
+            behavior.0.source.get_or_init(|| (source.id(), source));
+        }
+        Ok(behavior)
     }
 
     /// Loads the text of a `.npc.json` file, for hosts that keep assets in archives of their own.
     pub fn from_ir(ir: &str, loader: &Loader) -> Result<Self> {
-        Self::checked("IR", ir, loader)
-    }
-
-    fn checked(file: &str, ir: &str, loader: &Loader) -> Result<Self> {
-        let checked = check::check(file, ir);
-        let model = checked.behavior.ok_or_else(|| {
-            let errors = checked.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-            Error::Ir(format!("{file}: {}", errors.map(|error| error.sentence()).collect::<Vec<_>>().join("; ")))
-        })?;
-        Ok(Self::from_model(model, loader))
+        Ok(Self::from_model(source::checked("IR", ir, &[])?, loader))
     }
 
     /// For the npcc tools, which have checked the IR already.
     #[doc(hidden)]
     pub fn from_model(model: model::Behavior, loader: &Loader) -> Self {
-        let behavior = Self(Arc::new(Inner { model, loader: loader.clone(), compiled: Default::default() }));
+        let behavior = Self(Arc::new(Inner {
+            model,
+            loader: loader.clone(),
+            source: OnceLock::new(),
+            compiled: Default::default(),
+        }));
         // Compile now, so that a host pays while loading rather than on a spawn.
         behavior.compiled(Cadence::EveryTick);
         behavior
@@ -95,6 +100,13 @@ impl Behavior {
     /// Where its code came from: a cache, a linked object or the JIT, or else why it is interpreted.
     pub fn code_origin(&self) -> &CodeOrigin {
         self.compiled(Cadence::EveryTick).origin()
+    }
+
+    pub(crate) fn source(&self) -> &(u64, Source) {
+        self.0.source.get_or_init(|| {
+            let source = Source::of(&self.0.model);
+            (source.id(), source)
+        })
     }
 
     /// The name of the rule that a decision column holds.

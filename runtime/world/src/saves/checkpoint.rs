@@ -1,6 +1,7 @@
 //! A plain copy of a world, for rollback.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use npcc_core::lane::BATCH;
 
@@ -17,7 +18,8 @@ use crate::values::{Error, Result};
 /// taking another allocates nothing. Until then it keeps alive the code that its world was running.
 #[derive(Default)]
 pub struct Checkpoint {
-    is_taken: bool,
+    /// New each time that it is taken, and none until then. A recording knows it by this.
+    pub(super) id: Option<u64>,
     state: State,
     routes: RouteProps,
     directory: Directory,
@@ -60,7 +62,8 @@ impl std::fmt::Debug for Checkpoint {
 
 impl Simulation {
     pub fn checkpoint(&self, checkpoint: &mut Checkpoint) {
-        checkpoint.is_taken = true;
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        checkpoint.id = Some(NEXT_ID.fetch_add(1, Ordering::Relaxed));
         checkpoint.state.clone_from(&self.globals.state);
         checkpoint.routes.clone_from(&self.globals.routes);
         checkpoint.directory.clone_from(&self.globals.directory);
@@ -85,7 +88,7 @@ impl Simulation {
     }
 
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        if !checkpoint.is_taken {
+        if checkpoint.id.is_none() {
             return Err(Error::Snapshot("the checkpoint has not been taken".into()));
         }
         if checkpoint.types.len() > self.populations.len() {
@@ -95,7 +98,7 @@ impl Simulation {
             .iter()
             .map(|ty| TypeState::new(ty.think_every))
             .collect();
-        let mut is_same_world = added.is_empty() && checkpoint.level == self.level_fingerprint();
+
         self.globals.state.clone_from(&checkpoint.state);
         self.globals.state.types.extend(added);
         self.globals.routes.clone_from(&checkpoint.routes);
@@ -107,15 +110,21 @@ impl Simulation {
             for (batch, copy) in population.batches.iter_mut().zip(copied.batches()) {
                 batch.state.clone_from(copy);
             }
-            is_same_world &= Arc::ptr_eq(&copied.archetype, &self.globals.types[ty].archetype);
         }
-        if is_same_world {
+        if self.is_unedited_since(checkpoint) {
             self.level_editor().follow_state();
         } else {
             self.catch_up_with_edits(checkpoint);
         }
         self.forget_last_tick();
         Ok(())
+    }
+
+    /// Whether the types and the level are those that the checkpoint was taken with.
+    pub(super) fn is_unedited_since(&self, checkpoint: &Checkpoint) -> bool {
+        let present = self.globals.types.iter().map(|entry| Arc::as_ptr(&entry.archetype));
+        present.eq(checkpoint.types.iter().map(|copied| Arc::as_ptr(&copied.archetype)))
+            && checkpoint.level == self.level_fingerprint()
     }
 
     /// The columns are as the checkpoint's archetypes lay them out, and move from there to the present ones.

@@ -142,9 +142,10 @@ impl Simulation {
         }
         let old = std::mem::take(&mut self.globals.state);
         let types = old.types.iter().map(|ty| TypeState::new(ty.think_every)).collect();
-        let State { seed, roster, awake_limit, navigation, mut host_actions, .. } = old;
+        let State { seed, roster, names, awake_limit, navigation, mut host_actions, .. } = old;
         host_actions.cancelled.clear();
-        self.globals.state = State { seed, roster, types, awake_limit, navigation, host_actions, ..State::default() };
+        self.globals.state =
+            State { seed, roster, names, types, awake_limit, navigation, host_actions, ..State::default() };
         for ty in 0..self.populations.len() {
             let table = NpcTable::of_type(self, ty);
             self.replace_type(ty, &self.globals.types[ty].archetype.behavior.clone());

@@ -18,6 +18,7 @@ pub(super) const FORMAT: Format = Format { magic: *b"NPCCSNAP", noun: "snapshot"
 const SUMMARY: Tag = *b"INFO";
 pub(super) const STATE: Tag = *b"WRLD";
 const OPEN_ACTIONS: Tag = *b"OPEN";
+const NAMES: Tag = *b"NAME";
 const HOST_DATA: Tag = *b"HOST";
 
 /// All of a world that can affect a later tick, as bytes that any machine and any later release can
@@ -56,6 +57,9 @@ impl Simulation {
         writer.encode(OPEN_ACTIONS, &self.open_actions());
         for ty in 0..self.populations.len() {
             NpcTable::of_type(self, ty).write(&mut writer);
+        }
+        if !self.globals.state.names.is_empty() {
+            writer.encode(NAMES, &self.globals.state.names);
         }
         writer.section(HOST_DATA, |bytes| bytes.extend(host_data));
         Snapshot { bytes: writer.finish(), summary }
@@ -129,7 +133,7 @@ impl Snapshot {
         let Some(state) = container::tagged(&self.bytes, STATE).next() else { return Ok(None) };
         let read = || {
             let open = container::tagged(&self.bytes, OPEN_ACTIONS).next();
-            let contents = Contents {
+            let mut contents = Contents {
                 state: container::decode("the state of the world", state)?,
                 tables: NpcTable::read_all(&self.bytes)?,
                 open: open
@@ -137,6 +141,9 @@ impl Snapshot {
                     .transpose()?
                     .unwrap_or_default(),
             };
+            if let Some(names) = container::tagged(&self.bytes, NAMES).next() {
+                contents.state.names = container::decode("the list of names", names)?;
+            }
             validation::check(&contents).map(|()| Some(contents))
         };
         read().map_err(|cause| FORMAT.damaged(&cause))
@@ -149,7 +156,7 @@ impl std::fmt::Debug for Snapshot {
     }
 }
 
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A device or a pipe is written to, never replaced, and a symbolic link stays a link.
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);

@@ -210,6 +210,11 @@ impl Simulation {
         self.caches.has_relations = false;
     }
 
+    /// The host's answers on the last tick that asked it for rays.
+    pub fn clear_rays(&self) -> &[bool] {
+        &self.globals.clear_rays
+    }
+
     pub fn level_editor(&mut self) -> LevelEditor<'_> {
         self.caches.publisher.has_new_light = true;
         self.door_editor()

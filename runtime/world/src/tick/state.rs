@@ -23,6 +23,7 @@ use crate::society::mail::Mail;
 use crate::society::shared::SharedFacts;
 use crate::society::signals::Signal;
 use crate::storage::entities::Roster;
+use crate::storage::names::Names;
 use crate::storage::reuse::clone_in_place;
 use crate::values::{Entity, Message};
 
@@ -50,6 +51,9 @@ pub(crate) struct State {
     pub visibility: Vec<(Entity, f32)>,
     pub anim_overrides: Vec<(Entity, Arc<str>)>,
     pub navigation: NavigationState,
+    /// They affect nothing, so they stay out of the hash, and a snapshot has them in a section apart.
+    #[serde(skip)]
+    pub names: Names,
     pub mail: Mail,
     /// The places that are not yet free to others.
     pub given_up: Vec<GivenUp>,
@@ -74,6 +78,7 @@ clone_in_place!(State {
     visibility,
     anim_overrides,
     navigation,
+    names,
     mail,
     given_up,
     departing,

@@ -41,6 +41,9 @@ pub enum Error {
     /// A level or an edit to it is not valid, or there is no level.
     #[error("{0}")]
     Level(String),
+    /// A recording is damaged, could not be written, or is not being made.
+    #[error("{0}")]
+    Recording(String),
 }
 
 impl Error {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use npcc_core::math::storable;
 use npcc_core::model::{FactKind, Point};
+use serde::{Deserialize, Serialize};
 
 use super::{Entity, Error, Result};
 
@@ -11,7 +12,8 @@ use super::{Entity, Error, Result};
 pub const MAX_COORDINATE: f32 = npcc_core::model::MAX_COORDINATE;
 
 /// What a fact, a prop or a host action's argument holds.
-#[derive(Clone, Debug, PartialEq)]
+// Recordings know a variant by its place, so a new one goes last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Value {
     /// A number or an int.

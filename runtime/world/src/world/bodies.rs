@@ -9,6 +9,7 @@ use super::World;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{Player, sparse_get, sparse_set};
 use crate::storage::population::flags;
+use crate::tick::simulation::Simulation;
 use crate::values::{Entity, Result, at_least_zero, finite, position};
 
 /// Where an entity is and how it moves.
@@ -41,31 +42,74 @@ impl Pose {
 impl World {
     /// The pose of any entity.
     pub fn pose(&self, entity: Entity) -> Result<Pose> {
-        if entity.is_player() {
-            let Player { pos, vel, heading, .. } =
-                self.simulation.globals.state.roster.players[self.simulation.globals.directory.player_index(entity)?];
-            return Ok(Pose { pos, vel, heading });
-        }
-        if let Some(door) = entity.door().filter(|_| self.contains(entity)).and_then(|id| self.level()?.door(id)) {
-            return Ok(Pose { pos: door.position(), vel: [0.0; 3], heading: [0.0, 1.0] });
-        }
-        Ok(self.npc(entity)?.pose())
+        self.simulation.pose(entity)
     }
 
     /// Moves a player, or teleports an NPC.
     pub fn set_position(&mut self, entity: Entity, pos: Point) -> Result<()> {
-        let pos = position(pos)?;
-        self.edit_body(entity, |player| player.pos = pos, |state, lane| state.set_point(body::POS, lane, pos))?;
-        if !entity.is_player() {
-            let location = self.simulation.globals.directory.locate(entity)?;
-            let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
-            self.simulation.globals.types[location.ty].archetype.navigation.note_teleport(state, lane);
-        }
-        Ok(())
+        self.simulation.set_position(entity, pos)
     }
 
     /// Turns a player or an NPC, in radians.
     pub fn set_yaw(&mut self, entity: Entity, yaw: f32) -> Result<()> {
+        self.simulation.set_yaw(entity, yaw)
+    }
+
+    /// Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from,
+    /// which has no y.
+    pub fn set_velocity(&mut self, entity: Entity, vel: Point) -> Result<()> {
+        self.simulation.set_velocity(entity, vel)
+    }
+
+    /// Says who moves an NPC. When the host does, a tick leaves its position alone, and its velocity
+    /// and heading afterwards are the ones it wants: move it by those and write back where it got to.
+    pub fn set_host_moved(&mut self, npc: Entity, host_moved: bool) -> Result<()> {
+        self.simulation.set_host_moved(npc, host_moved)
+    }
+
+    /// Scales the range at which an entity is seen: 0.5 for a crouch, say. It starts at 1.
+    pub fn set_visibility(&mut self, entity: Entity, scale: f32) -> Result<()> {
+        self.simulation.set_visibility(entity, scale)
+    }
+
+    /// Makes [`crate::Npc::anim`] give `state` whatever the NPC picks, until called with none.
+    pub fn override_anim(&mut self, npc: Entity, state: Option<&str>) -> Result<()> {
+        self.simulation.override_anim(npc, state)
+    }
+
+    /// Names the states that an NPC's animator has. When it picks any other, it stays as it was.
+    pub fn set_anim_states(&mut self, npc: Entity, states: &[impl AsRef<str>]) -> Result<()> {
+        self.simulation.set_anim_states(npc, states.iter().map(AsRef::as_ref).collect())
+    }
+}
+
+impl Simulation {
+    pub(super) fn pose(&self, entity: Entity) -> Result<Pose> {
+        if entity.is_player() {
+            let Player { pos, vel, heading, .. } =
+                self.globals.state.roster.players[self.globals.directory.player_index(entity)?];
+            return Ok(Pose { pos, vel, heading });
+        }
+        let door = entity.door().filter(|_| self.globals.directory.contains(entity));
+        if let Some(door) = door.and_then(|id| self.globals.level.as_ref()?.door(id)) {
+            return Ok(Pose { pos: door.position(), vel: [0.0; 3], heading: [0.0, 1.0] });
+        }
+        let (state, lane) = self.row(self.globals.directory.locate(entity)?);
+        Ok(Pose::in_lane(state, lane))
+    }
+
+    pub(super) fn set_position(&mut self, entity: Entity, pos: Point) -> Result<()> {
+        let pos = position(pos)?;
+        self.edit_body(entity, |player| player.pos = pos, |state, lane| state.set_point(body::POS, lane, pos))?;
+        if !entity.is_player() {
+            let location = self.globals.directory.locate(entity)?;
+            let (state, lane) = self.populations[location.ty].row_mut(location.row);
+            self.globals.types[location.ty].archetype.navigation.note_teleport(state, lane);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_yaw(&mut self, entity: Entity, yaw: f32) -> Result<()> {
         let heading = math::heading(finite("yaw", yaw)?);
         let turn = |state: &mut [Cells], lane| {
             state.set_number(body::HEADING_X, lane, heading[0]);
@@ -74,9 +118,7 @@ impl World {
         self.edit_body(entity, |player| player.heading = heading, turn)
     }
 
-    /// Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from,
-    /// which has no y.
-    pub fn set_velocity(&mut self, entity: Entity, vel: Point) -> Result<()> {
+    pub(super) fn set_velocity(&mut self, entity: Entity, vel: Point) -> Result<()> {
         let vel = position(vel)?;
         let push = |state: &mut [Cells], lane| {
             state.set_number(body::VEL_X, lane, vel[0]);
@@ -85,41 +127,36 @@ impl World {
         self.edit_body(entity, |player| player.vel = vel, push)
     }
 
-    /// Says who moves an NPC. When the host does, a tick leaves its position alone, and its velocity
-    /// and heading afterwards are the ones it wants: move it by those and write back where it got to.
-    pub fn set_host_moved(&mut self, npc: Entity, host_moved: bool) -> Result<()> {
+    pub(super) fn set_host_moved(&mut self, npc: Entity, host_moved: bool) -> Result<()> {
         let (state, lane) = self.lane_mut(npc)?;
         let others = state.word(body::FLAGS, lane) & !flags::HOST_MOVED;
         state.set_word(body::FLAGS, lane, others | if host_moved { flags::HOST_MOVED } else { 0 });
         Ok(())
     }
 
-    /// Scales the range at which an entity is seen: 0.5 for a crouch, say. It starts at 1.
-    pub fn set_visibility(&mut self, entity: Entity, scale: f32) -> Result<()> {
+    pub(super) fn set_visibility(&mut self, entity: Entity, scale: f32) -> Result<()> {
         let scale = at_least_zero("visibility", scale)?;
         self.edit_body(entity, |player| player.visibility = scale, |_, _| {})?;
         if !entity.is_player() {
-            sparse_set(&mut self.simulation.globals.state.visibility, entity, (scale != 1.0).then_some(scale));
+            sparse_set(&mut self.globals.state.visibility, entity, (scale != 1.0).then_some(scale));
         }
         Ok(())
     }
 
-    /// Makes [`crate::Npc::anim`] give `state` whatever the NPC picks, until called with none.
-    pub fn override_anim(&mut self, npc: Entity, state: Option<&str>) -> Result<()> {
-        self.simulation.globals.directory.locate(npc)?;
-        let overrides = &mut self.simulation.globals.state.anim_overrides;
+    pub(super) fn override_anim(&mut self, npc: Entity, state: Option<&str>) -> Result<()> {
+        self.globals.directory.locate(npc)?;
+        let overrides = &mut self.globals.state.anim_overrides;
         if sparse_get(overrides, npc).map(|current| &**current) != state {
             sparse_set(overrides, npc, state.map(Into::into));
         }
         Ok(())
     }
 
-    /// Names the states that an NPC's animator has. When it picks any other, it stays as it was.
-    pub fn set_anim_states(&mut self, npc: Entity, states: &[impl AsRef<str>]) -> Result<()> {
-        let location = self.simulation.globals.directory.locate(npc)?;
-        if let Some(animation) = &self.simulation.globals.types[location.ty].archetype.animation {
-            let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
-            animation.restrict(state, lane, |name| states.iter().any(|allowed| allowed.as_ref() == name));
+    pub(super) fn set_anim_states(&mut self, npc: Entity, states: Vec<&str>) -> Result<()> {
+        let location = self.globals.directory.locate(npc)?;
+        if let Some(animation) = &self.globals.types[location.ty].archetype.animation {
+            let (state, lane) = self.populations[location.ty].row_mut(location.row);
+            animation.restrict(state, lane, |name| states.contains(&name));
         }
         Ok(())
     }
@@ -131,10 +168,7 @@ impl World {
         npc: impl FnOnce(&mut [Cells], usize),
     ) -> Result<()> {
         if entity.is_player() {
-            player(
-                &mut self.simulation.globals.state.roster.players
-                    [self.simulation.globals.directory.player_index(entity)?],
-            );
+            player(&mut self.globals.state.roster.players[self.globals.directory.player_index(entity)?]);
         } else {
             let (state, lane) = self.lane_mut(entity)?;
             npc(state, lane);
@@ -143,8 +177,8 @@ impl World {
     }
 
     fn lane_mut(&mut self, npc: Entity) -> Result<(&mut [Cells], usize)> {
-        let location = self.simulation.globals.directory.locate(npc)?;
-        self.simulation.note_thing_changed(location.ty, npc);
-        Ok(self.simulation.populations[location.ty].row_mut(location.row))
+        let location = self.globals.directory.locate(npc)?;
+        self.note_thing_changed(location.ty, npc);
+        Ok(self.populations[location.ty].row_mut(location.row))
     }
 }

@@ -10,7 +10,7 @@ impl World {
     /// costs about what interpreting one batch does. For a past tick, roll back and run it again.
     pub fn watch(&mut self, npc: Option<Entity>) -> Result<()> {
         npc.map(|npc| self.simulation.globals.directory.locate_facts(npc)).transpose()?;
-        let watch = &mut self.simulation.globals.watch;
+        let watch = self.simulation.watch_mut();
         let previous = watch.take();
         *watch = npc.map(|npc| Watch::new(npc, previous));
         Ok(())

@@ -7,8 +7,9 @@ use npcc_core::model::{FactKind, PropKind};
 
 use super::World;
 use crate::host::fields::{Binding, FieldEntry};
+use crate::saves::recording::{Argument, Input, Recorder};
 use crate::storage::columns::Lanes;
-use crate::tick::simulation::{Globals, TypeEntry};
+use crate::tick::simulation::{Globals, Simulation, TypeEntry};
 use crate::values::{Entity, Error, NpcType, Result, Value};
 use assignment::Assignment;
 
@@ -29,6 +30,21 @@ impl Field {
     /// The reverse of [`Field::to_bits`]. A world refuses a handle made from any other number.
     pub fn from_bits(bits: u64) -> Self {
         Self { ty: NpcType((bits >> 32) as u32), index: (bits as u32).wrapping_sub(1) }
+    }
+}
+
+/// A field is recorded by its name, since its index depends on the reloads that its type has been through.
+impl Argument<'_> for Field {
+    fn write(&self, recorder: &mut Recorder, simulation: &Simulation) {
+        let entry = simulation.entry(self.ty).ok().and_then(|entry| entry.fields.get(self.index as usize));
+        recorder.compact(&(self.ty.0, entry.map(|entry| (entry.is_prop, &entry.name))));
+    }
+
+    fn read(input: &mut Input<'_>, simulation: &Simulation) -> Result<Self> {
+        let (ty, key): (u32, Option<(bool, &str)>) = input.compact()?;
+        let fields = simulation.entry(NpcType(ty)).map_or(&[][..], |entry| &entry.fields);
+        let index = fields.iter().position(|entry| Some((entry.is_prop, &*entry.name)) == key);
+        Ok(Self { ty: NpcType(ty), index: index.map_or(u32::MAX, |index| index as u32) })
     }
 }
 
@@ -76,13 +92,19 @@ impl World {
     /// Writes an NPC's fact or prop. A number is floored and bounded as the fact's declaration says.
     /// Writing a shared fact writes it for all who share it.
     pub fn set(&mut self, npc: Entity, field: Field, value: impl Into<Value>) -> Result<()> {
-        let location = self.simulation.globals.directory.locate_facts(npc)?;
-        self.simulation.note_thing_changed(location.ty, npc);
-        let (state, lane) = self.simulation.populations[location.ty].row_mut(location.row);
-        let Globals { types, state: world, directory, routes, .. } = &mut self.simulation.globals;
+        self.simulation.set(npc, field, value.into())
+    }
+}
+
+impl Simulation {
+    pub(super) fn set(&mut self, npc: Entity, field: Field, value: Value) -> Result<()> {
+        let location = self.globals.directory.locate_facts(npc)?;
+        self.note_thing_changed(location.ty, npc);
+        let (state, lane) = self.populations[location.ty].row_mut(location.row);
+        let Globals { types, state: world, directory, routes, .. } = &mut self.globals;
         let entry = &types[location.ty];
         let (field, binding) = resolve(entry, location.ty, field)?;
-        let mut assignment = Assignment { entry, field, value: &value.into(), state, lane };
+        let mut assignment = Assignment { entry, field, value: &value, state, lane };
         match binding {
             Binding::Fact(id) => assignment.write_fact(id, directory, &mut world.shared),
             Binding::Prop(id) => assignment.write_prop(id, directory, routes),

@@ -5,19 +5,19 @@ use npcc_nav::{BoxId, Level, Light, LightId, Link, LinkId, Solid};
 
 use super::World;
 use crate::movement::navigation::Change;
+use crate::tick::simulation::Simulation;
 use crate::values::{Entity, Error, Result};
 
 impl World {
     /// Puts the world in a level, in place of open ground or of another level. NPCs keep their state and find new
     /// routes; any that have no room are moved to the nearest floor on the next tick.
     pub fn set_level(&mut self, level: Level) -> Result<()> {
-        self.replace_level(Some(level));
-        Ok(())
+        self.simulation.set_level(level)
     }
 
     /// Goes back to endless flat ground, and returns the level.
     pub fn take_level(&mut self) -> Option<Level> {
-        self.replace_level(None)
+        self.simulation.take_level()
     }
 
     /// The level, to ask for a route, a floor height, a line of sight or the light at a point.
@@ -27,56 +27,48 @@ impl World {
 
     /// Adds a box, such as a fallen tree. NPCs whose routes it may cross find new ones.
     pub fn add_box(&mut self, solid: Solid) -> Result<BoxId> {
-        self.edit_level(|level| Ok((level.add_box(solid)?, Change::between(solid.min, solid.max))))
+        self.simulation.add_box(solid)
     }
 
     /// Removes a box, whether it was added or came with the level.
     pub fn remove_box(&mut self, id: BoxId) -> Result<()> {
-        self.edit_level(|level| {
-            let solid = level.remove_box(id).ok_or_else(|| missing("box", id.0))?;
-            Ok(((), Change::between(solid.min, solid.max)))
-        })
+        self.simulation.remove_box(id)
     }
 
     /// Adds a ladder, a jump or a drop.
     pub fn add_link(&mut self, link: Link) -> Result<LinkId> {
-        self.edit_level(|level| Ok((level.add_link(link)?, Change::between(link.from, link.to))))
+        self.simulation.add_link(link)
     }
 
     /// Removes a link. An NPC that is on it gets to its end.
     pub fn remove_link(&mut self, id: LinkId) -> Result<()> {
-        self.edit_level(|level| {
-            let link = level.remove_link(id).ok_or_else(|| missing("link", id.0))?;
-            Ok(((), Change::between(link.from, link.to)))
-        })
+        self.simulation.remove_link(id)
     }
 
     /// Adds a light, for sight and for stealthy routes.
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
-        self.edit_level(|level| Ok((level.add_light(light)?, Change::LIGHT)))
+        self.simulation.add_light(light)
     }
 
     /// Replaces a light, to move or dim it.
     pub fn set_light(&mut self, id: LightId, light: Light) -> Result<()> {
-        self.edit_level(|level| Ok((level.set_light(id, light)?, Change::LIGHT)))
+        self.simulation.set_light(id, light)
     }
 
     /// Lights or douses a light.
     pub fn set_lit(&mut self, id: LightId, lit: bool) -> Result<()> {
-        self.edit_level(|level| Ok((level.set_lit(id, lit)?, Change::LIGHT)))
+        self.simulation.set_lit(id, lit)
     }
 
     /// Removes a light.
     pub fn remove_light(&mut self, id: LightId) -> Result<()> {
-        self.edit_level(|level| {
-            level.remove_light(id).map(|_| ((), Change::LIGHT)).ok_or_else(|| missing("light", id.0))
-        })
+        self.simulation.remove_light(id)
     }
 
     /// Sets how many steps of route search a tick may take, each about a room or a corridor. With none it is 8,192,
     /// and one more for every eight NPCs. An NPC walks straight while it waits.
     pub fn set_route_budget(&mut self, steps: Option<u32>) {
-        self.simulation.globals.state.navigation.set_budget(steps);
+        self.simulation.set_route_budget(steps)
     }
 
     /// How many NPCs are waiting for a route.
@@ -91,23 +83,78 @@ impl World {
         let (columns, lane) = simulation.row(location);
         simulation.archetype(location.ty).navigation.remaining_route(columns, lane, &globals.state.navigation)
     }
+}
+
+impl Simulation {
+    pub(super) fn set_level(&mut self, level: Level) -> Result<()> {
+        self.replace_level(Some(level));
+        Ok(())
+    }
+
+    pub(super) fn take_level(&mut self) -> Option<Level> {
+        self.replace_level(None)
+    }
+
+    pub(super) fn add_box(&mut self, solid: Solid) -> Result<BoxId> {
+        self.edit_level(|level| Ok((level.add_box(solid)?, Change::between(solid.min, solid.max))))
+    }
+
+    pub(super) fn remove_box(&mut self, id: BoxId) -> Result<()> {
+        self.edit_level(|level| {
+            let solid = level.remove_box(id).ok_or_else(|| missing("box", id.0))?;
+            Ok(((), Change::between(solid.min, solid.max)))
+        })
+    }
+
+    pub(super) fn add_link(&mut self, link: Link) -> Result<LinkId> {
+        self.edit_level(|level| Ok((level.add_link(link)?, Change::between(link.from, link.to))))
+    }
+
+    pub(super) fn remove_link(&mut self, id: LinkId) -> Result<()> {
+        self.edit_level(|level| {
+            let link = level.remove_link(id).ok_or_else(|| missing("link", id.0))?;
+            Ok(((), Change::between(link.from, link.to)))
+        })
+    }
+
+    pub(super) fn add_light(&mut self, light: Light) -> Result<LightId> {
+        self.edit_level(|level| Ok((level.add_light(light)?, Change::LIGHT)))
+    }
+
+    pub(super) fn set_light(&mut self, id: LightId, light: Light) -> Result<()> {
+        self.edit_level(|level| Ok((level.set_light(id, light)?, Change::LIGHT)))
+    }
+
+    pub(super) fn set_lit(&mut self, id: LightId, lit: bool) -> Result<()> {
+        self.edit_level(|level| Ok((level.set_lit(id, lit)?, Change::LIGHT)))
+    }
+
+    pub(super) fn remove_light(&mut self, id: LightId) -> Result<()> {
+        self.edit_level(|level| {
+            level.remove_light(id).map(|_| ((), Change::LIGHT)).ok_or_else(|| missing("light", id.0))
+        })
+    }
+
+    pub(super) fn set_route_budget(&mut self, steps: Option<u32>) {
+        self.globals.state.navigation.set_budget(steps);
+    }
 
     fn replace_level(&mut self, level: Option<Level>) -> Option<Level> {
-        let old = std::mem::replace(&mut self.simulation.globals.level, level);
-        if old.is_some() != self.simulation.globals.level.is_some() {
-            for ty in 0..self.simulation.globals.types.len() {
-                let behavior = self.simulation.globals.types[ty].archetype.behavior.clone();
-                self.simulation.rebuild_type(ty, &behavior);
+        let old = std::mem::replace(&mut self.globals.level, level);
+        if old.is_some() != self.globals.level.is_some() {
+            for ty in 0..self.globals.types.len() {
+                let behavior = self.globals.types[ty].archetype.behavior.clone();
+                self.rebuild_type(ty, &behavior);
             }
         }
-        self.simulation.map_level();
-        self.simulation.list_doors(true);
-        self.simulation.drop_routes();
+        self.map_level();
+        self.list_doors(true);
+        self.drop_routes();
         old
     }
 
     fn edit_level<T>(&mut self, edit: impl FnOnce(&mut Level) -> Result<(T, Change)>) -> Result<T> {
-        self.simulation.level_editor().edit(edit)
+        self.level_editor().edit(edit)
     }
 }
 

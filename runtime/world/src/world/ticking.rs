@@ -6,7 +6,6 @@ use rayon::ThreadPool;
 
 use super::World;
 use crate::senses::Ray;
-use crate::storage::simd::SimdLevel;
 use crate::storage::threads::Threads;
 use crate::tick::profile::Timing;
 
@@ -27,18 +26,18 @@ impl World {
     /// Sets how many threads a tick may use; 0 is one for each core, which is the default. With 1 no
     /// thread is ever started, and neither is one for a small world.
     pub fn set_threads(&mut self, threads: usize) {
-        self.simulation.workers.threads = Threads::new(threads);
+        *self.simulation.threads_mut() = Threads::new(threads);
     }
 
     /// Runs ticks on the host's own pool.
     pub fn set_thread_pool(&mut self, pool: Arc<ThreadPool>) {
-        self.simulation.workers.threads = Threads::lent(pool);
+        *self.simulation.threads_mut() = Threads::lent(pool);
     }
 
     /// For tests of determinism: senses and moves with the least instruction set of the platform.
     #[doc(hidden)]
     pub fn use_baseline_instructions(&mut self) {
-        self.simulation.globals.simd = SimdLevel::baseline();
+        self.simulation.use_baseline_instructions();
     }
 
     /// Starts or stops timing ticks, and sets the counters to zero.
