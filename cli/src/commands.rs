@@ -14,6 +14,7 @@ mod new;
 mod options;
 mod path;
 mod run;
+mod subject;
 mod test;
 mod why;
 mod worker;
@@ -30,13 +31,13 @@ pub enum Command {
     Check(check::Args),
     /// Write the IR and native code that a game loads
     Build(build::Args),
-    /// Run a scene
+    /// Run a scene, or replay a recording
     Run(run::Args),
     /// Run every scene that has expectations
     Test(test::Args),
     /// Explain one NPC's decision on one tick
     Why(why::Args),
-    /// Open a scene in the debugger
+    /// Open a scene or a recording in the debugger
     Debug(debug::Args),
     /// Find a route through a level
     Path(path::Args),

@@ -41,7 +41,7 @@ pub struct Compiled {
 
 /// Whether a behaviour must know where its parts were written, as the debugger needs.
 #[derive(Clone, Copy, PartialEq)]
-enum Origins {
+pub enum Origins {
     Wanted,
     Unneeded,
 }
@@ -70,9 +70,8 @@ fn compile(path: &Path) -> npcc_scene::Result<Compiled> {
 }
 
 /// Compiles what [`find`] found under `paths`, in its order. Finding no NPC type at all is an error.
-pub fn compile_found(found: &[Found], paths: &[PathBuf]) -> Outcome<Vec<Compiled>> {
-    let mut compiled =
-        in_order(found.par_iter().map(|found| compile_file(&found.path, found.is_named, Origins::Unneeded)))?;
+pub fn compile_found(found: &[Found], paths: &[PathBuf], origins: Origins) -> Outcome<Vec<Compiled>> {
+    let mut compiled = in_order(found.par_iter().map(|found| compile_file(&found.path, found.is_named, origins)))?;
     excuse_helpers(found, &mut compiled);
     if compiled.iter().all(|file| file.behavior.is_none() && file.diagnostics.is_empty()) {
         compiled

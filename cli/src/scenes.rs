@@ -11,6 +11,7 @@ use npcc_scene::{Compiler, Error, Playback, Report, Scene, SceneFile};
 use serde_json::{Value, json};
 
 use crate::exit::{Failure, Outcome};
+use crate::project::{Compiled, Origins};
 use crate::{files, graphs, project, report};
 
 /// The files of the user's project, as scenes and the debugger reach them.
@@ -48,6 +49,18 @@ impl npcc_debugger::Project for Project {
                 report::show_all(mistakes);
             }
         })
+    }
+
+    fn compile_folders(&self, paths: &[PathBuf]) -> npcc_scene::Result<Vec<(PathBuf, npcc_runtime::Behavior)>> {
+        let compiled =
+            project::find(paths, None).and_then(|found| project::compile_found(&found, paths, Origins::Wanted));
+        let compiled = compiled.map_err(|failure| Error::Refused(failure.message().unwrap_or_default()))?;
+        let (diagnostics, sources) = project::gather(&compiled);
+        Report { diagnostics, sources }.conclude(Some(()))?;
+        let loader = Loader::default().backend(self.0);
+        let load =
+            |module: Compiled| Some((module.path, npcc_runtime::Behavior::from_model(module.behavior?, &loader)));
+        Ok(compiled.into_iter().filter_map(load).collect())
     }
 
     fn write(&self, path: &Path, contents: &str) -> Result<(), String> {

@@ -55,13 +55,15 @@ export function activity(path: string[]): string[] {
 
 export function nameOf(view: View, number: number): string {
   const troop = view.cast.troops.findLast((troop) => troop.first <= number)
-  return !troop ? `#${number}` : troop.count === null ? troop.id : `${troop.id}.${number - troop.first}`
+  if (!troop || number - troop.first >= (troop.count ?? 1)) return `#${number}`
+  return troop.count === null ? troop.id : `${troop.id}.${number - troop.first}`
 }
 
 export function numberOf(view: View, name: string): number | null {
-  if (/^#\d+$/.test(name) && view.cast.troops.length === 0) return Number(name.slice(1))
+  if (/^#\d+$/.test(name)) return Number(name.slice(1))
   const [, id, index] = /^(.*)\.(\d+)$/.exec(name) ?? []
-  const whole = view.cast.troops.findLast((troop) => troop.id === name)
+  const namesakes = view.cast.troops.filter((troop) => troop.id === name)
+  const whole = namesakes.findLast(({ first }) => view.crowd.indexOf(first) !== null) ?? namesakes.at(-1)
   const troop = view.cast.troops.findLast((troop) => troop.id === id && Number(index) < (troop.count ?? 0))
   return whole?.first ?? (troop ? troop.first + Number(index) : null)
 }

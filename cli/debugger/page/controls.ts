@@ -11,13 +11,15 @@ const NEWS_MILLISECONDS = 300
 const FURTHEST_TICK = 2 ** 40
 
 export class Controls {
-  readonly isLive: boolean
+  readonly isServed: boolean
   /** The selected NPC's id. It is what is kept, since an NPC's number changes when the scene is edited. */
   name: string | null = null
   /** Its number, once it has been spawned. */
   selected: number | null = null
   entrances: Entrance[] = []
   isPlaying = false
+  /** It shows each tick of a running game as soon as that is written. */
+  isKeepingUp = false
   speed = 1
   view?: View
   /** Not whole while playing. */
@@ -28,8 +30,17 @@ export class Controls {
   private readonly pastEntrances: Entrances
 
   constructor(private readonly source: Source) {
-    this.isLive = source.isLive
+    this.isServed = source.isServed
     this.pastEntrances = new Entrances(source)
+  }
+
+  /** A live scene can be edited, and played past its end. A replay or a recording cannot. */
+  get isLive(): boolean {
+    return this.isServed && !this.view?.status.recording
+  }
+
+  keepUp() {
+    this.isPlaying = this.isKeepingUp = this.isStale = true
   }
 
   seek(tick: number) {
@@ -58,7 +69,9 @@ export class Controls {
 
   play(isOn: boolean) {
     const status = this.view?.status
-    if (isOn && status && !this.isLive && this.tick >= status.last) this.tick = status.first
+    const hasEnd = !this.isLive && !status?.recording?.isGrowing
+    if (isOn && status && hasEnd && this.tick >= status.last) this.tick = status.first
+    this.isKeepingUp = false
     this.isPlaying = isOn
     this.isStale = true
   }
@@ -76,11 +89,10 @@ export class Controls {
 
   /** Makes something happen on the tick that is shown. */
   cue(cue: Cue) {
-    this.order({ cue })
+    if (this.isLive) this.order({ cue })
   }
 
   order(order: Order) {
-    if (!this.isLive) return
     this.orders.push(order)
     this.isStale = true
   }
@@ -104,7 +116,7 @@ export class Controls {
         }
       } catch (error) {
         this.isLost = true
-        this.isPlaying = false
+        this.isPlaying = this.isKeepingUp = false
         showLost(error instanceof Error ? error.message : String(error))
       }
     }
@@ -113,24 +125,28 @@ export class Controls {
   private advance(milliseconds: number) {
     const shown = Math.floor(this.tick)
     this.tick += milliseconds * TICKS_PER_MILLISECOND * this.speed
-    if (Math.floor(this.tick) !== shown) this.isStale = true
-    if (!this.isLive && this.view && this.tick >= this.view.status.last) this.seek(this.tick)
+    if (Math.floor(this.tick) !== shown || this.isKeepingUp) this.isStale = true
+    if (this.isLive || !this.view || this.tick < this.view.status.last) return
+    if (this.view.status.recording?.isGrowing) this.keepUp()
+    else this.seek(this.tick)
   }
 
   private async fetch(): Promise<View> {
-    const tick = Math.floor(this.tick)
+    const [tick, latest] = [Math.floor(this.tick), this.isKeepingUp]
     this.isStale = false
-    let view = await this.source.view(tick, this.selected, this.orders.splice(0))
+    let view = await this.source.view(tick, this.selected, this.orders.splice(0), latest)
     const number = this.name === null ? null : numberOf(view, this.name)
     if (number !== this.selected) {
       this.selected = number
       view.status.notices.forEach(notify)
-      view = await this.source.view(tick, number, [])
+      view = await this.source.view(tick, number, [], latest)
     }
     this.entrances = await this.pastEntrances.of(view, this.selected)
     this.view = view
     view.status.notices.forEach(notify)
-    if (this.isLive && view.frame.tick < tick) {
+    const { first, last, recording } = view.status
+    if (recording) this.tick = latest && this.isKeepingUp ? view.frame.tick : Math.min(Math.max(this.tick, first), last)
+    if (this.isServed && view.frame.tick < (recording ? Math.min(tick, last) : tick)) {
       if (this.isPlaying) this.tick = view.frame.tick
       this.isStale = true
     }

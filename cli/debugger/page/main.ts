@@ -12,13 +12,13 @@ import { Timeline } from "./timeline.ts"
 
 const MOST_LISTED = 14
 
-const recording = byId("recording").textContent?.trim()
-const controls = new Controls(recording ? await Replay.open(recording) : new Live())
+const replay = byId("recording").textContent?.trim()
+const controls = new Controls(replay ? await Replay.open(replay) : new Live())
 const map = new LevelMap(controls)
 const panels = [map, new Timeline(controls), new Inspector(controls), new Editor(controls), new Address(controls)]
 let isFirstView = true
 
-document.body.className = controls.isLive ? "live" : "replay"
+const hasBookmark = location.hash.includes("tick=")
 listen()
 await controls.run(show, (reason) => {
   byId("lost").hidden = reason === null
@@ -26,13 +26,15 @@ await controls.run(show, (reason) => {
 })
 
 function show(view: View) {
-  const { scene, errors, edits, discarded, marks, stride } = view.status
+  const { scene, errors, edits, discarded, marks, stride, recording } = view.status
+  document.body.classList.add(controls.isLive ? "live" : "replay")
   for (const panel of panels) panel.show(view)
   if (isFirstView) {
     if (controls.selected !== null) choose(controls.selected)
     else if (controls.name === null && view.crowd.length > 0 && view.crowd.length <= 3)
       controls.select(view.crowd.number(0))
     if (stride > 1) byId("badge").textContent = `replay of one tick in ${stride}`
+    if (recording?.isGrowing && !hasBookmark) controls.keepUp()
     document.title = `${scene} · npcc`
     isFirstView = false
   }
@@ -44,9 +46,21 @@ function show(view: View) {
   byId("discard").textContent = `Discard ${edits} edit${edits === 1 ? "" : "s"}`
   byId("restore").hidden = discarded === 0
   byId("restore").textContent = `Bring back ${discarded} edit${discarded === 1 ? "" : "s"}`
-  byId("restart").hidden = !marks.some((mark) => mark.kind === "reload")
+  byId("restart").hidden = recording
+    ? !recording.canRerun || recording.isRerun
+    : !controls.isLive || !marks.some((mark) => mark.kind === "reload")
+  if (recording) showRecording(recording)
   showLegend(view)
   if (controls.name === null) showRoll(view)
+}
+
+function showRecording({ isGrowing, isRerun, warning }: NonNullable<View["status"]["recording"]>) {
+  byId("badge").textContent = isRerun ? "rerun with new code" : "recording"
+  byId("recorded").hidden = !isRerun
+  byId("keep-up").hidden = !isGrowing
+  byId("keep-up").ariaPressed = String(controls.isKeepingUp)
+  byId("warning").hidden = warning === null
+  byId("warning").textContent = warning
 }
 
 function choose(number: number) {
@@ -124,6 +138,8 @@ function listen() {
   byId("discard").addEventListener("click", () => controls.order("discard"))
   byId("restore").addEventListener("click", () => controls.order("restore"))
   byId("restart").addEventListener("click", () => controls.order("restart"))
+  byId("recorded").addEventListener("click", () => controls.order("discard"))
+  byId("keep-up").addEventListener("click", () => (controls.isKeepingUp ? controls.play(false) : controls.keepUp()))
   byId("close").addEventListener("click", () => controls.select(null))
 
   addEventListener("keydown", (event) => {
@@ -135,6 +151,8 @@ function listen() {
       ArrowLeft: () => controls.step(-stride),
       ArrowRight: () => controls.step(stride),
       Home: () => controls.seek(0),
+      End: () =>
+        controls.view?.status.recording?.isGrowing ? controls.keepUp() : controls.seek(controls.view?.status.last ?? 0),
       Escape: () => controls.select(null),
       "/": () => search.focus(),
       f: () => byId("follow").click(),

@@ -1,4 +1,4 @@
-// Where ticks come from: the npcc that serves the page, or a recording inside it.
+// Where ticks come from: the npcc that serves the page, or a replay inside it.
 
 import type { Detail, Frame, Order, Parts, Point, Status } from "./wire.ts"
 
@@ -10,9 +10,9 @@ export interface View extends Parts {
 }
 
 export interface Source {
-  readonly isLive: boolean
-  /** A live source may fall short of a distant tick, and gets nearer each time it is asked. */
-  view(tick: number, selected: number | null, orders: Order[]): Promise<View>
+  readonly isServed: boolean
+  /** A server may fall short of a distant tick, and gets nearer each time it is asked. */
+  view(tick: number, selected: number | null, orders: Order[], latest: boolean): Promise<View>
   /** One NPC on another tick, if that can be had at once. */
   peek(tick: number, selected: number): Promise<Detail | null>
   /** Whether a file has been saved since the last view. */
@@ -79,16 +79,16 @@ export async function post(path: string, body: unknown): Promise<Response> {
 }
 
 export class Live implements Source {
-  readonly isLive = true
+  readonly isServed = true
   private known: Record<string, unknown> = {}
-  private revision = 0
+  private news: unknown
   private noticed?: number
 
-  async view(tick: number, selected: number | null, orders: Order[]): Promise<View> {
-    const [head, crowd] = await this.ask({ tick, selected, orders })
+  async view(tick: number, selected: number | null, orders: Order[], latest: boolean): Promise<View> {
+    const [head, crowd] = await this.ask({ tick, selected, orders, latest })
     const known = { ...this.known, ...head.frame.parts }
     this.known = Object.fromEntries(Object.values(head.frame.keys).map((key) => [key, known[key]]))
-    this.revision = head.status.revision
+    this.news = head.status.news
     this.noticed = head.status.noticed
     return { ...head, ...partsOf(head.frame, known), crowd: new Crowd(crowd) }
   }
@@ -99,7 +99,7 @@ export class Live implements Source {
   }
 
   async hasNews(): Promise<boolean> {
-    return (await (await post("news", {})).json()) !== this.revision
+    return (await (await post("news", {})).json()) !== this.news
   }
 
   step = (from: number, ticks: number) => from + ticks
@@ -113,7 +113,7 @@ export class Live implements Source {
 }
 
 export class Replay implements Source {
-  readonly isLive = false
+  readonly isServed = false
   private readonly known: Record<string, unknown> = {}
   private readonly frames: [Frame, Uint8Array<ArrayBuffer>][] = []
   /** By NPC number, the JSON of its detail on each frame. */

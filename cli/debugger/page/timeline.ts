@@ -50,9 +50,9 @@ export class Timeline {
 
   show(view: View) {
     this.view = view
-    const { tick } = view.frame
+    const { tick, gameTick } = view.frame
     if (document.activeElement !== this.tickInput) this.tickInput.value = String(tick)
-    byId("seconds").textContent = `${(tick / 60).toFixed(2)} s`
+    byId("seconds").textContent = `${(tick / 60).toFixed(2)} s${gameTick === null ? "" : ` · game tick ${gameTick}`}`
     byId("play").ariaPressed = String(this.controls.isPlaying)
 
     const subject = `${view.detail?.state.id ?? this.controls.selected} ${view.status.revision}`

@@ -6,6 +6,8 @@ export type FactValue = number | boolean | string | null | Point
 /** One tick. What seldom changes travels as parts, each sent once under its key. */
 export interface Frame {
   tick: number
+  /** What a recorded game called this tick, if it has gone back in time and so calls it something else. */
+  gameTick: number | null
   keys: { [Name in keyof Parts]: string }
   parts: Record<string, unknown>
   players: { id: string; pos: Point; yaw: number }[]
@@ -141,6 +143,8 @@ export interface Status {
   stride: number
   /** Changes whenever the past does. */
   revision: number
+  /** What `/news` answers for as long as there is nothing new. */
+  news: unknown
   edits: number
   /** How many edits can be brought back. */
   discarded: number
@@ -150,6 +154,8 @@ export interface Status {
   notices: string[]
   /** How many notices there have ever been. */
   noticed: number
+  /** It is null for a scene. */
+  recording: { isGrowing: boolean; canRerun: boolean; isRerun: boolean; warning: string | null } | null
 }
 
 /** An entry of a scene's timeline, which is on the tick asked for unless it names one. */

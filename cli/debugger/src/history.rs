@@ -2,21 +2,19 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use npcc_runtime::Checkpoint;
 use npcc_scene::{Command, Entry, Error, Playback, Scene, SceneState, expect};
 use serde_json::Value;
 
+use crate::request::MAX_SEEK_TIME;
 use crate::view::Flashes;
 
 /// Checkpoints start this many ticks apart, and are thinned whenever they outgrow their memory or their number.
 const FIRST_SPACING: u64 = 30;
 const MAX_BYTES: usize = 512 << 20;
 const MAX_CHECKPOINTS: usize = 256;
-/// The longest that one seek runs, so that the page stays alive on the way to a distant tick.
-const MAX_SEEK_TIME: Duration = Duration::from_millis(200);
-
 pub struct History {
     pub playback: Playback,
     pub flashes: Flashes,
@@ -131,8 +129,8 @@ impl History {
         // What would stop `npcc run` only gets a notice here, since the user has come to look into it.
         let prepared = self.playback.prepare(&edits);
         self.notices.extend(clamped(&self.playback, self.edits.get(&tick).map_or(&[], Vec::as_slice)));
-        self.playback.tick(watched.and_then(|number| self.playback.names().numbered(number)));
-        self.flashes.observe(&self.playback, &edits);
+        let npc = watched.and_then(|number| self.playback.names().numbered(number));
+        let prepared = prepared.and(self.flashes.run_tick(&mut self.playback, npc));
         self.notices.extend(prepared.err().map(|error| format!("tick {tick}: {}", cause(&error))));
         self.notices.extend(self.playback.warnings.drain(..).map(|warning| warning.sentence()));
     }

@@ -14,7 +14,7 @@ use tiny_http::{Header, Method, Request, Response};
 
 use crate::page::page;
 use crate::project::Draft;
-use crate::session::Session;
+use crate::request::Session;
 
 const MAX_BODY_BYTES: u64 = 8 << 20;
 /// As much as a main thread has, since a reload lowers behaviours.
@@ -42,7 +42,7 @@ impl Server {
     }
 
     /// Answers requests until the process ends. Each has a thread, so that one that stalls holds up no other.
-    pub fn serve(&self, session: Session) {
+    pub fn serve(&self, session: Box<dyn Session>) {
         let session = &Mutex::new(session);
         thread::scope(|scope| {
             for mut request in self.http.incoming_requests() {
@@ -55,7 +55,7 @@ impl Server {
         });
     }
 
-    fn answer(&self, request: &mut Request, session: &Mutex<Session>) -> Reply {
+    fn answer(&self, request: &mut Request, session: &Mutex<Box<dyn Session>>) -> Reply {
         let header = |name: &'static str| {
             let mut values = request.headers().iter().filter(|header| header.field.equiv(name));
             values.next().map(|header| if values.next().is_none() { header.value.as_str() } else { "" })
@@ -77,7 +77,7 @@ impl Server {
             (Method::Post, "/news" | "/view" | "/graphs" | "/draft") if !is_json => {
                 text(415, "the request must be application/json")
             }
-            (Method::Post, "/news") => json(&lock(session).news().into()),
+            (Method::Post, "/news") => json(&lock(session).news()),
             (Method::Post, "/view") => {
                 with_body(request, |asked| reply(200, "application/octet-stream", lock(session).view(asked)))
             }

@@ -3,23 +3,24 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::request::Request;
 use npcc_core::model::{self, FactKind, Point};
-use npcc_nav::Level;
-use npcc_runtime::{Entity, Event, Slot};
+use npcc_nav::{Level, Terrain};
+use npcc_runtime::{Entity, Event, Message, Slot};
 use npcc_scene::trace::{Entries, NpcLine, Shown};
 use npcc_scene::why::Why;
-use npcc_scene::{Command, Entry, Playback, Scene, SceneType, WorldView, files};
+use npcc_scene::{Play, SceneType, WorldView, files};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 /// How long a noise or a strike is shown, and how many at once.
-const FLASH_TICKS: u64 = 30;
+pub const FLASH_TICKS: u64 = 30;
 const MAX_FLASHES: usize = 64;
 /// A larger level's floors are sampled down to this many cells a side.
 const MAX_CELLS: usize = 1024;
 const MAX_MARKS: usize = 500;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Status {
     pub scene: String,
     pub first: u64,
@@ -27,12 +28,25 @@ pub struct Status {
     /// A replay has only every so many ticks.
     pub stride: u64,
     pub revision: u64,
+    /// What `/news` answers for as long as there is nothing new.
+    pub news: Value,
     pub edits: usize,
     pub discarded: usize,
     pub marks: Vec<Mark>,
     pub errors: Option<String>,
     pub notices: Vec<String>,
     pub noticed: usize,
+    pub recording: Option<RecordingStatus>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RecordingStatus {
+    /// It is being followed, and its game has not stopped it.
+    pub is_growing: bool,
+    pub can_rerun: bool,
+    pub is_rerun: bool,
+    pub warning: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -40,19 +54,6 @@ pub struct Mark {
     pub tick: u64,
     pub kind: &'static str,
     pub text: String,
-}
-
-/// What the level's boxes stand on, which decides how it is drawn.
-#[derive(Clone, Copy)]
-pub struct Ground {
-    pub is_flat: bool,
-    pub is_from_file: bool,
-}
-
-impl Ground {
-    pub fn of(scene: &Scene) -> Self {
-        Self { is_flat: scene.has_flat_ground(), is_from_file: scene.level_file().is_some() }
-    }
 }
 
 /// The recent noises and strikes.
@@ -68,22 +69,10 @@ struct Flash {
 }
 
 impl Status {
-    pub fn of(scene: &Scene, first: u64, last: u64) -> Self {
-        let marks = scene.entries_in(first..last + 1).iter().take(MAX_MARKS);
-        let marks = marks.map(|entry| Mark::of(entry.tick, "cue", scene.file.written(entry.range))).collect();
-        Self {
-            scene: scene.file.name.to_string(),
-            first,
-            last,
-            stride: 1,
-            revision: 0,
-            edits: 0,
-            discarded: 0,
-            marks,
-            errors: None,
-            notices: Vec::new(),
-            noticed: 0,
-        }
+    pub fn of(play: &dyn Play, first: u64, last: u64) -> Self {
+        let marks = play.marks(first..last + 1, MAX_MARKS).into_iter();
+        let marks = marks.map(|(tick, kind, text)| Mark::of(tick, kind, text)).collect();
+        Self { scene: play.name().into(), first, last, stride: 1, marks, ..Self::default() }
     }
 }
 
@@ -95,28 +84,41 @@ impl Mark {
 }
 
 impl Flashes {
-    /// Takes in the tick that has just run, with the `extra` entries that were applied before it.
-    pub fn observe(&mut self, playback: &Playback, extra: &[&Entry]) {
-        let tick = playback.world.next_tick() - 1;
-        let place = |entity| playback.world.pose(entity).ok().map(|pose| pose.pos);
-        let events = playback.world.events().iter().filter_map(|event| match *event {
+    /// Runs the tick that has been prepared, and takes in what happens on it.
+    pub fn run_tick(&mut self, play: &mut dyn Play, watched: Option<Entity>) -> npcc_scene::Result<()> {
+        let tick = play.view().next_tick;
+        self.0.retain(|flash| flash.tick + FLASH_TICKS > tick);
+        let stimuli = play.view().world.inbox().iter().filter_map(|message| match *message {
+            Message::Stimulus { pos, loudness, .. } => {
+                Some(Flash { tick, at: pos, loudness: Some(loudness), to: None })
+            }
+            _ => None,
+        });
+        self.0.extend(stimuli.take(MAX_FLASHES));
+        play.run_tick(watched)?;
+        let world = play.view().world;
+        let place = |entity| world.pose(entity).ok().map(|pose| pose.pos);
+        let events = world.events().iter().filter_map(|event| match *event {
             Event::Noise { pos, loudness, .. } => Some(Flash { tick, at: pos, loudness: Some(loudness), to: None }),
             Event::Attack { by, target, .. } => {
                 Some(Flash { tick, at: place(by)?, loudness: None, to: Some(place(target?)?) })
             }
             _ => None,
         });
-        let stimuli =
-            playback.scene.entries_in(tick..tick + 1).iter().chain(extra.iter().copied()).filter_map(|entry| {
-                let Command::Emit { event: "npc.stimulus", data } = &entry.command else { return None };
-                let (at, loudness) =
-                    (serde_json::from_value(data.get("pos")?.to_serde()).ok()?, data.get("loudness")?.as_f64()?);
-                Some(Flash { tick, at, loudness: Some(loudness as f32), to: None })
-            });
-        self.0.retain(|flash| tick - flash.tick < FLASH_TICKS);
-        self.0.extend(stimuli.chain(events).take(MAX_FLASHES));
+        self.0.extend(events.take(MAX_FLASHES));
         self.0.drain(..self.0.len().saturating_sub(MAX_FLASHES));
+        Ok(())
     }
+}
+
+/// The packet that shows the tick that has just run.
+pub fn tick_packet(play: &mut dyn Play, flashes: &Flashes, status: Status, request: &mut Request) -> Vec<u8> {
+    let selected = request.selected.and_then(|number| play.roll_call().numbered(number));
+    let (view, detail) = (play.view(), selected.and_then(|npc| detail(play.view(), npc)));
+    packet(
+        &json!({ "frame": frame(view, flashes, &mut request.known), "detail": detail, "status": status }),
+        &crowd(view),
+    )
 }
 
 /// Two lengths, JSON padded to a whole word, and a crowd or other whole words.
@@ -127,7 +129,7 @@ pub fn packet(head: &impl Serialize, crowd: &[u8]) -> Vec<u8> {
 }
 
 /// The tick that has just run. Parts are left out if their keys are `known`, and are then added to those.
-pub fn frame(view: WorldView<'_>, ground: Ground, flashes: &Flashes, known: &mut HashSet<String>) -> Value {
+pub fn frame(view: WorldView<'_>, flashes: &Flashes, known: &mut HashSet<String>) -> Value {
     let (world, types) = (view.world, view.types);
     let (mut keys, mut parts) = (BTreeMap::new(), BTreeMap::new());
     let mut offer = |name: &'static str, version: u64, make: &dyn Fn() -> Value| {
@@ -146,14 +148,14 @@ pub fn frame(view: WorldView<'_>, ground: Ground, flashes: &Flashes, known: &mut
     offer("cast", digest(view.names.troops()), &|| json!(view.names));
     let level = world.level();
     let boxes = level.map(|level| (level.fingerprint(), level.boxes().map(|(id, _)| id.0).collect::<Vec<_>>()));
-    offer("floors", digest(boxes), &|| level.filter(|_| ground.is_from_file).map(floors).into());
+    offer("floors", digest(boxes), &|| level.filter(|level| level.spec().terrain.is_some()).map(floors).into());
     let edits = level.map(|level| (level.fingerprint(), json!(level.edits()).to_string()));
-    offer("fixtures", digest(edits), &|| level.map(|level| fixtures(level, ground)).into());
+    offer("fixtures", digest(edits), &|| level.map(fixtures).into());
     let players = world.players().filter_map(|player| {
         let pose = world.pose(player).ok()?;
         Some(json!({ "id": view.names.name(player), "pos": pose.pos, "yaw": pose.yaw() }))
     });
-    json!({ "tick": world.next_tick() - 1, "keys": keys, "parts": parts, "players": players.collect::<Vec<_>>(), "flashes": flashes })
+    json!({ "tick": view.tick(), "gameTick": view.game_tick(), "keys": keys, "parts": parts, "players": players.collect::<Vec<_>>(), "flashes": flashes })
 }
 
 /// Six words for each NPC: its number, its rule among those of all types, its position and its yaw.
@@ -184,8 +186,9 @@ pub fn detail(view: WorldView<'_>, entity: Entity) -> Option<Value> {
         .ok()?
         .filter_map(|(name, field)| Some((name, Shown(npc.get(field).ok()?, view.names))));
     let log = npc.log().into_iter();
+    let on_timeline = |tick: u64| (tick + view.next_tick).saturating_sub(world.next_tick());
     let log = log.map(
-        |entry| json!({ "tick": entry.tick, "slot": entry.slot.name(), "rule": entry.rule, "labels": entry.labels }),
+        |entry| json!({ "tick": on_timeline(entry.tick), "slot": entry.slot.name(), "rule": entry.rule, "labels": entry.labels }),
     );
     Some(json!({
         "state": NpcLine::of(view, npc),
@@ -256,10 +259,10 @@ fn floors(level: &Level) -> Value {
     json!({ "size": [columns.div_ceil(stride), rows.div_ceil(stride)], "cellSize": level.cell_size() * stride as f32, "runs": runs })
 }
 
-fn fixtures(level: &Level, ground: Ground) -> Value {
+fn fixtures(level: &Level) -> Value {
     json!({
         "bounds": level.bounds(),
-        "hasGround": ground.is_flat,
+        "hasGround": level.spec().ground || matches!(level.spec().terrain, Some(Terrain::Mask(_))),
         "boxes": level.boxes().map(|(_, solid)| solid).collect::<Vec<_>>(),
         "links": level.links().map(|(_, link)| link).collect::<Vec<_>>(),
         "lights": level.lights().map(|(_, light)| light).collect::<Vec<_>>(),

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use npcc_core::lower::lower;
 use npcc_core::model::Behavior;
 use npcc_core::program::{Cadence, Program};
+use npcc_runtime::recording::source_map;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -15,7 +16,7 @@ use super::options::Format;
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::object::{self, Target};
-use crate::project::{self, Compiled, Found};
+use crate::project::{self, Compiled, Found, Origins};
 use crate::report::{self, count};
 use crate::watch::Watch;
 use output::OutputFolder;
@@ -40,6 +41,9 @@ pub struct Args {
     /// The platform of the object file; may be repeated [default: this machine's]
     #[arg(long, value_name = "TRIPLE", requires = "emit")]
     target: Vec<Target>,
+    /// Keep each type's source beside its IR, so that a game's recordings show it
+    #[arg(long)]
+    sources: bool,
     /// Build again whenever a file changes, for a game that reloads
     #[arg(long)]
     watch: bool,
@@ -82,7 +86,8 @@ pub fn run(args: Args) -> Outcome {
 
 fn build(args: &Args, compiled: &mut Vec<Compiled>) -> Outcome {
     let found = without_rebuilt_ir(project::find(&args.paths, Some(&args.output))?);
-    *compiled = project::compile_found(&found, &args.paths)?;
+    let origins = if args.sources { Origins::Wanted } else { Origins::Unneeded };
+    *compiled = project::compile_found(&found, &args.paths, origins)?;
     let (diagnostics, sources) = project::gather(compiled);
     let mut verdict = match args.format {
         Format::Human => report::show(&diagnostics, &sources),
@@ -158,6 +163,10 @@ fn write(args: &Args, units: &[Unit]) -> Outcome<Built> {
         }
     }
 
+    for unit in units {
+        let has_source = args.sources && !unit.behavior.files.is_empty();
+        folder.put_source_map(&unit.found.module, has_source.then(|| source_map(unit.behavior, unit.ir)))?;
+    }
     staged.into_iter().try_for_each(Staged::commit)?;
     let removed = folder.record(&args.paths, units.iter().map(|unit| unit.found))?;
     let built = units.iter().zip(cached).map(|(unit, cached)| BuiltType {

@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Outcome {
 
 fn compile(args: &Args) -> Outcome<Vec<Compiled>> {
     let (piped, paths): (Vec<PathBuf>, Vec<PathBuf>) = args.paths.iter().cloned().partition(|path| path == "-");
-    let mut compiled = project::compile_found(&project::find(&paths, None)?, &paths)?;
+    let mut compiled = project::compile_found(&project::find(&paths, None)?, &paths, project::Origins::Unneeded)?;
     if !piped.is_empty() {
         let mut bytes = Vec::new();
         // UTF-16 takes two bytes a character, and whatever is still too long the parser refuses by name.

@@ -62,7 +62,7 @@ struct Paths {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Why {
-    /// The scene file.
+    /// A scene, or a game's recording (.npcrec).
     scene: PathBuf,
     /// The NPC's id in the scene. A member of a troop is written `troop.0`.
     npc: String,
@@ -103,7 +103,7 @@ impl Server {
         self.folder.command("check", &paths, &[], call).await
     }
 
-    /// Plays a scene. Gives a summary, the state of the chosen NPCs on the chosen ticks, and their first 100 events.
+    /// Plays a scene or a recording. Gives a summary, the state of the chosen NPCs on the chosen ticks, and their first 100 events.
     #[tool(annotations(read_only_hint = true))]
     async fn run(&self, Parameters(mut sample): Parameters<Sample>, call: Call) -> Answer {
         sample.scene = self.folder.inside(&sample.scene)?;

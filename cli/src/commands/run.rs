@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use npcc_runtime::Snapshot;
-use npcc_scene::{MAX_WHOLE, Playback, trace};
+use npcc_scene::{MAX_WHOLE, Play, Playback, trace};
 
 use super::options::{Engine, Format};
+use super::subject::{Playing, Subject, refuse_flag};
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::report;
-use crate::scenes::{self, Project};
 pub use sample::Sample;
 use summary::Summary;
 
@@ -24,9 +24,9 @@ const LONG_RUN: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scene file
+    /// A scene, or a recording (.npcrec)
     scene: PathBuf,
-    /// How many ticks to run, at 60 a second [default: the scene's "ticks", or 600]
+    /// How many ticks to run, at 60 a second [default: the scene's "ticks", or 600; all of a recording]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_WHOLE as u64))]
     ticks: Option<u64>,
     /// Write the state after each tick as a line of JSON; - is stdout
@@ -44,6 +44,12 @@ pub struct Args {
     /// Start from a snapshot; ticks and the timeline go on from there
     #[arg(long, value_name = "FILE")]
     restore: Option<PathBuf>,
+    /// Write a recording, as a game would
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play a recording with the behaviours under PATH in place of their recorded namesakes; may be repeated
+    #[arg(long, value_name = "PATH")]
+    behaviors: Vec<PathBuf>,
     /// Show the time spent in each phase of the tick, by type
     #[arg(long)]
     profile: bool,
@@ -63,49 +69,76 @@ pub fn run(args: Args) -> Outcome {
         return Err(Failure::Unable("--html needs at least one tick to show".into()));
     }
     let trace_path = args.trace.as_deref().filter(|_| !traces_to_stdout);
-    files::refuse_overwriting(&args.scene, &[trace_path, args.save.as_deref(), args.html.as_deref()])?;
-    let scene = Project(args.engine.backend()).open_scene(&args.scene)?;
-    let mut playback = args.engine.start(&scene)?;
-    let snapshot = args.restore.as_deref().map(|path| restore(&mut playback, path)).transpose()?;
+    files::refuse_overwriting(
+        &args.scene,
+        &[trace_path, args.save.as_deref(), args.html.as_deref(), args.record.as_deref()],
+    )?;
+    let subject = Subject::open(&args.scene, &args.behaviors, &args.engine)?;
+    let mut play = subject.start(&args.engine)?;
+    let snapshot = match &mut play {
+        Playing::Scene(playback) => args.restore.as_deref().map(|path| restore(playback, path)).transpose()?,
+        Playing::Recording(_) => {
+            refuse_flag(&args.scene, "--restore", args.restore.is_some())?;
+            refuse_flag(&args.scene, "--record", args.record.is_some())?;
+            None
+        }
+    };
     // Outputs are opened first and named last, so that a bad path wastes no run and a failed run leaves no file.
     let mut trace_file = trace_path.map(Staged::create).transpose()?;
     let mut save_file = args.save.as_deref().map(Staged::create).transpose()?;
     let mut html_file = args.html.as_deref().map(Staged::create).transpose()?;
     let mut stdout = traces_to_stdout.then(|| BufWriter::with_capacity(1 << 16, io::stdout().lock()));
 
-    let mut summary = Summary::new(&playback);
-    let ticks = args.ticks.unwrap_or(scene.length());
+    if let (Playing::Scene(playback), Some(path)) = (&mut play, &args.record) {
+        playback.record_to_file(path).map_err(|error| Failure::Unable(error.to_string()))?;
+    }
+    let mut summary = Summary::new(play.view());
+    let ticks = subject.length(args.ticks);
     let mut progress = Progress::new(ticks);
-    playback.world.set_profiling(args.profile);
+    play.set_profiling(args.profile);
     for _ in 0..ticks {
-        let tick = playback.world.next_tick();
-        playback.prepare(&[])?;
-        summary.time(&mut playback);
+        play.prepare_tick()?;
+        let tick = play.view().world.next_tick();
+        summary.time(&mut *play)?;
         if tick % args.trace_every == 0 {
             if let (Some(file), Some(path)) = (&mut trace_file, trace_path) {
-                trace::write_line(playback.view(), file).map_err(|error| Failure::io("write", path, error))?;
+                trace::write_line(play.view(), file).map_err(|error| Failure::io("write", path, error))?;
             }
-            stdout.as_mut().map(|out| trace::write_line(playback.view(), out)).transpose()?;
+            stdout.as_mut().map(|out| trace::write_line(play.view(), out)).transpose()?;
         }
         progress.advance();
     }
     drop(progress);
+    if let Playing::Scene(playback) = &mut play {
+        playback.world.stop_recording().map_err(|error| Failure::Unable(error.to_string()))?;
+    }
     stdout.map(|mut out| out.flush()).transpose()?;
 
     if let Some(file) = &mut save_file {
-        file.fill(playback.snapshot().as_bytes())?;
+        file.fill(play.snapshot().as_bytes())?;
     }
     if let Some(file) = &mut html_file {
-        let page = npcc_debugger::replay(&scene, snapshot.as_ref(), ticks, summary.npc_ticks);
+        let page = npcc_debugger::replay(&|| start_again(&subject, snapshot.as_ref()), ticks, summary.npc_ticks);
         file.fill(page?.as_bytes())?;
     }
     [trace_file, save_file, html_file].into_iter().flatten().try_for_each(Staged::commit)?;
-    scenes::show_ignored(&playback);
+    play.show_warnings();
     if args.format == Format::Json {
-        return report::print_json(&summary.json(&playback, args.profile));
+        return report::print_json(&summary.json(&play, args.profile));
     }
     let mut out: Box<dyn Write> = if traces_to_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
-    Ok(out.write_all(report::printable(&summary.text(&playback, args.profile)).as_bytes())?)
+    Ok(out.write_all(report::printable(&summary.text(&play, args.profile)).as_bytes())?)
+}
+
+fn start_again(subject: &Subject, from: Option<&Snapshot>) -> npcc_scene::Result<Box<dyn Play>> {
+    Ok(match subject {
+        Subject::Scene(scene) => {
+            let mut playback = Playback::start(scene, 1)?;
+            from.map(|snapshot| playback.restore(snapshot)).transpose().expect("the run restored this snapshot");
+            Box::new(playback)
+        }
+        Subject::Recording(file, behaviors) => Box::new(file.play(behaviors.clone(), 1)?),
+    })
 }
 
 fn restore(playback: &mut Playback, path: &Path) -> Outcome<Snapshot> {

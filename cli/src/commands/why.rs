@@ -4,23 +4,27 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use npcc_core::diagnostic::{did_you_mean, list};
-use npcc_scene::{MAX_WHOLE, Playback};
+use npcc_scene::why::Why;
+use npcc_scene::{EntityNames, MAX_WHOLE};
 
 use super::options::{Engine, Format};
+use super::subject::Subject;
 use crate::exit::{Failure, Outcome};
 use crate::report;
-use crate::scenes::{self, Project};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scene file
+    /// A scene, or a recording (.npcrec)
     scene: PathBuf,
-    /// The NPC's id in the scene
+    /// The NPC's id in the scene; in a recording, its name or its number, as #7
     #[arg(long, value_name = "ID")]
     npc: String,
     /// The tick to explain, from 0
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_WHOLE as u64))]
     tick: u64,
+    /// Play a recording with the behaviours under PATH in place of their recorded namesakes; may be repeated
+    #[arg(long, value_name = "PATH")]
+    behaviors: Vec<PathBuf>,
     #[command(flatten)]
     engine: Engine,
     /// How to print the explanation
@@ -29,12 +33,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let scene = Project(args.engine.backend()).open_scene(&args.scene)?;
-
-    let mut playback = args.engine.start(&scene)?;
-    let why = playback.why(&args.npc, args.tick)?;
-    scenes::show_ignored(&playback);
-    let why = why.ok_or_else(|| Failure::Input(nobody(&playback, &args.npc, args.tick)))?;
+    let subject = Subject::open(&args.scene, &args.behaviors, &args.engine)?;
+    subject.require_tick(args.tick)?;
+    let mut play = subject.start(&args.engine)?;
+    play.skip_to(args.tick)?;
+    play.prepare_tick()?;
+    let npc = play.roll_call().one(&args.npc);
+    play.run_tick(npc)?;
+    play.show_warnings();
+    let why = npc.and_then(|npc| Why::of(play.view(), npc));
+    let why = why.ok_or_else(|| Failure::Input(nobody(play.view().names, &args.npc, args.tick)))?;
     match args.format {
         Format::Json => report::print_json(&why),
         Format::Human => Ok(io::stdout().write_all(report::printable(&why.to_string()).as_bytes())?),
@@ -42,8 +50,7 @@ pub fn run(args: Args) -> Outcome {
 }
 
 /// Why there is nothing to explain.
-fn nobody(playback: &Playback, id: &str, tick: u64) -> String {
-    let names = playback.names();
+fn nobody(names: &EntityNames, id: &str, tick: u64) -> String {
     match (names.one(id), names.all(id).first()) {
         (Some(entity), _) if entity.is_player() => format!("{id} is a player, and only NPCs decide"),
         (Some(_), _) => format!("{id} is asleep on tick {tick}"),
@@ -51,6 +58,11 @@ fn nobody(playback: &Playback, id: &str, tick: u64) -> String {
         (None, None) => {
             let present = names.ids().filter(|id| !names.all(id).is_empty());
             let hint = did_you_mean(id, present.clone()).map(|hint| format!("; {hint}")).unwrap_or_default();
+            if names.ids().next().is_none() && names.present() > 0 {
+                return format!(
+                    "there is no NPC {id} on tick {tick}; the game named none, so they go by their numbers, such as '#0'"
+                );
+            }
             format!("there is no NPC {id} on tick {tick} (present: {}){hint}", list(present))
         }
     }

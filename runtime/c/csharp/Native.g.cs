@@ -33,6 +33,8 @@ namespace Npcc
         Busy = 11,
         /// <summary>A bug in npcc. A world that has given this gives it for every later call, and should be freed.</summary>
         Internal = 12,
+        /// <summary>A recording could not be written, or is not being made.</summary>
+        Recording = 13,
     }
 
     /// <summary>Where the code that runs a type came from.</summary>
@@ -780,6 +782,30 @@ namespace Npcc
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_waiting_for_routes(WorldHandle world, out uint result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_record_to_file(WorldHandle world, byte[] path);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_record_to(WorldHandle world, IntPtr write, IntPtr context);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_record_recent(WorldHandle world, uint seconds);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_save_recent(WorldHandle world, byte[] path);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_recent_recording(WorldHandle world, out byte* result, out UIntPtr count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_is_recording(WorldHandle world, [MarshalAs(UnmanagedType.U1)] out bool result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_stop_recording(WorldHandle world);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_set_name(WorldHandle world, Entity entity, byte[] name);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_snapshot(WorldHandle world, byte* host_data, UIntPtr count, out SnapshotHandle result);

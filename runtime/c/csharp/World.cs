@@ -28,7 +28,12 @@ namespace Npcc
         public World(ulong seed = 0) { Native.npcc_world_new(seed, out handle).Check(); }
 
         /// <inheritdoc/>
-        public void Dispose() => Changing.Dispose();
+        public void Dispose()
+        {
+            // The recording ends first, since a call on another thread could put off freeing the world.
+            if (sink.IsAllocated && Native.npcc_stop_recording(handle) != Status.Busy) ReleaseSink();
+            Changing.Dispose();
+        }
 
         internal string Name(IntPtr name)
         {

@@ -4,7 +4,7 @@
  *           that fails changes nothing and writes none of its results. Nothing unwinds into C.
  * Pointers  A null pointer is an error unless the function says that it may be null. Any other must be
  *           valid: text is UTF-8 and ends in a NUL, and a pointer with a count has that many items. npcc
- *           keeps none of your pointers after a call.
+ *           keeps none of your pointers after a call, but for the context of npcc_record_to.
  * Objects   Free a world, behavior, level, snapshot, checkpoint or fixed step with its own function, once.
  *           Freeing null does nothing.
  * Loans     What a function "lends" belongs to the world, and lasts until the next call of the same
@@ -52,6 +52,8 @@ typedef enum NpccStatus {
     NPCC_STATUS_BUSY = 11,
     // A bug in npcc. A world that has given this gives it for every later call, and should be freed.
     NPCC_STATUS_INTERNAL = 12,
+    // A recording could not be written, or is not being made.
+    NPCC_STATUS_RECORDING = 13,
 } NpccStatus;
 
 // Where the code that runs a type came from.
@@ -432,6 +434,10 @@ typedef struct NpccRoute {
     const struct NpccWaypoint *waypoints;
     size_t waypoint_count;
 } NpccRoute;
+
+// Takes the next `count` bytes of a recording. Returning false stops the recording with an error. It must
+// not throw, jump out, or call into the world.
+typedef bool (*NpccWriteBytes)(void *context, const uint8_t *bytes, size_t count);
 
 // What a snapshot holds. Its arrays last as long as the snapshot.
 typedef struct NpccSnapshotInfo {
@@ -848,6 +854,35 @@ enum NpccStatus npcc_set_route_budget(struct NpccWorld *world, uint32_t steps);
 
 // How many NPCs are waiting for a route.
 enum NpccStatus npcc_waiting_for_routes(struct NpccWorld *world, uint32_t *out);
+
+// Starts recording to a file, by custom a `.npcrec`, in place of any that is there. It holds the behaviours,
+// the level, the world as it now is, and every later call that changes it. A thread writes the file. If a
+// write fails, the recording stops and the game goes on: see `npcc_is_recording`.
+enum NpccStatus npcc_record_to_file(struct NpccWorld *world, const char *path);
+
+// As `npcc_record_to_file`, to the game's own sink, and with no thread. `write` is called now, at the end of
+// each tick, and when the recording stops or the world is freed. `context` must last until then.
+enum NpccStatus npcc_record_to(struct NpccWorld *world, NpccWriteBytes write, void *context);
+
+// Starts recording to memory, which keeps at least the last `seconds` of ticks for `npcc_save_recent`.
+enum NpccStatus npcc_record_recent(struct NpccWorld *world, uint32_t seconds);
+
+// Writes what `npcc_record_recent` has kept to a file, whole or not at all. The recording goes on.
+enum NpccStatus npcc_save_recent(struct NpccWorld *world, const char *path);
+
+// Lends the bytes that `npcc_save_recent` would write.
+enum NpccStatus npcc_recent_recording(struct NpccWorld *world, const uint8_t **out, size_t *count);
+
+// Whether a recording is being made. This turns false by itself when a write fails, and
+// `npcc_stop_recording` then gives the error.
+enum NpccStatus npcc_is_recording(struct NpccWorld *world, bool *out);
+
+// Ends the recording, if there is one, and waits until it is written. It fails if a write did, now or
+// earlier, and the recording has ended even so.
+enum NpccStatus npcc_stop_recording(struct NpccWorld *world);
+
+// Gives an entity the name that the tools call it by in a recording. Names change no result and no hash.
+enum NpccStatus npcc_set_name(struct NpccWorld *world, NpccEntity entity, const char *name);
 
 // Saves the world, with `count` bytes of the game's own, which may be none.
 enum NpccStatus npcc_snapshot(struct NpccWorld *world,

@@ -19,6 +19,7 @@ pub mod level;
 mod loans;
 pub mod messages;
 pub mod navigation;
+pub mod recording;
 pub mod saves;
 pub mod things;
 pub mod values;

@@ -29,8 +29,10 @@ pub mod level;
 mod messages;
 mod modules;
 mod names;
+mod play;
 mod playback;
 mod reading;
+mod recorded;
 mod scatter;
 mod scene;
 mod scene_file;
@@ -49,8 +51,10 @@ pub use scene::Scene;
 pub use {
     modules::{Compiler, IrOnly, SceneType},
     names::EntityNames,
+    play::Play,
     playback::SceneState,
     reading::MAX_WHOLE,
+    recorded::{RecordedPlay, RecordingFile},
     scene_file::SceneFile,
     timeline::{Command, Entry},
     view::WorldView,

@@ -66,6 +66,19 @@ pub struct SceneType {
 }
 
 impl SceneType {
+    /// A type out of a recording, which has only its IR to show unless it was built with its sources.
+    pub(crate) fn recorded(behavior: &Behavior) -> Self {
+        let model = behavior.model();
+        let (path, sources) = match model.files.first() {
+            Some(file) => (file.clone(), model.sources.clone()),
+            None => {
+                let file = format!("{}.npc.json", model.name);
+                (file.clone(), Sources::single(file, model.ir.clone()))
+            }
+        };
+        Self { path: path.into(), behavior: behavior.clone(), sources, think_every: 1, paths: OnceLock::new() }
+    }
+
     /// Every list of labels that can follow the rule in an NPC's path.
     pub fn label_paths(&self) -> &[Vec<String>] {
         self.paths.get_or_init(|| lower(self.behavior.model(), Cadence::EveryTick).paths)

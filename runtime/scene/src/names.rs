@@ -46,6 +46,31 @@ pub enum Name<'a> {
 }
 
 impl EntityNames {
+    /// The names that a game gave. Where two share one, the later has its number added.
+    pub fn given_by_host(world: &World) -> Self {
+        let mut taken = BTreeSet::new();
+        let troops = world.namings().map(|naming| {
+            let (first, count) = (naming.first.id(), naming.count);
+            let is_repeat = world.contains(naming.first) && count.is_none() && !taken.insert(&naming.name);
+            Troop {
+                id: if is_repeat { format!("{}#{first}", naming.name).into() } else { naming.name.clone() },
+                first,
+                count,
+            }
+        });
+        Self { troops: troops.collect(), ..Self::default() }
+    }
+
+    /// Tells a world the names from this number on, for its recording.
+    pub fn give_to(&self, world: &mut World, from: u32) {
+        for Troop { id, first, count } in &self.troops[self.troops.partition_point(|troop| troop.first < from)..] {
+            // Only the number of a troop's first member matters, and that member may have gone.
+            let entity = self.numbered(*first).or(Entity::from_bits(u64::from(*first) << 32 | 1));
+            // One that has gone needs no name, and one whose id is too long keeps its number.
+            let _ = entity.map(|entity| world.set_troop_name(entity, id, *count));
+        }
+    }
+
     /// Names entities that have just been spawned one after another.
     pub fn add(&mut self, id: &Arc<str>, is_troop: bool, entities: &[Entity]) {
         let Some(first) = entities.first() else { return };
@@ -78,7 +103,12 @@ impl EntityNames {
         let mut handles: Vec<Entity> = world.npcs().map(|npc| npc.entity()).chain(world.players()).collect();
         handles.sort_unstable();
         self.handles = Arc::new(handles);
-        self.latest = self.troops.iter().enumerate().map(|(index, troop)| (troop.id.clone(), index)).collect();
+        let mut troops: Vec<_> = self.troops.iter().enumerate().collect();
+        // A game may give a name again while its last bearer is here, or once that has gone.
+        troops.sort_by_key(|(_, troop)| {
+            troop.count.is_some() || self.handles.binary_search_by_key(&troop.first, |entity| entity.id()).is_ok()
+        });
+        self.latest = troops.into_iter().map(|(index, troop)| (troop.id.clone(), index)).collect();
         self.removed.clear();
     }
 

@@ -121,6 +121,12 @@ impl Playback {
         self.names().one(id)
     }
 
+    /// Starts recording the world as [`World::record_to_file`] does, with the scene's ids as its entities' names.
+    pub fn record_to_file(&mut self, path: impl AsRef<std::path::Path>) -> npcc_runtime::Result<()> {
+        self.state.names.give_to(&mut self.world, 0);
+        self.world.record_to_file(path)
+    }
+
     /// Applies the timeline's entries for the next tick, and runs it.
     pub fn step(&mut self) -> Result<()> {
         self.prepare(&[])?;
@@ -183,7 +189,12 @@ impl Playback {
 
     #[doc(hidden)]
     pub fn view(&self) -> WorldView<'_> {
-        WorldView { world: &self.world, names: self.names(), types: &self.scene.modules.types }
+        WorldView {
+            world: &self.world,
+            names: self.names(),
+            types: &self.scene.modules.types,
+            next_tick: self.world.next_tick(),
+        }
     }
 
     /// Plays on through `tick`, which must be yet to come. There is no answer unless `id` has facts and is awake then.
@@ -276,6 +287,9 @@ impl Playback {
         });
         let entities = entities.collect::<Result<Vec<_>, _>>().map_err(refusal(scene, spawn.range))?;
         Arc::make_mut(&mut self.state.names).add(&spawn.id, spawn.count.is_some(), &entities);
+        if let Some(first) = entities.first().filter(|_| self.world.is_recording()) {
+            self.state.names.give_to(&mut self.world, first.id());
+        }
         Ok(entities)
     }
 

@@ -112,8 +112,7 @@ impl Scene {
     }
 
     /// Whether its level stands on flat ground at a height of 0.
-    #[doc(hidden)]
-    pub fn has_flat_ground(&self) -> bool {
+    pub(crate) fn has_flat_ground(&self) -> bool {
         let ground = self.file.json.get("level").and_then(|level| level.get("ground")?.as_bool());
         ground.unwrap_or(!self.level_file().is_some_and(|file| files::has_suffix(file.as_ref(), ".obj")))
     }

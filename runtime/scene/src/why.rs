@@ -21,6 +21,9 @@ pub struct Why {
     #[serde(rename = "type")]
     npc_type: String,
     tick: u64,
+    /// In a recording, the world's own number for the tick, once a restore or a rollback has set the two apart.
+    #[serde(rename = "gameTick", skip_serializing_if = "Option::is_none")]
+    game_tick: Option<u64>,
     /// Whether the tick was one of its think turns.
     thought: bool,
     path: Vec<String>,
@@ -121,7 +124,8 @@ impl Why {
         Some(Self {
             npc: name(entity),
             npc_type: source.behavior.name().to_owned(),
-            tick: explanation.tick,
+            tick: view.tick(),
+            game_tick: view.game_tick(),
             thought: explanation.thinking.thought || source.behavior.is_thing(),
             path: view.world.npc(entity).iter().flat_map(|npc| npc.path()).map(str::to_owned).collect(),
             target: explanation.target,

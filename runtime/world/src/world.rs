@@ -99,6 +99,12 @@ impl World {
         self.simulation.send(message)
     }
 
+    /// The messages that the next tick will read, for the npcc tools.
+    #[doc(hidden)]
+    pub fn inbox(&self) -> &[Message] {
+        &self.simulation.globals.state.inbox
+    }
+
     /// The last tick's events: cancelled host actions, then each NPC's in order, then custom events.
     pub fn events(&self) -> &[Event] {
         &self.simulation.events

@@ -56,7 +56,7 @@ export class Editor {
   show({ frame, status, code }: View) {
     const asOf = `${frame.keys.code} ${status.errors}`
     const mayHaveGraphs =
-      this.controls.isLive && Object.keys(code.sources).some((file) => /\.(json|esbt|esfsm)$/i.test(file))
+      this.controls.isServed && Object.keys(code.sources).some((file) => /\.(json|esbt|esfsm)$/i.test(file))
     if (asOf !== this.filesAsOf && mayHaveGraphs) void this.readFiles()
     this.filesAsOf = asOf
     this.light()

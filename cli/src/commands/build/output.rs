@@ -40,6 +40,16 @@ impl OutputFolder {
         self.path.join(format!("{module}.npc.json"))
     }
 
+    /// With none, an earlier build's is removed, so that a build to ship holds no source.
+    pub fn put_source_map(&self, module: &str, map: Option<Vec<u8>>) -> Outcome {
+        let path = self.ir_path(module).with_extension("map");
+        match (map, fs::read(&path).ok()) {
+            (new, old) if new == old => Ok(()),
+            (Some(map), _) => files::write(&path, map),
+            (None, _) => fs::remove_file(&path).map_err(|error| Failure::io("remove", &path, error)),
+        }
+    }
+
     /// Notes what was built from `roots`, and removes and returns the IR that they gave before and no longer do.
     /// IR from other paths, and any file that no build wrote, is left alone.
     pub fn record<'a>(&self, roots: &[PathBuf], built: impl Iterator<Item = &'a Found>) -> Outcome<Vec<PathBuf>> {
@@ -58,6 +68,7 @@ impl OutputFolder {
             if !roots.values().any(|built| built == root) {
                 new.insert(module.clone(), root.clone());
             } else if !new.keys().any(|built| built.eq_ignore_ascii_case(module)) && fs::remove_file(&ir).is_ok() {
+                self.put_source_map(module, None)?;
                 removed.push(ir);
             }
         }

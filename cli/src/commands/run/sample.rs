@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use npcc_core::diagnostic::{did_you_mean, list};
-use npcc_scene::Playback;
+use npcc_scene::WorldView;
 use npcc_scene::trace::{EventLine, NpcLine};
 use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::super::options::Engine;
+use super::super::subject::Subject;
 use super::summary::Summary;
 use crate::exit::{Failure, Outcome};
-use crate::scenes::{self, Project};
 
 const MOST_SAMPLES: usize = 100;
 const MOST_EVENTS: usize = 100;
@@ -20,7 +20,7 @@ const MOST_EVENTS: usize = 100;
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sample {
-    /// The scene file.
+    /// A scene, or a game's recording (.npcrec).
     pub scene: PathBuf,
     /// How many ticks to run, at 60 a second. By default the scene's own length, or as far as `at` needs.
     ticks: Option<u64>,
@@ -38,41 +38,50 @@ impl Sample {
             return Err(Failure::Unable(format!("ask for at most {MOST_SAMPLES} NPCs times ticks")));
         }
         let engine = Engine::default();
-        let scene = Project(engine.backend()).open_scene(&self.scene)?;
-        let needed = self.at.iter().max().map_or(0, |last| last.saturating_add(1));
-        let ticks = self.ticks.unwrap_or(scene.length().max(needed));
+        let subject = Subject::open(&self.scene, &[], &engine)?;
+        let mut play = subject.start(&engine)?;
+        self.at.iter().try_for_each(|&tick| subject.require_tick(tick))?;
+        let first = play.view().next_tick;
+        let needed = self.at.iter().max().map_or(0, |last| last.saturating_add(1) - first);
+        let ticks = subject.length(self.ticks.or(Some(subject.length(None).max(needed))));
         if needed > ticks {
-            return Err(Failure::Unable(format!("tick {} is past the end of a run of {ticks} ticks", needed - 1)));
+            return Err(Failure::Unable(format!(
+                "tick {} is past the end of a run of {ticks} ticks",
+                first + needed - 1
+            )));
         }
         if self.at.is_empty() {
-            self.at.push(ticks.saturating_sub(1));
+            self.at.push((first + ticks).saturating_sub(1));
         }
-        let mut playback = engine.start(&scene)?;
-        let (mut summary, mut samples, mut events) = (Summary::new(&playback), Vec::new(), Vec::new());
-        for tick in 0..ticks {
-            playback.prepare(&[])?;
-            summary.time(&mut playback);
-            let chosen: Vec<_> = self.npcs.iter().filter_map(|id| playback.entity(id)).collect();
-            let theirs =
-                playback.world.events().iter().filter(|event| event.by().is_some_and(|by| chosen.contains(&by)));
-            let lines = theirs.map(|event| json!({ "tick": tick, "event": EventLine::of(playback.names(), event) }));
+        let (mut summary, mut samples, mut events) = (Summary::new(play.view()), Vec::new(), Vec::new());
+        for tick in first..first + ticks {
+            play.prepare_tick()?;
+            summary.time(&mut *play)?;
+            if self.npcs.is_empty() {
+                continue;
+            }
+            let names = play.roll_call();
+            let chosen: Vec<_> = self.npcs.iter().filter_map(|id| names.one(id)).collect();
+            let view = play.view();
+            let theirs = view.world.events().iter().filter(|event| event.by().is_some_and(|by| chosen.contains(&by)));
+            let lines = theirs.map(|event| json!({ "tick": tick, "event": EventLine::of(view.names, event) }));
             events.extend(lines.take(MOST_EVENTS - events.len()));
             if self.at.contains(&tick) {
-                samples.extend(self.npcs.iter().map(|id| state_of(&playback, id, tick)));
+                samples.extend(self.npcs.iter().map(|id| state_of(view, id, tick)));
             }
         }
-        scenes::show_ignored(&playback);
-        Ok(json!({ "summary": summary.json(&playback, false), "samples": samples, "firstEvents": events }))
+        play.show_warnings();
+        Ok(json!({ "summary": summary.json(&play, false), "samples": samples, "firstEvents": events }))
     }
 }
 
-fn state_of(playback: &Playback, id: &str, tick: u64) -> Value {
-    if let Some(npc) = playback.entity(id).and_then(|entity| playback.world.npc(entity).ok()) {
+fn state_of(view: WorldView<'_>, id: &str, tick: u64) -> Value {
+    if let Some(npc) = view.names.one(id).and_then(|entity| view.world.npc(entity).ok()) {
         // Through text, which keeps an `f32` short.
-        let text = serde_json::to_string(&NpcLine::of(playback.view(), npc)).unwrap_or_default();
+        let text = serde_json::to_string(&NpcLine::of(view, npc)).unwrap_or_default();
         return json!({ "tick": tick, "npc": serde_json::from_str::<Value>(&text).ok() });
     }
-    let ids = playback.names().ids();
+    let ids = view.names.ids();
     let hint = did_you_mean(id, ids.clone()).unwrap_or_else(|| format!("the scene's ids are {}", list(ids)));
     json!({ "tick": tick, "absent": format!("there is no NPC {id} on this tick; {hint}") })
 }

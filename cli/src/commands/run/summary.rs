@@ -5,9 +5,11 @@ use std::fmt::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::HumanCount;
-use npcc_runtime::{NpcType, Slot};
-use npcc_scene::{Playback, trace};
+use npcc_runtime::{NpcType, Slot, World};
+use npcc_scene::{Play, WorldView, trace};
 use serde_json::json;
+
+use crate::commands::subject::Playing;
 
 /// How many of a type's rules are named, those with the most NPCs first.
 const MAX_RULES: usize = 6;
@@ -24,38 +26,43 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(playback: &Playback) -> Self {
+    pub fn new(view: WorldView<'_>) -> Self {
         let (time, slowest) = Default::default();
-        Self { first_tick: playback.world.next_tick(), ticks: 0, time, slowest, npc_ticks: 0, events: BTreeMap::new() }
+        Self { first_tick: view.next_tick, ticks: 0, time, slowest, npc_ticks: 0, events: BTreeMap::new() }
     }
 
     /// Runs the tick that has been prepared, and counts it.
-    pub fn time(&mut self, playback: &mut Playback) {
+    pub fn time(&mut self, play: &mut dyn Play) -> npcc_scene::Result<()> {
         let started = Instant::now();
-        playback.tick(None);
+        play.run_tick(None)?;
         let time = started.elapsed();
         self.time += time;
         self.slowest = self.slowest.max(time);
         self.ticks += 1;
-        self.npc_ticks += playback.world.len() as u64;
-        for alike in playback.world.events().chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
+        self.npc_ticks += play.view().world.len() as u64;
+        for alike in play.view().world.events().chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b))
+        {
             *self.events.entry(alike[0].name()).or_default() += alike.len() as u64;
         }
+        Ok(())
     }
 
-    pub fn json(&self, playback: &Playback, profile: bool) -> serde_json::Value {
+    pub fn json(&self, play: &Playing, profile: bool) -> serde_json::Value {
         let mut result = json!({
             "ticks": self.ticks,
-            "npcs": playback.world.len(),
-            "hash": trace::hash(&playback.world),
-            "backend": backend(playback),
+            "npcs": play.view().world.len(),
+            "hash": trace::hash(play.view().world),
+            "backend": backend(play.view().world),
             "msPerTick": self.per_tick(self.time),
             "events": self.events,
-            "ignored": playback.ignored,
+            "ignored": play.ignored(),
         });
+        if let Playing::Recording(play) = play {
+            result["differs"] = json!(play.divergence().map(|(ticks, _)| ticks));
+        }
         if profile {
-            let timings = playback.world.profile().into_iter().map(|timing| {
-                let npc_type = timing.npc_type.map(|npc_type| type_name(playback, npc_type));
+            let timings = play.view().world.profile().into_iter().map(|timing| {
+                let npc_type = timing.npc_type.map(|npc_type| type_name(play.view().world, npc_type));
                 json!({ "phase": timing.phase.name(), "type": npc_type, "msPerTick": self.per_tick(timing.time) })
             });
             result["profile"] = timings.collect();
@@ -63,45 +70,41 @@ impl Summary {
         result
     }
 
-    pub fn text(&self, playback: &Playback, profile: bool) -> String {
+    pub fn text(&self, play: &Playing, profile: bool) -> String {
         let mut text = String::new();
-        self.write(playback, profile, &mut text).expect("a string takes any text");
+        self.write(play, profile, &mut text).expect("a string takes any text");
         text
     }
 
-    fn write(&self, playback: &Playback, profile: bool, out: &mut dyn Write) -> fmt::Result {
+    fn write(&self, play: &Playing, profile: bool, out: &mut dyn Write) -> fmt::Result {
         let from = if self.first_tick == 0 { String::new() } else { format!(", from tick {}", self.first_tick) };
-        let (npcs, ticks) = (counted(playback.world.len() as u64, "NPC"), counted(self.ticks, "tick"));
-        writeln!(
-            out,
-            "{}: {npcs} for {ticks} ({:.1} s of play){from}\n",
-            playback.scene.file.name,
-            self.ticks as f64 / 60.0
-        )?;
-        let mut rows = populations(playback);
+        let (npcs, ticks) = (counted(play.view().world.len() as u64, "NPC"), counted(self.ticks, "tick"));
+        writeln!(out, "{}: {npcs} for {ticks} ({:.1} s of play){from}\n", play.name(), self.ticks as f64 / 60.0)?;
+        let inputs = if matches!(play, Playing::Scene(_)) { "timeline's entries" } else { "game's messages" };
+        let mut rows = populations(play.view().world);
         let events = self.events.iter().map(|(name, &count)| format!("{name} {}", HumanCount(count)));
         rows.extend((!self.events.is_empty()).then(|| ("events".into(), events.collect::<Vec<_>>().join(", "))));
-        rows.extend(
-            (playback.ignored > 0)
-                .then(|| ("ignored".into(), format!("{} of the timeline's entries", playback.ignored))),
-        );
+        rows.extend((play.ignored() > 0).then(|| ("ignored".into(), format!("{} of the {inputs}", play.ignored()))));
         if self.npc_ticks > 0 {
             let (mean, slowest) = (self.per_tick(self.time), self.slowest.as_secs_f64() * 1e3);
             let each = self.time.as_nanos() as f64 / self.npc_ticks as f64;
-            let speed =
-                format!("{mean:.3} ms a tick (slowest {slowest:.3}), {each:.1} ns an NPC, {}", backend(playback));
+            let speed = format!(
+                "{mean:.3} ms a tick (slowest {slowest:.3}), {each:.1} ns an NPC, {}",
+                backend(play.view().world)
+            );
             rows.push(("speed".into(), speed));
         }
-        rows.push(("hash".into(), trace::hash(&playback.world)));
+        rows.push(("hash".into(), trace::hash(play.view().world)));
         let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
         rows.iter().try_for_each(|(label, text)| writeln!(out, "  {label:width$}  {text}"))?;
-        if profile { self.write_profile(playback, out) } else { Ok(()) }
+        if profile { self.write_profile(play, out) } else { Ok(()) }
     }
 
-    fn write_profile(&self, playback: &Playback, out: &mut dyn Write) -> fmt::Result {
-        let timings = playback.world.profile();
+    fn write_profile(&self, play: &Playing, out: &mut dyn Write) -> fmt::Result {
+        let timings = play.view().world.profile();
         let total: Duration = timings.iter().map(|timing| timing.time).sum();
-        let names = timings.iter().map(|timing| timing.npc_type.map_or("", |npc_type| type_name(playback, npc_type)));
+        let names =
+            timings.iter().map(|timing| timing.npc_type.map_or("", |npc_type| type_name(play.view().world, npc_type)));
         let width = names.clone().map(|name| name.chars().count()).fold("type".len(), usize::max);
         writeln!(out, "\n  {:8} {:width$} {:>10} {:>6}", "phase", "type", "ms a tick", "share")?;
         for (timing, name) in timings.iter().zip(names) {
@@ -123,9 +126,9 @@ impl Summary {
 }
 
 /// For each type, how many NPCs it has and the move rules that they ended in.
-fn populations(playback: &Playback) -> Vec<(String, String)> {
-    let mut tallies = vec![BTreeMap::<&str, u64>::new(); playback.world.types().len()];
-    for npc in playback.world.npcs() {
+fn populations(world: &World) -> Vec<(String, String)> {
+    let mut tallies = vec![BTreeMap::<&str, u64>::new(); world.types().len()];
+    for npc in world.npcs() {
         *tallies[npc.npc_type().index()].entry(npc.rule(Slot::Move).unwrap_or("no rule")).or_default() += 1;
     }
     let row = |(npc_type, tally): (NpcType, BTreeMap<&str, u64>)| {
@@ -135,20 +138,20 @@ fn populations(playback: &Playback) -> Vec<(String, String)> {
             rules.iter().take(MAX_RULES).map(|&(rule, count)| format!("{rule} {}", HumanCount(count))).collect();
         shown.extend((rules.len() > MAX_RULES).then(|| "...".to_owned()));
         let label =
-            format!("{} {}", HumanCount(rules.iter().map(|(_, count)| count).sum()), type_name(playback, npc_type));
+            format!("{} {}", HumanCount(rules.iter().map(|(_, count)| count).sum()), type_name(world, npc_type));
         (label, if shown.is_empty() { "none present".into() } else { format!("ending in {}", shown.join(", ")) })
     };
-    playback.world.types().zip(tallies).map(row).collect()
+    world.types().zip(tallies).map(row).collect()
 }
 
-fn type_name(playback: &Playback, npc_type: NpcType) -> &str {
-    playback.world.behavior(npc_type).map_or("", |behavior| behavior.name())
+fn type_name(world: &World, npc_type: NpcType) -> &str {
+    world.behavior(npc_type).map_or("", |behavior| behavior.name())
 }
 
 /// `native` only if every type is.
-fn backend(playback: &Playback) -> &'static str {
-    let is_native = |npc_type| playback.world.code_origin(npc_type).is_ok_and(|origin| origin.is_native());
-    if playback.world.types().all(is_native) { "native" } else { "interpreter" }
+fn backend(world: &World) -> &'static str {
+    let is_native = |npc_type| world.code_origin(npc_type).is_ok_and(|origin| origin.is_native());
+    if world.types().all(is_native) { "native" } else { "interpreter" }
 }
 
 fn counted(count: u64, noun: &str) -> String {

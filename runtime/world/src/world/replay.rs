@@ -13,7 +13,7 @@ use crate::saves::recording::{CHECKPOINTS_KEPT, Chunk, Input, Keyframe, Kind, Re
 use crate::saves::{Checkpoint, Snapshot};
 use crate::senses::Ray;
 use crate::storage::names::Names;
-use crate::values::{Entity, Error, Message, Result};
+use crate::values::{Entity, Error, Result};
 use bookmarks::Bookmarks;
 
 /// A recording being played. Ticks are numbered as [`Recording`] says.
@@ -107,11 +107,6 @@ impl Replay {
     /// The earliest difference from the game in the ticks that have been played.
     pub fn divergence(&self) -> Option<&Divergence> {
         self.divergence.as_ref()
-    }
-
-    /// The messages that the prepared tick will read.
-    pub fn inbox(&self) -> &[Message] {
-        &self.world.simulation.globals.state.inbox
     }
 
     /// Whether entities' names may have changed since this was last asked.

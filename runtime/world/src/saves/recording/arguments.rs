@@ -222,7 +222,7 @@ impl<'a, T: Argument<'a>> Argument<'a> for Vec<T> {
     }
 }
 
-impl<'a, T: Argument<'a> + Clone> Argument<'a> for Cow<'a, [T]> {
+impl<'a, T: Argument<'a> + Clone> Argument<'a> for Cow<'_, [T]> {
     fn write(&self, recorder: &mut Recorder, simulation: &Simulation) {
         write_list(self, recorder, simulation);
     }

@@ -1,31 +1,29 @@
-//! A live session: what the page asks for, and the files that may change under it.
+//! A scene being debugged: the user's edits, and the files that may change under it.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use npcc_scene::{Error, MAX_WHOLE, Playback, Scene, SceneFile, files};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use npcc_scene::{MAX_WHOLE, Playback, Scene, SceneFile, files};
+use serde_json::Value;
 
 use crate::history::{Edit, History};
 use crate::notices::Notices;
-use crate::project::Project;
+use crate::project::{Project, describe};
+use crate::request::{Instruction, Request, Session};
 use crate::saving;
-use crate::view::{self, Ground, Mark, Status, packet};
+use crate::stamps::Stamps;
+use crate::view::{self, Mark, Status};
 
 const MAX_NOTICES: usize = 5;
-const MAX_ERRORS: usize = 10;
 
-pub struct Session {
+pub struct SceneSession {
     history: History,
     /// The last version of the files that had no errors.
     latest: Arc<Scene>,
     project: Arc<dyn Project>,
     threads: usize,
-    /// The files that matter, each as it was when last read.
-    stamps: BTreeMap<PathBuf, Option<(SystemTime, u64)>>,
+    stamps: Stamps,
     errors: Option<String>,
     revision: u64,
     shown: u64,
@@ -38,36 +36,12 @@ pub struct Session {
     notices: Notices,
 }
 
-#[derive(Deserialize)]
-pub struct Request {
-    tick: u64,
-    selected: Option<u32>,
-    orders: Vec<Instruction>,
-    /// The keys of the parts that the page already has.
-    known: HashSet<String>,
-    /// How many notices the page has had. A new one gets none of the past's.
-    noticed: Option<usize>,
-    /// The page is looking something up, and goes on showing the tick that it was.
-    #[serde(default)]
-    peek: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Instruction {
-    #[serde(rename = "cue")]
-    Entry(Map<String, Value>),
-    Save(String),
-    Restart,
-    Discard,
-    Restore,
-}
-
-impl Session {
+impl SceneSession {
     pub fn new(playback: Playback, project: Arc<dyn Project>, threads: usize) -> Self {
-        let latest = playback.scene.clone();
+        let (latest, mut stamps) = (playback.scene.clone(), Stamps::default());
+        stamps.watch(files_of(&latest));
         Self {
-            stamps: files_of(&latest).map(stamped).collect(),
+            stamps,
             history: History::new(playback),
             latest,
             project,
@@ -81,12 +55,13 @@ impl Session {
             discarded: Vec::new(),
         }
     }
+}
 
-    /// Carries out a request's orders on its tick, and gives the packet that shows that tick.
-    pub fn view(&mut self, mut request: Request) -> Vec<u8> {
+impl Session for SceneSession {
+    fn view(&mut self, mut request: Request) -> Vec<u8> {
         let tick = request.tick.min(MAX_WHOLE as u64);
         let noticed = request.noticed.unwrap_or(self.notices.count());
-        for order in request.orders {
+        for order in std::mem::take(&mut request.orders) {
             self.carry_out(order, tick);
         }
         self.history.seek(tick, request.selected);
@@ -96,31 +71,25 @@ impl Session {
         }
         let fresh = self.history.notices.drain(..).filter(|notice| self.noticed.insert(notice.clone()));
         fresh.take(MAX_NOTICES).for_each(|notice| self.notices.push(notice));
-
         let status = self.status(noticed);
-        let playback = &self.history.playback;
-        let detail =
-            request.selected.and_then(|number| view::detail(playback.view(), playback.names().numbered(number)?));
-        let frame =
-            view::frame(playback.view(), Ground::of(&playback.scene), &self.history.flashes, &mut request.known);
-        packet(&json!({ "frame": frame, "detail": detail, "status": status }), &view::crowd(playback.view()))
+        view::tick_packet(&mut self.history.playback, &self.history.flashes, status, &mut request)
     }
 
-    /// Takes in any file that has been saved, and gives a number that changes whenever the page has to ask again.
-    pub fn news(&mut self) -> u64 {
-        if self.stamps.iter().any(|(path, stamp)| stamp_of(path) != *stamp) {
+    fn news(&mut self) -> Value {
+        if self.stamps.renew() {
             self.read_again();
             self.revision += 1;
             self.noticed.clear();
         }
-        self.revision
+        self.revision.into()
     }
 
-    /// The project, and the files of the scene's behaviours.
-    pub(crate) fn behaviors(&self) -> (Arc<dyn Project>, Vec<PathBuf>) {
+    fn behaviors(&self) -> (Arc<dyn Project>, Vec<PathBuf>) {
         (self.project.clone(), self.latest.modules.types.iter().map(|scene_type| scene_type.path.clone()).collect())
     }
+}
 
+impl SceneSession {
     fn carry_out(&mut self, order: Instruction, tick: u64) {
         self.revision += 1;
         match order {
@@ -163,32 +132,15 @@ impl Session {
     }
 
     fn read_again(&mut self) {
-        // Stamped before they are read, so that a save made meanwhile is not missed.
-        self.stamps.iter_mut().for_each(|(path, stamp)| *stamp = stamp_of(path));
-        let opened = SceneFile::open(&self.latest.file.path).and_then(|file| self.project.read(file));
-        let report = match &opened {
-            Ok(scene) => Some(scene.warnings()),
-            Err(Error::Invalid(report)) => Some(report),
-            Err(_) => None,
-        };
-        let mut read: Vec<PathBuf> =
-            report.into_iter().flat_map(|report| report.sources.iter()).map(|(name, _)| name.into()).collect();
-        match opened {
+        match SceneFile::open(&self.latest.file.path).and_then(|file| self.project.read(file)) {
             Ok(scene) => {
-                read.extend(files_of(&scene));
-                self.stamps.retain(|path, _| read.contains(path));
+                self.stamps.watch(files_of(&scene));
                 self.adopt(scene);
             }
             Err(failure) => {
-                // The fix may be a file that is not there yet, which shows as a change to its folder.
-                read.extend(
-                    read.iter().filter_map(|path| Some(Path::new(".").join(path.parent()?))).collect::<Vec<_>>(),
-                );
-                self.errors = Some(self.describe(&failure));
+                self.stamps.watch_for_a_fix(&failure);
+                self.errors = Some(describe(&*self.project, &failure));
             }
-        }
-        for (path, stamp) in read.into_iter().map(stamped) {
-            self.stamps.entry(path).or_insert(stamp);
         }
     }
 
@@ -232,15 +184,9 @@ impl Session {
         let started = Playback::start(scene, self.threads);
         // Starting the last good version again does not mend the files.
         if !Arc::ptr_eq(scene, &self.latest) {
-            self.errors = started.as_ref().err().map(|error| self.describe(error));
+            self.errors = started.as_ref().err().map(|error| describe(&*self.project, error));
         }
         started.ok()
-    }
-
-    fn describe(&self, error: &Error) -> String {
-        let Error::Invalid(report) = error else { return error.to_string() };
-        let errors = report.diagnostics.iter().filter(|one| one.is_error()).take(MAX_ERRORS);
-        errors.map(|error| self.project.render(error, &report.sources)).collect::<Vec<_>>().join("\n")
     }
 
     /// The scene's last tick, or that of a later edit or reload.
@@ -251,13 +197,14 @@ impl Session {
 
     fn status(&self, noticed: usize) -> Status {
         let History { edits, reloads, .. } = &self.history;
-        let mut status = Status::of(&self.latest, 0, self.furthest.max(self.last_of_note()));
+        let mut status = Status::of(&self.history.playback, 0, self.furthest.max(self.last_of_note()));
         status
             .marks
             .extend(edits.iter().filter_map(|(&tick, edits)| Some(Mark::of(tick, "edit", &edits.last()?.text))));
         status.marks.extend(reloads.keys().map(|&tick| Mark::of(tick, "reload", "the behaviours were reloaded")));
         Status {
             revision: self.revision,
+            news: self.revision.into(),
             edits: edits.values().map(Vec::len).sum(),
             errors: self.errors.clone(),
             discarded: self.discarded.len(),
@@ -273,14 +220,4 @@ fn files_of(scene: &Scene) -> impl Iterator<Item = PathBuf> {
         scene.modules.types.iter().flat_map(|scene_type| scene_type.sources.iter()).map(|(name, _)| name.into());
     let level = scene.level_file().map(|file| files::beside(&scene.file.path, file));
     modules.chain(level).chain([scene.file.path.clone()])
-}
-
-fn stamped(path: PathBuf) -> (PathBuf, Option<(SystemTime, u64)>) {
-    let stamp = stamp_of(&path);
-    (path, stamp)
-}
-
-fn stamp_of(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }
