@@ -31,8 +31,8 @@ export function project(test, files) {
 }
 
 /** Starts `npcc debug`, and gives its address and a way to stop it. */
-export async function debug(folder, scene) {
-  const server = spawn(NPCC, ["debug", scene], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] })
+export async function debug(folder, scene, ...flags) {
+  const server = spawn(NPCC, ["debug", scene, ...flags], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] })
   for await (const address of readline.createInterface(server.stdout)) return { address, stop: () => server.kill() }
   throw new Error(`npcc debug ${scene} ended without an address`)
 }

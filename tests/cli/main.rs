@@ -6,6 +6,7 @@ mod debugging;
 mod diagnostics;
 mod inputs;
 mod native;
+mod recordings;
 mod released;
 mod routes;
 mod saves;

@@ -4,6 +4,7 @@ mod busy;
 mod damage;
 mod memory;
 mod moving;
+mod recording;
 mod reloading;
 mod replay;
 mod restoring;

@@ -171,7 +171,7 @@ fn clamped(playback: &Playback, edits: &[Edit]) -> Vec<String> {
     let (mut notices, mut seen) = (Vec::new(), HashSet::new());
     for edit in edits.iter().rev() {
         let Command::Set { who, .. } = &edit.entry.command else { continue };
-        let npc = playback.entity(who).and_then(|entity| playback.world.npc(entity).ok());
+        let npc = playback.entity(who);
         let written: Value = serde_json::from_str(&edit.text).unwrap_or_default();
         for (name, wanted) in written["facts"].as_object().into_iter().flatten() {
             if let Some(npcc_runtime::Value::Number(kept)) = npc.and_then(|npc| expect::fact(playback, npc, name))

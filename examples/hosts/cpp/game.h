@@ -45,6 +45,8 @@ public:
 
     Physics physics;
     std::map<NpccToken, Job> jobs;
+    // One for each tick that has run, to hold a replay to.
+    std::vector<uint64_t> hashes;
     int finished = 0, cancelled = 0, attacks = 0, rays_cast = 0, rays_blocked = 0;
 
     Game() {
@@ -72,6 +74,7 @@ public:
         for (int tick = 0; tick < ticks; tick++) {
             work();
             check(npcc_tick_with_rays(world(), cast_rays, this));
+            check(npcc_hash(world(), &hashes.emplace_back()));
             handle_events();
             move_bodies();
         }

@@ -1,4 +1,5 @@
 // A play session in a game that owns collision, rays and jobs, checking at each step that npcc kept its word.
+#include <cinttypes>
 #include <cstdio>
 #include <cstring>
 
@@ -72,6 +73,8 @@ Cast populate(Game &game, const char *build) {
     }
     cast.boss = game.spawn(cast.ogre, {0, 0, -30});
     check(npcc_spawn_player(game.world(), {0, 0, 30}, 0, &cast.player));
+    check(npcc_set_name(game.world(), cast.boss, "boss"));
+    check(npcc_set_name(game.world(), cast.player, "player"));
     game.physics.pillars = {{0, 26, 1}, {-50.2f, 2, 0.2f}};
     return cast;
 }
@@ -127,9 +130,10 @@ void hot_reload(Game &game, const Cast &cast, const char *edited_build) {
     std::printf("reload: %s\n", losses.sentences[0]);
 }
 
-void play(const char *build, const char *edited_build) {
+void play(const char *build, const char *edited_build, const char *recording) {
     Game game;
     Cast cast = populate(game, build);
+    if (recording) check(npcc_record_to_file(game.world(), recording));
     sneak_past_a_sentry(game, cast);
     wait_for_jobs(game, 30);
     Snapshot save = game.save();
@@ -147,17 +151,21 @@ void play(const char *build, const char *edited_build) {
     game.run(480);
     expect(logs_felled(game, cast.worker) >= saved_logs + WORKERS, "every worker goes back to work");
     std::printf("jobs: %d finished, %d cancelled\n", game.finished, game.cancelled);
+    check(npcc_stop_recording(game.world()));
+    if (recording) {
+        for (uint64_t hash : game.hashes) std::printf("hash %016" PRIx64 "\n", hash);
+    }
 }
 
 }  // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 3) {
-        std::fprintf(stderr, "usage: %s BUILD EDITED_BUILD\n", argv[0]);
+    if (argc != 3 && argc != 4) {
+        std::fprintf(stderr, "usage: %s BUILD EDITED_BUILD [RECORDING]\n", argv[0]);
         return 2;
     }
     try {
-        play(argv[1], argv[2]);
+        play(argv[1], argv[2], argv[3]);
     } catch (const std::exception &error) {
         std::fprintf(stderr, "error: %s\n", error.what());
         return 1;

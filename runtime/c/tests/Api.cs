@@ -17,7 +17,7 @@ static class Api
     {
         build = args[0];
         editedBuild = args[1];
-        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Levels, Saves, Things, Disposal })
+        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Levels, Saves, Things, Recordings, Disposal })
         {
             // The objects that are left undisposed give their finalisers a test.
             using (world = new World())
@@ -184,6 +184,40 @@ static class Api
         world.Tick();
         var events = world.Events();
         Expect(events[0].Kind == EventKind.Gone && events[1].Kind == EventKind.Message && (string)events[1]["tool"] == "axe");
+    }
+
+    static void Recordings()
+    {
+        world.SetName(world.Spawn(worker, At(0, 0)), "Zoë");
+        string streamed = Path.GetTempFileName(), saved = Path.GetTempFileName();
+        var stream = new MemoryStream();
+        using (var twin = new World())
+        {
+            twin.RecordToFile(streamed);
+            twin.Tick();
+        }
+        using (var twin = new World())
+        {
+            twin.RecordTo(stream);
+            GC.Collect();
+            twin.Tick();
+            twin.StopRecording();
+        }
+        Expect(stream.Length > 0 && File.ReadAllBytes(streamed).Take(100).SequenceEqual(stream.ToArray().Take(100)));
+
+        world.RecordTo(stream);
+        Expect(Throws<NpccException>(() => world.RecordRecent(1)).Status == Status.Recording);
+        stream.Dispose();
+        world.Tick();
+        Expect(!world.IsRecording);
+        Throws<ObjectDisposedException>(world.StopRecording);
+
+        world.RecordRecent(1);
+        world.Tick();
+        world.SaveRecent(saved);
+        Expect(world.IsRecording && File.ReadAllBytes(saved).SequenceEqual(world.RecentRecording()));
+        File.Delete(streamed);
+        File.Delete(saved);
     }
 
     static void Disposal()

@@ -198,6 +198,39 @@ static void things_claims_and_messages(const char *build) {
     OK(npcc_world_free(world));
 }
 
+static bool write_bytes(void *context, const uint8_t *bytes, size_t count) {
+    size_t *room = context;
+    EXPECT(bytes && count > 0 && npcc_tick(world) == NPCC_STATUS_BUSY);
+    if (count > *room) return false;
+    *room -= count;
+    return true;
+}
+
+static void recordings(void) {
+    size_t room = 20000, count;
+    const uint8_t *bytes;
+    bool is_recording = true;
+    NpccEntity player;
+    OK(npcc_world_new(0, &world));
+    OK(npcc_spawn_player(world, ORIGIN, 0, &player));
+    FAILS(npcc_set_name(world, player, ""), OUT_OF_RANGE, "a name");
+    OK(npcc_set_name(world, player, "hero"));
+    FAILS(npcc_record_to(world, NULL, NULL), INVALID_ARGUMENT, "write is null");
+    FAILS(npcc_record_to_file(world, "."), IO, "cannot use .");
+    OK(npcc_record_to(world, write_bytes, &room));
+    FAILS(npcc_recent_recording(world, &bytes, &count), RECORDING, "to memory");
+    while (is_recording) {
+        OK(npcc_tick(world));
+        OK(npcc_is_recording(world, &is_recording));
+    }
+    FAILS(npcc_stop_recording(world), RECORDING, "sink refused");
+    OK(npcc_record_recent(world, 1));
+    OK(npcc_tick(world));
+    OK(npcc_recent_recording(world, &bytes, &count));
+    EXPECT(room < 100 && count > 100 && !memcmp(bytes, "NPCCRECD", 8));
+    OK(npcc_world_free(world));
+}
+
 int main(int argc, char **argv) {
     EXPECT(argc == 3 && !strcmp(npcc_version(), NPCC_VERSION));
     OK(npcc_world_new(0, &world));
@@ -209,6 +242,7 @@ int main(int argc, char **argv) {
     levels_from_tiles_and_meshes();
     OK(npcc_world_free(world));
     things_claims_and_messages(argv[1]);
+    recordings();
     puts("the C interface passes");
     return 0;
 }

@@ -210,7 +210,8 @@ impl Display for Why {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let turn = if self.thought { "" } else { " (not one of its think turns)" };
         let path = if self.slots.is_empty() { "a thing".to_owned() } else { self.path.join(" > ") };
-        writeln!(out, "{} ({}) on tick {}: {path}{turn}", self.npc, self.npc_type, self.tick)?;
+        let game = self.game_tick.map(|tick| format!(" (the game's tick {tick})")).unwrap_or_default();
+        writeln!(out, "{} ({}) on tick {}{game}: {path}{turn}", self.npc, self.npc_type, self.tick)?;
         for slot in &self.slots {
             writeln!(out, "\n{} slot", slot.slot)?;
             let width = column(slot.rules.iter().map(|rule| &*rule.name));

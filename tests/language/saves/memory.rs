@@ -40,6 +40,21 @@ fn allocations_in(work: impl FnOnce()) -> u64 {
     ALLOCATIONS.get() - before
 }
 
+#[test]
+fn a_recorded_tick_allocates_only_for_a_keyframe() {
+    let mut sim = Sim::new(Backend::Native);
+    let npc = sim.one("");
+    sim.record_to(std::io::sink()).unwrap();
+    let mut play = |ticks| {
+        for _ in 0..ticks {
+            sim.set_position(npc, [1.0; 3]).unwrap();
+            sim.tick();
+        }
+    };
+    play(10);
+    assert_eq!(allocations_in(|| play(3000)), 0);
+}
+
 /// Buffers grow to the most that any tick has needed, so the same stretch is played twice and counted
 /// the second time. Only the start of a host action may allocate: its event owns its arguments.
 #[test]

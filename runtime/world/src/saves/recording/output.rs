@@ -96,7 +96,11 @@ impl Output {
             format::append(bytes, Kind::ASSET, &[&id.to_le_bytes(), &encoded])
         };
         match self {
-            Self::Stream(stream) => { if stream.assets.insert(id) { append(&mut stream.unsent)?; } }
+            Self::Stream(stream) => {
+                if stream.assets.insert(id) {
+                    append(&mut stream.unsent)?;
+                }
+            }
             Self::Recent(Recent { segments, .. }) => {
                 let (known, mut bytes) = (segments.iter().find_map(|segment| segment.assets.get(&id)), Vec::new());
                 let chunk = known.cloned().map_or_else(|| append(&mut bytes).map(|()| bytes.into()), Ok)?;
