@@ -1,7 +1,7 @@
 // `npcc mcp`, through the official client.
 
 import assert from "node:assert/strict"
-import { execFileSync } from "node:child_process"
+import { execFileSync, spawnSync } from "node:child_process"
 import fs from "node:fs"
 import { test } from "node:test"
 import { Client } from "@modelcontextprotocol/client"
@@ -42,7 +42,7 @@ test("each command is a tool, and the manual is resources", async (t) => {
   assert.deepEqual(tools.map((tool) => tool.name).toSorted(), names)
   assert.ok(tools.every((tool) => tool.description))
 
-  assert.match(await ask("check"), /Checked 1 type: no problems/)
+  assert.deepEqual(await json("check"), { diagnostics: [] })
   assert.match(await ask("test"), /1 passed/)
   assert.match(await ask("why", { scene: "scene.json", npc: "post", tick: 9 }), /cooldown \(300\): failed/)
   assert.match(await refusal("why", { scene: "scene.json", npc: "-psot", tick: 9 }), /there is no NPC -psot/)
@@ -57,8 +57,16 @@ test("each command is a tool, and the manual is resources", async (t) => {
   )
   assert.ok(firstEvents.some(({ event }) => event.data.name === "alarm"))
 
-  files.write("game/bad.ts", `import { npc } from "@npcc/sdk"\nexport default npc({ name: "b", rulse: [] })`)
-  assert.match(await refusal("check", { paths: ["bad.ts"] }), /did you mean `rules`/)
+  files.write(
+    "game/bad.ts",
+    `import { npc } from "@npcc/sdk"\nconsole.log(1)\nexport default npc({ name: "b", rulse: [] })`,
+  )
+  const checked = await json("check", { path: "bad.ts" })
+  assert.equal(checked.diagnostics[0].help, "did you mean `rules`?")
+  assert.deepEqual(
+    checked,
+    JSON.parse(spawnSync(NPCC, ["check", "bad.ts", "--format", "json"], { cwd: files.at("game") }).stdout),
+  )
 
   const { resources } = await client.listResources()
   for (const [, page] of client.getInstructions().matchAll(/(\w+\.md)/g)) {
@@ -97,12 +105,12 @@ test("paths outside the folder are refused", async (t) => {
   const { files, ask, refusal } = await serve(t)
   fs.symlinkSync(files.at("elsewhere.json"), files.at("game/link.json"))
   for (const file of ["../elsewhere.json", "../absent.json", files.at("elsewhere.json"), "link.json"]) {
-    assert.match(await refusal("check", { paths: [file] }), /outside the project's folder/)
+    assert.match(await refusal("check", { path: file }), /outside the project's folder/)
     assert.match(await refusal("run", { scene: file }), /outside the project's folder/)
     assert.match(await refusal("edit_graph", { file, version: "", patch: [] }), /outside the project's folder/)
   }
-  assert.match(await refusal("check", { paths: ["--watch"] }), /there is no --watch/)
-  await ask("check", { paths: [files.at("game/behaviors")] })
+  assert.match(await refusal("check", { path: "--watch" }), /there is no --watch/)
+  await ask("check", { path: files.at("game/behaviors") })
 })
 
 test("an answer is bounded in size and in time", async (t) => {
@@ -112,7 +120,14 @@ test("an answer is bounded in size and in time", async (t) => {
     "game/many.ts",
     `import { npc } from "@npcc/sdk"\nexport default npc({ name: "m", rules: ({ fact, act, rule }) => ${rules} })`,
   )
-  const text = await refusal("check", { paths: ["many.ts"] })
+  const document = await ask("check", { path: "many.ts" })
+  const { diagnostics, omitted } = JSON.parse(document)
+  assert.ok(Buffer.byteLength(document) <= 40_000 && omitted > 0 && diagnostics.length + omitted === 500)
+  files.write(
+    "game/many.json",
+    JSON.stringify({ entities: [{ id: "m", components: [{ type: "script", module: "many" }] }] }),
+  )
+  const text = await refusal("run", { scene: "many.json" })
   assert.ok(Buffer.byteLength(text) < 40_100 && text.includes("[cut off"))
   assert.match(await refusal("run", { scene: "scene.json", ticks: 1e12 }), /stopped after 5 seconds/)
   await ask("explain", { code: "actions" })

@@ -1,7 +1,9 @@
 //! `npcc mcp`: the commands as tools for an assistant, and the manual as resources, on the standard streams.
 
+mod diagnostics;
 mod folder;
 mod graphs;
+mod reply;
 
 use std::path::PathBuf;
 
@@ -16,8 +18,10 @@ use super::explain::explain;
 use super::run::Sample;
 use super::worker::Job;
 use crate::exit::{Failure, Outcome};
-use folder::{Answer, Folder};
+pub use diagnostics::diagnose;
+use folder::Folder;
 pub use graphs::{EditGraph, ReadGraph};
+use reply::{Answer, Reply};
 
 const MANUAL: &str = "npcc://manual/";
 const INSTRUCTIONS: &str = "npcc compiles NPC behaviours written in TypeScript, and plays them in JSON scenes at 60 \
@@ -53,10 +57,10 @@ type Call = RequestContext<RoleServer>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Paths {
-    /// Files, or folders to search. By default the whole project.
+struct Search {
+    /// A file, or a folder to search. By default the whole project.
     #[serde(default)]
-    paths: Vec<PathBuf>,
+    path: PathBuf,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -99,8 +103,8 @@ struct Topic {
 impl Server {
     /// Finds the errors and warnings in behaviours, each with its place and its likely fix.
     #[tool(annotations(read_only_hint = true))]
-    async fn check(&self, Parameters(Paths { paths }): Parameters<Paths>, call: Call) -> Answer {
-        self.folder.command("check", &paths, &[], call).await
+    async fn check(&self, Parameters(Search { path }): Parameters<Search>, call: Call) -> Answer {
+        self.folder.work(Job::Diagnose(self.folder.inside(&path)?), call).await
     }
 
     /// Plays a scene or a recording. Gives a summary, the state of the chosen NPCs on the chosen ticks, and their first 100 events.
@@ -112,14 +116,14 @@ impl Server {
 
     /// Plays every scene that has expectations, and explains each one that fails.
     #[tool(annotations(read_only_hint = true))]
-    async fn test(&self, Parameters(Paths { paths }): Parameters<Paths>, call: Call) -> Answer {
-        self.folder.command("test", &paths, &[], call).await
+    async fn test(&self, Parameters(Search { path }): Parameters<Search>, call: Call) -> Answer {
+        self.folder.command("test", &path, &[], call).await
     }
 
     /// Explains one NPC's decision on one tick: each rule's verdict with its values, its task, and what it saw.
     #[tool(annotations(read_only_hint = true))]
     async fn why(&self, Parameters(Why { scene, npc, tick }): Parameters<Why>, call: Call) -> Answer {
-        self.folder.command("why", &[scene], &[format!("--npc={npc}"), format!("--tick={tick}")], call).await
+        self.folder.command("why", &scene, &[format!("--npc={npc}"), format!("--tick={tick}")], call).await
     }
 
     /// Finds a route through a level, or says that there is none.
@@ -130,13 +134,13 @@ impl Server {
         flags.extend(route.radius.map(|radius| format!("--radius={radius}")));
         flags.extend(route.height.map(|height| format!("--height={height}")));
         flags.extend(route.stealth.then(|| "--stealth".into()));
-        self.folder.command("path", &[route.level], &flags, call).await
+        self.folder.command("path", &route.level, &flags, call).await
     }
 
     /// Explains an error or warning with an example, or lists the language's actions, reads or operations.
     #[tool(annotations(read_only_hint = true))]
     async fn explain(&self, Parameters(Topic { code }): Parameters<Topic>) -> Answer {
-        explain(&code).map_err(|failure| folder::bounded(failure.message().unwrap_or_default().as_bytes()))
+        explain(&code).map(Reply::from).map_err(|failure| failure.message().unwrap_or_default().into())
     }
 
     /// Lists the JSON trees and machines that behaviours load. Given a file, gives its graph, its version, and the

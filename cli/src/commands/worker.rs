@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::lsp::Round;
-use super::mcp::{EditGraph, ReadGraph};
+use super::mcp::{EditGraph, ReadGraph, diagnose};
 use super::run::Sample;
 use crate::exit::{Failure, Outcome};
 use crate::report;
@@ -19,6 +19,7 @@ use crate::report;
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Check(Round),
+    Diagnose(PathBuf),
     Run(Sample),
     ReadGraph(ReadGraph),
     EditGraph(EditGraph),
@@ -36,6 +37,7 @@ pub fn npcc(subcommand: &str) -> Command {
 pub fn run() -> Outcome {
     match serde_json::from_reader(io::stdin().lock()).map_err(|error| Failure::Unable(error.to_string()))? {
         Job::Check(round) => round.run(),
+        Job::Diagnose(path) => report::print_json(&diagnose(path)?),
         Job::Run(sample) => report::print_json(&sample.take()?),
         Job::ReadGraph(request) => report::print_json(&request.answer()?),
         Job::EditGraph(request) => request.apply(),

@@ -8,13 +8,8 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use super::super::worker::{self, Job};
 use super::Call;
+use super::reply::{Answer, MOST_BYTES, Reply};
 use crate::exit::{Failure, Outcome};
-
-/// About ten thousand tokens.
-pub const MOST_BYTES: usize = 40_000;
-
-/// Either way, text for the assistant.
-pub type Answer = Result<String, String>;
 
 pub struct Folder {
     root: PathBuf,
@@ -30,7 +25,7 @@ impl Folder {
 
     /// The path from the folder, with links followed, in a form that no command takes for a flag.
     pub fn inside(&self, path: &Path) -> Result<PathBuf, String> {
-        let shown = bounded(path.as_os_str().as_encoded_bytes());
+        let shown = path.display();
         let outside = || format!("{shown} is outside the project's folder");
         let joined = self.root.join(path);
         // Whether a path exists is said only of those inside.
@@ -44,10 +39,9 @@ impl Folder {
         }
     }
 
-    pub async fn command(&self, name: &str, paths: &[PathBuf], flags: &[String], call: Call) -> Answer {
-        let paths = paths.iter().map(|path| self.inside(path)).collect::<Result<Vec<_>, _>>()?;
+    pub async fn command(&self, name: &str, path: &Path, flags: &[String], call: Call) -> Answer {
         let mut command = worker::npcc(name);
-        command.args(paths).args(flags);
+        command.arg(self.inside(path)?).args(flags);
         self.output(command, &[], call).await
     }
 
@@ -64,17 +58,17 @@ impl Folder {
         let finished = async {
             let feed = async move { stdin.write_all(input).await };
             let (_, stdout, stderr, status) = tokio::try_join!(feed, start_of(stdout), start_of(stderr), child.wait())?;
-            Ok((status, [stdout, stderr].concat()))
+            Ok((status, Reply::of(&[stdout, stderr])))
         };
         match call.ct.run_until_cancelled(tokio::time::timeout(self.timeout, finished)).await {
-            None => Err("cancelled".into()),
+            None => Err("cancelled".to_owned().into()),
             Some(Err(_)) => {
-                Err(format!("stopped after {} seconds; ask for fewer ticks or files", self.timeout.as_secs()))
+                Err(format!("stopped after {} seconds; ask for fewer ticks or files", self.timeout.as_secs()).into())
             }
-            Some(Ok(Err(error))) => Err(cannot_run(error)),
-            Some(Ok(Ok((status, text)))) if status.success() => Ok(bounded(&text)),
-            Some(Ok(Ok((status, text)))) if text.is_empty() => Err(format!("npcc ended with {status}")),
-            Some(Ok(Ok((_, text)))) => Err(bounded(&text)),
+            Some(Ok(Err(error))) => Err(cannot_run(error).into()),
+            Some(Ok(Ok((status, reply)))) if status.success() => Ok(reply),
+            Some(Ok(Ok((status, reply)))) if reply.is_empty() => Err(format!("npcc ended with {status}").into()),
+            Some(Ok(Ok((_, reply)))) => Err(reply),
         }
     }
 }
@@ -85,15 +79,6 @@ async fn start_of(mut stream: impl AsyncRead + Unpin) -> io::Result<Vec<u8>> {
     (&mut stream).take(MOST_BYTES as u64 + 1).read_to_end(&mut start).await?;
     tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
     Ok(start)
-}
-
-pub fn bounded(bytes: &[u8]) -> String {
-    let mut text = String::from_utf8_lossy(bytes).into_owned();
-    if text.len() > MOST_BYTES {
-        text.truncate(text.floor_char_boundary(MOST_BYTES));
-        text += &format!("\n[cut off at {MOST_BYTES} bytes; ask about less at once]");
-    }
-    text
 }
 
 fn cannot_run(error: io::Error) -> String {

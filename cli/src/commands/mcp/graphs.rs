@@ -7,7 +7,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::folder::MOST_BYTES;
+use super::reply::MOST_BYTES;
 use crate::exit::{Failure, Outcome};
 use crate::graphs::{self, Graph};
 use crate::{project, report};
