@@ -835,7 +835,7 @@ namespace Npcc
         public static extern Status npcc_reload(WorldHandle world, NpcType npc_type, BehaviorHandle behavior, out NpccLosses losses);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Status npcc_reload_all(WorldHandle world, NpcType* npc_types, BehaviorHandle behaviors, UIntPtr count, out NpccLosses losses);
+        public static extern Status npcc_reload_all(WorldHandle world, NpcType* npc_types, IntPtr* behaviors, UIntPtr count, out NpccLosses losses);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_change_type(WorldHandle world, Entity npc, NpcType npc_type, out NpccLosses losses);

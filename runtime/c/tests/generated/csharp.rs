@@ -118,6 +118,8 @@ impl Names {
             Type::Path(path) => self.0[path.export_name()].clone(),
             Type::Ptr { ty, .. } => match self.of(ty) {
                 void if void == "void" => "IntPtr".into(),
+                // A `SafeHandle` cannot be an item of a list.
+                handle if handle.ends_with("Handle") && matches!(**ty, Type::Ptr { .. }) => "IntPtr*".into(),
                 handle if handle.ends_with("Handle") => handle,
                 pointee => pointee + "*",
             },
