@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::Checked;
 use crate::diagnostic::{Diagnostic, Label, Span};
 use crate::json::{Json, Range, Value};
-use crate::model::{Behavior, Origin};
+use crate::model::{Behavior, Origin, TaskKind};
 
 pub(super) fn place(checked: &mut Checked, ir: &Json, files: &[String]) {
     let map = SourceMap::new(ir, files);
@@ -31,7 +31,11 @@ pub(super) fn place(checked: &mut Checked, ir: &Json, files: &[String]) {
 
 fn move_origins(behavior: &mut Behavior, map: Option<&SourceMap>) {
     let nodes = behavior.nodes.iter_mut().map(|node| &mut node.origin);
-    let tasks = behavior.tasks.iter_mut().map(|task| &mut task.origin);
+    let tasks = behavior.tasks.iter_mut().flat_map(|task| {
+        let states = if let TaskKind::Machine(machine) = &mut task.kind { &mut machine.states[..] } else { &mut [] };
+        let transitions = states.iter_mut().flat_map(|state| &mut state.transitions);
+        transitions.map(|transition| &mut transition.origin).chain([&mut task.origin])
+    });
     let rules = behavior.rules.iter_mut().flat_map(|rule| [&mut rule.origin, &mut rule.body.origin]);
     let crossings = behavior.crossings.iter_mut().map(|crossing| &mut crossing.origin);
     for origin in nodes.chain(tasks).chain(rules).chain(crossings).chain([&mut behavior.otherwise.origin]) {
