@@ -6,6 +6,7 @@ mod checkpoints;
 mod crowd;
 mod deciding;
 mod flock;
+mod recording;
 mod routes;
 mod scaling;
 mod tick;
@@ -27,5 +28,6 @@ pub const SUITES: &[Suite] = &[
     ("flock", flock::run),
     ("armies", armies::run),
     ("checkpoints", checkpoints::run),
+    ("recording", recording::run),
     ("checking", checking::run),
 ];
