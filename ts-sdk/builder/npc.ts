@@ -5,7 +5,7 @@ import { emit, type Json, type Places } from "./emit.js"
 import { builtInReads, call, declaredReads, none } from "./expressions.js"
 import { load } from "./graphs.js"
 import { argumentPlace, currentSite, literals, type Place } from "./places.js"
-import { boss, otherwise, rule } from "./rules.js"
+import { boss, otherwise, ruleMaker } from "./rules.js"
 import { act, maker } from "./tasks.js"
 import { BuilderError, capture, keyed, mistake, openObject, partOf, type Written } from "./written.js"
 
@@ -91,7 +91,7 @@ function apiFor(definition: { traits?: unknown; facts?: unknown; props?: unknown
     task: openObject((name) =>
       name === "load" ? (graph: unknown, leaves: unknown) => load(graph, leaves, facts) : maker("task", name),
     ),
-    rule,
+    rule: ruleMaker(),
     otherwise,
     boss,
     merge: openObject(

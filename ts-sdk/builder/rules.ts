@@ -4,6 +4,7 @@ import { currentSite } from "./places.js"
 import {
   allArguments,
   argument,
+  BuilderError,
   chainable,
   handle,
   keyed,
@@ -14,9 +15,17 @@ import {
   type Written,
 } from "./written.js"
 
-export function rule(...args: unknown[]): object {
-  const site = currentSite()
-  return refinable(new Part("rule", { name: argument(args, 0, site) }, site.whole))
+/** As in the checker, which has the last word. This only spares a runaway generator the wait for it. */
+const MOST_RULES = 65_534
+
+/** The `rule` of one type. */
+export function ruleMaker(): (...args: unknown[]) => object {
+  let made = 0
+  return (...args) => {
+    const site = currentSite()
+    if (++made > MOST_RULES) throw new BuilderError("too-large", `a type can have at most ${MOST_RULES} rules`)
+    return refinable(new Part("rule", { name: argument(args, 0, site) }, site.whole))
+  }
 }
 
 const refinable = chainable(afterCall)

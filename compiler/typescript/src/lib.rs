@@ -94,8 +94,12 @@ pub fn evaluate_unsaved(path: &Path, unsaved: &Unsaved) -> Evaluation {
 pub fn evaluate_unplaced(path: &Path) -> Evaluation {
     let evaluation = supervise(Files::disk(&Unsaved::new()), path, Detail::Mistakes);
     match &evaluation.outcome {
-        // A module that does not end is not waited for twice.
-        Outcome::Failed(errors) if errors.iter().all(|error| error.code != Code::EndlessModule) => evaluate(path),
+        // A module that does not end, or that builds too much, is not waited for twice.
+        Outcome::Failed(errors)
+            if !errors.iter().any(|error| matches!(error.code, Code::EndlessModule | Code::TooLarge)) =>
+        {
+            evaluate(path)
+        }
         _ => evaluation,
     }
 }

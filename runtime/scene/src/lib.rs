@@ -26,11 +26,13 @@ pub mod files;
 mod kinds;
 #[doc(hidden)]
 pub mod level;
+mod memory;
 mod messages;
 mod modules;
 mod names;
 mod play;
 mod playback;
+mod precision;
 mod reading;
 mod recorded;
 mod scatter;

@@ -20,7 +20,7 @@ use crate::scene::Scene;
 use crate::timeline::{Command, Entry, Fixture};
 use crate::view::WorldView;
 use crate::why::Why;
-use crate::{messages, scatter};
+use crate::{memory, messages, scatter};
 
 /// Warnings kept about ignored data. The rest are only counted.
 const MAX_WARNINGS: usize = 20;
@@ -103,6 +103,7 @@ impl Playback {
                 playback.world.set_think_every(added, scene_type.think_every).map_err(refused)?;
             }
         }
+        memory::require_room(scene, &playback.world, &scene.entities)?;
         // Facts are set afterwards, since one may hold an entity that is listed later.
         let troops = scene.entities.iter().map(|spawn| playback.spawn(spawn)).collect::<Result<Vec<_>>>()?;
         for (spawn, entities) in scene.entities.iter().zip(troops) {
@@ -246,7 +247,10 @@ impl Playback {
                 }
                 self.set(&entities, settings)
             }
-            Command::Spawn(spawn) => self.spawn(spawn).and_then(|entities| self.set(&entities, &spawn.settings)),
+            Command::Spawn(spawn) => {
+                memory::require_room(&scene, &self.world, std::slice::from_ref(spawn))?;
+                self.spawn(spawn).and_then(|entities| self.set(&entities, &spawn.settings))
+            }
             Command::Remove(who) => self.present(entry, who).into_iter().try_for_each(|entity| {
                 Arc::make_mut(&mut self.state.names).remove(entity);
                 self.world.remove(entity).map_err(&refused)

@@ -14,8 +14,9 @@ use crate::error::{Error, Report, Result};
 use crate::modules::{self, Compiler, Modules};
 use crate::reading::{MAX_WHOLE, read_each, tick};
 use crate::scene_file::SceneFile;
-use crate::timeline::{self, Entry};
-use crate::{files, kinds, level};
+
+use crate::timeline::{self, Command, Entry};
+use crate::{files, kinds, level, precision};
 
 const KEYS: [&str; 8] = ["seed", "ticks", "level", "types", "entities", "timeline", "expect", "$schema"];
 const DEFAULT_TICKS: u64 = 600;
@@ -68,6 +69,10 @@ impl Scene {
         if let Some(level) = &level {
             kinds::compare(reader, &file.json, level, &modules);
         }
+        let later = timeline
+            .iter()
+            .filter_map(|entry| if let Command::Spawn(spawn) = &entry.command { Some(&**spawn) } else { None });
+        precision::warn_if_far(reader, &file, entities.iter().chain(later), &modules, level.as_ref());
         let ((), warnings) = file.report(reader, report).conclude(Some(()))?;
         let seed = seed.unwrap_or(0) as u64;
         Ok(Arc::new(Self { file, seed, ticks, level, modules, entities, timeline, declared, warnings }))

@@ -67,8 +67,13 @@ impl World {
 
     /// The memory that each NPC of a type takes, its routes and its decision log aside.
     pub fn bytes_per_npc(&self, ty: NpcType) -> Result<usize> {
-        let columns = self.simulation.entry(ty)?.archetype.log.first_column() as usize;
-        Ok((columns * size_of::<Cells>()).div_ceil(BATCH) + Directory::BYTES_PER_ENTITY)
+        Ok(bytes_for(self.simulation.entry(ty)?.archetype.log.first_column() as usize))
+    }
+
+    /// As [`World::bytes_per_npc`], with the decision log.
+    #[doc(hidden)]
+    pub fn stored_bytes_per_npc(&self, ty: NpcType) -> Result<usize> {
+        Ok(bytes_for(self.simulation.entry(ty)?.archetype.layout.columns.len()))
     }
 
     /// Makes a type's NPCs think only on every `ticks`-th tick, in turns, unless something wakes them.
@@ -155,6 +160,10 @@ impl Simulation {
     fn send(&mut self, message: Message) {
         self.globals.state.inbox.push(message);
     }
+}
+
+fn bytes_for(columns: usize) -> usize {
+    (columns * size_of::<Cells>()).div_ceil(BATCH) + Directory::BYTES_PER_ENTITY
 }
 
 impl std::fmt::Debug for World {

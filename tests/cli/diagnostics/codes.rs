@@ -24,7 +24,8 @@ fn try_example((language, text): (&str, &str)) -> (String, Output) {
         "json" => ("guard.npc.json", text.to_owned(), &["check"]),
         _ => ("scene.json", text.to_owned(), &["run", "--ticks", "1"]),
     };
-    let output = Project::new(&[(file, &source)]).npcc(&[command, &[file]].concat());
+    let walker = behaviour("otherwise: ({ act, me }) => act.wander(me.home, 5, 1.4),");
+    let output = Project::new(&[(file, &source), ("walker.ts", &walker)]).npcc(&[command, &[file]].concat());
     (source, output)
 }
 

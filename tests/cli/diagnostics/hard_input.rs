@@ -7,7 +7,7 @@ use npcc_core::lower::lower;
 use npcc_core::program::Cadence;
 use serde_json::{Value, json};
 
-use super::Project;
+use super::{Project, behaviour};
 use crate::support::repository;
 
 fn codes(ir: &Value) -> Vec<Code> {
@@ -39,6 +39,34 @@ fn the_limit_on_rules_is_exact() {
     };
     assert_eq!(codes(&with_rules(MAX_RULES)), []);
     assert_eq!(codes(&with_rules(MAX_RULES + 1)), [Code::TooLarge]);
+}
+
+#[test]
+fn a_generator_is_stopped_at_the_rule_that_is_one_too_many() {
+    let source = behaviour("rules: ({ rule }) => Array.from({ length: 1e8 }, (_, n) => rule(`r${n}`)),");
+    let found = Project::new(&[("a.ts", &source)]).npcc(&["check", "--format", "json"]).exits(1).json();
+    let line = source.lines().position(|line| line.contains("1e8")).unwrap() + 1;
+    let error = &found["diagnostics"][0];
+    assert_eq!(error["message"], format!("a type can have at most {MAX_RULES} rules"));
+    assert_eq!([&error["code"], &error["line"]], [&json!("too-large"), &json!(line)]);
+}
+
+#[test]
+fn a_plan_with_too_many_goals_is_told_so() {
+    let source = behaviour(
+        "otherwise: ({ me, act, task }) => {
+            const upTo = (length) => Array.from({ length }, (_, n) => n)
+            const each = (value) => Object.fromEntries(upTo(16).map((n) => [`s${n}`, value(n)]))
+            return task.plan({
+                state: each((n) => me.pos.x.gt(n)),
+                goals: upTo(100).map((n) => ({ name: `g${n}`, score: n + 1, wants: each(() => true) })),
+                actions: upTo(48).map((n) => ({ name: `a${n}`, gives: { [`s${n % 16}`]: true }, do: act.wait(1) })),
+            })
+        },",
+    );
+    let found = Project::new(&[("a.ts", &source)]).npcc(&["check", "--format", "json"]).exits(1).json();
+    let [error] = &found["diagnostics"].as_array().unwrap()[..] else { panic!("{found}") };
+    assert!(error["message"].as_str().unwrap().contains("the plan is too large to solve: it has 100 goals"), "{error}");
 }
 
 #[test]

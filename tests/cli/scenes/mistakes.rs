@@ -134,3 +134,32 @@ fn an_expectation_is_about_the_npc_that_has_the_id_on_its_tick() {
     run(json!([ribs("at", 8), ribs("by", 8), { "at": 2, "npc": "a", "facts": { "hp": { "min": 1 } } }])).succeeds();
     run(json!([ribs("at", 2)])).exits(1).says("unknown fact ribs");
 }
+
+#[test]
+fn an_npc_too_far_out_for_its_own_speed_is_warned_of() {
+    let warning = |x: f32, pace: f32| {
+        let script = json!([{ "type": "script", "module": "snail", "props": { "pace": pace } }]);
+        let project = project(
+            &json!({ "timeline": [{ "tick": 1, "spawn": { "id": "s", "pos": [0, 0, x], "components": script } }] }),
+        );
+        let snail = "npc({ name: 's', props: { pace: t.num(3) }, otherwise: $ => $.task.sequence([$.act.wander($.me.home, 5, $.prop.pace)]) })";
+        project.write("snail.ts", format!("import {{ npc, t }} from '@npcc/sdk'\nexport default {snail}"));
+        project.npcc(&["run", "scenes/s.json", "--ticks", "1"]).succeeds().stderr
+    };
+    assert_eq!([warning(-30e3, 1.4), warning(900.0, 0.001)], ["", ""]);
+    assert!(warning(-30e3, 0.5).contains("off in speed"));
+    assert!(warning(100e3, 0.2).contains("may not move at all"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_scene_too_large_for_its_memory_is_refused() {
+    let horde = troop("horde", 3_900_000, [0, 0, 999, 999]);
+    for scene in [json!({ "entities": [sentry("one"), horde] }), json!({ "timeline": [{ "tick": 2, "spawn": horde }] })]
+    {
+        let (project, mut limited) = (project(&scene), std::process::Command::new("sh"));
+        limited.args(["-c", "ulimit -d 900000; exec \"$0\" run scenes/s.json", env!("CARGO_BIN_EXE_npcc")]);
+        let limited = limited.current_dir(project.path("")).env("RAYON_NUM_THREADS", "2");
+        crate::support::Output::of(limited).exits(1).says("MB of memory").says("\"horde\"");
+    }
+}

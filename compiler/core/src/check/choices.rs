@@ -77,19 +77,38 @@ impl<'j> Checker<'j> {
             action.needs.push((name, true));
         }
         let field_of = |goal: &Goal| format!("{field}.goals.{}", goal.name);
+        self.afford(&plan, &wanted_at, field)?;
         let policies =
             all(plan.goals.iter().zip(wanted_at).map(|(goal, at)| self.solve(&plan, goal, at, &field_of(goal))))?;
         plan.goals.iter_mut().zip(policies).for_each(|(goal, policy)| goal.policy = policy);
         Some(plan)
     }
 
+    /// Charges all of a plan's goals to the type before any is solved, so that too many are refused at once.
+    fn afford(&mut self, plan: &Plan, wanted_at: &[&'j Json], field: &str) -> Option<()> {
+        let (goals, actions) = (plan.goals.len(), plan.actions.len());
+        for (index, (goal, wants)) in plan.goals.iter().zip(wanted_at).enumerate() {
+            let situations = planning::situations(&plan.actions, &goal.wants);
+            let work = actions + situations * actions.div_ceil(8);
+            if !self.tasks.has_room_for(work) {
+                let message = format!(
+                    "the plan is too large to solve: it has {goals} goals and {actions} actions, and the type has room for {index} such goals"
+                );
+                let error = self
+                    .at(Code::TooLarge, wants, message)
+                    .label(format!("goal {} has {situations} situations", goal.name));
+                let help = "each state name that bears on a goal doubles its situations: use fewer names or goals, or make one action's `do` a plan of its own";
+                return self.fail(error.help(help), &format!("{field}.goals"));
+            }
+            self.spend_on_tasks(work, wants)?;
+        }
+        Some(())
+    }
+
     fn solve(&mut self, plan: &Plan, goal: &Goal, wants: &'j Json, field: &str) -> Option<Policy> {
-        self.spend_on_tasks(plan.actions.len(), wants)?;
         let name = &goal.name;
         let error = match planning::solve(&plan.actions, &goal.wants) {
-            Ok(policy) => {
-                return self.spend_on_tasks(policy.next.len() * plan.actions.len().div_ceil(8), wants).map(|()| policy);
-            }
+            Ok(policy) => return Some(policy),
             Err(Unsolvable::NeverGiven(state, value)) => {
                 let state = &plan.state[state].0;
                 let at = wants.member(state).map_or(wants.range, |member| member.key_range);

@@ -47,6 +47,12 @@ pub(super) struct Tasks<'j> {
     is_over_limit: bool,
 }
 
+impl Tasks<'_> {
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        self.spent + bytes <= READING_BUDGET
+    }
+}
+
 /// What a task inherits from its rule and its parents.
 #[derive(Clone, Copy)]
 pub(super) struct Setting {
@@ -82,7 +88,7 @@ impl<'j> Checker<'j> {
     /// Charges the reading of `entry`, and `extra` bytes, to the type's budget.
     pub fn spend_on_tasks(&mut self, extra: usize, entry: &Json) -> Option<()> {
         self.tasks.spent += extra + (entry.range.end - entry.range.start) as usize;
-        if self.tasks.spent <= READING_BUDGET && self.tasks.table.len() < MAX_TASKS {
+        if self.tasks.has_room_for(0) && self.tasks.table.len() < MAX_TASKS {
             return Some(());
         }
         if !std::mem::replace(&mut self.tasks.is_over_limit, true) {

@@ -93,6 +93,7 @@ codes! {
     }
     Warning {
         IgnoredData = "ignored-data",
+        FarFromOrigin = "far-from-origin",
         NeverWins = "never-wins",
         SenseOff = "sense-off",
         SpeedCapped = "speed-capped",

@@ -32,6 +32,12 @@ pub enum Unsolvable {
     Unreachable,
 }
 
+/// How many situations [`solve`] would price for a goal. It prices none if too many names bear on it.
+pub fn situations(actions: &[PlanAction], wants: &Conditions) -> usize {
+    let names = bearing_on(actions, wants).0.len();
+    if names > MAX_BEARING_NAMES { 0 } else { 1 << names }
+}
+
 /// Finds how to meet a goal that has these `wants`.
 pub fn solve(actions: &[PlanAction], wants: &Conditions) -> Result<Policy, Unsolvable> {
     let is_given = |wanted: &(usize, bool)| actions.iter().any(|action| action.gives.contains(wanted));
