@@ -6,7 +6,7 @@ cmake_minimum_required(VERSION 3.20)
 project(npcc LANGUAGES C)
 
 option(NPCC_JIT "Compile behaviours that have no cached or linked code, instead of interpreting them" ON)
-option(NPCC_FORMATS "Read levels from Moving AI, Tiled and OBJ files" ON)
+option(NPCC_FORMATS "Read levels from Tiled, LDtk, Moving AI, glTF and OBJ files" ON)
 set(NPCC_RUST_TARGET "" CACHE STRING "The Rust target triple, when cross-compiling")
 set(NPCC_LIBRARY_DIR "" CACHE PATH "A folder with the libraries already built, so that cargo is not needed")
 

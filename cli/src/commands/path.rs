@@ -1,25 +1,29 @@
 //! `npcc path`: one route through a level, or the lengths of a Moving AI scenario.
 
+mod cause;
+mod loading;
 mod picture;
+mod walker;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use npcc_core::diagnostic::Sources;
-use npcc_core::json::{self, Reader};
-use npcc_nav::formats::{Blocking, optimal_lengths, read_scenario, read_terrain};
-use npcc_nav::{Body, Level, LevelError, LevelSpec, Point, Route, RouteStatus, Terrain};
-use npcc_scene::level;
+use npcc_nav::formats::{LevelFile, optimal_lengths, read_scenario_for};
+use npcc_nav::{Level, Point, Route, RouteStatus, Terrain};
 use rayon::prelude::*;
 use serde_json::json;
 
+use self::cause::Cause;
+use self::loading::{existing, refused};
+use self::picture::View;
+use self::walker::Walker;
 use super::options::Format;
 use crate::exit::{Failure, Outcome};
 use crate::{files, report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A scene, or a .map, .tmx, .tmj, .json or .obj level file
+    /// A scene, or a .tmx, .tmj, .json, .ldtk, .map, .gltf, .glb or .obj level file
     level: PathBuf,
     /// Where the route starts
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "to")]
@@ -27,27 +31,19 @@ pub struct Args {
     /// Where the route ends; with neither end, only the level is shown
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "from")]
     to: Option<Point>,
-    /// The radius of the body, in metres
-    #[arg(long, value_parser = metres, default_value_t = Body::default().radius)]
-    radius: f32,
-    /// The height of the body, in metres
-    #[arg(long, value_parser = metres, default_value_t = Body::default().height)]
-    height: f32,
-    /// Keep out of the light
-    #[arg(long)]
-    stealth: bool,
-    /// A layer whose tiles and objects are walls, when LEVEL is a Tiled map; may be repeated
-    #[arg(long = "blocked-layer", value_name = "NAME")]
-    blocked_layers: Vec<String>,
     /// Draw the level and the route in this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
     /// Give the shortest 8-connected length for every row of this Moving AI scenario
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "svg", "stealth", "radius", "height"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "svg", "walker"])]
     scen: Option<PathBuf>,
     /// How to print the result
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
+    #[command(flatten, next_help_heading = "Who walks")]
+    walker: walker::Flags,
+    #[command(flatten, next_help_heading = "The level (over a scene's own keys)")]
+    settings: loading::Flags,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -58,44 +54,61 @@ pub fn run(args: Args) -> Outcome {
     if args.format == Format::Json && args.from.is_none() {
         return Err(Failure::Unable("--format json needs --from and --to, or --scen".into()));
     }
-    let build = |spec| Level::new(spec).map_err(|error| Failure::Input(format!("{}: {error}", args.level.display())));
-    let level = load(&args, level::read, build)?;
-    let body = Body::new(args.radius, args.height).with_stealth(args.stealth);
-    let route = args.from.zip(args.to).map(|(from, to)| level.walkable(body).route(from, to));
+    let (file, level) = loading::load(&args.level, &args.settings, |spec| Level::new(spec.clone()))?;
+    let walker = Walker::new(&args.walker, &level)?;
+    let ends = args.from.zip(args.to);
+    let route = ends.map(|(from, to)| walker.on(&level).route(from, to));
+    let is_unreachable = route.as_ref().is_some_and(|route| route.status != RouteStatus::Found);
+    let cause = ends.filter(|_| is_unreachable).map(|(from, to)| cause::find(&level, &file.spec, &walker, from, to));
+    let view = View { level: &level, walker: &walker, route: route.as_ref(), goal: args.to, cause: cause.as_ref() };
     if let Some(file) = &args.svg {
-        files::write(file, picture::svg(&level, body, route.as_ref()))?;
+        files::write(file, picture::svg(&view))?;
     }
     match (&route, args.format) {
-        (Some(route), Format::Json) => {
-            let points: Vec<_> = route.waypoints.iter().map(|waypoint| waypoint.position.map(rounded)).collect();
-            report::print_json(&json!({ "status": status(route), "length": rounded(route.length), "points": points }))
-        }
+        (Some(route), Format::Json) => print_json(&file, route, cause.as_ref()),
         _ => {
             let mut out = io::stdout().lock();
-            write!(out, "{}", picture::text(&level, body, route.as_ref()))?;
-            route.map_or(Ok(()), |route| describe(&route, &mut out))
+            write!(out, "{}", picture::text(&view))?;
+            file.summary.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+            route.as_ref().map_or(Ok(()), |route| describe(route, cause.as_ref(), &mut out))
         }
     }
 }
 
-fn describe(route: &Route, out: &mut impl Write) -> Outcome {
+fn print_json(file: &LevelFile, route: &Route, cause: Option<&Cause>) -> Outcome {
+    let status = if route.status == RouteStatus::Found { "found" } else { "unreachable" };
+    let points: Vec<_> = route.waypoints.iter().map(|waypoint| waypoint.position.map(rounded)).collect();
+    let mut result = json!({ "status": status, "length": rounded(route.length), "points": points });
+    if let Some(Cause { kind, message, place }) = cause {
+        result["cause"] = json!({ "kind": kind, "message": message, "at": place.map(|place| place.map(rounded)) });
+    }
+    if !file.wall_layers.is_empty() {
+        result["wallLayers"] = json!(file.wall_layers);
+    }
+    report::print_json(&result)
+}
+
+fn describe(route: &Route, cause: Option<&Cause>, out: &mut impl Write) -> Outcome {
     match route.status {
         RouteStatus::Found => writeln!(out, "\nfound: {:.2} m", route.length)?,
         _ if route.waypoints.is_empty() => writeln!(out, "\nunreachable: the body fits nowhere in this level")?,
         _ => writeln!(out, "\nunreachable: {:.2} m to the nearest place that can be reached", route.length)?,
     }
     for waypoint in &route.waypoints {
-        let [x, y, z] = waypoint.position;
-        writeln!(out, "  {x:.2}, {y:.2}, {z:.2}{}", if waypoint.by_link { "  (by a link or a drop)" } else { "" })?;
+        let way = if waypoint.by_link { "  (by a link or a drop)" } else { "" };
+        writeln!(out, "  {}{way}", shown(waypoint.position))?;
+    }
+    if let Some(Cause { message, place, .. }) = cause {
+        writeln!(out, "why: {}{message}", place.map_or(String::new(), |place| format!("at {}, ", shown(place))))?;
     }
     Ok(())
 }
 
 fn run_scenario(args: &Args, scenario: &Path) -> Outcome {
-    let Some(Terrain::Mask(mask)) = load(args, level::read_spec, Ok)?.terrain else {
+    let Some(Terrain::Mask(mask)) = loading::load(&args.level, &args.settings, |_| Ok(()))?.0.spec.terrain else {
         return Err(Failure::Input(format!("{}: a scenario needs a map of tiles", args.level.display())));
     };
-    let problems = read_scenario(existing(scenario)?).map_err(refused)?;
+    let problems = read_scenario_for(existing(scenario)?, &mask).map_err(refused)?;
     let share = problems.len().div_ceil(8 * rayon::current_num_threads()).max(1);
     let lengths: Vec<_> = problems.par_chunks(share).flat_map_iter(|some| optimal_lengths(&mask, some)).collect();
     if args.format == Format::Json {
@@ -110,49 +123,9 @@ fn run_scenario(args: &Args, scenario: &Path) -> Outcome {
     Ok(out.flush()?)
 }
 
-/// Reads the level of a scene with `from_scene`, or a level file by way of `from_file`.
-fn load<T>(
-    args: &Args,
-    from_scene: fn(&mut Reader, &json::Json, &Path) -> Option<T>,
-    from_file: impl FnOnce(LevelSpec) -> Outcome<T>,
-) -> Outcome<T> {
-    let path = existing(&args.level)?;
-    if files::has_suffix(path, ".json") || files::has_suffix(path, ".jsonc") {
-        let (name, text) = (files::display_name(path), files::read_text(path)?);
-        let mut sources = Sources::default();
-        sources.insert(&*name, &*text);
-        let scene = match json::parse(&name, &text) {
-            Ok(scene) => scene,
-            Err(error) => return report::show(&[*error], &sources).and(Err(Failure::Reported)),
-        };
-        // A Tiled map may end in .json too.
-        if scene.get("layers").is_none() {
-            let missing = || Failure::Input(format!("{name}: the scene has no level"));
-            let mut reader = Reader::new(&*name);
-            let loaded = from_scene(&mut reader, scene.get("level").ok_or_else(missing)?, path);
-            report::show(&reader.diagnostics, &sources)?;
-            return loaded.ok_or(Failure::Reported);
-        }
-    }
-    let mut blocking = Blocking::default();
-    blocking.layers = Some(args.blocked_layers.clone()).filter(|names| !names.is_empty());
-    from_file(LevelSpec::from_terrain(read_terrain(path, &blocking).map_err(refused)?))
-}
-
-fn existing(path: &Path) -> Outcome<&Path> {
-    match path.metadata() {
-        Ok(found) if found.is_dir() => Err(Failure::io("read", path, "it is a folder")),
-        Ok(_) => Ok(path),
-        Err(error) => Err(Failure::io("read", path, error)),
-    }
-}
-
-fn refused(error: LevelError) -> Failure {
-    Failure::Input(error.to_string().replace("blockedLayers", "--blocked-layer"))
-}
-
-fn status(route: &Route) -> &'static str {
-    if route.status == RouteStatus::Found { "found" } else { "unreachable" }
+fn shown(point: Point) -> String {
+    let [x, y, z] = point.map(|metres| (metres * 100.0).round() / 100.0 + 0.0);
+    format!("{x:.2}, {y:.2}, {z:.2}")
 }
 
 /// To a tenth of a millimetre, without the noise of widening an `f32`.

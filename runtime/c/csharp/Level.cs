@@ -48,12 +48,31 @@ namespace Npcc
         public Vec3[] Vertices;
         /// <summary>Three indexes into Vertices for each triangle.</summary>
         public int[] Indices;
-        /// <summary>A terrain from a Moving AI map, a Tiled map or an OBJ mesh.</summary>
+        /// <summary>A terrain from a Tiled map, an LDtk project, a Moving AI map, or a glTF or OBJ mesh.</summary>
         public string File;
-        /// <summary>The layers that block in a Tiled map.</summary>
+        /// <summary>The layers that block in a Tiled map or an LDtk project.</summary>
         public string[] BlockedLayers;
-        /// <summary>The tiles that block in a Tiled map.</summary>
+        /// <summary>The tiles that block in a Tiled map, or the IntGrid values in an LDtk project.</summary>
         public uint[] BlockedTiles;
+        /// <summary>Which level of an LDtk project, or which scene of a glTF file.</summary>
+        public string LevelName;
+        /// <summary>What a mesh's coordinates are multiplied by: 0.01 for centimetres.</summary>
+        public float? Scale;
+        /// <summary>npcc's x, y and z in terms of a mesh's own, such as "y,z,x" or "-x,y,z".</summary>
+        public string Axes;
+        /// <summary>Whether a mesh is already where the centre of a body may go.</summary>
+        public bool Navmesh;
+
+        internal unsafe NpccTerrainOptions PinTerrain(Pins pins)
+        {
+            NpccTerrainOptions terrain;
+            Native.npcc_terrain_options_init((uint)sizeof(NpccTerrainOptions), out terrain).Check();
+            terrain.LevelName = pins.Add(LevelName);
+            terrain.Scale = Scale ?? terrain.Scale;
+            terrain.Axes = pins.Add(Axes);
+            terrain.Navmesh = Navmesh;
+            return terrain;
+        }
 
         internal unsafe NpccLevelOptions Pin(Pins pins)
         {
@@ -97,14 +116,21 @@ namespace Npcc
     {
         internal readonly LevelHandle Handle;
 
+        /// <summary>What was left out of its file or guessed, a line for each, or "".</summary>
+        public string Warnings { get; }
+
         /// <summary>Builds a level.</summary>
         public Level(LevelOptions options)
         {
             using (var pins = new Pins())
             {
                 var pinned = options.Pin(pins);
-                Native.npcc_level_new(&pinned, out Handle).Check();
+                var terrain = options.PinTerrain(pins);
+                Native.npcc_level_new_with(&pinned, &terrain, out Handle).Check();
             }
+            Native.npcc_level_warnings(Handle, out var warnings).Check();
+            Warnings = warnings.Text();
+            GC.KeepAlive(Handle);
         }
 
         /// <summary>Worlds that were given it keep their own copies.</summary>

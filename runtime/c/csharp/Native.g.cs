@@ -397,13 +397,28 @@ namespace Npcc
         /// <summary>Three indexes into `vertices` for each triangle.</summary>
         public uint* Indices;
         public UIntPtr IndexCount;
-        /// <summary>A Moving AI `.map`, a Tiled map or an `.obj` mesh.</summary>
+        /// <summary>A Tiled map, an LDtk project, a Moving AI `.map`, or a glTF or OBJ mesh.</summary>
         public IntPtr File;
-        /// <summary>What blocks in a Tiled map. With neither, its collision layers and solid tiles do.</summary>
+        /// <summary>What blocks in a Tiled map or an LDtk project. With neither, its collision layers and solid tiles do.</summary>
         public IntPtr* BlockedLayers;
         public UIntPtr BlockedLayerCount;
         public uint* BlockedTiles;
         public UIntPtr BlockedTileCount;
+    }
+
+    unsafe struct NpccTerrainOptions
+    {
+        /// <summary>Set by `npcc_terrain_options_init`.</summary>
+        public uint Size;
+        /// <summary>What a mesh's coordinates are multiplied by: 0.01 for centimetres.</summary>
+        public float Scale;
+        /// <summary>npcc's x, y and z in terms of a mesh's own, such as "y,z,x" or "-x,y,z". It may be null.</summary>
+        public IntPtr Axes;
+        /// <summary>Which level of an LDtk project, or which scene of a glTF file. It may be null.</summary>
+        public IntPtr LevelName;
+        byte rawNavmesh;
+        /// <summary>Whether a mesh is already where the centre of a body may go, so that no radius is kept from its edges.</summary>
+        public bool Navmesh { get { return rawNavmesh != 0; } set { rawNavmesh = (byte)(value ? 1 : 0); } }
     }
 
     unsafe struct NpccIgnored
@@ -689,6 +704,15 @@ namespace Npcc
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_level_new(NpccLevelOptions* options, out LevelHandle result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_terrain_options_init(uint size, out NpccTerrainOptions result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_level_new_with(NpccLevelOptions* options, NpccTerrainOptions* terrain, out LevelHandle result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_level_warnings(LevelHandle level, out IntPtr result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern void npcc_level_free(IntPtr level);

@@ -385,14 +385,28 @@ typedef struct NpccLevelOptions {
     // Three indexes into `vertices` for each triangle.
     const uint32_t *indices;
     size_t index_count;
-    // A Moving AI `.map`, a Tiled map or an `.obj` mesh.
+    // A Tiled map, an LDtk project, a Moving AI `.map`, or a glTF or OBJ mesh.
     const char *file;
-    // What blocks in a Tiled map. With neither, its collision layers and solid tiles do.
+    // What blocks in a Tiled map or an LDtk project. With neither, its collision layers and solid tiles do.
     const char *const *blocked_layers;
     size_t blocked_layer_count;
     const uint32_t *blocked_tiles;
     size_t blocked_tile_count;
 } NpccLevelOptions;
+
+// How to take a level's mesh or file. Fill it with `npcc_terrain_options_init` first.
+typedef struct NpccTerrainOptions {
+    // Set by `npcc_terrain_options_init`.
+    uint32_t size;
+    // What a mesh's coordinates are multiplied by: 0.01 for centimetres.
+    float scale;
+    // npcc's x, y and z in terms of a mesh's own, such as "y,z,x" or "-x,y,z". It may be null.
+    const char *axes;
+    // Which level of an LDtk project, or which scene of a glTF file. It may be null.
+    const char *level_name;
+    // Whether a mesh is already where the centre of a body may go, so that no radius is kept from its edges.
+    bool navmesh;
+} NpccTerrainOptions;
 
 // A message that had no effect.
 typedef struct NpccIgnored {
@@ -735,6 +749,19 @@ enum NpccStatus npcc_level_options_init(struct NpccLevelOptions *out);
 
 // Builds a level.
 enum NpccStatus npcc_level_new(const struct NpccLevelOptions *options, struct NpccLevel **out);
+
+// Fills options with their defaults. `size` is `sizeof(NpccTerrainOptions)`, which lets later versions add to it.
+enum NpccStatus npcc_terrain_options_init(uint32_t size,
+                                          struct NpccTerrainOptions *out);
+
+// Builds a level whose mesh or file needs more said about it. `terrain` may be null.
+enum NpccStatus npcc_level_new_with(const struct NpccLevelOptions *options,
+                                    const struct NpccTerrainOptions *terrain,
+                                    struct NpccLevel **out);
+
+// What was left out of the level's file or guessed, a line for each, or "". The text lasts as long as the level.
+enum NpccStatus npcc_level_warnings(const struct NpccLevel *level,
+                                    const char **out);
 
 // Frees a level. Worlds that were given it keep their own copies.
 void npcc_level_free(struct NpccLevel *level);

@@ -1,15 +1,16 @@
 //! Building a level.
 
+use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::ptr::null;
 
-use npcc_nav::{Level, LevelError, LevelSpec, Light, Link, Mask, Mesh, Solid, Terrain};
+use npcc_nav::{Axes, Level, LevelError, LevelSpec, Light, Link, Mask, Mesh, Solid, Terrain};
 
-use crate::call::{Failure, NpccStatus, Outcome, Text, give, guard, initialised, required, slice};
+use crate::call::{Failure, NpccStatus, Outcome, Text, c_string, give, guard, initialised, required, slice};
 use crate::values::NpccVec3;
 
 /// Walls, floors, links and lights. It can be built on a loading thread, and given to any number of worlds.
-pub struct NpccLevel(pub(crate) Level);
+pub struct NpccLevel(pub(crate) Level, CString);
 
 /// A box that blocks movement and sight, and whose top can be walked on.
 #[derive(Clone, Copy)]
@@ -83,13 +84,28 @@ pub struct NpccLevelOptions {
     /// Three indexes into `vertices` for each triangle.
     pub indices: *const u32,
     pub index_count: usize,
-    /// A Moving AI `.map`, a Tiled map or an `.obj` mesh.
+    /// A Tiled map, an LDtk project, a Moving AI `.map`, or a glTF or OBJ mesh.
     pub file: Text,
-    /// What blocks in a Tiled map. With neither, its collision layers and solid tiles do.
+    /// What blocks in a Tiled map or an LDtk project. With neither, its collision layers and solid tiles do.
     pub blocked_layers: *const Text,
     pub blocked_layer_count: usize,
     pub blocked_tiles: *const u32,
     pub blocked_tile_count: usize,
+}
+
+/// How to take a level's mesh or file. Fill it with `npcc_terrain_options_init` first.
+#[repr(C)]
+pub struct NpccTerrainOptions {
+    /// Set by `npcc_terrain_options_init`.
+    pub size: u32,
+    /// What a mesh's coordinates are multiplied by: 0.01 for centimetres.
+    pub scale: f32,
+    /// npcc's x, y and z in terms of a mesh's own, such as "y,z,x" or "-x,y,z". It may be null.
+    pub axes: Text,
+    /// Which level of an LDtk project, or which scene of a glTF file. It may be null.
+    pub level_name: Text,
+    /// Whether a mesh is already where the centre of a body may go, so that no radius is kept from its edges.
+    pub navmesh: bool,
 }
 
 impl From<LevelError> for Failure {
@@ -119,15 +135,29 @@ impl NpccLight {
     }
 }
 
+impl NpccTerrainOptions {
+    const DEFAULT: Self =
+        Self { size: size_of::<Self>() as u32, scale: 1.0, axes: Text::NULL, level_name: Text::NULL, navmesh: false };
+
+    fn axes(&self) -> Outcome<Axes> {
+        Ok(self.axes.optional("axes")?.map(str::parse).transpose()?.unwrap_or_default())
+    }
+}
+
 impl NpccLevelOptions {
     fn list<T>(&self, items: *const T, count: usize, field: &str) -> Outcome<&[T]> {
         // SAFETY: these are fields of `self`, and the header asks that a pointer with a count has that many items.
         unsafe { slice(items, count, field) }
     }
 
-    fn spec(&self) -> Outcome<LevelSpec> {
+    fn spec(&self, how: &NpccTerrainOptions, warnings: &mut String) -> Outcome<LevelSpec> {
         initialised::<Self>(self.size, "npcc_level_options_init")?;
-        let mut spec = self.terrain()?.map_or_else(LevelSpec::default, LevelSpec::from_terrain);
+        initialised::<NpccTerrainOptions>(how.size, "npcc_terrain_options_init")?;
+        let mut spec = self.terrain(how, warnings)?;
+        if let Some(Terrain::Mesh(mesh)) = &mut spec.terrain {
+            mesh.convert(how.axes()?, how.scale)?;
+            spec.navmesh = how.navmesh;
+        }
         spec.bounds = Some([self.min_x, self.min_z, self.max_x, self.max_z]).filter(|&bounds| bounds != [0.0; 4]);
         if self.cell_size != 0.0 {
             spec.cell_size = self.cell_size;
@@ -143,39 +173,43 @@ impl NpccLevelOptions {
         Ok(spec)
     }
 
-    fn terrain(&self) -> Outcome<Option<Terrain>> {
+    /// A description with only the terrain, and the areas that a file gives it.
+    fn terrain(&self, how: &NpccTerrainOptions, warnings: &mut String) -> Outcome<LevelSpec> {
         let tiles = self.list(self.tiles, self.tile_columns.saturating_mul(self.tile_rows), "tiles")?;
         let indices = self.list(self.indices, self.index_count, "indices")?;
         match (tiles, indices.as_chunks(), self.file.optional("file")?) {
             (_, (_, [_, ..]), _) => Err(Failure::invalid("index_count is not a multiple of 3")),
-            ([], ([], _), None) => Ok(None),
-            ([], ([], _), Some(file)) => self.read_file(file).map(Some),
+            ([], ([], _), None) => Ok(LevelSpec::default()),
+            ([], ([], _), Some(file)) => self.read_file(file, how.level_name.optional("level_name")?, warnings),
             (_, ([], _), None) => {
                 let is_wall = |column, row| tiles[row * self.tile_columns + column] != 0;
-                Ok(Some(Terrain::Mask(Mask::from_fn(self.tile_columns, self.tile_rows, is_wall)?)))
+                Ok(LevelSpec::from_terrain(Terrain::Mask(Mask::from_fn(self.tile_columns, self.tile_rows, is_wall)?)))
             }
             ([], (triangles, _), None) => {
                 let vertices = self.list(self.vertices, self.vertex_count, "vertices")?;
                 let vertices = vertices.iter().map(|&vertex| vertex.into()).collect();
-                Ok(Some(Terrain::Mesh(Mesh { vertices, triangles: triangles.to_vec() })))
+                Ok(LevelSpec::from_terrain(Terrain::Mesh(Mesh { vertices, triangles: triangles.to_vec() })))
             }
             _ => Err(Failure::invalid("a level has only one of tiles, a mesh and a file")),
         }
     }
 
     #[cfg(feature = "formats")]
-    fn read_file(&self, file: &str) -> Outcome<Terrain> {
-        let mut blocking = npcc_nav::formats::Blocking::default();
+    fn read_file(&self, file: &str, level_name: Option<&str>, warnings: &mut String) -> Outcome<LevelSpec> {
+        let mut options = npcc_nav::formats::ReadOptions::default();
+        options.level_name = level_name.map(String::from);
         for layer in self.list(self.blocked_layers, self.blocked_layer_count, "blocked_layers")? {
-            blocking.layers.get_or_insert_default().push(layer.read("a blocked layer")?.into());
+            options.blocking.layers.get_or_insert_default().push(layer.read("a blocked layer")?.into());
         }
         let tiles = self.list(self.blocked_tiles, self.blocked_tile_count, "blocked_tiles")?;
-        blocking.tiles = (!tiles.is_empty()).then(|| tiles.to_vec());
-        Ok(npcc_nav::formats::read_terrain(file.as_ref(), &blocking)?)
+        options.blocking.tiles = (!tiles.is_empty()).then(|| tiles.to_vec());
+        let file = npcc_nav::formats::read_level(file.as_ref(), &options)?;
+        warnings.extend(file.warnings.iter().map(|warning| format!("{warning}\n")));
+        Ok(file.spec)
     }
 
     #[cfg(not(feature = "formats"))]
-    fn read_file(&self, file: &str) -> Outcome<Terrain> {
+    fn read_file(&self, file: &str, _: Option<&str>, _: &mut String) -> Outcome<LevelSpec> {
         Err(Failure(NpccStatus::Level, format!("cannot read {file}: npcc was built without its `formats` feature")))
     }
 }
@@ -225,7 +259,41 @@ pub extern "C" fn npcc_level_new(
     options: Option<&NpccLevelOptions>,
     out: Option<&mut MaybeUninit<Box<NpccLevel>>>,
 ) -> NpccStatus {
-    guard(|| give(out, || Ok(Box::new(NpccLevel(Level::new(required(options, "options")?.spec()?)?)))))
+    npcc_level_new_with(options, None, out)
+}
+
+/// Fills options with their defaults. `size` is `sizeof(NpccTerrainOptions)`, which lets later versions add to it.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_terrain_options_init(
+    size: u32,
+    out: Option<&mut MaybeUninit<NpccTerrainOptions>>,
+) -> NpccStatus {
+    guard(|| match size == NpccTerrainOptions::DEFAULT.size {
+        true => give(out, || Ok(NpccTerrainOptions::DEFAULT)),
+        false => Err(Failure::invalid("size is not sizeof(NpccTerrainOptions) in this version of npcc")),
+    })
+}
+
+/// Builds a level whose mesh or file needs more said about it. `terrain` may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_level_new_with(
+    options: Option<&NpccLevelOptions>,
+    terrain: Option<&NpccTerrainOptions>,
+    out: Option<&mut MaybeUninit<Box<NpccLevel>>>,
+) -> NpccStatus {
+    let build = || {
+        let mut warnings = String::new();
+        let spec =
+            required(options, "options")?.spec(terrain.unwrap_or(&NpccTerrainOptions::DEFAULT), &mut warnings)?;
+        Ok(Box::new(NpccLevel(Level::new(spec)?, c_string(&warnings))))
+    };
+    guard(|| give(out, build))
+}
+
+/// What was left out of the level's file or guessed, a line for each, or "". The text lasts as long as the level.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_level_warnings(level: Option<&NpccLevel>, out: Option<&mut MaybeUninit<Text>>) -> NpccStatus {
+    guard(|| give(out, || Ok(Text::of(&required(level, "level")?.1))))
 }
 
 /// Frees a level. Worlds that were given it keep their own copies.

@@ -147,6 +147,14 @@ static class Api
         world.RemoveLink(link);
         world.RemoveBox(door);
         Expect(world.FindRoute(Body.Person, from, to).Length > 2);
+
+        var corners = new[] { new Vec3(0, 0, 200), new Vec3(900, 0, 200), new Vec3(0, 900, 200) };
+        world.SetLevel(new Level(new LevelOptions { Vertices = corners, Indices = new[] { 0, 1, 2 }, Scale = 0.01f, Axes = "y,z,x", Navmesh = true }));
+        Expect(world.FloorAt(new Vec3(2, 5, 2)) == 2);
+
+        var file = Path.Combine(build, "floor.obj");
+        File.WriteAllText(file, "v 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\nsurf 0 1 0 1");
+        Expect(new Level(new LevelOptions { File = file }).Warnings.Contains("curved surfaces are left out"));
     }
 
     static void Saves()

@@ -149,6 +149,20 @@ static void levels_from_tiles_and_meshes(void) {
     OK(npcc_floor_at(world, ((NpccVec3){2, 5, 2}), &floor));
     EXPECT(floor == 2);
 
+    NpccTerrainOptions terrain;
+    FAILS(npcc_terrain_options_init(4, &terrain), INVALID_ARGUMENT, "sizeof");
+    OK(npcc_terrain_options_init(sizeof terrain, &terrain));
+    terrain.axes = "x,x,z";
+    FAILS(npcc_level_new_with(&options, &terrain, &level), LEVEL, "axes");
+    terrain.axes = "-x,y,z";
+    terrain.scale = 0.5f;
+    terrain.navmesh = true;
+    OK(npcc_level_new_with(&options, &terrain, &level));
+    OK(npcc_set_level(world, level));
+    npcc_level_free(level);
+    OK(npcc_find_route(world, &(NpccBody){0.5f, 1.8f, false}, ((NpccVec3){-2, 1, 1}), ((NpccVec3){-0.1f, 1, 1}), &route));
+    EXPECT(route.found && route.waypoints[1].position.x == -0.1f && route.waypoints[1].position.y == 1);
+
     options.index_count = 0;
     options.file = "missing.map";
     FAILS(npcc_level_new(&options, &level), LEVEL, "missing.map");

@@ -58,9 +58,10 @@ pub(crate) struct Fixtures {
 impl Geometry {
     /// `spec` has been validated.
     pub fn new(mut spec: LevelSpec) -> Result<Self, LevelError> {
-        let grid = Grid::new(spec.extent(), spec.cell_size).map_err(|error| match spec.bounds {
-            Some(_) => error.of("bounds"),
-            None => error,
+        let grid = Grid::new(spec.extent(), spec.cell_size).map_err(|error| match (spec.bounds, &spec.terrain) {
+            (Some(_), _) => error.of("bounds"),
+            (None, Some(Terrain::Mesh(mesh))) => mesh::explain_size(mesh, error),
+            (None, _) => error,
         })?;
         let boxes = (1..).map(BoxId).zip(spec.boxes);
         let boxes =

@@ -9,6 +9,7 @@ pub use edits::Edits;
 
 use crate::error::LevelError;
 use crate::geometry::floors::floors;
+use crate::geometry::mesh::ON_ITS_SIDE;
 use crate::geometry::rays::Obstruction;
 use crate::geometry::{Fixtures, Geometry};
 use crate::graph::Graph;
@@ -254,7 +255,7 @@ fn check_floor(geometry: &Geometry) -> Result<(), LevelError> {
     let cause = match (&geometry.tiles, &geometry.mesh) {
         (Some(tiles), _) if !tiles.mask.blocked.contains(&false) => "every tile is a wall",
         (_, Some(mesh)) if !mesh.has_floor() => {
-            "every face of the mesh is steeper than maxSlope; if its Z is up, set axes to \"y,z,x\""
+            &format!("every face of the mesh is steeper than maxSlope; {ON_ITS_SIDE}")
         }
         (_, Some(mesh)) if !mesh.footprint().meets(geometry.grid.bounds) => "the mesh lies outside the bounds",
         _ => return Ok(()),

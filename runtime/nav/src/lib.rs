@@ -43,7 +43,7 @@ pub use level::Level;
 pub use math::Point;
 pub use routes::{Route, RouteStatus, Slide, Walkable, Waypoint};
 pub use spec::{
-    Area, AreaId, Blocks, Body, BoxId, Door, DoorId, LevelSpec, Light, LightId, Link, LinkId, Mask, Mesh, Solid,
+    Area, AreaId, Axes, Blocks, Body, BoxId, Door, DoorId, LevelSpec, Light, LightId, Link, LinkId, Mask, Mesh, Solid,
     Terrain,
 };
 // For the runtime, which saves edits and spreads a search over ticks.

@@ -1,6 +1,7 @@
 //! The description that a level is built from.
 
 mod agent;
+mod axes;
 mod fixtures;
 mod terrain;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use agent::{Agent, Body, Passage, Permits};
+pub use axes::Axes;
 pub use fixtures::{Area, AreaId, Blocks, BoxId, Door, DoorId, Light, LightId, Link, LinkId, Solid};
 pub(crate) use fixtures::{PlacedBox, PlacedLink};
 pub(crate) use terrain::TerrainKinds;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, has_errors};
 use npcc_core::json::{Json, Object, Reader};
-use npcc_nav::formats::{Blocking, read_terrain};
-use npcc_nav::{Area, Blocks, BoxId, Door, Level, LevelError, LevelSpec, Light, Link, LinkId, Solid};
+use npcc_nav::formats::{LevelFile, ReadOptions, read_level};
+use npcc_nav::{Area, Blocks, BoxId, Door, Level, LevelError, Light, Link, LinkId, Solid};
 
 use crate::error::{Report, Result};
 use crate::files;
@@ -19,6 +19,10 @@ const KEYS: &[&str] = &[
     "file",
     "blockedLayers",
     "blockedTiles",
+    "levelName",
+    "scale",
+    "axes",
+    "navmesh",
     "boxes",
     "links",
     "lights",
@@ -50,15 +54,21 @@ pub fn level_from_json(text: &str, path: impl AsRef<Path>) -> Result<(Level, Rep
 /// Builds the level that `json` describes, with its file relative to the file `scene`. If there is none, `reader` has been
 /// told why.
 pub fn read(reader: &mut Reader, json: &Json, scene: &Path) -> Option<Level> {
-    let spec = read_spec(reader, json, scene)?;
+    let spec = read_spec(reader, json, scene, &|_| ())?.spec;
     Level::new(spec).map_err(|error| report(reader, json, &error)).ok()
 }
 
-/// As [`read`], but stops at the description.
-pub fn read_spec(reader: &mut Reader, json: &Json, scene: &Path) -> Option<LevelSpec> {
+/// As [`read`], but stops at the description. `adjust` may change how the level's file is read.
+pub fn read_spec(
+    reader: &mut Reader,
+    json: &Json,
+    scene: &Path,
+    adjust: &dyn Fn(&mut ReadOptions),
+) -> Option<LevelFile> {
     let earlier = reader.diagnostics.len();
     let level = reader.object(json, "level", KEYS)?;
-    let mut spec = read_file(reader, &level, scene).unwrap_or_default();
+    let mut file = read_file(reader, &level, scene, adjust).unwrap_or_default();
+    let spec = &mut file.spec;
     spec.bounds = reader.optional(&level, "bounds", Reader::numbers);
     spec.ground = reader.optional(&level, "ground", Reader::boolean).unwrap_or(spec.ground);
     spec.ambient = reader.optional(&level, "ambient", Reader::number);
@@ -85,7 +95,7 @@ pub fn read_spec(reader: &mut Reader, json: &Json, scene: &Path) -> Option<Level
         refuse_repeated_ids(reader, &level, key);
     }
     spec.lights = list(reader, &level, "lights", light).unwrap_or_default();
-    (!has_errors(&reader.diagnostics[earlier..])).then_some(spec)
+    (!has_errors(&reader.diagnostics[earlier..])).then_some(file)
 }
 
 pub fn solid(reader: &mut Reader, json: &Json, field: &str) -> Option<(Solid, Blocks)> {
@@ -151,24 +161,33 @@ pub fn light(reader: &mut Reader, json: &Json, field: &str) -> Option<Light> {
     position.and(radius).map(|_| light)
 }
 
-fn read_file(reader: &mut Reader, level: &Object, scene: &Path) -> Option<LevelSpec> {
-    let mut blocking = Blocking::default();
-    blocking.layers =
+fn read_file(
+    reader: &mut Reader,
+    level: &Object,
+    scene: &Path,
+    adjust: &dyn Fn(&mut ReadOptions),
+) -> Option<LevelFile> {
+    let mut options = ReadOptions::default();
+    options.blocking.layers =
         list(reader, level, "blockedLayers", |reader, json, field| reader.string(json, field).map(str::to_owned));
-    blocking.tiles = list(reader, level, "blockedTiles", |reader, json, field| {
+    options.blocking.tiles = list(reader, level, "blockedTiles", |reader, json, field| {
         reader.whole(json, field, 1..=i64::from(u32::MAX)).map(|id| id as u32)
     });
-    let file = reader.optional(level, "file", Reader::string).map(|name| files::beside(scene, name));
-    let is_tiled = file.as_ref().is_some_and(|file| ![".map", ".obj"].iter().any(|end| files::has_suffix(file, end)));
-    for key in ["blockedLayers", "blockedTiles"].into_iter().filter(|_| !is_tiled) {
-        if let Some(json) = level.get(key) {
-            reader.error(Code::IgnoredData, json, &level.field(key), "this has no effect without a Tiled file");
-        }
+    options.level_name = reader.optional(level, "levelName", Reader::string).map(str::to_owned);
+    options.scale = reader.optional(level, "scale", Reader::number).unwrap_or(options.scale);
+    options.navmesh = reader.optional(level, "navmesh", Reader::boolean).unwrap_or(options.navmesh);
+    if let Some(axes) = reader.optional(level, "axes", Reader::string) {
+        options.axes = axes.parse().map_err(|error| report(reader, level.json, &error)).ok()?;
     }
-    read_terrain(&file?, &blocking)
-        .map(LevelSpec::from_terrain)
-        .map_err(|error| report(reader, level.json, &error))
-        .ok()
+    adjust(&mut options);
+    let Some(name) = reader.optional(level, "file", Reader::string) else {
+        options.ignored("").for_each(|warning| report_as(Code::IgnoredData, reader, level.json, &warning));
+        return None;
+    };
+    let file =
+        read_level(&files::beside(scene, name), &options).map_err(|error| report(reader, level.json, &error)).ok()?;
+    file.warnings.iter().for_each(|warning| report_as(Code::IgnoredData, reader, level.json, warning));
+    Some(file)
 }
 
 /// The items that could be read, if the key is there.
@@ -183,12 +202,16 @@ fn list<T>(
 }
 
 /// Points at the setting that the error is about, as nearly as the scene spells it out.
-fn report(reader: &mut Reader, level: &Json, error: &LevelError) {
+pub fn report(reader: &mut Reader, level: &Json, error: &LevelError) {
+    report_as(Code::InvalidLevel, reader, level, error);
+}
+
+fn report_as(code: Code, reader: &mut Reader, level: &Json, error: &LevelError) {
     let mut error = error.clone();
     let setting = error.setting.take().or_else(|| level.get("file").map(|_| "file".into())).unwrap_or_default();
     let (key, index) = setting.trim_end_matches(']').split_once('[').unwrap_or((&setting, ""));
     let value = level.get(key).unwrap_or(level);
     let item = index.parse::<usize>().ok().and_then(|index| value.as_array()?.get(index));
     let field = format!("level.{setting}");
-    reader.error(Code::InvalidLevel, item.unwrap_or(value), field.trim_end_matches('.'), error.to_string());
+    reader.error(code, item.unwrap_or(value), field.trim_end_matches('.'), error.to_string());
 }

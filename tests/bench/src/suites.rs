@@ -6,6 +6,8 @@ mod checkpoints;
 mod crowd;
 mod deciding;
 mod flock;
+#[cfg(detour)]
+mod navmesh;
 mod recording;
 mod routes;
 mod scaling;
@@ -23,6 +25,8 @@ pub const SUITES: &[Suite] = &[
     ("scaling", scaling::run),
     ("trees", trees::run),
     ("routes", routes::run),
+    #[cfg(detour)]
+    ("navmesh", navmesh::run),
     ("walled", walled::run),
     ("crowd", crowd::run),
     ("flock", flock::run),

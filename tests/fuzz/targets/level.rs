@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
-use npcc_nav::formats::{Blocking, read_terrain};
-use npcc_nav::{Body, Level, LevelSpec, Point, Solid, Terrain};
+use npcc_nav::formats::{ReadOptions, read_level};
+use npcc_nav::{Body, Level, Point, Solid, Terrain};
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 
@@ -14,22 +14,26 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 });
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let count = |text: &str| data.windows(text.len()).filter(|&window| window == text.as_bytes()).count();
     let extension = match data.first() {
         Some(b'<') => "tmx",
+        Some(b'{') if count("asset") > 0 => "gltf",
+        Some(b'{') if count("defs") > 0 => "ldtk",
         Some(b'{') => "tmj",
         Some(b't') => "map",
+        _ if data.starts_with(b"glTF") => "glb",
         _ => "obj",
     };
-    // A map that names other files is left out, so that only this folder is ever read.
-    if [&b"source"[..], b"template"].iter().any(|key| data.windows(key.len()).any(|window| window == *key)) {
+    // A file that may name others is left out, so that only this folder is ever read.
+    let names_a_buffer = count("uri") != count(r#""uri":"data:"#);
+    if names_a_buffer || ["source", "template", "externalRelPath", "\\u"].into_iter().any(|key| count(key) > 0) {
         return;
     }
     let path = FOLDER.path().join("level").with_extension(extension);
     std::fs::write(&path, data).unwrap();
-    let Ok(terrain) = read_terrain(&path, &Blocking::default()) else { return };
+    let Ok(mut spec) = read_level(&path, &ReadOptions::default()).map(|file| file.spec) else { return };
     // Vast terrain is allowed, but would leave no time for anything else.
-    let is_mesh = matches!(terrain, Terrain::Mesh(_));
-    let mut spec = LevelSpec::from_terrain(terrain);
+    let is_mesh = matches!(spec.terrain, Some(Terrain::Mesh(_)));
     spec.bounds = is_mesh.then_some([-4.0, -4.0, 12.0, 12.0]);
     if let Some(level) = Level::new(spec).ok().filter(|level| level.size().iter().product::<usize>() < 20_000) {
         explore(level, &mut fastrand::Rng::with_seed(data.len() as u64));
@@ -51,6 +55,7 @@ fn explore(mut level: Level, random: &mut fastrand::Rng) {
         std::hint::black_box((
             level.line_of_sight(from, to),
             level.floor_at(to),
+            level.area_at(to),
             level.blocked_ahead(from, [0.6, 0.8], 2.0, 1.8),
         ));
         let _ = level.add_box(Solid { min: to, max: to.map(|along| along + 1.0) });

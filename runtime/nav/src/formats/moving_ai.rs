@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::path::Path;
 
-use super::{Line, lines, read_text};
+use super::text::{Line, lines, read_text};
 use crate::error::LevelError;
 use crate::spec::{Mask, check_grid_size};
 
@@ -51,26 +51,43 @@ pub(super) fn parse_map(text: &str) -> Result<Mask, LevelError> {
     }
     match lines.next() {
         Some(extra) => Err(extra.error(extra.text, format!("there are more rows than the height of {rows}"))),
-        None => Ok(Mask { first: [0, 0], size: [columns, rows], blocked, thin_walls: Default::default() }),
+        None => Ok(Mask { first: [0, 0], size: [columns, rows], blocked, thin_walls: Default::default(), finer: None }),
     }
 }
 
 /// Reads a scenario (`.scen`).
 pub fn read_scenario(path: &Path) -> Result<Vec<Problem>, LevelError> {
-    let text = read_text(path)?;
-    let is_row = |line: &Line| line.text.split_whitespace().next().is_some_and(|w| !w.eq_ignore_ascii_case("version"));
-    lines(&text).filter(is_row).map(parse_problem).collect::<Result<_, _>>().map_err(|error| error.in_file(path))
+    read_problems(path, None)
 }
 
-fn parse_problem(line: Line) -> Result<Problem, LevelError> {
+/// As [`read_scenario`], but refuses a scenario that is for a map of another size, whose tiles would mean other places.
+pub fn read_scenario_for(path: &Path, map: &Mask) -> Result<Vec<Problem>, LevelError> {
+    read_problems(path, Some(map.size))
+}
+
+fn read_problems(path: &Path, size: Option<[usize; 2]>) -> Result<Vec<Problem>, LevelError> {
+    let text = read_text(path)?;
+    let is_row = |line: &Line| line.text.split_whitespace().next().is_some_and(|w| !w.eq_ignore_ascii_case("version"));
+    lines(&text).filter(is_row).map(|line| parse_problem(line, size).map_err(|error| error.in_file(path))).collect()
+}
+
+fn parse_problem(line: Line, size: Option<[usize; 2]>) -> Result<Problem, LevelError> {
     // Counted from the end, since the name of the map may hold spaces.
-    match line.text.split_whitespace().collect::<Vec<_>>()[..] {
-        [_, _, .., _, _, start_x, start_y, goal_x, goal_y, _] => {
-            let [start_x, start_y, goal_x, goal_y] = [start_x, start_y, goal_x, goal_y].map(|w| whole(line, Some(w)));
-            Ok(Problem { start: [start_x?, start_y?], goal: [goal_x?, goal_y?] })
-        }
-        _ => Err(line.error("", "expected bucket, map, width, height, start x, start y, goal x, goal y and length")),
+    let [_, _, .., width, height, start_x, start_y, goal_x, goal_y, _] =
+        line.text.split_whitespace().collect::<Vec<_>>()[..]
+    else {
+        return Err(line.error("", "expected bucket, map, width, height, start x, start y, goal x, goal y and length"));
+    };
+    let pair = |x, y| Ok::<_, LevelError>([whole(line, Some(x))?, whole(line, Some(y))?]);
+    if let Some([columns, rows]) = size
+        && pair(width, height)? != [columns as i32, rows as i32]
+    {
+        return Err(line.error(
+            width,
+            format!("this row is for a map of {width} by {height}, but the map is {columns} by {rows}"),
+        ));
     }
+    Ok(Problem { start: pair(start_x, start_y)?, goal: pair(goal_x, goal_y)? })
 }
 
 fn whole(line: Line, word: Option<&str>) -> Result<i32, LevelError> {

@@ -1,16 +1,19 @@
-//! The vertices and faces of a Wavefront mesh. Materials, normals and groups say nothing about walking.
+//! The vertices and faces of a Wavefront mesh, and the names of its materials, which are kinds of area.
 
-use super::{Line, lines};
+use super::LevelFile;
+use super::kinds::Kinds;
+use super::text::{Line, lines};
 use crate::error::LevelError;
 use crate::limits;
 use crate::math::Point;
-use crate::spec::Mesh;
+use crate::spec::{Mesh, Terrain};
 
 /// A face with more corners than this is taken to be convex.
 const MOST_CONCAVE_CORNERS: usize = 256;
 
-pub(super) fn parse(text: &str) -> Result<Mesh, LevelError> {
-    let mut mesh = Mesh::default();
+pub(super) fn parse(text: &str) -> Result<LevelFile, LevelError> {
+    let (mut mesh, mut kinds, mut material) = (Mesh::default(), Kinds::default(), 0);
+    let mut warnings = Vec::new();
     let mut lines = lines(text);
     let (mut words, mut face) = (Vec::new(), Vec::new());
     while let Some(first) = lines.next() {
@@ -32,11 +35,19 @@ pub(super) fn parse(text: &str) -> Result<Mesh, LevelError> {
                 if face.len() < 3 {
                     return Err(first.expected("at least three corners", None));
                 }
+                let before = mesh.triangles.len();
                 triangulate(&mut face, &mut mesh);
+                kinds.set(before..mesh.triangles.len(), material);
                 if mesh.triangles.len() > limits::TRIANGLES {
                     let message = format!("the mesh has more than the limit of {} triangles", limits::TRIANGLES);
                     return Err(first.error("", message));
                 }
+            }
+            Some(((_, "usemtl"), name)) => {
+                material = kinds.number(&name.iter().map(|&(_, word)| word).collect::<Vec<_>>().join(" "));
+            }
+            Some(((_, "surf"), _)) if warnings.is_empty() => {
+                warnings.push(first.error("", "curved surfaces are left out; export them as polygons"));
             }
             _ => {}
         }
@@ -44,7 +55,7 @@ pub(super) fn parse(text: &str) -> Result<Mesh, LevelError> {
     if mesh.triangles.is_empty() {
         return Err(LevelError::new("the mesh has no faces (lines that start with f)"));
     }
-    Ok(mesh)
+    Ok(LevelFile { warnings, ..LevelFile::new(Terrain::Mesh(mesh), kinds) })
 }
 
 fn vertex(first: Line, words: &[(Line, &str)]) -> Result<Point, LevelError> {

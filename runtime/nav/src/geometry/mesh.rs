@@ -9,6 +9,9 @@ use crate::spec::{Mesh, Solid};
 
 const FACES_PER_LEAF: usize = 4;
 
+const TOO_LARGE: &str = "if it is in centimetres, set scale to 0.01; otherwise use a larger cellSize";
+pub(crate) const ON_ITS_SIDE: &str = "if its Z is up, set axes to \"y,z,x\"";
+
 pub(crate) struct IndexedMesh {
     mesh: Mesh,
     /// Each triangle's index, with [`WALKABLE`], in the order of the leaves.
@@ -47,7 +50,7 @@ impl IndexedMesh {
         if cells.sum::<usize>() > limits::COVERED_CELLS {
             let limit = limits::COVERED_CELLS;
             return Err(LevelError::new(format!(
-                "the mesh's faces cover more than the limit of {limit} cells; use a larger cellSize"
+                "the mesh's faces cover more than the limit of {limit} cells; {TOO_LARGE}"
             )));
         }
         // Slightly low, so that a slope of exactly this angle is walkable.
@@ -151,6 +154,16 @@ impl Face {
         let is_clear_of_it = before.abs().min(after.abs()) > f64::from(HAIR) * dot(normal, normal).sqrt();
         (before * after < 0.0 && is_clear_of_it).then(|| (before / (before - after)) as f32)
     }
+}
+
+/// Adds the likely cause to an error about the size of a level that is as large as its mesh.
+pub(crate) fn explain_size(mesh: &Mesh, error: LevelError) -> LevelError {
+    let is_upright = Rect::around(mesh.vertices.iter().copied()).size().contains(&0.0);
+    LevelError::new(match is_upright {
+        true => format!("the level has no floor: the mesh is flat and upright; {ON_ITS_SIDE}"),
+        false if error.message.contains("limit") => format!("{}; {TOO_LARGE}", error.message),
+        false => error.message,
+    })
 }
 
 /// Triangles reach this share of their size past their edges, so that nothing slips between two of them.

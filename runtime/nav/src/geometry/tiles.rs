@@ -11,7 +11,10 @@ pub(crate) struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(mask: Mask, side: f32) -> Self {
+    pub fn new(mut mask: Mask, side: f32) -> Self {
+        if let Some(finer) = mask.finer.take() {
+            return Self::new(*finer, side / Mask::PARTS as f32);
+        }
         Self { mask, side, per_metre: 1.0 / side }
     }
 

@@ -26,6 +26,9 @@ pub struct Mask {
     pub(crate) blocked: Vec<bool>,
     /// Walls with no thickness. Each is a tile and an axis, and lies on that tile's lesser edge along the axis.
     pub(crate) thin_walls: BTreeSet<([i32; 2], usize)>,
+    /// The same ground with each tile cut into [`Mask::PARTS`] by as many, where some walls fill only part of a tile.
+    /// The level is then built from this, and a level's `TerrainKinds` count in it.
+    pub(crate) finer: Option<Box<Mask>>,
 }
 
 /// Triangles. Which way they face does not matter.
@@ -51,6 +54,8 @@ impl TerrainKinds {
 }
 
 impl Mask {
+    pub(crate) const PARTS: i32 = 4;
+
     /// Asks `is_blocked(column, row)` about every tile. Tile (0, 0) has its least corner at the origin.
     pub fn from_fn(
         columns: usize,
@@ -59,13 +64,19 @@ impl Mask {
     ) -> Result<Self, LevelError> {
         check_grid_size(columns as f64, rows as f64)?;
         let blocked = (0..rows * columns).map(|index| is_blocked(index % columns, index / columns)).collect();
-        Ok(Self { first: [0, 0], size: [columns, rows], blocked, thin_walls: BTreeSet::new() })
+        Ok(Self { first: [0, 0], size: [columns, rows], blocked, thin_walls: BTreeSet::new(), finer: None })
     }
 
     /// Moves the mask so that its first tile lies in this column and row of the world.
     #[must_use]
     pub fn starting_at(self, column: i32, row: i32) -> Self {
-        Self { first: [column, row].map(|cells| cells.clamp(-(1 << 24), 1 << 24)), ..self }
+        self.moved_to([column, row].map(|cells| cells.clamp(-(1 << 24), 1 << 24)))
+    }
+
+    pub(crate) fn moved_to(self, first: [i32; 2]) -> Self {
+        let moved = |(tile, axis): ([i32; 2], usize)| ([0, 1].map(|i| tile[i] - self.first[i] + first[i]), axis);
+        let finer = self.finer.map(|finer| Box::new(finer.moved_to(first.map(|tiles| tiles * Self::PARTS))));
+        Self { first, thin_walls: self.thin_walls.into_iter().map(moved).collect(), finer, ..self }
     }
 
     /// Only one that was read from a damaged recording can fail this.
@@ -83,7 +94,7 @@ impl Mask {
         self.size
     }
 
-    /// Whether the tile in this column and row of the world is a wall; `None` outside the mask.
+    /// Whether the tile in this column and row of the world is a wall, in whole or in part; `None` outside the mask.
     pub fn is_blocked(&self, column: i32, row: i32) -> Option<bool> {
         self.index([column, row]).map(|index| self.blocked[index])
     }

@@ -1,19 +1,53 @@
 //! Level files.
 
+mod gltf;
+mod ldtk;
+mod tiled;
+
 use std::io::Write;
+use std::path::Path;
 
 use base64::Engine;
-use npcc_nav::formats::{Blocking, read_terrain};
-use npcc_nav::{Body, LevelSpec, RouteStatus, Terrain};
+use npcc_nav::formats::{Blocking, LevelFile, ReadOptions, read_level, read_terrain};
+use npcc_nav::{Body, Level, LevelError, LevelSpec, RouteStatus, Terrain};
 
 use crate::support::built;
 
-/// Reads the first of some files.
-fn read(files: &[(&str, &[u8])], blocking: &Blocking) -> Result<Terrain, String> {
+/// Reads the first of some files with `reader`.
+fn read_with<T>(files: &[(&str, &[u8])], reader: impl Fn(&Path) -> Result<T, LevelError>) -> Result<T, String> {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    for (path, bytes) in files.iter().map(|(name, bytes)| (folder.path().join(name), bytes)) {
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, bytes)).unwrap();
+    }
     let prefix = format!("{}{}", folder.path().display(), std::path::MAIN_SEPARATOR);
-    read_terrain(&folder.path().join(files[0].0), blocking).map_err(|error| error.to_string().replace(&prefix, ""))
+    reader(&folder.path().join(files[0].0)).map_err(|error| error.to_string().replace(&prefix, ""))
+}
+
+fn read(files: &[(&str, &[u8])], blocking: &Blocking) -> Result<Terrain, String> {
+    read_with(files, |path| read_terrain(path, blocking))
+}
+
+fn open(files: &[(&str, &str)], set: impl FnOnce(&mut ReadOptions)) -> Result<LevelFile, String> {
+    let mut options = ReadOptions::default();
+    set(&mut options);
+    read_with(&Vec::from_iter(files.iter().map(|(name, text)| (*name, text.as_bytes()))), |path| {
+        read_level(path, &options)
+    })
+}
+
+fn level(files: &[(&str, &str)]) -> Level {
+    built(open(files, |_| ()).unwrap().spec)
+}
+
+/// A level sampled so many times to a metre, as rows with a space between. An area shows as its first letter.
+fn sampled(level: &Level, per_metre: usize) -> String {
+    let [columns, rows] = level.size().map(|tiles| (0..tiles * per_metre).map(|n| (n as f32 + 0.5) / per_metre as f32));
+    let symbol = |point| level.floor_at(point).map_or("#", |_| level.area_at(point).map_or(".", |kind| &kind[..1]));
+    rows.map(|z| columns.clone().map(|x| symbol([x, 0.0, z])).collect::<String>()).collect::<Vec<_>>().join(" ")
+}
+
+fn warnings(file: &LevelFile) -> Vec<&str> {
+    file.warnings.iter().map(|warning| &*warning.message).collect()
 }
 
 /// The tiles near the origin, as rows with a space between.
@@ -166,6 +200,14 @@ fn a_broken_file_is_refused_with_its_name_and_the_place() {
         ("a.tmx", tmx(1, 1, &"<group>".repeat(100_000)), "a.tmx:2:1: elements nest deeper than the limit of 64"),
         ("a.tmx", "<map>\n<layer>".into(), "a.tmx:2:1: the XML is cut short"),
         ("a.tmj", "{\n\"width\": \"wide\"".into(), "a.tmj:2:15: not a Tiled map: invalid type"),
+        ("a.glb", "version https://git-lfs.github.com/spec/v1".into(), "a.glb: this is a Git LFS pointer"),
+        ("a.obj", "v\0 \x000\0".into(), "a.obj: the file holds zero bytes"),
+        ("a.tmj", "{ // a\n\"width\": 1,".into(), "a.tmj:2:11: the JSON is cut short"),
+        (
+            "a.tmx",
+            tmx(2, 1, &csv("Meadow", "1,2")),
+            r#"a.tmx: the level has no floor: every tile is a wall (layer "Meadow")"#,
+        ),
         ("a.fbx", String::new(), "a.fbx: a level file must end in"),
     ] {
         let error = one(name, &text).unwrap_err();
@@ -194,4 +236,44 @@ fn a_json_map_has_groups_objects_and_templates_and_may_use_an_xml_tileset() {
         r#"<tileset><tile id="1"><properties><property name="collides" value="true"/></properties></tile></tileset>"#;
     let files = [("a.tmj", &*map), ("set.tsx", set), ("crate.tj", r#"{ "object": { "width": 32, "height": 16 } }"#)];
     assert_eq!(drawn(read(&files.map(|(name, text)| (name, text.as_bytes())), &Blocking::default())), "..# ##.");
+}
+
+#[test]
+fn a_mesh_in_other_axes_and_units_is_converted_and_its_materials_are_areas() {
+    let yard = "v 0 0 50\nv 0 200 50\nv 100 200 50\nv 100 0 50\nv 0 300 50\nv 100 300 50\nv 0 400 50\nv 100 400 50\n\
+        f 1 2 3 4\nusemtl wet mud\nf 2 5 6 3\nusemtl\nf 5 7 8 6\n";
+    let file = open(&[("a.obj", yard)], |options| {
+        (options.axes, options.scale, options.navmesh) = (" -Y, z,+x".parse().unwrap(), 0.01, true);
+    });
+    let spec = file.unwrap().spec;
+    assert!(spec.navmesh);
+    let level = built(spec);
+    assert_eq!(level.bounds(), [-4.0, 0.0, 0.0, 1.0]);
+    assert_eq!([-1.0, -2.5, -3.5].map(|x| level.area_at([x, 0.5, 0.5])), [None, Some("wet mud"), None]);
+    assert!(open(&[("a.obj", yard)], |options| options.scale = 0.0).unwrap_err().starts_with("scale: it must be"));
+    for axes in ["x,y", "x,x,z", "x,y,w", "--x,y,z", "x,y,z,x"] {
+        assert!(axes.parse::<npcc_nav::Axes>().is_err(), "{axes}");
+    }
+}
+
+#[test]
+fn an_option_for_another_format_gets_a_warning() {
+    let file = open(&[("a.map", "height 1\nwidth 1\nmap\n.")], |options| options.scale = 2.0).unwrap();
+    assert_eq!(
+        file.warnings[0].to_string(),
+        "scale: this has no effect without a mesh file; the side of a tile is cellSize"
+    );
+}
+
+#[test]
+fn a_mesh_in_the_wrong_axes_or_units_is_refused_with_the_key_that_cures_it() {
+    for (corners, cure) in [
+        ("v 0 0 0\nv 9 0 0\nv 0 9 0", r#"no floor: the mesh is flat and upright; if its Z is up, set axes"#),
+        ("v 0 0 0\nv 9 0 1\nv 0 9 0", r#"no floor: every face of the mesh is steeper than maxSlope; if its Z is up"#),
+        ("v 0 0 0\nv 9000 0 0\nv 0 0 9000", "on a side; if it is in centimetres, set scale to 0.01"),
+    ] {
+        let spec = open(&[("a.obj", &format!("{corners}\nf 1 2 3"))], |_| ()).unwrap().spec;
+        let error = Level::new(spec).unwrap_err().to_string();
+        assert!(error.contains(cure), "{error}");
+    }
 }

@@ -4,9 +4,9 @@ use std::io::Read;
 
 use base64::Engine;
 
-use super::Chunk;
+use super::model::Chunk;
 use crate::error::LevelError;
-use crate::formats::quoted;
+use crate::formats::text::quoted;
 use crate::limits;
 use crate::spec::check_grid_size;
 

@@ -1,15 +1,18 @@
 //! Tiled's JSON form: `.tmj`, `.tsj`, `.tj` and `.json`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{self, DeserializeOwned, IgnoredAny};
+use serde::de::{self, IgnoredAny};
 use serde_json::Value;
 
 use super::data::{Data, Decoder};
-use super::{Content, Layer, Map, Nesting, Object, Outline, Tileset, marks_solid};
+use super::model::{
+    Content, Layer, Map, Nesting, Object, Outline, Properties, Source, Template, Tile, Tileset, anchor, size,
+};
 use crate::error::LevelError;
-use crate::formats::quoted;
+use crate::formats::text::{parse_json, quoted};
 
 #[derive(Deserialize)]
 struct MapJson {
@@ -33,6 +36,13 @@ struct TilesetJson {
     tiles: Value,
     /// Where Tiled kept properties before version 1.2.
     tileproperties: Value,
+    tilewidth: Option<f64>,
+    tileheight: Option<f64>,
+    tileoffset: Option<PointJson>,
+    objectalignment: Option<String>,
+    tilerendersize: Option<String>,
+    fillmode: Option<String>,
+    grid: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,6 +58,7 @@ struct LayerJson {
     data: Option<DataJson>,
     chunks: Vec<ChunkJson>,
     objects: Vec<ObjectJson>,
+    properties: Value,
     layers: Vec<LayerJson>,
 }
 
@@ -75,22 +86,27 @@ struct ObjectJson {
     rotation: Option<f64>,
     gid: Option<Whole<u32>>,
     ellipse: bool,
+    capsule: bool,
     point: bool,
     text: Option<IgnoredAny>,
     polygon: Option<Vec<PointJson>>,
     polyline: Option<Vec<PointJson>>,
     template: Option<String>,
+    properties: Value,
 }
 
 #[derive(Deserialize)]
 struct PointJson {
+    #[serde(default)]
     x: f64,
+    #[serde(default)]
     y: f64,
 }
 
 #[derive(Deserialize)]
 struct TemplateJson {
     object: ObjectJson,
+    tileset: Option<TilesetJson>,
 }
 
 /// A whole number, which may be written as `1.0`.
@@ -98,41 +114,37 @@ struct TemplateJson {
 struct Whole<T>(T);
 
 pub(super) fn map(text: &str) -> Result<Map, LevelError> {
-    let json: MapJson = parse(text, "map")?;
+    let json: MapJson = parse_json(text, "a Tiled map")?;
     let tileset = |mut json: TilesetJson| {
-        (json.firstgid.0, json.source.take().map_or_else(|| Tileset::Marked(json.marked_tiles()), Tileset::File))
+        let source =
+            json.source.take().map_or_else(|| json.tileset().map(Source::Embedded), |name| Ok(Source::File(name)));
+        Ok((json.firstgid.0, source?))
     };
     let mut map = Map {
         orientation: json.orientation.unwrap_or_else(|| "orthogonal".into()),
         size: [json.width.0, json.height.0],
         tile_size: [json.tilewidth, json.tileheight],
         is_infinite: json.infinite,
-        tilesets: json.tilesets.into_iter().map(tileset).collect(),
+        tilesets: json.tilesets.into_iter().map(tileset).collect::<Result<_, LevelError>>()?,
         layers: Vec::new(),
     };
     add_layers(json.layers, &Nesting::default(), &mut Decoder::default(), &mut map)?;
     Ok(map)
 }
 
-pub(super) fn tileset(text: &str) -> Result<Vec<u32>, LevelError> {
-    parse::<TilesetJson>(text, "tileset").map(|tileset| tileset.marked_tiles())
+pub(super) fn tileset(text: &str) -> Result<Tileset, LevelError> {
+    parse_json::<TilesetJson>(text, "a Tiled tileset")?.tileset()
 }
 
-pub(super) fn template(text: &str) -> Result<Object, LevelError> {
-    parse::<TemplateJson>(text, "template").map(|template| template.object.into())
-}
-
-fn parse<T: DeserializeOwned>(text: &str, what: &str) -> Result<T, LevelError> {
-    serde_json::from_str(text).map_err(|error| {
-        let sentence = error.to_string();
-        let cause = sentence.rsplit_once(" at line ").map_or(&*sentence, |(cause, _)| cause).replace("f64", "a number");
-        LevelError::new(format!("not a Tiled {what}: {cause}")).at(error.line() as u32, error.column().max(1) as u32)
-    })
+pub(super) fn template(text: &str) -> Result<Template, LevelError> {
+    let json: TemplateJson = parse_json(text, "a Tiled template")?;
+    let tileset = json.tileset.and_then(|tileset| Some((tileset.firstgid.0.max(1), tileset.source?)));
+    Ok(Template { object: json.object.into(), tileset })
 }
 
 fn add_layers(layers: Vec<LayerJson>, outer: &Nesting, decoder: &mut Decoder, map: &mut Map) -> Result<(), LevelError> {
     for layer in layers {
-        let nesting = outer.inside(&layer.name, [layer.offsetx, layer.offsety]);
+        let nesting = outer.inside(&layer.name, [layer.offsetx, layer.offsety], properties(&layer.properties));
         let content = match &*layer.r#type {
             "tilelayer" => {
                 let compression = layer.compression.as_deref().unwrap_or("");
@@ -168,19 +180,50 @@ fn add_layers(layers: Vec<LayerJson>, outer: &Nesting, decoder: &mut Decoder, ma
 }
 
 impl TilesetJson {
-    fn marked_tiles(&self) -> Vec<u32> {
-        let marks = |name: &str, value: &Value| marks_solid(name, value.to_string().trim_matches('"'));
-        let listed = self.tiles.as_array().into_iter().flatten().filter_map(|tile| {
-            let mut properties = tile["properties"].as_array()?.iter();
-            let is_marked = properties.any(|p| marks(p["name"].as_str().unwrap_or(""), &p["value"]));
-            tile["id"].as_f64().filter(|_| is_marked).map(|id| id as u32)
-        });
-        let keyed = self.tileproperties.as_object().into_iter().flatten().filter_map(|(id, properties)| {
-            let is_marked = properties.as_object()?.iter().any(|(name, value)| marks(name, value));
-            id.parse::<u32>().ok().filter(|_| is_marked)
-        });
-        listed.chain(keyed).collect()
+    fn tileset(&self) -> Result<Tileset, LevelError> {
+        let size_of = |json: &Value, width: &str, height: &str| size(json[width].as_f64(), json[height].as_f64());
+        let mut tiles = BTreeMap::new();
+        for (id, json) in by_id(&self.tiles) {
+            let unread = |error| LevelError::new(format!("the collision shapes of tile {id}: {error}"));
+            let shapes = Option::<Vec<ObjectJson>>::deserialize(&json["objectgroup"]["objects"]).map_err(unread)?;
+            let Properties { is_solid, area } = properties(&json["properties"]);
+            let size = size_of(json, "width", "height").or(size_of(json, "imagewidth", "imageheight"));
+            tiles.insert(
+                id,
+                Tile { is_solid, area, size, shapes: shapes.into_iter().flatten().map(Object::from).collect() },
+            );
+        }
+        for (id, json) in by_id(&self.tileproperties) {
+            let tile: &mut Tile = tiles.entry(id).or_default();
+            Properties { is_solid: tile.is_solid, area: tile.area } = properties(json);
+        }
+        Ok(Tileset {
+            tile_size: size(self.tilewidth, self.tileheight),
+            offset: self.tileoffset.as_ref().map_or([0.0; 2], |offset| [offset.x, offset.y]),
+            anchor: self.objectalignment.as_deref().and_then(anchor),
+            isometric_grid: size_of(&self.grid, "width", "height").filter(|_| self.grid["orientation"] == "isometric"),
+            fits_grid: self.tilerendersize.as_deref() == Some("grid"),
+            keeps_aspect: self.fillmode.as_deref() == Some("preserve-aspect-fit"),
+            tiles,
+        })
     }
+}
+
+/// The items of a list of tiles, or of an object keyed by id, which Tiled wrote before version 1.2.
+fn by_id(tiles: &Value) -> impl Iterator<Item = (u32, &Value)> {
+    let listed = tiles.as_array().into_iter().flatten().filter_map(|tile| Some((tile["id"].as_f64()? as u32, tile)));
+    listed.chain(tiles.as_object().into_iter().flatten().filter_map(|(id, tile)| Some((id.parse().ok()?, tile))))
+}
+
+/// From a list, or from an object keyed by name, which Tiled wrote before version 1.2.
+fn properties(json: &Value) -> Properties {
+    let listed =
+        json.as_array().into_iter().flatten().filter_map(|item| Some((item["name"].as_str()?, &item["value"])));
+    let keyed = json.as_object().into_iter().flatten().map(|(name, value)| (&**name, value));
+    listed.chain(keyed).fold(Properties::default(), |properties, (name, value)| match value {
+        Value::String(text) => properties.with(name, text, true),
+        other => properties.with(name, &other.to_string(), false),
+    })
 }
 
 impl From<ObjectJson> for Object {
@@ -189,6 +232,7 @@ impl From<ObjectJson> for Object {
         let outline = (json.polygon.map(points).map(Outline::Polygon))
             .or(json.polyline.map(points).map(Outline::Line))
             .or(json.ellipse.then_some(Outline::Ellipse))
+            .or(json.capsule.then_some(Outline::Capsule))
             .or((json.point || json.text.is_some()).then_some(Outline::Nothing));
         Self {
             position: [json.x, json.y],
@@ -196,6 +240,7 @@ impl From<ObjectJson> for Object {
             rotation: json.rotation,
             tile: json.gid.map(|id| id.0),
             outline,
+            area: properties(&json.properties).area,
             template: json.template,
         }
     }

@@ -1,90 +1,186 @@
-//! Turns the objects of a Tiled map into blocked tiles.
+//! Where objects and collision shapes lie on the ground.
+//!
+//! Each is placed on the *screen* as Tiled draws it, and brought from there to tiles. In an orthogonal map that is only
+//! a scale. In an isometric one it matters, since pictures and rotations belong to the screen and not to the ground.
 
-use super::{Map, Object, Outline};
-use crate::geometry::grid::{floor, trace};
+use super::assets::Placed;
+use super::model::{Map, Object, Outline};
+use crate::formats::canvas::Shape;
 use crate::math::cosine;
-use crate::spec::Mask;
 
-/// A shape drawn by hand may spill this far, in tiles, into a tile without blocking it.
-const SPILL: f32 = 0.1;
-const ELLIPSE_CORNERS: u32 = 32;
+type Pixels = [f64; 2];
+
+const ROUND_CORNERS: u32 = 32;
 /// Corners farther out than this, in tiles, are drawn in, which bounds the time that an edge takes.
 const FARTHEST: f64 = 1.0e6;
 
-pub(super) fn block(mask: &mut Mask, [column, row]: [i32; 2]) {
-    if mask.is_blocked(column, row).is_some() {
-        mask.blocked[(row - mask.first[1]) as usize * mask.size[0] + (column - mask.first[0]) as usize] = true;
+/// The ground that a whole object stands on. `offset` is its layer's.
+pub(super) fn footprint(map: &Map, object: &Object, placed: Option<&Placed>, offset: Pixels) -> Shape {
+    let view = View::of(map);
+    let Some(placed) = placed else {
+        let (points, is_closed) = outline(object);
+        let on_screen = view.turned_about(object, offset);
+        return view.shape(points.into_iter().map(|point| on_screen(view.to_screen(point))), is_closed);
+    };
+    let picture = Picture::of_object(map, object, placed);
+    let [width, height] = picture.size;
+    let corners = match view.is_isometric {
+        // It stands on the diamond at the foot of its picture. The rest is its height.
+        true => {
+            let deep = (width * map.tile_size[1] / map.tile_size[0] / height).min(1.0);
+            [[0.5, 1.0 - deep], [1.0, 1.0 - deep / 2.0], [0.5, 1.0], [0.0, 1.0 - deep / 2.0]]
+        }
+        false => [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
+    };
+    let on_screen = view.turned_about(object, offset);
+    view.shape(corners.into_iter().map(|[x, y]| on_screen(add(picture.corner, [x * width, y * height]))), true)
+}
+
+/// The collision shapes of a tile object.
+pub(super) fn collisions_of_object(
+    map: &Map,
+    object: &Object,
+    placed: &Placed,
+    offset: Pixels,
+) -> impl Iterator<Item = Shape> {
+    let view = View::of(map);
+    collisions(view, placed, Picture::of_object(map, object, placed), view.turned_about(object, offset))
+}
+
+/// The collision shapes of a tile that is on a tile layer, at column 0 and row 0.
+pub(super) fn collisions_on_layer(map: &Map, placed: &Placed) -> impl Iterator<Item = Shape> {
+    let (view, [width, height]) = (View::of(map), map.tile_size);
+    let own = own_size(map, placed);
+    let frame = if placed.tileset.fits_grid { map.tile_size } else { own };
+    let frame_height = if placed.flips[2] { frame[0] } else { frame[1] };
+    // A picture stands on the bottom left corner of the box round its cell.
+    let corner = [if view.is_isometric { -width / 2.0 } else { 0.0 }, height - frame_height];
+    collisions(view, placed, Picture::framed(placed, own, corner, frame), |point| point)
+}
+
+fn collisions(
+    view: View,
+    placed: &Placed,
+    picture: Picture,
+    on_screen: impl Fn(Pixels) -> Pixels,
+) -> impl Iterator<Item = Shape> {
+    let (editor, origin) = match placed.tileset.isometric_grid {
+        Some(tile) => (View { tile, is_isometric: true }, [tile[0] / 2.0, picture.own[1] - tile[1]]),
+        None => (View { tile: [1.0; 2], is_isometric: false }, [0.0; 2]),
+    };
+    placed.tile.shapes.iter().map(move |shape| {
+        let ((points, is_closed), in_picture) = (outline(shape), editor.turned_about(shape, [0.0; 2]));
+        let place = |point| on_screen(picture.place(add(origin, in_picture(editor.to_screen(point))), placed.flips));
+        view.shape(points.into_iter().map(place), is_closed)
+    })
+}
+
+/// An object's corners about its position, before it is turned, and whether the last joins the first.
+fn outline(object: &Object) -> (Vec<Pixels>, bool) {
+    let [width, height] = object.size.map(|pixels| pixels.unwrap_or(0.0));
+    // A box with corners of these radii. Each quarter has both its ends, so that straight sides are exact.
+    let rounded = |radii: Pixels| {
+        let steps = (0..4)
+            .flat_map(|quarter| (0..=ROUND_CORNERS / 4).map(move |step| (quarter, quarter * ROUND_CORNERS / 4 + step)));
+        let corner = |(quarter, step): (u32, u32)| {
+            let [cos, sin] = direction(f64::from(step) * 360.0 / f64::from(ROUND_CORNERS));
+            let x = if matches!(quarter, 0 | 3) { width - radii[0] } else { radii[0] };
+            let y = if quarter < 2 { height - radii[1] } else { radii[1] };
+            [x + cos * radii[0], y + sin * radii[1]]
+        };
+        steps.map(corner).collect()
+    };
+    match &object.outline {
+        _ if !object.has_extent() => (Vec::new(), false),
+        Some(Outline::Line(points)) => (points.to_vec(), false),
+        Some(Outline::Polygon(points)) => (points.to_vec(), true),
+        Some(Outline::Ellipse) => (rounded([width / 2.0, height / 2.0]), true),
+        Some(Outline::Capsule) => (rounded([width.min(height) / 2.0; 2]), true),
+        Some(Outline::Nothing) | None => (vec![[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]], true),
     }
 }
 
-/// Blocks the tiles under an object, and returns how many it looked at.
-pub(super) fn draw(mask: &mut Mask, object: &Object, offset: [f64; 2], map: &Map) -> usize {
-    let corners = corners(object, offset, map);
-    let Some(&first) = corners.first() else { return 0 };
-    let is_closed = !matches!(object.outline, Some(Outline::Line(_)));
-    let edges = || corners.iter().copied().zip(corners[1..].iter().copied().chain(is_closed.then_some(first)));
-    let extreme = |pick: fn(f32, f32) -> f32| corners.iter().fold(first, |a, b| [pick(a[0], b[0]), pick(a[1], b[1])]);
-    let (low, high) = (extreme(f32::min), extreme(f32::max));
-    let is_thin = !is_closed || (high[0] - low[0]).min(high[1] - low[1]) <= 2.0 * SPILL;
-
-    let mut work = 0;
-    for (from, to) in edges() {
-        trace(from, to, |tile, enters, leaves| {
-            let middle = [0, 1].map(|i| from[i] + (to[i] - from[i]) * (enters + leaves) * 0.5 - tile[i] as f32);
-            if is_thin || middle.iter().all(|part| (SPILL..=1.0 - SPILL).contains(part)) {
-                block(mask, tile);
-            }
-            work += 1;
-            work <= crate::limits::COVERED_CELLS
-        });
-    }
-
-    let end = |axis: usize| mask.first[axis] + mask.size[axis] as i32;
-    let (first, end) = (mask.first, [end(0), end(1)]);
-    let mut crossings = Vec::new();
-    for row in (floor(low[1]).max(first[1])..(floor(high[1]) + 1).min(end[1])).filter(|_| is_closed) {
-        let y = row as f32 + 0.5;
-        let crossing = edges().filter(|(from, to)| (from[1] <= y) != (to[1] <= y));
-        crossings.clear();
-        crossings.extend(crossing.map(|(from, to)| from[0] + (to[0] - from[0]) * (y - from[1]) / (to[1] - from[1])));
-        crossings.sort_by(f32::total_cmp);
-        for &[left, right] in crossings.as_chunks().0 {
-            let columns = floor(left + 0.5).max(first[0])..floor(right + 0.5).min(end[0]);
-            work += columns.len();
-            columns.for_each(|column| block(mask, [column, row]));
-        }
-        work += corners.len();
-        if work > crate::limits::COVERED_CELLS {
-            break;
-        }
-    }
-    work
+/// How a grid is drawn. The corner of its first tile is at the screen's origin.
+#[derive(Clone, Copy)]
+struct View {
+    tile: Pixels,
+    is_isometric: bool,
 }
 
-/// An object's outline, in tiles.
-fn corners(object: &Object, offset: [f64; 2], map: &Map) -> Vec<[f32; 2]> {
-    let is_isometric = map.orientation == "isometric";
-    let (tile, offset) = if is_isometric { ([map.tile_size[1]; 2], [0.0; 2]) } else { (map.tile_size, offset) };
-    let [width, height] = [0, 1].map(|axis| object.size[axis].or(object.tile.map(|_| tile[axis])).unwrap_or(0.0));
-    let turned = |degrees: f64| [cosine(degrees), cosine(degrees - 90.0)];
-    let points = match &object.outline {
-        Some(Outline::Polygon(points) | Outline::Line(points)) => points.clone(),
-        Some(Outline::Nothing) => Vec::new(),
-        _ if width == 0.0 && height == 0.0 => Vec::new(),
-        Some(Outline::Ellipse) => (0..ELLIPSE_CORNERS)
-            .map(|corner| turned(f64::from(corner) * 360.0 / f64::from(ELLIPSE_CORNERS)))
-            .map(|[x, y]| [(1.0 + x) * width / 2.0, (1.0 + y) * height / 2.0])
-            .collect(),
-        None => {
-            // A tile stands on its position; every other object hangs from it.
-            let far = if object.tile.is_some() { -height } else { height };
-            vec![[0.0, 0.0], [width, 0.0], [width, far], [0.0, far]]
-        }
-    };
-    let [cos, sin] = turned(object.rotation.unwrap_or(0.0));
-    let place = |[x, y]: [f64; 2]| {
-        let pixels = [x * cos - y * sin, x * sin + y * cos];
-        [0, 1].map(|i| ((pixels[i] + object.position[i] + offset[i]) / tile[i]).clamp(-FARTHEST, FARTHEST) as f32)
-    };
-    points.into_iter().map(place).collect()
+impl View {
+    fn of(map: &Map) -> Self {
+        Self { tile: map.tile_size, is_isometric: map.is_isometric() }
+    }
+
+    /// From an object's coordinates. In an isometric grid those run along the ground, a tile's height to a tile.
+    fn to_screen(self, [x, y]: Pixels) -> Pixels {
+        if self.is_isometric { [(x - y) * self.tile[0] / self.tile[1] / 2.0, (x + y) / 2.0] } else { [x, y] }
+    }
+
+    /// Takes a step on the screen from an object's position to where it leads, once the object is turned.
+    fn turned_about(self, object: &Object, offset: Pixels) -> impl Fn(Pixels) -> Pixels + use<> {
+        // In an isometric map a layer's offset only lifts the picture.
+        let origin = add(self.to_screen(object.position), if self.is_isometric { [0.0; 2] } else { offset });
+        let [cos, sin] = direction(object.rotation.unwrap_or(0.0));
+        move |[x, y]| add(origin, [x * cos - y * sin, x * sin + y * cos])
+    }
+
+    fn shape(self, on_screen: impl Iterator<Item = Pixels>, is_closed: bool) -> Shape {
+        let in_tiles = |[x, y]: Pixels| {
+            let (x, y) = (x / self.tile[0], y / self.tile[1]);
+            let tiles = if self.is_isometric { [y + x, y - x] } else { [x, y] };
+            tiles.map(|tiles| if tiles.is_nan() { 0.0 } else { tiles.clamp(-FARTHEST, FARTHEST) as f32 })
+        };
+        Shape { corners: on_screen.map(in_tiles).collect(), is_closed }
+    }
+}
+
+/// A tile's image as it is drawn.
+struct Picture {
+    /// The size of the image itself.
+    own: Pixels,
+    /// The top left.
+    corner: Pixels,
+    size: Pixels,
+}
+
+impl Picture {
+    /// About the object's position, before it is turned.
+    fn of_object(map: &Map, object: &Object, placed: &Placed) -> Self {
+        let own = own_size(map, placed);
+        let frame = [0, 1].map(|axis| object.size[axis].filter(|&pixels| pixels != 0.0).unwrap_or(own[axis]));
+        let anchor = placed.tileset.anchor.unwrap_or([if map.is_isometric() { 0.5 } else { 0.0 }, 1.0]);
+        Self::framed(placed, own, [0, 1].map(|axis| -anchor[axis] * frame[axis]), frame)
+    }
+
+    /// Scaled to a frame whose top left is `corner`, and moved by the tileset's offset, which is scaled too.
+    fn framed(placed: &Placed, own: Pixels, corner: Pixels, frame: Pixels) -> Self {
+        let scale = [0, 1].map(|axis| frame[axis] / own[axis]);
+        let scale = if placed.tileset.keeps_aspect { [scale[0].min(scale[1]); 2] } else { scale };
+        let size = [0, 1].map(|axis| own[axis] * scale[axis]);
+        let shift = [0, 1].map(|axis| (frame[axis] - size[axis]) / 2.0 + placed.tileset.offset[axis] * scale[axis]);
+        Self { own, corner: add(corner, shift), size }
+    }
+
+    /// Where a pixel of the image is drawn.
+    fn place(&self, pixel: Pixels, flips: [bool; 3]) -> Pixels {
+        let along = |axis: usize| {
+            let source = if flips[2] { 1 - axis } else { axis };
+            let share = pixel[source] / self.own[source];
+            self.size[source] * if flips[axis] { 1.0 - share } else { share }
+        };
+        add(self.corner, [along(0), along(1)])
+    }
+}
+
+fn own_size(map: &Map, placed: &Placed) -> Pixels {
+    placed.tile.size.or(placed.tileset.tile_size).unwrap_or(map.tile_size)
+}
+
+fn direction(degrees: f64) -> Pixels {
+    if degrees == 0.0 { [1.0, 0.0] } else { [cosine(degrees), cosine(degrees - 90.0)] }
+}
+
+fn add(a: Pixels, b: Pixels) -> Pixels {
+    [a[0] + b[0], a[1] + b[1]]
 }

@@ -1,13 +1,16 @@
 //! Tiled's XML form: `.tmx`, `.tsx` and `.tx`.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::data::{Data, Decoder};
-use super::{Chunk, Content, Layer, Map, Nesting, Object, Outline, Tileset, marks_solid};
+use super::model::{
+    Chunk, Content, Layer, Map, Nesting, Object, Outline, Properties, Source, Template, Tile, Tileset, anchor, size,
+};
 use crate::error::LevelError;
-use crate::formats::quoted;
+use crate::formats::text::quoted;
 
 const MOST_NESTING: usize = 64;
 const MOST_NODES: u32 = 8_000_000;
@@ -19,8 +22,8 @@ pub(super) fn map(text: &str) -> Parsed<Map> {
     let root = document.root_element();
     let tileset = |node: Node| {
         let tileset = match node.attribute("source") {
-            Some(source) => Tileset::File(source.to_owned()),
-            None => Tileset::Marked(marked_tiles(node)?),
+            Some(source) => Source::File(source.to_owned()),
+            None => Source::Embedded(tileset_at(node)?),
         };
         Ok((required(node, "firstgid")?, tileset))
     };
@@ -36,14 +39,18 @@ pub(super) fn map(text: &str) -> Parsed<Map> {
     Ok(map)
 }
 
-pub(super) fn tileset(text: &str) -> Parsed<Vec<u32>> {
-    marked_tiles(parse(text, "tileset")?.root_element())
+pub(super) fn tileset(text: &str) -> Parsed<Tileset> {
+    tileset_at(parse(text, "tileset")?.root_element())
 }
 
-pub(super) fn template(text: &str) -> Parsed<Object> {
+pub(super) fn template(text: &str) -> Parsed<Template> {
     let document = parse(text, "template")?;
     let root = document.root_element();
-    object(children(root, "object").next().ok_or_else(|| error(root, "the template has no <object>"))?)
+    let object = object(children(root, "object").next().ok_or_else(|| error(root, "the template has no <object>"))?)?;
+    let source = |node: Node| {
+        Some((node.attribute("firstgid").and_then(number).unwrap_or(1), node.attribute("source")?.to_owned()))
+    };
+    Ok(Template { object, tileset: children(root, "tileset").find_map(source) })
 }
 
 fn parse<'a>(text: &'a str, root: &str) -> Parsed<Document<'a>> {
@@ -103,20 +110,41 @@ fn check_nesting(text: &str) -> Parsed<()> {
     Ok(())
 }
 
-fn marked_tiles(tileset: Node) -> Parsed<Vec<u32>> {
-    let is_marked = |tile: &Node| {
-        children(*tile, "properties").flat_map(|list| children(list, "property")).any(|property| {
-            marks_solid(property.attribute("name").unwrap_or(""), property.attribute("value").unwrap_or(""))
-        })
+fn tileset_at(node: Node) -> Parsed<Tileset> {
+    let size_of = |node: Node| Ok::<_, LevelError>(size(optional(node, "width")?, optional(node, "height")?));
+    let tile = |node: Node| {
+        let Properties { is_solid, area } = properties(node);
+        let shapes = children(node, "objectgroup").flat_map(|group| children(group, "object")).map(object);
+        let size = size_of(node)?.or(children(node, "image").next().map_or(Ok(None), size_of)?);
+        Ok((required(node, "id")?, Tile { is_solid, area, size, shapes: shapes.collect::<Parsed<_>>()? }))
     };
-    children(tileset, "tile").filter(is_marked).map(|tile| required(tile, "id")).collect()
+    let offset = |axis| children(node, "tileoffset").next().map_or(Ok(None), |offset| optional(offset, axis));
+    let isometric_grid = children(node, "grid").find(|grid| grid.attribute("orientation") == Some("isometric"));
+    Ok(Tileset {
+        tile_size: size(optional(node, "tilewidth")?, optional(node, "tileheight")?),
+        offset: [offset("x")?.unwrap_or(0.0), offset("y")?.unwrap_or(0.0)],
+        anchor: node.attribute("objectalignment").and_then(anchor),
+        isometric_grid: isometric_grid.map_or(Ok(None), size_of)?,
+        fits_grid: node.attribute("tilerendersize") == Some("grid"),
+        keeps_aspect: node.attribute("fillmode") == Some("preserve-aspect-fit"),
+        tiles: children(node, "tile").map(tile).collect::<Parsed<_>>()?,
+    })
+}
+
+fn properties(owner: Node) -> Properties {
+    let list = children(owner, "properties").flat_map(|list| children(list, "property"));
+    list.fold(Properties::default(), |properties, node| {
+        let (name, value) =
+            (node.attribute("name").unwrap_or(""), node.attribute("value").or(node.text()).unwrap_or(""));
+        properties.with(name, value, matches!(node.attribute("type"), None | Some("string")))
+    })
 }
 
 fn add_layers(parent: Node, outer: &Nesting, decoder: &mut Decoder, map: &mut Map) -> Parsed<()> {
     for node in parent.children().filter(|node| matches!(node.tag_name().name(), "group" | "layer" | "objectgroup")) {
         let name = node.attribute("name").unwrap_or("");
         let offset = [optional(node, "offsetx")?.unwrap_or(0.0), optional(node, "offsety")?.unwrap_or(0.0)];
-        let nesting = outer.inside(name, offset);
+        let nesting = outer.inside(name, offset, properties(node));
         let content = match node.tag_name().name() {
             "group" => {
                 add_layers(node, &nesting, decoder, map)?;
@@ -165,6 +193,7 @@ fn object(node: Node) -> Parsed<Object> {
     for child in node.children() {
         outline = match child.tag_name().name() {
             "ellipse" => Some(Outline::Ellipse),
+            "capsule" => Some(Outline::Capsule),
             "polygon" => Some(Outline::Polygon(points(child)?)),
             "polyline" => Some(Outline::Line(points(child)?)),
             "point" | "text" => Some(Outline::Nothing),
@@ -177,11 +206,12 @@ fn object(node: Node) -> Parsed<Object> {
         rotation: optional(node, "rotation")?,
         tile: optional(node, "gid")?,
         outline,
+        area: properties(node).area,
         template: node.attribute("template").map(str::to_owned),
     })
 }
 
-fn points(node: Node) -> Parsed<Vec<[f64; 2]>> {
+fn points(node: Node) -> Parsed<Arc<[[f64; 2]]>> {
     let point = |pair: &str| {
         let numbers = pair.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
         numbers.ok_or_else(|| error(node, format!("expected a point such as 3,4, got {}", quoted(pair))))
