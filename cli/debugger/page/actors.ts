@@ -1,10 +1,10 @@
-// Drawing NPCs and players, and what the selected NPC sees and means to do.
+// Drawing NPCs, things and players, and what the selected NPC sees and means to do.
 
 import type { Camera } from "./camera.ts"
 import { nameOf, swatchAt, swatches } from "./cast.ts"
 import { circle, line } from "./scenery.ts"
 import type { View } from "./source.ts"
-import type { Detail, NpcType, Point, Sight } from "./wire.ts"
+import type { Candidate, Detail, NpcType, Point, Sight } from "./wire.ts"
 
 type Context = CanvasRenderingContext2D
 
@@ -13,6 +13,15 @@ const FLASH_TICKS = 30
 /** With more in view than these, NPCs lose their labels, and then their noses. */
 const MOST_LABELS = 24
 const MOST_SHAPES = 1500
+/** The rings round the candidates of a find. */
+const RINGS: Record<Candidate["verdict"], string> = {
+  best: "#69db7c90",
+  outscored: "#69db7c60",
+  untried: "#9aa7b860",
+  taken: "#ffd166b0",
+  refused: "#ff6b6bb0",
+  filtered: "#ff6b6bb0",
+}
 
 export function drawActors(context: Context, camera: Camera, view: View, selected: number | null, ceiling: number) {
   const { crowd } = view
@@ -29,12 +38,14 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
     if (isShown) byRule[crowd.rule(index)]!.push(index)
   }
   const count = byRule.reduce((sum, members) => sum + members.length, 0)
-  const size = (type: NpcType) => Math.max(type.radius * camera.scale, count > MOST_SHAPES ? 1.2 : count > 200 ? 3 : 6)
+  const least = count > MOST_SHAPES ? 1.2 : count > 200 ? 3 : 6
+  const size = ({ radius, isThing }: NpcType) => Math.max(radius * camera.scale, least) * (isThing ? 0.7 : 1)
   // Dots on whole pixels are sharper, and quicker to draw. The density is slow to ask for.
   const density = devicePixelRatio
   const snap = (length: number) => Math.round(length * density) / density
-  // The urgent rules are drawn last, so that a crowd does not bury them.
-  for (const [rule, { type, colour }] of [...swatches(view.code).entries()].reverse()) {
+  // Things are drawn first and the urgent rules last, so that a crowd does not bury them.
+  const layers = [...swatches(view.code).entries()].reverse()
+  for (const [rule, { type, colour }] of layers.sort(([, a], [, b]) => +b.type.isThing - +a.type.isThing)) {
     context.fillStyle = colour
     // The few that do something else than a great crowd are the ones to find.
     const isRare = count > MOST_SHAPES && byRule[rule]!.length < count / 50
@@ -43,13 +54,15 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
     for (const index of byRule[rule]!) {
       const left = camera.left(crowd.x(index))
       const top = camera.top(crowd.z(index))
-      if (count > MOST_SHAPES) context.fillRect(snap(left - radius), snap(top - radius), side, side)
+      if (count > MOST_SHAPES || type.isThing) context.fillRect(snap(left - radius), snap(top - radius), side, side)
       else body(context, left, top, crowd.yaw(index), radius)
     }
   }
 
   const labels = new Labels(context)
-  const labelled = new Set([...(chosen === null ? [] : [chosen]), ...(count <= MOST_LABELS ? byRule.flat() : [])])
+  const npcs = byRule.filter((_, rule) => !swatches(view.code)[rule]!.type.isThing)
+  const named = [byRule, npcs].find((groups) => groups.reduce((sum, { length }) => sum + length, 0) <= MOST_LABELS)
+  const labelled = new Set([...(chosen === null ? [] : [chosen]), ...(named?.flat() ?? [])])
   for (const pos of [...Array.from(labelled, crowd.pos), ...view.frame.players.map((player) => player.pos)])
     labels.avoid(...camera.screen(pos))
   for (const player of view.frame.players) {
@@ -74,7 +87,7 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
     context.lineWidth = 1.5
     if (index === chosen) {
       context.fillStyle = colour
-      body(context, left, top, crowd.yaw(index), size(type))
+      if (!type.isThing) body(context, left, top, crowd.yaw(index), size(type))
       context.stroke(circle(left, top, radius))
     }
     labels.put(
@@ -169,6 +182,13 @@ function drawIntentions(context: Context, camera: Camera, pos: Point, { why, rou
     }
     Object.assign(context, { strokeStyle: "#69db7c", lineWidth: 2 })
     if (answer) context.stroke(circle(...camera.screen(answer), 8))
+  }
+  for (const { candidates, answer } of why?.finds.filter((find) => find.active) ?? []) {
+    for (const { id, pos: at, verdict } of candidates) {
+      const strokeStyle = id === answer ? "#69db7c" : RINGS[verdict]
+      Object.assign(context, { strokeStyle, lineWidth: id === answer ? 2 : 1 })
+      context.stroke(circle(...camera.screen(at), Math.max(0.6 * camera.scale, 9)))
+    }
   }
   for (const sighting of why?.sight ?? []) {
     Object.assign(context, {

@@ -32,8 +32,10 @@ export function swatches(code: Code): Swatch[] {
     // Rules of one name share a colour across types.
     const names = [...new Set(code.types.flatMap((type) => type.rules.slice(0, -1)))]
     const colours = new Map(names.map((name, index) => [name, COLOURS[index % COLOURS.length]!]))
+    const things = code.types.filter((type) => type.isThing)
+    const muted = (type: NpcType) => `hsl(${(110 + 137.5 * things.indexOf(type)) % 360} 28% 52%)`
     const all = code.types.flatMap((type) =>
-      type.rules.map((rule) => ({ type, rule, colour: colours.get(rule) ?? QUIET })),
+      type.rules.map((rule) => ({ type, rule, colour: colours.get(rule) ?? (type.isThing ? muted(type) : QUIET) })),
     )
     swatchesByCode.set(code, all)
   }
@@ -45,7 +47,7 @@ export function swatchAt(view: View, index: number): Swatch {
 }
 
 export function colourOf(code: Code, rule: string | null): string {
-  return swatches(code).find((swatch) => swatch.rule === rule)?.colour ?? QUIET
+  return swatches(code).find((swatch) => swatch.rule === rule && !swatch.type.isThing)?.colour ?? QUIET
 }
 
 /** A path without the `otherwise` that says nothing before a label. Its first name is what an NPC is coloured by. */

@@ -1,7 +1,8 @@
 // The selected NPC: why it does what it does, its task, its facts and its log.
 
-import { activity, colourOf, swatchAt } from "./cast.ts"
+import { activity, colourOf, nameOf, numberOf, swatchAt } from "./cast.ts"
 import type { Controls } from "./controls.ts"
+import { dealings } from "./dealings.ts"
 import { byId, html, rounded, update } from "./dom.ts"
 import type { Entrance } from "./entrances.ts"
 import { descendants, graph } from "./graph.ts"
@@ -60,7 +61,7 @@ export class Inspector {
     const { why } = detail
     this.file = swatch.type.file
     update(byId("why"), [why, entrances, [...this.unfolded]], () =>
-      why ? this.why(why, view) : html("p", { class: "dim" }, "It is asleep on this tick."),
+      why ? this.why(why, view, swatch.type) : html("p", { class: "dim" }, "It is asleep on this tick."),
     )
 
     update(byId("facts"), [name, swatch.type.facts, detail.state.facts], () => this.facts(detail, swatch.type))
@@ -71,7 +72,7 @@ export class Inspector {
   }
 
   /** The move slot comes first, with its task and what it saw: that is where most questions are answered. */
-  private why(why: Why, view: View): Element[] {
+  private why(why: Why, view: View, { isThing }: NpcType): Element[] {
     const [move = [], ...others] = why.slots.map(({ slot, rules, task }) => [
       html("h3", {}, why.slots.length > 1 ? `Why · ${slot} slot` : "Why"),
       // An `otherwise` with no rule to lose to has nothing to explain but its task.
@@ -88,7 +89,15 @@ export class Inspector {
         html("div", {}, html("b", {}, target), html("span", { class: "dim summary" }, text)),
       ),
     )
-    return [...move, ...(sight.length ? [html("h3", {}, "Sight"), ...sight] : []), ...others.flat()]
+    const rest = dealings(why, {
+      clause: (clause) => this.clause(clause),
+      task: (task) => this.task(task),
+      pick: (place) => this.listing.pick(place),
+      select: (id) => this.controls.select(numberOf(view, id) ?? this.controls.selected),
+    })
+    // A thing decides nothing.
+    if (isThing) return rest
+    return [...move, ...(sight.length ? [html("h3", {}, "Sight"), ...sight] : []), ...others.flat(), ...rest]
   }
 
   private rule({ name, verdict, summary, clauses, place }: Rule, colour: string | null): HTMLElement {

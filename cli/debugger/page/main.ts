@@ -9,6 +9,7 @@ import { Inspector } from "./inspector.ts"
 import { LevelMap } from "./map.ts"
 import { Live, Replay, type View } from "./source.ts"
 import { Timeline } from "./timeline.ts"
+import type { NpcType } from "./wire.ts"
 
 const MOST_LISTED = 14
 
@@ -39,7 +40,7 @@ function show(view: View) {
     isFirstView = false
   }
   byId("scene").textContent = scene
-  byId("census").textContent = `${view.crowd.length.toLocaleString("en")} NPC${view.crowd.length === 1 ? "" : "s"}`
+
   byId("errors").hidden = errors === null
   update(byId("error-text"), errors, () => errors)
   byId("discard").hidden = edits === 0
@@ -73,6 +74,10 @@ function showLegend(view: View) {
   const all = swatches(view.code)
   const counts = all.map(() => 0)
   for (let index = 0; index < view.crowd.length; index++) counts[view.crowd.rule(index)]!++
+  const things = counts.reduce((sum, count, index) => sum + (all[index]!.type.isThing ? count : 0), 0)
+  const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`
+  byId("census").textContent =
+    counted(view.crowd.length - things, "NPC") + (things ? `, ${counted(things, "thing")}` : "")
   const chooseNext = (rule: number) => {
     const { crowd } = controls.view!
     const after = crowd.indexOf(controls.selected) ?? -1
@@ -81,15 +86,17 @@ function showLegend(view: View) {
       crowd.find((index) => crowd.rule(index) === rule)
     if (index !== null) choose(crowd.number(index))
   }
+  const heading = (type: NpcType) => (type.isThing ? "things" : type.name)
   update(byId("legend"), [view.frame.keys.code, counts], () =>
     [...all.entries()]
       .filter(([index]) => counts[index])
+      .sort(([, a], [, b]) => +a.type.isThing - +b.type.isThing)
       .flatMap(([index, { type, rule, colour }], at, present) => [
-        type !== present[at - 1]?.[1].type && html("h3", {}, type.name),
+        heading(type) !== (present[at - 1] && heading(present[at - 1]![1].type)) && html("h3", {}, heading(type)),
         html(
           "button",
           { class: "entry", title: "Select the next NPC in this rule", click: () => chooseNext(index) },
-          html("b", { style: `--swatch: ${colour}` }, rule),
+          html("b", { style: `--swatch: ${colour}` }, type.isThing ? type.name : rule),
           html("span", { class: "dim" }, counts[index]!.toLocaleString("en")),
         ),
       ]),

@@ -5,14 +5,15 @@ import { Camera } from "./camera.ts"
 import { nameOf, swatchAt } from "./cast.ts"
 import type { Controls } from "./controls.ts"
 import { byId, rounded, surface } from "./dom.ts"
-import { drawScenery, gridStep, storeys } from "./scenery.ts"
+import { base, drawScenery, gridStep, storeys } from "./scenery.ts"
 import type { View } from "./source.ts"
-import type { Point } from "./wire.ts"
+import type { Box, Cue, Point } from "./wire.ts"
 
 /** How near the pointer must be to a thing, in pixels. */
 const REACH = 14
 
-type Thing = { npc: number; pos: Point } | { player: string; pos: Point } | { light: string; lit: boolean; pos: Point }
+type Thing =
+  { npc: number; pos: Point } | { player: string; pos: Point } | { fixture: string; switching: Cue; pos: Point }
 
 export class LevelMap {
   private readonly canvas = byId<HTMLCanvasElement>("map")
@@ -137,7 +138,11 @@ export class LevelMap {
     if (player) return { player: player.id, pos: player.pos }
     if (nearest >= 0) return { npc: crowd.number(nearest), pos: crowd.pos(nearest) }
     const light = fixtures?.lights.find(({ name, position }) => name !== null && gap(position[0], position[2]) < REACH)
-    return light && { light: light.name!, lit: light.lit, pos: light.position }
+    if (light) return { fixture: light.name!, switching: { light: light.name, lit: !light.lit }, pos: light.position }
+    const [x, z] = this.camera.ground(left, top)
+    const outside = ({ min, max }: Box) => Math.max(min[0] - x, x - max[0], min[2] - z, z - max[2]) * this.camera.scale
+    const door = fixtures?.doors.findLast(({ bounds }) => bounds.min[1] <= ceiling && outside(bounds) < REACH / 2)
+    return door && { fixture: door.name, switching: { door: door.name, open: !door.open }, pos: base(door.bounds) }
   }
 
   private press(event: PointerEvent) {
@@ -165,7 +170,7 @@ export class LevelMap {
 
   private caption(thing: Thing | undefined): string {
     if (!thing || !this.view) return ""
-    if (!("npc" in thing)) return `${"player" in thing ? thing.player : thing.light}  `
+    if (!("npc" in thing)) return `${"player" in thing ? thing.player : thing.fixture}  `
     const index = this.view.crowd.indexOf(thing.npc)
     return index === null ? "" : `${nameOf(this.view, thing.npc)} · ${swatchAt(this.view, index).rule}  `
   }
@@ -186,7 +191,7 @@ export class LevelMap {
       this.armNoise(false)
     } else if (!drag.thing) controls.select(null)
     else if ("npc" in drag.thing) controls.select(drag.thing.npc)
-    else if ("light" in drag.thing) controls.cue({ light: drag.thing.light, lit: !drag.thing.lit })
+    else if ("switching" in drag.thing) controls.cue(drag.thing.switching)
   }
 
   private wheel(event: WheelEvent) {

@@ -1,9 +1,9 @@
-// Drawing the level: floors, the grid, boxes, lights and links.
+// Drawing the level: floors, the grid, areas, boxes, doors, lights and links.
 
 import type { Camera } from "./camera.ts"
 import { roundStep } from "./dom.ts"
 import type { View } from "./source.ts"
-import type { Fixtures, Floors } from "./wire.ts"
+import type { Box, Fixtures, Floors, Point } from "./wire.ts"
 
 type Context = CanvasRenderingContext2D
 const GROUND = "#1b212b"
@@ -40,18 +40,43 @@ export function drawScenery(context: Context, camera: Camera, { floors, fixtures
   context.lineWidth = 1
   context.strokeStyle = "#323c4b"
   context.strokeRect(...rectangle(...fixtures.bounds))
-  for (const { min, max } of fixtures.boxes
-    .filter((box) => box.min[1] <= ceiling)
-    .sort((a, b) => a.max[1] - b.max[1])) {
-    const area = rectangle(min[0], min[2], max[0], max[2])
-    // One that can be walked under lets the ground show through.
-    context.fillStyle = `hsl(216 18% ${20 + 15 * Math.min(1, Math.max(0, max[1] / 3))}% / ${min[1] > 1 ? 0.55 : 1})`
-    context.strokeStyle = "#66758c"
-    context.fillRect(...area)
-    context.strokeRect(...area)
+  const outline = ({ min, max }: Box) => rectangle(min[0], min[2], max[0], max[2])
+  for (const { kind, bounds } of fixtures.areas.filter((area) => area.bounds.min[1] <= ceiling)) {
+    const [left, top, width, height] = outline(bounds)
+    context.fillStyle = `hsl(${hue(kind)} 45% 50% / 0.2)`
+    context.fillRect(left, top, width, height)
+    if (height > 16) caption(context, kind, left + 4, top + 9, `hsl(${hue(kind)} 45% 70%)`, width - 8)
   }
+  for (const box of fixtures.boxes.filter((box) => box.min[1] <= ceiling).sort((a, b) => a.max[1] - b.max[1])) {
+    // One that can be walked under lets the ground show through.
+    const solid = `hsl(216 18% ${20 + 15 * Math.min(1, Math.max(0, box.max[1] / 3))}% / ${box.min[1] > 1 ? 0.55 : 1})`
+    const looks = { All: [solid, "#66758c"], Movement: ["#74d0ff22", "#74d0ffa0"], Sight: ["#c3ccd938", "#0000"] }
+    const [fillStyle, strokeStyle] = looks[box.blocks]
+    Object.assign(context, { fillStyle, strokeStyle })
+    context.fillRect(...outline(box))
+    context.strokeRect(...outline(box))
+  }
+  for (const { bounds, open } of fixtures.doors.filter((door) => door.bounds.min[1] <= ceiling)) {
+    context.fillStyle = context.strokeStyle = "#d9a066"
+    context.setLineDash(open ? [3, 3] : [])
+    if (!open) context.fillRect(...outline(bounds))
+    context.strokeRect(...outline(bounds))
+  }
+  context.setLineDash([])
   for (const light of fixtures.lights) drawLight(context, camera, light)
   for (const link of fixtures.links) drawLink(context, camera, link)
+}
+
+/** The middle of a box's base, which is where a door counts as being. */
+export const base = ({ min, max }: Box): Point => [(min[0] + max[0]) / 2, min[1], (min[2] + max[2]) / 2]
+
+/** The same for a kind in every scene. */
+const hue = (kind: string) => [...kind].reduce((sum, letter) => (sum * 37 + letter.codePointAt(0)!) % 360, 0)
+
+/** It is left out if it is wider than `room`. */
+function caption(context: Context, text: string, left: number, top: number, fillStyle: string, room = Infinity) {
+  Object.assign(context, { font: "11px system-ui, sans-serif", textAlign: "left", textBaseline: "middle", fillStyle })
+  if (context.measureText(text).width <= room) context.fillText(text, left, top)
 }
 
 let painted: { floors: Floors; ceiling: number; image: HTMLCanvasElement } | undefined
@@ -120,7 +145,8 @@ function drawLink(context: Context, camera: Camera, link: Fixtures["links"][numb
   context.lineWidth = 1.5
   context.stroke(line([from, to]))
   context.fill(circle(...to, 3.5))
-  if (link.both_ways) context.fill(circle(...from, 3.5))
+  if (link.bothWays) context.fill(circle(...from, 3.5))
+  if (link.kind !== null && camera.scale > 6) caption(context, link.kind, to[0] + 8, to[1] - 8, "#3bd9c8")
 }
 
 export function circle(left: number, top: number, radius: number): Path2D {

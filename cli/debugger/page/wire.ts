@@ -50,11 +50,18 @@ export interface Floors {
   runs: number[][]
 }
 
+export interface Box {
+  min: Point
+  max: Point
+}
+
 export interface Fixtures {
   bounds: [number, number, number, number]
   hasGround: boolean
-  boxes: { min: Point; max: Point }[]
-  links: { from: Point; to: Point; both_ways: boolean }[]
+  boxes: (Box & { blocks: "All" | "Movement" | "Sight" })[]
+  links: { from: Point; to: Point; bothWays: boolean; kind: string | null }[]
+  areas: { kind: string; bounds: Box }[]
+  doors: { name: string; kind: string; bounds: Box; open: boolean }[]
   lights: { name: string | null; position: Point; radius: number; intensity: number; color: Point; lit: boolean }[]
 }
 
@@ -101,6 +108,35 @@ export interface Why {
   target: Point | null
   sight: { target: string; pos: Point; seen: boolean; text: string }[]
   slots: { slot: string; rules: Rule[]; task: Task | null }[]
+  messages: { name: string; from: string | null; text: string }[]
+  updates: (Clause & { fact: string; before: string; after: string; clauses: Clause[] })[]
+  gone: { holds: boolean; clauses: Clause[] } | null
+  finds: Find[]
+  /** The places that are held on it. One with no place is its own claim, which pairs it with another. */
+  claims: { name: string; holder: string; place: number | null }[]
+  area: string | null
+  crossings: (Clause & { kind: string; allowed: boolean; current: boolean; clauses: Clause[]; task: Task | null })[]
+  barred: string[]
+}
+
+export interface Find {
+  name: string
+  trait: string
+  answer: string | null
+  /** Whether it is being asked, or has an answer. */
+  active: boolean
+  text: string
+  inRange: number
+  candidates: Candidate[]
+}
+
+export interface Candidate {
+  id: string
+  pos: Point
+  score: number | null
+  verdict: "best" | "outscored" | "untried" | "taken" | "refused" | "filtered"
+  text: string
+  clauses: Clause[]
 }
 
 export interface Rule {

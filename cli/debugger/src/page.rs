@@ -20,6 +20,7 @@ const SCRIPTS: &[(&str, &str)] = &scripts![
     "camera.ts",
     "cast.ts",
     "controls.ts",
+    "dealings.ts",
     "dom.ts",
     "editor/commands.ts",
     "editor/draft.ts",

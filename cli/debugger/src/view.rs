@@ -260,11 +260,17 @@ fn floors(level: &Level) -> Value {
 }
 
 fn fixtures(level: &Level) -> Value {
+    let boxes = level.boxes().map(|(id, it)| json!({ "min": it.min, "max": it.max, "blocks": level.box_blocks(id) }));
+    let links = level
+        .links()
+        .map(|(id, it)| json!({ "from": it.from, "to": it.to, "bothWays": it.both_ways, "kind": level.link_kind(id) }));
     json!({
         "bounds": level.bounds(),
         "hasGround": level.spec().ground || matches!(level.spec().terrain, Some(Terrain::Mask(_))),
-        "boxes": level.boxes().map(|(_, solid)| solid).collect::<Vec<_>>(),
-        "links": level.links().map(|(_, link)| link).collect::<Vec<_>>(),
+        "boxes": boxes.collect::<Vec<_>>(),
+        "links": links.collect::<Vec<_>>(),
+        "areas": level.areas().map(|(_, area)| area).collect::<Vec<_>>(),
+        "doors": level.doors().map(|(_, door)| door).collect::<Vec<_>>(),
         "lights": level.lights().map(|(_, light)| light).collect::<Vec<_>>(),
     })
 }

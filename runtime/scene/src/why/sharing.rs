@@ -54,6 +54,8 @@ struct Find {
     sought: String,
     answer: Option<String>,
     place: Option<u32>,
+    /// Whether it is being asked, or has an answer.
+    active: bool,
     /// How it stands, in words.
     text: String,
     in_range: usize,
@@ -131,6 +133,7 @@ impl Find {
         Self {
             name: find.name.clone(),
             sought: find.sought.clone(),
+            active: find.asked || find.pending || answer.is_some(),
             answer,
             place: find.place,
             text,
@@ -193,7 +196,7 @@ impl Display for Sharing {
         }
 
         for find in &self.finds {
-            let in_range = if find.candidates.is_empty() && find.answer.is_none() && find.text.starts_with("is not") {
+            let in_range = if find.candidates.is_empty() && !find.active {
                 String::new()
             } else {
                 format!("; {} with the trait {} in range", find.in_range, find.sought)
