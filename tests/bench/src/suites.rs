@@ -5,6 +5,7 @@ mod checking;
 mod checkpoints;
 mod crowd;
 mod deciding;
+mod finds;
 mod flock;
 #[cfg(detour)]
 mod navmesh;
@@ -31,6 +32,7 @@ pub const SUITES: &[Suite] = &[
     ("crowd", crowd::run),
     ("flock", flock::run),
     ("armies", armies::run),
+    ("finds", finds::run),
     ("checkpoints", checkpoints::run),
     ("recording", recording::run),
     ("checking", checking::run),
