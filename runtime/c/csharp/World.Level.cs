@@ -24,7 +24,7 @@ namespace Npcc
         public void SetLevel(Level level) =>
             (level == null ? Native.npcc_clear_level(Changing) : Native.npcc_set_level(Changing, level.Handle)).Check();
 
-        /// <summary>Adds a box, such as a shut door. NPCs whose routes it may cross find new ones.</summary>
+        /// <summary>Adds a box, such as a fallen tree. NPCs whose routes it may cross find new ones.</summary>
         public BoxId AddBox(Box box) { Native.npcc_add_box(Changing, &box, out var id).Check(); return id; }
 
         /// <summary>Removes a box, whether it was added or came with the level.</summary>

@@ -59,6 +59,8 @@ pub enum NpccEventKind {
     Gone = 11,
     /// `act.send` or a strike sent the message `name`, with `arguments`, to the player `target`.
     Message = 12,
+    /// The door `target`, called `name`, opened if `number` is 1 and shut if it is 0. `by` is 0 for the game's own switch.
+    Door = 13,
 }
 
 /// One argument of a host action, or one field of a message.
@@ -164,6 +166,9 @@ fn lend_event(loan: &mut Loan<'_>, event: &Event) -> NpccEvent {
                 argument_count,
                 ..of(Kind::Message)
             }
+        }
+        Event::Door { door, ref name, open, .. } => {
+            NpccEvent { target: door.to_bits(), name: loan.name(name), number: open.into(), ..of(Kind::Door) }
         }
         _ => of(Kind::Other),
     }

@@ -21,6 +21,7 @@ pub mod messages;
 pub mod navigation;
 pub mod recording;
 pub mod saves;
+pub mod terrain;
 pub mod things;
 pub mod values;
 pub mod world;

@@ -47,11 +47,11 @@ pub struct NpccRoute {
     pub waypoint_count: usize,
 }
 
-fn level(world: &World) -> Outcome<&Level> {
+pub(crate) fn level(world: &World) -> Outcome<&Level> {
     Ok(world.level().ok_or_else(|| Error::Level("the world has no level".into()))?)
 }
 
-fn point(point: NpccVec3) -> Outcome<Point> {
+pub(crate) fn point(point: NpccVec3) -> Outcome<Point> {
     let point = Point::from(point);
     if point.iter().all(|axis| axis.abs() <= MAX_COORDINATE) {
         return Ok(point);
@@ -74,7 +74,7 @@ pub extern "C" fn npcc_clear_level(world: WorldPtr) -> NpccStatus {
     })
 }
 
-/// Adds a box, such as a shut door. NPCs whose routes it may cross find new ones. `out` may be null.
+/// Adds a box, such as a fallen tree. NPCs whose routes it may cross find new ones. `out` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_add_box(
     world: WorldPtr,
