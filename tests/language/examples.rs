@@ -6,9 +6,10 @@ use npcc_core::vocabulary::{ACTIONS, OPERATIONS, READS};
 use crate::support::{ir, module};
 
 const LANGUAGE: &str = include_str!("../../docs/language.md");
-const PAGES: [&str; 5] = [
+const PAGES: [&str; 6] = [
     LANGUAGE,
     include_str!("../../docs/terrain.md"),
+    include_str!("../../docs/bodies.md"),
     include_str!("../../docs/things.md"),
     include_str!("../../docs/tasks.md"),
     include_str!("../../ts-sdk/README.md"),

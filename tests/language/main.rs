@@ -1,6 +1,7 @@
 //! Runs behaviours from their TypeScript source in a `World`, in this process.
 
 mod actions;
+mod bodies;
 mod bosses;
 mod controllers;
 mod deciding;

@@ -113,6 +113,22 @@ export interface Movement {
   readonly areas?: { readonly [kind: string]: Area }
   /** What steers during `act.drive`. */
   readonly controller?: FollowPath | Flock | Crowd
+  /** Takes up room: under every action it steers round players and the others of its layer. */
+  readonly avoid?: boolean | Avoid
+  /** Metres per second that a shove loses each second; 20 by default. */
+  readonly drag?: number
+  /** Stays where it is put, in the air too, and only turns. */
+  readonly fixed?: boolean
+  /** Metres above the floor that it hovers, and the tallest wall that it passes over. */
+  readonly fly?: number
+}
+
+/** How a body shares the room with others. */
+export interface Avoid {
+  /** Only bodies of one layer mind each other; `"ground"` by default, or `"air"` for a flyer. */
+  readonly layer?: string
+  /** The lighter of two is pushed farther, and gives way to one of twice its mass; 1 by default. */
+  readonly mass?: number
 }
 
 /** Follows a route as a car does, slower in the bends. */

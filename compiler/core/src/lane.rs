@@ -1,8 +1,8 @@
 //! Lane code: the small typed language that every way of deciding lowers to.
 //!
 //! A [`Kernel`] is a straight list of operations on 32-bit lanes, one NPC to a lane, and is run over
-//! a batch [`WIDTH`] lanes at a time. It calls nothing, and reaches memory only through the columns,
-//! uniforms and tables of its [`Call`]. Control flow is a block that is skipped when no lane needs
+//! a batch [`WIDTH`] lanes at a time. It reaches only the columns, uniforms, tables and walls
+//! of its [`Call`]. Control flow is a block that is skipped when no lane needs
 //! it, or repeated while any does. Whoever writes a block masks every effect inside it, so that no
 //! lane's result depends on its neighbours.
 
@@ -92,6 +92,8 @@ pub enum Op {
     /// One of the four words of a row, with the row clamped likewise. Several fields of one row
     /// cost little more than one.
     LookupRow(Ty, Table, Value, u8),
+    /// The lanes of a mask in which a wall lies between two points. It calls the runtime, so it belongs in a rare block.
+    WallBetween(Value, [Value; 6]),
     /// Opens a block that is skipped when the mask is clear in every lane of the vector.
     If(Value),
     End,
@@ -121,6 +123,7 @@ impl Op {
             Op::Binary(_, a, b) => ([Some(a), Some(b), None], &[]),
             Op::Select(mask, a, b) => ([Some(mask), Some(a), Some(b)], &[]),
             Op::Emit { mask, ref payload, .. } => ([Some(mask), None, None], payload),
+            Op::WallBetween(mask, ref ends) => ([Some(mask), None, None], ends),
         };
         fixed.into_iter().flatten().chain(payload.iter().copied())
     }
@@ -184,10 +187,25 @@ pub struct Call<'a> {
     pub uniforms: &'a [u32],
     /// In the order of [`Table`].
     pub tables: [&'a [u32]; TABLES],
+    /// None on open ground.
+    pub walls: Option<&'a dyn Walls>,
     /// The lanes in use, at most [`BATCH`]. The kernel runs whole vectors, so up to three more.
     pub lanes: usize,
     /// Its contents are replaced by what the kernel emits.
     pub records: &'a mut Records,
+}
+
+/// What [`Op::WallBetween`] asks.
+pub trait Walls {
+    fn is_between(&self, from: [f32; 3], to: [f32; 3]) -> bool;
+}
+
+/// The result of [`Op::WallBetween`], from its seven operands.
+pub fn walls_between(walls: Option<&dyn Walls>, [mask, ends @ ..]: [[u32; WIDTH]; 7]) -> [u32; WIDTH] {
+    std::array::from_fn(|lane| {
+        let point = |first: usize| [0, 1, 2].map(|axis| f32::from_bits(ends[first + axis][lane]));
+        if mask[lane] != 0 && walls.is_some_and(|walls| walls.is_between(point(0), point(3))) { !0 } else { 0 }
+    })
 }
 
 /// What a kernel emitted. For each `Emit` whose mask had a lane set, in the order they ran, there

@@ -114,12 +114,12 @@ pub enum Uniform {
     /// Well-mixed bits from the seed and the tick.
     RandomKey,
     /// `movement.height` in a level and the largest number on open ground: how far above or below a
-    /// target's floor an NPC may be and still arrive or strike.
+    /// target's floor an NPC may be and still arrive or strike. A flyer in a level has half the largest number.
     Reach,
     /// Changes whenever the level does.
     LevelVersion,
     /// The row of `Table::Entities` for reference 0. Entity `r` has rows `base + 2r` (x, y, z, the
-    /// height of the floor under it) and `base + 2r + 1` (velocity, its allegiance as an integer).
+    /// height of the floor under it, or NaN for a flyer) and `base + 2r + 1` (velocity, its allegiance as an integer).
     EntityBase,
     /// The word of `Table::Entities` at which a plane has reference 0. Entity `r` has the word `r` further on.
     Plane(Plane),

@@ -5,6 +5,7 @@ mod blocks;
 pub mod prefetch;
 mod records;
 mod tables;
+mod walls;
 
 use std::collections::HashMap;
 use std::mem::offset_of;
@@ -201,6 +202,7 @@ impl Translator<'_, '_> {
             Op::Select(mask, a, b) => return Some(self.select(mask, a, b)),
             Op::Lookup(ty, table, index) => return Some(self.lookup(vector_type(ty), table, index)),
             Op::LookupRow(ty, table, row, field) => return Some(self.lookup_row(vector_type(ty), table, row, field)),
+            Op::WallBetween(mask, ends) => return Some(self.wall_between(mask, ends)),
             Op::Store(region, column, value) => {
                 let value = self.value(value);
                 self.store(value, self.column(region, column));

@@ -70,6 +70,9 @@ namespace Npcc
         /// <summary>Sets a player's vel, or the velocity that an NPC accelerates from.</summary>
         public void SetVelocity(Entity entity, Vec3 velocity) => Native.npcc_set_velocity(Changing, entity, velocity).Check();
 
+        /// <summary>Shoves an NPC, in metres a second. That is apart from walking, and dies away by its drag.</summary>
+        public void Push(Entity npc, Vec3 by) => Native.npcc_push(Changing, npc, by).Check();
+
         /// <summary>When the game moves an NPC, its velocity and yaw after a tick are the ones it wants.</summary>
         public void SetHostMoved(Entity npc, bool hostMoved) => Native.npcc_set_host_moved(Changing, npc, hostMoved).Check();
 

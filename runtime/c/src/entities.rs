@@ -174,6 +174,12 @@ pub extern "C" fn npcc_set_velocity(world: WorldPtr, entity: NpccEntity, velocit
     world.enter(|world, _| Ok(world.set_velocity(values::entity(entity)?, velocity.into())?))
 }
 
+/// Shoves an NPC along the ground, in metres a second. That is apart from walking, and dies away by its `movement.drag`.
+#[unsafe(no_mangle)]
+pub extern "C" fn npcc_push(world: WorldPtr, npc: NpccEntity, by: NpccVec3) -> NpccStatus {
+    world.enter(|world, _| Ok(world.push(values::entity(npc)?, by.into())?))
+}
+
 /// Says who moves an NPC. When the game does, a tick leaves its position alone, and its velocity and yaw
 /// afterwards are the ones it wants: move it by those and write back where it got to.
 #[unsafe(no_mangle)]

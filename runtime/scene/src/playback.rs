@@ -234,6 +234,9 @@ impl Playback {
                 let entities = self.present(entry, who);
                 entities.into_iter().try_for_each(|entity| self.send_to(entity, *to, *speed, *yaw)).map_err(refused)
             }
+            Command::Push { who, by } => {
+                self.present(entry, who).into_iter().try_for_each(|npc| self.world.push(npc, *by)).map_err(refused)
+            }
             Command::Emit { event, data } => {
                 self.emit(entry, event, data);
                 Ok(())

@@ -33,7 +33,7 @@ pub fn poses(scene: &Scene, level: Option<&Level>, spawn: &Spawn) -> Option<Vec<
         return None;
     }
     let movement = spawn.npc_type.map(|index| &scene.modules.types[index].behavior.model().movement);
-    let walkable = level.walkable(movement.map_or(PLAYER, |movement| Body::new(movement.radius, movement.height)));
+    let walkable = level.walkable(movement.map_or(PLAYER, npcc_runtime::body_of));
     let walls = || movement.iter().flat_map(|movement| &movement.areas).filter(|area| area.cost.is_none());
     let place =
         |point| walkable.place(point).filter(|&feet| !walls().any(|wall| level.area_at(feet) == Some(&wall.kind)));

@@ -14,8 +14,9 @@ use crate::reading::{at_least_zero, position, read_each, tick};
 use crate::{level, messages};
 
 /// Each form's own key, then the others that it takes.
-const FORMS: [&[&str]; 15] = [
+const FORMS: [&[&str]; 16] = [
     &["move", "to", "speed", "yaw"],
+    &["push", "by"],
     &["emit", "data"],
     &["set", "facts", "props", "visibility", "yaw", "asleep"],
     &["spawn"],
@@ -47,6 +48,10 @@ pub enum Command {
         to: Point,
         speed: Option<f32>,
         yaw: Option<f32>,
+    },
+    Push {
+        who: Box<str>,
+        by: Point,
     },
     /// The data is read when it is sent, since bad data is ignored rather than refused.
     Emit {
@@ -150,6 +155,13 @@ impl Command {
                 let speed = reader.optional(object, "speed", positive);
                 let yaw = reader.optional(object, "yaw", Reader::number);
                 Some(Self::Move { to: reader.required(object, "to", position)?, who: who?.0.into(), speed, yaw })
+            }
+            "push" => {
+                let who = declared.entity(reader, json, field);
+                if let Some((id, _)) = who.as_ref().filter(|(_, declaration)| declaration.is_player) {
+                    reader.error(Code::InvalidScene, json, field, format!("{id} is a player, which only `move` moves"));
+                }
+                Some(Self::Push { by: reader.required(object, "by", position)?, who: who?.0.into() })
             }
             "emit" => {
                 let event = messages::EVENTS[reader.choice(json, field, "event", &messages::EVENTS)?];

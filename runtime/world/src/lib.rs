@@ -69,3 +69,5 @@ pub mod thinking {
         TransitionThinking, UpdateThinking, Verdict,
     };
 }
+#[doc(hidden)]
+pub use storage::mobility::body_of;

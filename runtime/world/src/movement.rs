@@ -2,6 +2,12 @@
 
 pub(crate) mod animation;
 pub(crate) mod areas;
+pub(crate) mod avoidance;
 pub(crate) mod controllers;
+pub(crate) mod fixed;
+mod flat;
+pub(crate) mod hover;
 pub(crate) mod motion;
 pub(crate) mod navigation;
+pub(crate) mod neighbours;
+pub(crate) mod shoves;

@@ -16,12 +16,14 @@ pub(crate) mod profile;
 mod publish;
 mod records;
 mod serve;
+mod shoving;
 pub(crate) mod simulation;
 mod sleep;
 pub(crate) mod state;
 mod uniforms;
 mod workers;
 
+use crate::movement::controllers::Controller;
 use crate::movement::navigation::RouteService;
 use crate::senses::{Ray, SensedType};
 use crate::society::groups::{GroupContext, Groups};
@@ -48,6 +50,7 @@ impl Simulation {
             self.timed(Phase::Groups, Self::run_group_rules);
         }
         self.for_each_batch(|_| true, batch::run);
+        self.apply_shoves();
         self.timed(Phase::Events, Self::deliver_effects);
         self.timed(Phase::Queries, Self::serve_queries);
         self.timed(Phase::Routes, Self::serve_routes);
@@ -68,6 +71,7 @@ impl Simulation {
         let npcs = self.npc_count();
         let layouts = self.globals.types.iter().map(|entry| &entry.archetype.layout);
         self.globals.routes.sweep(npcs, layouts.zip(&mut self.populations));
+        self.take_back_shoves();
         self.apply_awake_limit();
         self.apply_messages();
         signals::sort(&mut self.globals.state.signals);
@@ -95,7 +99,7 @@ impl Simulation {
 
     /// Indexes where everyone is, since a worker cannot read another's batch.
     fn index_poses(&mut self) {
-        let Globals { state, types, level, simd, headings, senses, .. } = &mut self.globals;
+        let Globals { state, types, level, simd, headings, senses, layers, .. } = &mut self.globals;
         let (populations, level) = (&self.populations, level.as_ref());
         headings.rebuild(
             types.iter().map(|entry| (&entry.archetype.queries, entry.archetype.model().is_thing)),
@@ -109,9 +113,11 @@ impl Simulation {
             is_thing: entry.archetype.model().is_thing,
         });
         senses.rebuild(sensed, &state.roster.players, &state.visibility, &state.noises, level);
-        for (entry, population) in types.iter_mut().zip(populations) {
-            if let Some(controller) = &entry.archetype.controller {
-                controller.find_neighbours(population, &mut entry.neighbours, *simd, &mut self.workers.threads);
+        let avoiders = types.iter().map(|entry| entry.archetype.avoidance.as_ref()).zip(populations);
+        layers.rebuild(avoiders, &state.roster.players, *simd, &mut self.workers.threads);
+        for (ty, (entry, population)) in types.iter_mut().zip(populations).enumerate() {
+            if let Some(flock) = entry.archetype.controller.as_ref().and_then(Controller::flock) {
+                flock.find_neighbours(ty, population, &mut entry.flock, *simd, &mut self.workers.threads);
             }
         }
     }

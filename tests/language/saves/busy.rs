@@ -129,6 +129,7 @@ fn meddle(world: &mut World, npc: Entity, player: Option<Entity>, random: &mut f
             drop(world.change_type(npc, world.types().nth(usize::from(random.bool())).unwrap()).unwrap())
         }
         22 => world.set_awake_limit((random.u8(0..4) == 0).then(|| world.len() as u32 * 9 / 10)),
+        23 => world.push(npc, [pos[0], 0.0, -4.0]).unwrap(),
         _ => {}
     }
 }

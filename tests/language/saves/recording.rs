@@ -77,7 +77,8 @@ impl Host {
         // Refused calls are part of the test.
         let _ = match random.u8(..120) {
             0..8 => world.set_yaw(npc, [random.f32(), f32::NAN][usize::from(random.u8(..4) == 0)]),
-            8..16 => world.set_velocity(npc, pos),
+            8..12 => world.set_velocity(npc, pos),
+            12..16 => world.push(npc, pos),
             16..20 => world.set_host_moved(npc, random.bool()),
             20 => world.set_anim_states(npc, &["walk", "idle"]),
             21..25 => world.set_name(npc, &format!("npc {}", random.u8(..))),

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::senses::DEFAULT_SENSES;
 use crate::diagnostic::{Code, has_errors, list};
 use crate::json::{Json, Object};
-use crate::model::{Controller, Crowd, Flock, FollowPath, Movement, MovementAnims, Neighbours, Senses};
+use crate::model::{Avoid, Controller, Crowd, Flock, FollowPath, Movement, MovementAnims, Neighbours, Senses};
 use crate::vocabulary::Needs;
 
 pub(super) const DEFAULT_MOVEMENT: Movement = Movement {
@@ -17,6 +17,10 @@ pub(super) const DEFAULT_MOVEMENT: Movement = Movement {
     anims: None,
     controller: None,
     areas: Vec::new(),
+    avoid: None,
+    drag: 20.0,
+    is_fixed: false,
+    fly: 0.0,
 };
 
 const CONTROLLERS: [(&str, &[&str]); 3] = [
@@ -70,10 +74,25 @@ impl<'j> Checker<'j> {
     }
 
     fn movement(&mut self, json: &'j Json, field: &str) -> Option<Movement> {
-        let keys = ["speed", "accel", "turnRate", "radius", "height", "stealth", "anims", "controller", "areas"];
+        let keys = [
+            "speed",
+            "accel",
+            "turnRate",
+            "radius",
+            "height",
+            "stealth",
+            "anims",
+            "controller",
+            "areas",
+            "avoid",
+            "drag",
+            "fixed",
+            "fly",
+        ];
         let movement = self.reader.object(json, field, &keys)?;
         self.declare_if_present(&movement, "controller", Needs::Controller);
         let speed = self.optional(&movement, "speed", Self::not_negative).unwrap_or(DEFAULT_MOVEMENT.speed);
+        let fly = self.optional(&movement, "fly", Self::not_negative).unwrap_or(0.0);
         Some(Movement {
             speed,
             accel: self.optional(&movement, "accel", Self::positive).unwrap_or(DEFAULT_MOVEMENT.accel),
@@ -90,6 +109,22 @@ impl<'j> Checker<'j> {
             }),
             controller: self.optional(&movement, "controller", Self::controller),
             areas: self.optional(&movement, "areas", Self::areas).unwrap_or_default(),
+            avoid: self.optional(&movement, "avoid", |checker, json, field| checker.avoid(json, field, fly > 0.0)),
+            drag: self.optional(&movement, "drag", Self::positive).unwrap_or(DEFAULT_MOVEMENT.drag),
+            is_fixed: self.optional(&movement, "fixed", Self::flag).unwrap_or(false),
+            fly,
+        })
+    }
+
+    fn avoid(&mut self, json: &'j Json, field: &str, flies: bool) -> Option<Avoid> {
+        let usual = Avoid { layer: if flies { "air" } else { "ground" }.to_owned(), mass: 1.0 };
+        if let Some(on) = json.as_bool() {
+            return on.then_some(usual);
+        }
+        let avoid = self.reader.object(json, field, &["layer", "mass"])?;
+        Some(Avoid {
+            layer: self.optional(&avoid, "layer", Self::owned_name).unwrap_or(usual.layer),
+            mass: self.optional(&avoid, "mass", Self::positive).unwrap_or(usual.mass),
         })
     }
 

@@ -1,7 +1,7 @@
 //! The contract between whoever makes a kernel's machine code and whoever runs it.
 //!
-//! Machine code is position independent, calls nothing and takes one pointer, to a [`Frame`]. It uses
-//! the System V convention on every operating system, so it depends on nothing but its [`Isa`].
+//! Machine code is position independent, and takes one pointer, to a [`Frame`], which also has the only function that it
+//! calls. It uses the System V convention on every operating system, so it depends on nothing but its [`Isa`].
 //!
 //! Nearly every kernel is one function, which loops over the frame's lanes. A huge one is cut into
 //! pieces, to keep compile time linear and stack frames small. A piece runs only the vector at
@@ -12,7 +12,7 @@ use std::fmt;
 use super::{TABLES, WIDTH};
 
 /// Raise this with any change to this file, to what an op means, or to the code that an op becomes.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// The most words of a table that can be reached.
 pub const MAX_TABLE_WORDS: usize = 1 << 30;
@@ -49,6 +49,10 @@ pub struct Frame {
     /// Above `first_lane`.
     pub end_lane: u32,
     pub fetches: Fetches,
+    /// A function with the convention of a [`Piece`], for [`super::Op::WallBetween`]. It takes `walls` and the address of the
+    /// op's seven operands, and writes the result over the first.
+    pub wall_between: Address,
+    pub walls: Address,
 }
 
 /// Memory that the caller will want soon. Code may ask the processor for it as it goes, and never reads it.

@@ -47,6 +47,7 @@ fn head(op: &Op) -> [u32; 4] {
         Op::Select(..) => [8, 0, 0, 0],
         Op::Lookup(ty, table, _) => [9, ty as u32, table as u32, 0],
         Op::LookupRow(ty, table, _, field) => [10, ty as u32, table as u32, field.into()],
+        Op::WallBetween(..) => [16, 0, 0, 0],
         Op::If(_) => [11, 0, 0, 0],
         Op::Loop(most) => [14, most, 0, 0],
         Op::Again(_) => [15, 0, 0, 0],

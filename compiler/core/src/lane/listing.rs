@@ -53,6 +53,9 @@ fn write_op(f: &mut Formatter<'_>, result: Value, op: &Op, name: impl Fn(Region,
         Op::Select(mask, a, b) => write!(f, "{result} = {mask} ? {a} : {b}"),
         Op::Lookup(ty, table, index) => write!(f, "{result} = {} {}[{index}]", lower(ty), lower(table)),
         Op::LookupRow(ty, table, row, field) => write!(f, "{result} = {} {}[{row}].{field}", lower(ty), lower(table)),
+        Op::WallBetween(mask, ends) => {
+            write!(f, "{result} = wall between {} where {mask}", ends.map(|part| part.to_string()).join(", "))
+        }
         Op::If(mask) => write!(f, "if any {mask} {{"),
         Op::Loop(most) => write!(f, "at most {most} times {{"),
         Op::Again(mask) => write!(f, "}} while any {mask}"),

@@ -120,6 +120,10 @@ impl Scope<'_> {
                 require(field < 4, "a row has four fields")?;
                 self.expect(row, Ty::I32).map(|()| ty)?
             }
+            Op::WallBetween(mask, ends) => {
+                ends.into_iter().try_for_each(|part| self.expect(part, Ty::F32))?;
+                self.expect(mask, Ty::Mask).map(|()| Ty::Mask)?
+            }
             Op::Store(region, column, a) => return self.column(region, column).and(self.value(a)).map(|_| None),
             Op::Set(var, a) => return self.expect(a, self.var(var)?).map(|()| None),
             Op::If(mask) | Op::Again(mask) => return self.expect(mask, Ty::Mask).map(|()| None),

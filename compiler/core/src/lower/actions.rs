@@ -87,6 +87,9 @@ impl<'b> Lowering<'b> {
         };
         mode |= if stealth { intent::STEALTH } else { 0 };
         self.program.sneaks |= stealth;
+        if mode_of(action) == Mode::Go && self.behavior.movement.avoid.is_some() {
+            mode |= intent::BY_TOUCH;
+        }
         order.extend(speed.map(|speed| (Field::Speed, self.value(speed).magnitude())));
         order.extend(range.map(|range| (Field::Range, self.value(range).magnitude())));
 

@@ -8,11 +8,13 @@ use super::actions::Target;
 use super::builder::{Cell, Lane, RARE};
 use crate::lane::Ty;
 use crate::model::{FactId, PropId};
+use crate::program::Kind;
 use crate::program::intent::status;
-use crate::program::{Kind, Uniform};
 
 /// How near to a waypoint, in metres on the ground, a patrol moves on to the next.
 const WAYPOINT_RADIUS: f32 = 0.5;
+/// The same beyond its own radius, for a body that has arrived by touching another.
+const CROWDED_RADIUS: f32 = 3.0;
 
 /// Where a patrol keeps its pause.
 pub struct Pause<'b> {
@@ -53,11 +55,16 @@ impl<'b> Lowering<'b> {
         let [x, z] = [0, 2].map(|axis| kept.point[axis].get() - position[axis]);
         let (squared, radius) = (x * x + z * z, self.code.var(WAYPOINT_RADIUS * WAYPOINT_RADIUS));
         // A waypoint with no way to it is reached at the nearest place that has one. Open ground skips all of this.
-        let in_level = self.uniform(Ty::F32, Uniform::Reach).lt(f32::MAX);
+        let in_level = self.is_in_level();
         self.when(in_level, RARE, |this| {
             let widened = this.move_shortfall() + WAYPOINT_RADIUS;
             radius.assign(in_level & this.move_status().has(status::UNREACHABLE), widened * widened);
         });
+        if self.behavior.movement.avoid.is_some() {
+            // Someone may be standing on the waypoint.
+            let crowded = CROWDED_RADIUS + self.behavior.movement.radius;
+            radius.assign(self.move_status().has(status::ARRIVED), crowded * crowded);
+        }
         let is_near = squared.le(radius.get()) & advancing & has_route & !paused;
         self.when(is_near, 5.0 * RARE, |this| {
             // One on another floor counts only once routing has got as near to it as it can.

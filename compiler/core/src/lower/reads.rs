@@ -187,6 +187,10 @@ impl<'b> Lowering<'b> {
         self.is_within_reach(floor)
     }
 
+    pub(super) fn is_in_level(&mut self) -> Lane<'b> {
+        self.uniform(Ty::F32, Uniform::Reach).lt(f32::MAX)
+    }
+
     pub(super) fn is_within_reach(&mut self, height: Lane<'b>) -> Lane<'b> {
         !(height - self.position()[1]).abs().gt(self.uniform(Ty::F32, Uniform::Reach))
     }

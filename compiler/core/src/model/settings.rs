@@ -112,6 +112,12 @@ pub struct Movement {
     pub anims: Option<MovementAnims>,
     pub controller: Option<Controller>,
     pub areas: Vec<super::Area>,
+    pub avoid: Option<Avoid>,
+    /// How fast a shove dies away, in metres a second each second.
+    pub drag: f32,
+    pub is_fixed: bool,
+    /// How far above the floor it hovers. 0 walks.
+    pub fly: f32,
 }
 
 impl Movement {
@@ -119,6 +125,12 @@ impl Movement {
     pub fn top_speed(&self) -> f32 {
         self.speed * self.areas.iter().map(|area| area.speed).fold(1.0, f32::max)
     }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Avoid {
+    pub layer: String,
+    pub mass: f32,
 }
 
 /// As written: falling back to a slower state is left to the runtime.

@@ -66,6 +66,8 @@ pub const WRITES_INDEX: u32 = 1 << 7;
 pub const ON_FOOT: u32 = WRITES_INDEX;
 /// The bits from here on index `Program::drives`.
 pub const DRIVE_SHIFT: u32 = 8;
+/// The first of those bits in a `Go`: a body that avoids others may arrive by touching.
+pub const BY_TOUCH: u32 = 1 << DRIVE_SHIFT;
 
 pub mod look {
     pub const NONE: u32 = 0;
@@ -77,7 +79,8 @@ pub mod look {
 
 /// How the last tick's intent turned out.
 pub mod status {
-    /// It ended the tick within [`super::ARRIVAL`] of the target of a `Go`, on that target's floor.
+    /// It ended the tick within [`super::ARRIVAL`] of the target of a `Go` or a `DriveTo`, on that target's floor, or has
+    /// arrived by touching.
     pub const ARRIVED: u32 = 1 << 0;
     /// Routing knows that the target cannot be reached. Never set with `ARRIVED`.
     pub const UNREACHABLE: u32 = 1 << 1;
@@ -85,6 +88,8 @@ pub mod status {
     pub const SAME_FLOOR: u32 = 1 << 2;
     /// A flight can get no farther away.
     pub const CORNERED: u32 = 1 << 3;
+    /// With `UNREACHABLE`: a wall lies between the target and the nearest place that can be reached.
+    pub const WALLED_OFF: u32 = 1 << 4;
 }
 
 /// How near to its target, in metres on the ground, a walker has arrived.

@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::cell::RefCell;
 
 use npcc_core::lane::abi::MAX_TABLE_WORDS;
-use npcc_core::lane::{Binary, Call, Cells, Column, Op, Region, Ty, Unary, Value, Verified, WIDTH};
+use npcc_core::lane::{Binary, Call, Cells, Column, Op, Region, Ty, Unary, Value, Verified, WIDTH, walls_between};
 
 type Lanes = [u32; WIDTH];
 
@@ -49,6 +49,9 @@ fn run_vector(verified: &Verified, call: &mut Call<'_>, first_lane: usize, vars:
             }
             Op::Lookup(_, table, index) => result = look_up(call.tables[table as usize], value(index), 1, 0),
             Op::LookupRow(_, table, row, field) => result = look_up(call.tables[table as usize], value(row), 4, field),
+            Op::WallBetween(mask, [a, b, c, d, e, f]) => {
+                result = walls_between(call.walls, [mask, a, b, c, d, e, f].map(value))
+            }
             Op::If(mask) if lane_bits(value(mask)) == 0 => next = verified.partner(next),
             // A loop keeps its count of runs in the place of a result.
             Op::Loop(most) if values[next][0] < most => result[0] = values[next][0] + 1,

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io;
 
 use npcc_core::lane::abi::{Address, Fetches, Frame, Image, Isa, MAX_TABLE_WORDS, Manifest, Piece, Vector};
-use npcc_core::lane::{Call, Verified, WIDTH};
+use npcc_core::lane::{Call, Verified, WIDTH, Walls, walls_between};
 
 use crate::storage::prefetch::Prefetch;
 
@@ -91,6 +91,8 @@ impl MachineCode {
             records: 0,
             first_lane: 0,
             end_lane: 0,
+            wall_between: address(wall_between as *const ()),
+            walls: address(&raw const call.walls),
             fetches: Fetches {
                 base: address(prefetch.cells.as_ptr()),
                 offsets: address(prefetch.pieces.as_ptr()),
@@ -125,6 +127,17 @@ impl MachineCode {
             }
         });
     }
+}
+
+/// Answers [`Frame::wall_between`].
+#[cfg(target_arch = "x86_64")]
+extern "sysv64" fn wall_between(walls: &Option<&dyn Walls>, operands: &mut [[u32; WIDTH]; 7]) {
+    operands[0] = walls_between(*walls, *operands);
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+extern "C" fn wall_between(walls: &Option<&dyn Walls>, operands: &mut [[u32; WIDTH]; 7]) {
+    operands[0] = walls_between(*walls, *operands);
 }
 
 fn address<T>(pointer: *const T) -> Address {

@@ -6,6 +6,7 @@ use npcc_core::lane::{Binary, Cells, Op, Records, Region, STRIDE, Table, Ty, Una
 use npcc_core::program::Program;
 
 use super::*;
+use npcc_core::lane::Walls;
 
 const TYPES: [Ty; 3] = [Ty::F32, Ty::I32, Ty::Mask];
 const TABLES: [Table; 5] = [Table::Constants, Table::Routes, Table::Entities, Table::Relations, Table::Shared];
@@ -140,6 +141,7 @@ impl Generator {
                 self.push(ty, Op::LookupRow(ty, table, integer, count / 8));
                 (ty, Op::LookupRow(ty, table, integer, count % 4))
             }
+            (7, Ty::Mask) => (ty, Op::WallBetween(mask, [Ty::F32; 6].map(|ty| self.pick(ty)))),
             (8, Ty::F32) => (ty, Op::Unary(self.rng.choice([Neg, Abs, Sqrt, Floor]).unwrap(), a)),
             (8, Ty::I32) => (ty, Op::Unary(self.rng.choice([Not, ShiftLeft(count), ShiftRight(count)]).unwrap(), a)),
             (8, Ty::Mask) => (ty, Op::Unary(Not, a)),
@@ -154,6 +156,15 @@ impl Generator {
             (_, _) => (ty, Op::Binary(self.rng.choice([And, Or, Xor, AndNot]).unwrap(), a, b)),
         };
         self.push(ty, op);
+    }
+}
+
+/// Walls that depend on every part of both ends.
+struct Slanted;
+
+impl Walls for Slanted {
+    fn is_between(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        (from[0] < to[1]) ^ (from[1] < to[2]) ^ (from[2] < to[0])
     }
 }
 
@@ -172,7 +183,7 @@ fn outputs(code: &Code, seed: u64) -> Vec<u32> {
     let mut records = Records { words: vec![7; 3], len: 3 };
     let (state, scratch) = cells.split_at_mut(COUNT as usize);
     let tables = tables.each_ref().map(Vec::as_slice);
-    code.run(Call { state, scratch, uniforms: &uniforms, tables, lanes, records: &mut records });
+    code.run(Call { state, scratch, uniforms: &uniforms, tables, walls: Some(&Slanted), lanes, records: &mut records });
     [cells.as_flattened(), &records.words[..records.len]].concat()
 }
 

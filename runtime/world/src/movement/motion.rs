@@ -33,6 +33,8 @@ pub(crate) struct Motion {
     pub beyond: Option<Column>,
     /// In a level, two scratch columns: the x and z of the position before the step.
     pub before: Option<Column>,
+    /// If the type may mind others.
+    pub contact: Option<ContactColumns>,
     pub top_speed: f32,
     pub accel: f32,
     /// The sine and cosine of the most it turns in a tick.
@@ -43,6 +45,17 @@ pub(crate) struct Motion {
     status: Option<Column>,
 }
 
+/// The scratch columns that motion shares with avoidance.
+#[derive(Clone, Copy)]
+pub(crate) struct ContactColumns {
+    /// Two columns: the velocity at which others push it, which moves it at once and is not its own.
+    pub nudge: Column,
+    /// Two columns: the direction to turn to, in place of the wanted velocity.
+    pub facing: Column,
+    /// How fast its quarry is moving away.
+    pub receding: Column,
+}
+
 /// Motion's own scratch columns, counted from [`Motion::want`].
 mod own {
     use npcc_core::lane::Column;
@@ -50,7 +63,10 @@ mod own {
     pub const WANT: Column = 0;
     pub const BEYOND: Column = 2;
     pub const BEFORE: Column = 3;
-    pub const COLUMNS: Column = 5;
+    pub const NUDGE: Column = 5;
+    pub const FACING: Column = 7;
+    pub const RECEDING: Column = 9;
+    pub const COLUMNS: Column = 10;
 }
 
 /// A batch's columns in slices of fixed lengths, which spares the loops all bounds checks.
@@ -63,18 +79,32 @@ struct Parts<'a> {
 }
 
 impl Motion {
-    pub fn new(layout: &mut LayoutBuilder<'_>) -> Self {
+    pub fn new(layout: &mut LayoutBuilder<'_>, avoids: bool) -> Self {
         let (movement, first) = (&layout.model.movement, layout.scratch(own::COLUMNS));
         Self {
             want: first + own::WANT,
             beyond: layout.has_level.then_some(first + own::BEYOND),
             before: layout.has_level.then_some(first + own::BEFORE),
+            contact: avoids.then_some(ContactColumns {
+                nudge: first + own::NUDGE,
+                facing: first + own::FACING,
+                receding: first + own::RECEDING,
+            }),
             top_speed: movement.top_speed().min(MAX_SPEED),
             accel: movement.accel.min(MAX_SPEED),
             turn: sin_cos_degrees((movement.turn_rate / TICKS_PER_SECOND).min(180.0)),
             chase_gap: layout.program.chases.then(|| layout.state.add("chase.gap", Kind::Number, 0)),
             looks: layout.program.looks,
             status: layout.program.move_status,
+        }
+    }
+
+    /// The contents of [`Motion::beyond`], or 0 on open ground.
+    #[inline(always)]
+    pub fn beyond<S: Simd>(&self, v: Vector<S>, scratch: &[Cells]) -> f32x8<S> {
+        match self.beyond {
+            Some(column) => v.numbers(scratch, column),
+            None => v.splat(0.0),
         }
     }
 
@@ -124,6 +154,9 @@ impl Motion {
             let chasing = going & v.any_of(intent, intent::MODE, intent::TRACKS) & beyond.simd_eq(0.0);
             receding = receding_speed(v, body, &mut later[(column - body::ID) as usize..], chasing, [dx, dz, distance]);
         }
+        if self.contact.is_some() {
+            v.set_numbers(own, own::RECEDING, receding);
+        }
         // The last term keeps a body that can stop at once from stepping over its target for ever.
         let approach = speed.min(receding + (remaining * (2.0 * self.accel)).sqrt().min(remaining * TICKS_PER_SECOND));
         let (apart, scale) = (distance.simd_gt(0.0), approach / distance);
@@ -142,7 +175,8 @@ impl Motion {
 
     #[inline(always)]
     fn turn_vector<S: Simd>(&self, v: Vector<S>, Parts { body, intent, own, .. }: &mut Parts<'_>) {
-        let (mut dx, mut dz) = (v.numbers(own, own::WANT), v.numbers(own, own::WANT + 1));
+        let toward = if self.contact.is_some() { own::FACING } else { own::WANT };
+        let (mut dx, mut dz) = (v.numbers(own, toward), v.numbers(own, toward + 1));
         let facing = has_mode(v, intent, Mode::Face);
         if facing.any_true() {
             let [face_x, face_z] = offset_to(v, body, intent, intent::TARGET, intent::TARGET + 2);
@@ -190,6 +224,10 @@ impl Motion {
             v.set_numbers(own, own::BEFORE + 1, z);
         }
         let (mut to_x, mut to_z) = (x + vel_x * (1.0 / TICKS_PER_SECOND), z + vel_z * (1.0 / TICKS_PER_SECOND));
+        if self.contact.is_some() {
+            to_x += v.numbers(own, own::NUDGE) * (1.0 / TICKS_PER_SECOND);
+            to_z += v.numbers(own, own::NUDGE + 1) * (1.0 / TICKS_PER_SECOND);
+        }
         let (words, awake) = (v.words(body, body::FLAGS), v.awake(body));
         if !words.simd_eq(flags::LIVE | flags::AWAKE).all_true() {
             (vel_x, vel_z) = (awake.select(vel_x, old_x), awake.select(vel_z, old_z));
@@ -204,7 +242,8 @@ impl Motion {
 
         if let Some(status) = self.status {
             let (dx, dz) = (v.numbers(intent, intent::TARGET) - to_x, v.numbers(intent, intent::TARGET + 2) - to_z);
-            let arrived = has_mode(v, intent, Mode::Go) & (dx * dx + dz * dz).simd_le(SQUARED_ARRIVAL);
+            let aiming = has_mode(v, intent, Mode::Go) | has_mode(v, intent, Mode::DriveTo);
+            let arrived = aiming & (dx * dx + dz * dz).simd_le(SQUARED_ARRIVAL);
             let now = arrived.select(v.splat_word(status::ARRIVED), v.splat_word(0)) | status::SAME_FLOOR;
             v.change_words(later, status - body::ID, awake, now);
         }

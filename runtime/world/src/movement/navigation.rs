@@ -27,6 +27,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use level::{Change, LevelEditor};
 pub(crate) use service::{QueuedRequest, RouteService};
 
+use super::avoidance::{RouteEnd, StanceColumns};
 use super::motion::Motion;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
@@ -36,6 +37,7 @@ use crate::storage::mobility::Mobility;
 use crate::storage::population::Population;
 use crate::storage::reuse::clone_in_place;
 
+use super::shoves::Shove;
 use columns::{PURPOSE, RouteColumns};
 use crossings::Crossings;
 use free_floor::FreeFloor;
@@ -129,6 +131,8 @@ pub(crate) struct Navigation {
     free_floor: Option<FreeFloor>,
     flees_by_route: bool,
     drives_by_route: bool,
+    /// Whether it walks among others under every action, and so seldom gets to touch a corner.
+    jostles: bool,
     /// A type that feels for walls walks straight at goals beyond this.
     horizon: f32,
     /// If the kernel reads how its move went.
@@ -145,7 +149,12 @@ struct Report {
 }
 
 impl Navigation {
-    pub fn new(layout: &mut LayoutBuilder<'_>, motion: &Motion, mobility: &Mobility) -> Self {
+    pub fn new(
+        layout: &mut LayoutBuilder<'_>,
+        motion: &Motion,
+        mobility: &Mobility,
+        stance: Option<StanceColumns>,
+    ) -> Self {
         let (model, program) = (layout.model, layout.program);
         let uses = |mode| program.modes.contains(&mode);
         let drives_by_route = uses(Mode::DriveTo) && matches!(model.movement.controller, Some(Controller::Crowd(_)));
@@ -156,9 +165,10 @@ impl Navigation {
         Self {
             body: mobility.agent(false).body,
             mobility: mobility.clone(),
+            jostles: model.movement.avoid.is_some(),
             sneaks: program.sneaks,
             motion: *motion,
-            wander: uses(Mode::Wander).then(|| Wander::new(layout)),
+            wander: uses(Mode::Wander).then(|| Wander::new(layout, stance.map(|columns| columns.stance))),
             route: (layout.has_level && routes).then(|| RouteColumns::new(layout, uses(Mode::FleeRouted))),
             crossings: routes.then(|| Crossings::new(layout, mobility)).flatten(),
             free_floor: layout.has_level.then(|| FreeFloor::new(layout)),
@@ -167,6 +177,10 @@ impl Navigation {
             horizon: if model.senses.wall_ahead > 0.0 { (1.5 * sight).max(20.0) } else { f32::INFINITY },
             report: reports.then(|| Report { status, shortfall, mode: layout.scratch(1), target: layout.scratch(3) }),
         }
+    }
+
+    pub fn route_end(&self) -> Option<RouteEnd> {
+        self.route.as_ref().map(|route| RouteEnd { goal: route.goal, rest: route.rest })
     }
 
     /// Those that a level must be mapped for, so that no tick has to.
@@ -223,6 +237,21 @@ impl Navigation {
         }
     }
 
+    /// Moves a body by a shove, along any wall in its way.
+    pub fn shove(&self, level: Option<&Level>, columns: &mut [Cells], lane: usize, shove: &mut Shove) {
+        let (pos, step) = (columns.point(body::POS, lane), shove.step());
+        let Some(level) = level else {
+            return columns.set_point(body::POS, lane, [pos[0] + step[0], pos[1], pos[2] + step[1]]);
+        };
+        let is_on_link =
+            self.route.as_ref().is_some_and(|route| columns.word(route.flags, lane) & columns::ON_LINK != 0);
+        if !is_on_link && let Some(slide) = self.mobility.walkable(level, false).slide(pos, step) {
+            columns.set_point(body::POS, lane, slide.position);
+            shove.deflect(|vel| collide::along_walls(vel, slide.walls));
+            self.note_teleport(columns, lane);
+        }
+    }
+
     /// The points that an NPC has yet to walk to.
     pub fn remaining_route(&self, columns: &[Cells], lane: usize, state: &NavigationState) -> Vec<Point> {
         let route = self.route.as_ref().filter(|route| columns.word(route.flags, lane) & PURPOSE != 0);
@@ -259,6 +288,11 @@ impl Navigation {
             self.free_floor.inspect(|floor| (0..BATCH).for_each(|lane| floor.forget(&mut batch.state, lane)));
         }
     }
+}
+
+/// Whether a wall keeps a body from a goal near it, other than the solid that the goal is in.
+pub(crate) fn is_walled_off(level: &Level, pos: Point, goal: Point) -> bool {
+    level.wall_between_feet(pos, [goal[0], level.floor_at(goal).unwrap_or(pos[1]), goal[2]])
 }
 
 fn is_mode(word: u32, mode: Mode) -> bool {

@@ -164,7 +164,7 @@ impl Finder {
         tables[Table::Entities as usize] = request.poses.table();
         let mut flush = |scratch: &mut [Cells], lanes: usize| {
             if let Some((_, code)) = request.kernel {
-                code.run(Call { state: &mut [], scratch, uniforms, tables, lanes, records });
+                code.run(Call { state: &mut [], scratch, uniforms, tables, walls: None, lanes, records });
             }
             visit(scratch, lanes);
         };

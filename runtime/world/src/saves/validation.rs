@@ -84,5 +84,8 @@ fn check_numbers(state: &State) -> Result<(), String> {
     let noises = state.noises.iter().flat_map(|noise| noise.pos.into_iter().chain([noise.loudness]));
     let letters = state.mail.letters.iter().flat_map(|letter| letter.pos.into_iter().chain([letter.radius]));
     let mut numbers = players.chain(noises).chain(letters).chain(state.visibility.iter().map(|entry| entry.1));
-    require(numbers.all(f32::is_finite), "a number is not finite")
+    require(
+        numbers.all(f32::is_finite) && state.shoves.iter().all(|(_, shove)| shove.is_sound()),
+        "a number is not finite",
+    )
 }

@@ -216,7 +216,7 @@ fn decide(context: &GroupContext<'_>, groups: &mut Groups, buffers: &mut GroupBu
             }
         }
 
-        code.run(Call { state, scratch, uniforms, tables, lanes: chunk.len(), records });
+        code.run(Call { state, scratch, uniforms, tables, walls: None, lanes: chunk.len(), records });
         // An emptied group is left out, and so forgets which rule it was in.
         for (lane, group) in chunk.iter_mut().enumerate().filter(|(_, group)| group.size > 0) {
             group.decision = state.word(program.decision, lane);

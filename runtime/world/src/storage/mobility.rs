@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::columns::Lanes;
 use super::layout::LayoutBuilder;
+use npcc_core::model::Movement;
 
 /// For how many ticks an NPC leaves a link or door out of its routes after failing to cross it.
 const BARRED_TICKS: u32 = 300;
@@ -37,7 +38,7 @@ pub(crate) struct PermitColumns {
 impl Mobility {
     pub fn new(layout: &mut LayoutBuilder<'_>) -> Self {
         let movement = &layout.model.movement;
-        let body = Body::new(movement.radius, movement.height);
+        let body = body_of(movement);
         // Speed means nothing to a route, and types that differ only in that share one map of the level.
         let minded = movement.areas.iter().filter(|area| area.cost != Some(1.0));
         let mut areas = Vec::from_iter(minded.map(|area| (Arc::<str>::from(&*area.kind), area.cost)));
@@ -89,6 +90,11 @@ impl Mobility {
     pub fn crossing(&self, kind: &str) -> Option<usize> {
         self.crossings.iter().position(|(listed, _)| **listed == *kind)
     }
+}
+
+/// The body that a level is mapped for. A flyer needs room for itself and for the air beneath it.
+pub fn body_of(movement: &Movement) -> Body {
+    Body::new(movement.radius, movement.height.max(movement.fly)).with_fly(movement.fly)
 }
 
 impl PermitColumns {

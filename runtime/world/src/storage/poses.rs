@@ -10,6 +10,7 @@ use npcc_core::model::Point;
 #[repr(C)]
 pub(crate) struct Pose {
     pub pos: Point,
+    /// NaN for a flyer, which is on every floor.
     pub floor: f32,
     pub vel: Point,
     pub allegiance: u32,

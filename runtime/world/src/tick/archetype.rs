@@ -14,7 +14,9 @@ use crate::host::incoming::IncomingColumns;
 use crate::host::log::Log;
 use crate::movement::animation::Animation;
 use crate::movement::areas::Areas;
+use crate::movement::avoidance::{Avoidance, StanceColumns};
 use crate::movement::controllers::Controller;
+use crate::movement::hover::Hover;
 use crate::movement::motion::Motion;
 use crate::movement::navigation::Navigation;
 use crate::queries::Queries;
@@ -48,6 +50,8 @@ pub(crate) struct Archetype {
     pub navigation: Navigation,
     pub areas: Option<Areas>,
     pub controller: Option<Controller>,
+    pub avoidance: Option<Avoidance>,
+    pub hover: Option<Hover>,
     pub queries: Queries,
     pub animation: Option<Animation>,
     pub host_leaves: HostLeaves,
@@ -78,11 +82,14 @@ impl Archetype {
         let groups = GroupColumns::new(builder);
         let incoming = IncomingColumns::new(builder);
         let signals = Signals::new(builder, groups.as_ref().map(|groups| groups.group));
-        let motion = Motion::new(builder);
+        let stance = Avoidance::is_needed(builder).then(|| StanceColumns::new(builder));
+        let motion = Motion::new(builder, stance.is_some());
         let senses = Senses::new(builder, motion.want);
         let mobility = Mobility::new(builder);
-        let navigation = Navigation::new(builder, &motion, &mobility);
+        let navigation = Navigation::new(builder, &motion, &mobility, stance);
         let areas = Areas::new(builder);
+        let avoidance = stance.and_then(|columns| Avoidance::new(builder, &motion, columns, navigation.route_end()));
+        let hover = Hover::new(builder);
         let controller = Controller::new(builder, &motion);
         let queries = Queries::new(builder, compiled, &mobility);
         let animation = Animation::new(builder);
@@ -109,6 +116,8 @@ impl Archetype {
             navigation,
             areas,
             controller,
+            avoidance,
+            hover,
             queries,
             animation,
             host_leaves,

@@ -1,6 +1,6 @@
 //! What a tick does to one batch, on whichever thread takes it.
 
-use npcc_core::lane::{Call, Records};
+use npcc_core::lane::{Call, Records, Walls};
 use npcc_core::program::body;
 
 use super::archetype::Archetype;
@@ -8,12 +8,14 @@ use super::outbox::Requests;
 use super::profile::{Phase, Stopwatch};
 use super::simulation::{Globals, TypeEntry};
 use super::workers::Buffers;
-use crate::movement::navigation::NavigationContext;
+use crate::movement::fixed;
+use crate::movement::navigation::{NavigationContext, is_walled_off};
 use crate::senses::SenseContext;
 use crate::society::mail::MailContext;
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::population::flags;
+use npcc_core::model::Point;
 
 /// One batch, with all that its features are handed from.
 pub(super) struct BatchJob<'a> {
@@ -102,6 +104,7 @@ impl<'a> BatchJob<'a> {
             scratch: self.batch.scratch,
             uniforms,
             tables,
+            walls: self.globals.level.is_some().then_some(self.globals),
             lanes: self.batch.lanes,
             records,
         }
@@ -171,19 +174,36 @@ impl<'a> BatchJob<'a> {
             seed: globals.state.seed,
         };
         archetype.queries.note_waiting(batch, &mut self.requests.queries);
-        archetype.navigation.steer(batch, &context, &mut self.buffers.search, &mut self.requests.routes);
-        if let Some(areas) = &archetype.areas {
-            areas.pace(batch);
+        if archetype.model().movement.is_fixed {
+            fixed::hold_still(batch);
+            archetype.motion.want(batch);
+            archetype.avoidance.iter().for_each(|avoidance| avoidance.steer(batch, &globals.layers));
+            archetype.motion.advance(batch);
+            fixed::report(batch, archetype.program());
+        } else {
+            archetype.hover.inspect(|hover| hover.set_down(batch));
+            archetype.navigation.steer(batch, &context, &mut self.buffers.search, &mut self.requests.routes);
+            archetype.areas.iter().for_each(|areas| areas.pace(batch));
+            archetype.motion.want(batch);
+            archetype
+                .controller
+                .iter()
+                .for_each(|controller| controller.steer(batch, &self.entry.flock, &globals.routes));
+            archetype.avoidance.iter().for_each(|avoidance| avoidance.steer(batch, &globals.layers));
+            archetype.motion.advance(batch);
+            archetype.navigation.collide(batch, &context);
+            archetype.avoidance.iter().for_each(|avoidance| avoidance.report(batch));
+            archetype.hover.inspect(|hover| hover.lift(batch));
         }
-        archetype.motion.want(batch);
-        if let Some(controller) = &archetype.controller {
-            controller.steer(batch, &self.entry.neighbours, &globals.routes);
-        }
-        archetype.motion.advance(batch);
-        archetype.navigation.collide(batch, &context);
         archetype.senses.note_movement(batch);
         if let Some(animation) = &archetype.animation {
             animation.pick(batch, archetype.motion.want);
         }
+    }
+}
+
+impl Walls for Globals {
+    fn is_between(&self, from: Point, to: Point) -> bool {
+        self.level.as_ref().is_some_and(|level| is_walled_off(level, from, to))
     }
 }

@@ -421,10 +421,8 @@ impl Surroundings<'_> {
     fn copy(self, (state, lane): (&[Cells], usize), sources: &[(usize, Source)], poses: &mut Poses) {
         let (reference, pos) = (state.word(body::REFERENCE, lane), state.point(body::POS, lane));
         let vel = [state.number(body::VEL_X, lane), 0.0, state.number(body::VEL_Z, lane)];
-        poses.set_pose(
-            reference,
-            Pose { pos, floor: pos[1], vel, allegiance: self.entry.factions.allegiance(state, lane) },
-        );
+        let floor = if self.entry.archetype.model().movement.fly > 0.0 { f32::NAN } else { pos[1] };
+        poses.set_pose(reference, Pose { pos, floor, vel, allegiance: self.entry.factions.allegiance(state, lane) });
         for &(plane, source) in sources {
             let word = match source {
                 Source::Constant(word) => word,

@@ -17,8 +17,9 @@ use crate::code::Behavior;
 use crate::host::custom_events::CustomEventIndex;
 use crate::host::fields::{self, FieldEntry};
 use crate::host::incoming::IncomingEvents;
-use crate::movement::controllers::NeighbourIndex;
+use crate::movement::avoidance::Layers;
 use crate::movement::navigation::{LevelEditor, NavigationCache};
+use crate::movement::neighbours::NeighbourIndex;
 use crate::queries::{Headings, Ledger, QueryCache, QueryContext, Sites};
 use crate::senses::{Ray, SenseIndex};
 use crate::society::groups::GroupBuffers;
@@ -32,6 +33,7 @@ use crate::storage::poses::Poses;
 use crate::storage::route_props::RouteProps;
 use crate::storage::simd::SimdLevel;
 use crate::values::{Error, Event, Ignored, NpcType, Result};
+use npcc_core::model;
 
 pub(crate) struct Simulation {
     pub globals: Globals,
@@ -60,6 +62,7 @@ pub(crate) struct Globals {
     pub(super) poses: Poses,
     pub(super) headings: Headings,
     pub(super) senses: SenseIndex,
+    pub(super) layers: Layers,
     pub(super) incoming: IncomingEvents,
     pub(super) mail: MailIndex,
     /// Whether the host answers this tick's sight rays, and if so, which of them are clear.
@@ -96,8 +99,8 @@ pub(crate) struct TypeEntry {
     /// By fact, a shared one's index in the world's store.
     pub shared: Vec<Option<usize>>,
     pub(super) uniforms: Uniforms,
-    /// Empty unless its controller minds neighbours.
-    pub(super) neighbours: NeighbourIndex,
+    /// Empty unless it flocks.
+    pub(super) flock: NeighbourIndex,
     /// Whether any of its entities has come or been written since the last tick, and whether this tick passes it over.
     pub(super) is_touched: bool,
     pub(super) rests: bool,
@@ -116,6 +119,7 @@ impl Simulation {
             poses: Poses::default(),
             headings: Headings::default(),
             senses: SenseIndex::default(),
+            layers: Layers::default(),
             incoming: IncomingEvents::default(),
             mail: MailIndex::default(),
             has_host_rays: false,
@@ -141,7 +145,7 @@ impl Simulation {
             factions: FactionTable::default(),
             shared: Vec::new(),
             uniforms: Uniforms::default(),
-            neighbours: NeighbourIndex::default(),
+            flock: NeighbourIndex::default(),
             is_touched: true,
             rests: false,
         });
@@ -195,7 +199,9 @@ impl Simulation {
     pub fn map_level(&mut self) {
         let Globals { level, types, .. } = &mut self.globals;
         if let Some(level) = level {
-            let npcs = types.iter().filter(|entry| !entry.archetype.model().is_thing);
+            let needs_map =
+                |model: &model::Behavior| !model.is_thing && (!model.movement.is_fixed || !model.queries.is_empty());
+            let npcs = types.iter().filter(|entry| needs_map(entry.archetype.model()));
             level.keep_mapped(npcs.flat_map(|entry| entry.archetype.navigation.agents()).collect());
         }
     }

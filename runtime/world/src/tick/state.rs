@@ -14,6 +14,7 @@ use super::doors::HostDoors;
 use crate::host::actions::HostActionState;
 use crate::host::custom_events::CustomEventQueue;
 use crate::movement::navigation::NavigationState;
+use crate::movement::shoves::Shove;
 use crate::queries::GivenUp;
 use crate::senses::Noise;
 use crate::society::clock::Clock;
@@ -60,6 +61,8 @@ pub(crate) struct State {
     /// Those whose `gone` held on the last tick, which this one removes.
     pub departing: Vec<Entity>,
     pub doors: HostDoors,
+    /// In order of entity.
+    pub shoves: Vec<(Entity, Shove)>,
 }
 clone_in_place!(State {
     seed,
@@ -83,6 +86,7 @@ clone_in_place!(State {
     given_up,
     departing,
     doors,
+    shoves,
 });
 
 #[derive(Serialize, Deserialize)]

@@ -58,7 +58,12 @@ pub(super) fn fill(globals: &mut Globals) {
             uniforms.words.push(match *uniform {
                 Uniform::Tick => state.tick as u32,
                 Uniform::RandomKey => mix(&[state.seed, state.tick]) as u32,
-                Uniform::Reach => if globals.level.is_some() { model.movement.height } else { f32::MAX }.to_bits(),
+                Uniform::Reach => match globals.level {
+                    Some(_) if model.movement.fly > 0.0 => f32::MAX / 2.0,
+                    Some(_) => model.movement.height,
+                    None => f32::MAX,
+                }
+                .to_bits(),
                 Uniform::LevelVersion => state.navigation.level_version(),
                 Uniform::EntityBase => globals.poses.base(),
                 Uniform::Plane(_) => globals.poses.plane_base(uniforms.planes[index]),

@@ -61,6 +61,12 @@ impl World {
         self.simulation.set_velocity(entity, vel)
     }
 
+    /// Shoves an NPC along the ground, in metres a second. That velocity is apart from walking, adds to any earlier shove,
+    /// slides along walls, and dies away by the type's `movement.drag`. A thing, a fixed NPC and a sleeper do not move.
+    pub fn push(&mut self, npc: Entity, by: Point) -> Result<()> {
+        self.simulation.shove(npc, by)
+    }
+
     /// Says who moves an NPC. When the host does, a tick leaves its position alone, and its velocity
     /// and heading afterwards are the ones it wants: move it by those and write back where it got to.
     pub fn set_host_moved(&mut self, npc: Entity, host_moved: bool) -> Result<()> {
@@ -125,6 +131,14 @@ impl Simulation {
             state.set_number(body::VEL_Z, lane, vel[2]);
         };
         self.edit_body(entity, |player| player.vel = vel, push)
+    }
+
+    pub(super) fn shove(&mut self, npc: Entity, by: Point) -> Result<()> {
+        let [x, _, z] = position(by)?;
+        self.globals.directory.locate(npc)?;
+        let shoves = &mut self.globals.state.shoves;
+        sparse_set(shoves, npc, Some(sparse_get(shoves, npc).copied().unwrap_or_default().plus([x, z])));
+        Ok(())
     }
 
     pub(super) fn set_host_moved(&mut self, npc: Entity, host_moved: bool) -> Result<()> {

@@ -115,6 +115,11 @@ impl<'b> Lane<'b> {
         self.builder.pure(Op::LookupRow(ty, table, self.value, field))
     }
 
+    /// The lanes of this mask in which a wall lies between two points.
+    pub fn with_wall_between(self, [a, b, c]: [Self; 3], [d, e, f]: [Self; 3]) -> Self {
+        self.builder.pure(Op::WallBetween(self.value, [a, b, c, d, e, f].map(|part| part.value)))
+    }
+
     pub fn builder(self) -> &'b Builder {
         self.builder
     }

@@ -38,6 +38,7 @@ fn operands(op: &mut Op) -> impl Iterator<Item = &mut Value> {
         Op::Binary(_, a, b) => ([Some(a), Some(b), None], &mut []),
         Op::Select(mask, a, b) => ([Some(mask), Some(a), Some(b)], &mut []),
         Op::Emit { mask, payload, .. } => ([Some(mask), None, None], payload),
+        Op::WallBetween(mask, ends) => ([Some(mask), None, None], ends),
     };
     fixed.into_iter().flatten().chain(payload)
 }
@@ -135,6 +136,7 @@ fn blocks_to_dissolve(code: &Code, live: &[bool]) -> HashSet<usize> {
             // A line of state that is written must go back to memory.
             Op::Store(Region::State, ..) => cost += 4.0,
             Op::Lookup(..) | Op::LookupRow(..) => cost += 7.0,
+            Op::WallBetween(..) => cost += 1000.0,
             Op::Emit { .. } | Op::Again(_) => cost += BRANCH_COST,
             _ => cost += 1.0,
         }

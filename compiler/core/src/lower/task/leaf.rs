@@ -9,7 +9,7 @@ use super::outline::is_instant;
 use super::{Outcome, Visit};
 use crate::lane::Ty;
 use crate::model::{Action, Input, Leaf, NodeId, QueryField, Slot, Strike, TaskId, TaskKind};
-use crate::program::{Kind, Site, Uniform, body, sightline};
+use crate::program::{Kind, Site, Uniform, body, intent, sightline};
 
 /// The cosine of two degrees: near enough to count as facing, even a target that keeps moving.
 const FACING: f32 = 0.999_390_8;
@@ -163,6 +163,10 @@ impl<'b> Lowering<'b> {
             Pause { ends, now: visit.now, fresh: !lanes.resumed }
         });
         let mut order = self.order(&leaf.action, [going; 2], pause);
+        if leaf.within.is_some() && self.behavior.movement.avoid.is_some() {
+            let modes = order.iter_mut().filter(|(field, _)| *field == Field::Mode);
+            modes.for_each(|(_, mode)| *mode = *mode & !intent::BY_TOUCH);
+        }
         if matches!(leaf.action, Action::MoveTo { .. } | Action::FleeFrom { .. }) && needs_owner(visit) {
             order.push((Field::Owner, self.code.lane(visit.task as u32 + 1)));
         }

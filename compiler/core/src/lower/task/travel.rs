@@ -7,7 +7,7 @@ use super::super::columns::Cooldown;
 use super::leaf::needs_owner;
 use super::{Outcome, Visit};
 use crate::lane::Ty;
-use crate::model::{Action, Leaf, NodeId, Slot, TaskKind};
+use crate::model::{Action, Leaf, NodeId, Slot, TaskKind, Type};
 use crate::program::intent::{ARRIVAL, status};
 use crate::program::{Kind, Uniform};
 
@@ -55,21 +55,31 @@ impl<'b> Lowering<'b> {
         target: NodeId,
         within: Option<NodeId>,
     ) -> Outcome<'b> {
-        let target = self.target(target);
+        let (node, is_exact, target) = (target, within.is_some(), self.target(target));
         // The slack covers the runtime's rounding, so that a body that has stopped has arrived.
         let within = within.map_or(self.code.lane(0.0), |within| self.value(within)).at_least(ARRIVAL * 1.0001);
         let report = self.report_on(visit);
-        let is_near = ground_distance(self.position(), target.point).le(within);
-        let is_level = self.is_within_reach(target.point[1]) | report.has(status::SAME_FLOOR | status::ARRIVED);
-        let success = acting & target.exists & is_near & is_level;
-
+        let is_near = acting & target.exists & ground_distance(self.position(), target.point).le(within);
+        let is_level =
+            self.code.var(self.is_within_reach(target.point[1]) | report.has(status::SAME_FLOOR | status::ARRIVED));
+        if self.behavior.nodes[node].ty == Type::Entity {
+            let (entity, is_doubtful) = (self.value(node), is_near & !is_level.get());
+            self.when(is_doubtful, RARE, |this| is_level.include(is_doubtful & this.is_on_floor_of(entity)));
+        }
+        let is_level = is_level.get();
+        let mut success = is_near & is_level;
+        if is_exact {
+            success = success & !(success & self.is_in_level()).with_wall_between(self.position(), target.point);
+        } else if self.behavior.movement.avoid.is_some() {
+            success = success | (acting & target.exists & report.has(status::ARRIVED));
+        }
         let troubled = acting & target.exists & self.tasks.travel.troubled.expect("this leaf was seen");
         let failure = self.code.var(acting & !target.exists);
         self.when(troubled, RARE, |this| {
             let troubled = troubled & !success;
 
-            // Near, and yet not there: it is on a floor that cannot be reached.
-            let shortfall = is_near.select(f32::MAX, this.move_shortfall());
+            let is_cut_off = (is_near & !is_level) | report.has(status::WALLED_OFF);
+            let shortfall = is_cut_off.select(f32::MAX, this.move_shortfall());
             let is_found_out = troubled & report.has(status::UNREACHABLE) & shortfall.gt(within);
             let (found, cells) = this.tasks.travel.found.expect("this leaf was seen");
             found.include(is_found_out);

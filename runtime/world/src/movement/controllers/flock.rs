@@ -3,37 +3,55 @@
 //! Each pull is at most about 1 long before its weight, so a weight says how it compares with the
 //! bird's own wish to go straight on.
 
-use npcc_core::lane::Column;
+use npcc_core::lane::Cells;
 use npcc_core::model;
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode};
 
-use super::neighbours::{NeighbourIndex, Neighbourhood, SHOWN};
 use super::{Flat, MAX_SETTING, TINY, approach_speed, seeking};
 use crate::movement::motion::{Motion, has_mode};
+use crate::movement::neighbours::{Bulk, NeighbourIndex};
 use crate::storage::batch::Batch;
+use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
+use crate::storage::population::Population;
 use crate::storage::simd::*;
+use crate::storage::threads::Threads;
 
 /// Pulls that cancel to less than this leave a bird on its heading.
 const BALANCED: f32 = 1e-4;
 
-pub(super) struct Flock {
+pub(crate) struct Flock {
     settings: model::Flock,
-    pub neighbourhood: Neighbourhood,
+    bulk: Bulk,
     motion: Motion,
 }
 
 impl Flock {
-    /// Birds look only at each other's headings.
-    pub const SHOWS: [Column; SHOWN] =
-        [body::HEADING_X, body::HEADING_Z, body::HEADING_Z, body::HEADING_Z, body::HEADING_Z];
-
     pub fn new(layout: &LayoutBuilder<'_>, motion: &Motion, mut settings: model::Flock) -> Self {
         for weight in [&mut settings.separation, &mut settings.alignment, &mut settings.cohesion, &mut settings.goal] {
             *weight = weight.clamp(-MAX_SETTING, MAX_SETTING);
         }
-        Self { settings, neighbourhood: Neighbourhood::new(layout, settings.neighbours), motion: *motion }
+        for metres in [&mut settings.neighbours.radius, &mut settings.neighbours.separation_radius] {
+            *metres = metres.min(MAX_SETTING);
+        }
+        Self { settings, bulk: Bulk::among_its_own(layout), motion: *motion }
+    }
+
+    pub fn find_neighbours(
+        &self,
+        ty: usize,
+        population: &Population,
+        index: &mut NeighbourIndex,
+        simd: SimdLevel,
+        threads: &mut Threads,
+    ) {
+        // Birds look only at each other's headings.
+        let shows =
+            |state: &[Cells], lane| [state.word(body::HEADING_X, lane), state.word(body::HEADING_Z, lane), 0, 0, 0, 0];
+        index.clear();
+        index.add_type(ty, population, self.bulk, shows);
+        index.shortlist(self.settings.neighbours.max as usize, self.settings.neighbours.radius, simd, threads);
     }
 
     pub fn steer(&self, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {
@@ -71,21 +89,22 @@ impl Flock {
         neighbours: &NeighbourIndex,
         driving: mask32x8<S>,
     ) -> Flat<S> {
-        let (settings, near) = (&self.settings, &self.neighbourhood);
-        let found = near.find(v, batch, neighbours, driving);
+        let (settings, near) = (&self.settings, self.settings.neighbours);
+        let found = neighbours.find(v, batch, driving);
         let (mut crowding, mut headings, mut offsets) = (Flat::zero(v), Flat::zero(v), Flat::zero(v));
         let mut count = v.splat(0.0);
         for rank in 0..found.ranks {
-            let other = found.neighbour(v, batch, neighbours, rank);
+            let other = found.neighbour(v, batch, rank);
             let too_near = other.present & other.distance.simd_lt(near.separation_radius);
             let pressure = v.splat(1.0) / other.distance - 1.0 / near.separation_radius;
             crowding = (crowding + other.offset * pressure).or(too_near, crowding);
-            headings = (headings + Flat { x: other.shown[0], z: other.shown[1] }).or(other.present, headings);
+            headings = (headings + Flat { x: other.shown[0].bitcast(), z: other.shown[1].bitcast() })
+                .or(other.present, headings);
             offsets = (offsets + other.offset).or(other.present, offsets);
             count = other.present.select(count + 1.0, count);
         }
         let each = v.splat(1.0) / count.max(1.0);
-        headings * (each * settings.alignment) + offsets * (each * (settings.cohesion / near.nearness.radius.max(TINY)))
+        headings * (each * settings.alignment) + offsets * (each * (settings.cohesion / near.radius.max(TINY)))
             - crowding * v.splat(settings.separation)
     }
 }

@@ -9,7 +9,7 @@ use npcc_core::program::body;
 use npcc_core::program::intent::{self, ARRIVAL, Mode, status};
 use npcc_nav::{Level, Walkable};
 
-use super::columns::{CORNER, DOUBTED, ON_LINK, PURPOSE, ROUTED, RouteColumns, SHORT};
+use super::columns::{CORNER, DOUBTED, ON_LINK, PURPOSE, ROUTED, RouteColumns, SHORT, WALLED_OFF};
 use super::free_floor::FreeFloor;
 use super::{Navigation, NavigationContext, Report, distance, ground_distance, is_mode};
 use crate::movement::motion::offset_to;
@@ -90,7 +90,7 @@ fn slide(
 }
 
 /// What is left of a velocity against up to two walls, each given by its normal.
-fn along_walls(velocity: [f32; 2], [first, second]: [[f32; 2]; 2]) -> [f32; 2] {
+pub(super) fn along_walls(velocity: [f32; 2], [first, second]: [[f32; 2]; 2]) -> [f32; 2] {
     let into = |[x, z]: [f32; 2], wall: [f32; 2]| (x * wall[0] + z * wall[1]).min(0.0);
     let along = |velocity: [f32; 2], wall: [f32; 2]| {
         [0, 1].map(|axis| velocity[axis] - wall[axis] * into(velocity, wall) + 0.0)
@@ -138,15 +138,14 @@ pub(super) fn report(navigation: &Navigation, report: Report, batch: &mut Batch<
     dispatch!(batch.simd, simd => for v in vectors(simd, used) {
         // Most are level with their targets and have a way there, and need no more than this.
         let mode = v.words(scratch, report.mode) & intent::MODE_BITS;
-        let (going, awake) = (mode.simd_eq(Mode::Go as u32), v.awake(state));
-        let aiming = going | mode.simd_eq(Mode::DriveTo as u32);
+        let (aiming, awake) = (mode.simd_eq(Mode::Go as u32) | mode.simd_eq(Mode::DriveTo as u32), v.awake(state));
         let mut unusual = aiming & v.numbers(scratch, report.target + 1).simd_ne(v.numbers(state, body::POS + 1));
         if let Some(route) = &navigation.route {
             unusual |= v.any_of(state, route.flags, SHORT);
         }
         if let Some(column) = report.status {
             let [x, z] = offset_to(v, state, scratch, report.target, report.target + 2);
-            let arrived = (going & (x * x + z * z).sqrt().simd_le(ARRIVAL)).select(v.splat_word(status::ARRIVED), v.splat_word(0));
+            let arrived = (aiming & (x * x + z * z).sqrt().simd_le(ARRIVAL)).select(v.splat_word(status::ARRIVED), v.splat_word(0));
             let known = v.words(state, column);
             v.set_words(state, column, awake.select(known & status::CORNERED | status::SAME_FLOOR | arrived, known));
         }
@@ -162,15 +161,15 @@ pub(super) fn report(navigation: &Navigation, report: Report, batch: &mut Batch<
         let is_short = flags & (PURPOSE | ROUTED | SHORT) == mode & PURPOSE | ROUTED | SHORT;
         let mut now = status::SAME_FLOOR;
         if is_mode(mode, Mode::Go) || is_mode(mode, Mode::DriveTo) {
-            if let Some(level) = context.level.filter(|_| target[1] != pos[1])
+            if let Some(level) = context.level.filter(|_| target[1] != pos[1] && navigation.body.fly == 0.0)
                 && (level.floor_at(target).unwrap_or(target[1]) - pos[1]).abs() > navigation.body.height
             {
                 now = 0;
             }
-            if now != 0 && is_mode(mode, Mode::Go) && ground_distance(pos, target) <= ARRIVAL {
+            if now != 0 && ground_distance(pos, target) <= ARRIVAL {
                 now |= status::ARRIVED;
             } else if is_short {
-                now |= status::UNREACHABLE;
+                now |= status::UNREACHABLE | if flags & WALLED_OFF != 0 { status::WALLED_OFF } else { 0 };
             }
         } else if is_short && is_mode(mode, Mode::FleeRouted) {
             now |= status::CORNERED;

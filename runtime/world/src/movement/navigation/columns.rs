@@ -39,6 +39,8 @@ pub(super) const CARRIED: u32 = 1 << 18;
 /// Only the part of its route up to the far end of its crossing still leads to the goal.
 pub(super) const OUTDATED: u32 = 1 << 19;
 pub(super) const ANY_CROSSING: u32 = AT_CROSSING | CROSSING | CARRIED;
+/// A wall lies between the end of a short route and its goal.
+pub(super) const WALLED_OFF: u32 = 1 << 20;
 
 pub(super) struct RouteColumns {
     pub flags: Column,

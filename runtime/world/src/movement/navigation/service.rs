@@ -10,8 +10,8 @@ use npcc_core::program::intent::{self, ARRIVAL, Mode};
 use npcc_nav::{Body, Leg, Level, Passage, Permits, RouteStatus, Search, Trip, Walkable, Way};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{CARRIED, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, SHORT, WANTS_ROUTE};
-use super::{Navigation, NavigationCache, NavigationState, crossings, ground_distance, is_mode};
+use super::columns::{CARRIED, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, SHORT, WALLED_OFF, WANTS_ROUTE};
+use super::{Navigation, NavigationCache, NavigationState, crossings, ground_distance, is_mode, is_walled_off};
 use crate::storage::columns::Lanes;
 use crate::storage::entities::Directory;
 use crate::storage::population::Population;
@@ -171,12 +171,18 @@ impl<'a> RouteService<'a> {
                 // The goal is just too near a wall to stand on, but leaning toward it is near enough to arrive.
                 self.cache.legs.push(walk_to([request.goal[0], trip.end()[1], request.goal[2]]));
             }
-            let (start, short) = (trip.map_or(request.from, |trip| trip.start()), if is_short { SHORT } else { 0 });
+            let start = trip.map_or(request.from, |trip| trip.start());
+            let is_walled = |trip: Trip| route.shortfall.is_some() && is_walled_off(level, trip.end(), request.goal);
+            let short = if is_short { SHORT | if trip.is_some_and(is_walled) { WALLED_OFF } else { 0 } } else { 0 };
             columns.set_point(route.goal, lane, request.goal);
             route.shortfall.inspect(|&column| columns.set_number(column, lane, shortfall.max(ARRIVAL.next_up())));
             if let Some((crossings, (passage, _))) = waiting {
                 if crossings::is_on_route(passage, level, start, &self.cache.legs) {
-                    columns.set_word(route.flags, lane, flags & !(QUEUED | WANTS_ROUTE | SHORT) | OUTDATED | short);
+                    columns.set_word(
+                        route.flags,
+                        lane,
+                        flags & !(QUEUED | WANTS_ROUTE | SHORT | WALLED_OFF) | OUTDATED | short,
+                    );
                     continue;
                 }
                 crossings.end(columns, lane);
@@ -215,7 +221,7 @@ impl Request {
             return if is_stuck { f32::MAX } else { 0.0 };
         }
         let floor = level.floor_at(self.goal).unwrap_or(self.goal[1]);
-        if (floor - trip.end()[1]).abs() > self.body.height {
+        if self.body.fly == 0.0 && (floor - trip.end()[1]).abs() > self.body.height {
             f32::MAX
         } else {
             ground_distance(trip.end(), self.goal).min(f32::MAX)

@@ -104,6 +104,9 @@ impl FastPath<'_> {
             doubtful |= driving & has(CORNER);
         }
         let fleeing = has_mode(v, scratch, Mode::FleeRouted);
+        if navigation.jostles {
+            doubtful |= has(CORNER);
+        }
         let busy = routed | fleeing | has(ON_LINK | ANY_CROSSING);
         let stopped = awake & !busy & has(!QUEUED);
         if stopped.any_true() {
@@ -286,7 +289,8 @@ impl<'a> Walker<'a, '_> {
     /// Moves on to the next stop as soon as the way there is clear.
     fn pass_corner(&mut self, mode: u32) {
         let gap = ground_distance(self.pos, self.fast_path.route.aim(self.batch.state, self.lane));
-        let (body, in_crowd) = (self.fast_path.navigation.body, is_mode(mode, Mode::DriveTo));
+        let (body, in_crowd) =
+            (self.fast_path.navigation.body, self.fast_path.navigation.jostles || is_mode(mode, Mode::DriveTo));
         if !self.has(CORNER)
             || self.has(AT_CROSSING)
             || (!in_crowd && gap > self.fast_path.corner_reach().max(3.0 * body.radius))

@@ -9,6 +9,7 @@ use npcc_nav::Search;
 
 use super::columns::SHORT;
 use super::{Navigation, NavigationContext, with_mode};
+use crate::movement::avoidance::PARKED;
 use crate::movement::motion::has_mode;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
@@ -26,11 +27,14 @@ pub(super) struct Wander {
     point: Column,
     /// Ticks since the pick, counted up to [`MIN_TICKS`]; 0 when it is not wandering.
     age: Column,
+    /// If it minds others, who may be standing on its point.
+    stance: Option<Column>,
 }
 
 impl Wander {
-    pub fn new(layout: &mut LayoutBuilder<'_>) -> Self {
+    pub fn new(layout: &mut LayoutBuilder<'_>, stance: Option<Column>) -> Self {
         Self {
+            stance,
             point: layout.state.add_point("wander.point", [0.0; 3]),
             age: layout.state.add("wander.age", Kind::Word, 0),
         }
@@ -55,6 +59,9 @@ impl Wander {
             is_done |= (x * x + z * z).sqrt().simd_gt(v.numbers(scratch, intent::RANGE) * 2.0 + 1.0);
             if let Some(route) = &navigation.route {
                 is_done |= v.any_of(state, route.flags, SHORT);
+            }
+            if let Some(stance) = self.stance {
+                is_done |= v.any_of(state, stance, PARKED);
             }
             let age = v.words(state, self.age);
             let is_ripe = age.simd_ge(MIN_TICKS);

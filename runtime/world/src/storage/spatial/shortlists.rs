@@ -8,7 +8,7 @@
 
 use std::f32::consts::PI;
 
-use super::{Area, Grid, Nearest, Search, X, Z, counting, lesser};
+use super::{Area, Grid, Nearest, Search, X, Z, counting, greater, lesser};
 use crate::storage::simd::*;
 
 pub(crate) const SHORTLIST: usize = 8;
@@ -17,8 +17,11 @@ pub(crate) type Shortlist = [u32; SHORTLIST];
 pub(crate) const NOBODY: u32 = i32::MAX as u32;
 pub(crate) const UNSURE: Shortlist = [u32::MAX; SHORTLIST];
 
-/// The word of an entry that holds its height.
-const Y: usize = 3;
+/// The further words of an entry: the heights of its bottom and top, and its radius.
+const BOTTOM: usize = 3;
+const TOP: usize = 4;
+const RADIUS: usize = 5;
+pub(crate) const WORDS: usize = 6;
 
 const CANDIDATES: usize = 256;
 const PLACE_BITS: i32 = CANDIDATES as i32 - 1;
@@ -29,14 +32,59 @@ const SURPLUS: f32 = 2.2;
 /// How many cells apart, along a row, entries may be and still share candidates.
 const SPREAD: f32 = 5.0;
 
-/// Who counts as near.
+/// How far the entries differ in height and in size.
 #[derive(Clone, Copy)]
+pub(crate) struct Spread {
+    highest_bottom: f32,
+    lowest_top: f32,
+    radii: [f32; 2],
+}
+
+impl Default for Spread {
+    fn default() -> Self {
+        Self { highest_bottom: f32::MIN, lowest_top: f32::INFINITY, radii: [f32::MAX, 0.0] }
+    }
+}
+
+impl Spread {
+    #[inline(always)]
+    pub fn include(&mut self, bottom: f32, top: f32, radius: f32) {
+        self.highest_bottom = greater(self.highest_bottom, bottom);
+        self.lowest_top = lesser(self.lowest_top, top);
+        self.radii = [lesser(self.radii[0], radius), greater(self.radii[1], radius)];
+    }
+}
+
+/// Who counts as near. Entries are ranked by their squared distance on the ground plus a [`handicap`], and only if their
+/// heights overlap.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Nearness {
     /// From 1 to [`SHORTLIST`].
-    pub most: usize,
-    /// On the ground, and if it matters, above or below.
-    pub radius: f32,
-    pub height: Option<f32>,
+    most: usize,
+    radius: f32,
+    minds_height: bool,
+    /// The greatest radius of an entry, unless all are alike.
+    widest: Option<f32>,
+}
+
+impl Nearness {
+    /// `radius` is the room between two entries, if the second is of the greatest size.
+    pub fn new(most: usize, radius: f32, spread: Spread) -> Self {
+        let [narrowest, widest] = spread.radii;
+        Self {
+            most: most.clamp(1, SHORTLIST),
+            radius: radius + 2.0 * widest,
+            minds_height: spread.highest_bottom > spread.lowest_top,
+            widest: (narrowest < widest).then_some(widest),
+        }
+    }
+}
+
+/// What is added to the squared distance of a narrower entry, so that all who touch come before any who do not. Without it a
+/// small body in a crowd of its own kind would never notice the giant beside it.
+#[inline(always)]
+fn handicap<S: Simd>(own: f32x8<S>, other: f32x8<S>, widest: f32) -> f32x8<S> {
+    (own + widest) * (own + widest) - (own + other) * (own + other)
 }
 
 /// With room to store a vector past the last.
@@ -47,7 +95,7 @@ struct Candidates {
     len: usize,
 }
 
-impl<T: Copy + Default> Grid<4, T> {
+impl<T: Copy + Default> Grid<WORDS, T> {
     /// Fills the shortlists of the entries from `first` on. Those of entries that are not `wanted` may be unsure.
     #[inline(always)]
     pub fn shortlist<S: Simd>(
@@ -72,7 +120,12 @@ impl<T: Copy + Default> Grid<4, T> {
             if !(start..start + count).any(&wanted) {
                 continue;
             }
-            let mut reach = usual;
+            let mut reach = near.widest.map_or(usual, |widest| {
+                let radii = self.numbers(simd, RADIUS, start);
+                let among = counting(simd).simd_lt(count as i32);
+                let most = among.select(handicap(radii, radii, widest), f32x8::splat(simd, 0.0)).reduce_max();
+                lesser((usual * usual + most).sqrt(), near.radius)
+            });
             for _ in 0..4 {
                 if !self.collect(simd, area, reach, &mut candidates) {
                     reach *= 0.45;
@@ -88,7 +141,7 @@ impl<T: Copy + Default> Grid<4, T> {
     /// One entry's shortlist, by a search of its own.
     #[inline(always)]
     pub fn sure_shortlist<S: Simd>(&self, simd: S, near: Nearness, own: usize) -> Shortlist {
-        let [x, y, z] = [X, Y, Z].map(|word| self.number(word, own));
+        let [x, z, bottom, top, radius] = [X, Z, BOTTOM, TOP, RADIUS].map(|word| self.number(word, own));
         let mut nearest = Nearest::default();
         nearest.start(near.most);
         nearest.gather(
@@ -99,8 +152,13 @@ impl<T: Copy + Default> Grid<4, T> {
             #[inline(always)]
             |index| {
                 let (dx, dz) = (self.numbers(simd, X, index) - x, self.numbers(simd, Z, index) - z);
-                let level = (self.numbers(simd, Y, index) - y).abs().simd_le(near.height.unwrap_or(f32::INFINITY));
-                (dx * dx + dz * dz, level & (counting(simd) + index as i32).simd_ne(own as i32))
+                let level =
+                    self.numbers(simd, BOTTOM, index).simd_le(top) & self.numbers(simd, TOP, index).simd_ge(bottom);
+                let mut squared = dx * dx + dz * dz;
+                if let Some(widest) = near.widest {
+                    squared += handicap(f32x8::splat(simd, radius), self.numbers(simd, RADIUS, index), widest);
+                }
+                (squared, level & (counting(simd) + index as i32).simd_ne(own as i32))
             },
         );
         let mut list = [NOBODY; SHORTLIST];
@@ -155,17 +213,24 @@ impl<T: Copy + Default> Grid<4, T> {
         candidates: &Candidates,
         lists: &mut [Shortlist],
     ) -> bool {
-        let (x, y, z) = (self.numbers(simd, X, start), self.numbers(simd, Y, start), self.numbers(simd, Z, start));
+        let (x, z, radius) =
+            (self.numbers(simd, X, start), self.numbers(simd, Z, start), self.numbers(simd, RADIUS, start));
+        let (bottom, top) = (self.numbers(simd, BOTTOM, start), self.numbers(simd, TOP, start));
         let (own, last) = (counting(simd) + start as i32, i32x8::splat(simd, i32::MAX));
         // One more than is wanted shows whether the last place is tied.
         let mut keys = [last; SHORTLIST + 1];
         for place in 0..candidates.len.min(CANDIDATES) {
             let (dx, dz, index) = (x - candidates.x[place], z - candidates.z[place], candidates.indexes[place]);
             let mut passed_over = own.simd_eq(index);
-            if let Some(height) = near.height {
-                passed_over |= (y - self.number(Y, index as usize)).abs().simd_gt(height);
+            if near.minds_height {
+                passed_over |=
+                    top.simd_lt(self.number(BOTTOM, index as usize)) | bottom.simd_gt(self.number(TOP, index as usize));
             }
-            let squared: i32x8<S> = (dx * dx + dz * dz).bitcast();
+            let mut squared = dx * dx + dz * dz;
+            if let Some(widest) = near.widest {
+                squared += handicap(radius, f32x8::splat(simd, self.number(RADIUS, index as usize)), widest);
+            }
+            let squared: i32x8<S> = squared.bitcast();
             let mut key = passed_over.select(last, squared & !PLACE_BITS | place as i32);
             for kept in &mut keys {
                 (*kept, key) = (kept.min(key), kept.max(key));

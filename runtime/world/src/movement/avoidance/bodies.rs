@@ -1,0 +1,166 @@
+//! What a body shows its neighbours. It is packed into six words, so that with its place it is read in one load.
+
+use npcc_core::lane::{Cells, Column};
+use npcc_core::model::Point;
+use npcc_core::program::{Kind, body};
+
+use crate::movement::flat::{Flat, MAX_SETTING, TINY};
+use crate::movement::neighbours::{Neighbour, Shown};
+use crate::storage::columns::Lanes;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::population::flags;
+use crate::storage::simd::*;
+
+// The low byte of a stance. One with none of the first three is standing idle.
+pub(super) const WALKING: u32 = 1 << 0;
+/// It is as near to its goal as it can get, and still bound there.
+pub(crate) const PARKED: u32 = 1 << 1;
+/// It got to its goal, and has stood there since.
+pub(super) const DONE: u32 = 1 << 2;
+/// Nothing moves it.
+pub(super) const FIXED: u32 = 1 << 3;
+/// Its move may arrive by touching, and it is touching.
+pub(super) const BY_TOUCH: u32 = 1 << 4;
+pub(super) const TOUCHING: u32 = 1 << 5;
+/// It goes round what blocks it toward lesser yaw.
+pub(super) const LEFTWARD: u32 = 1 << 6;
+
+/// The upper half of a float keeps its sign, its exponent and two significant digits.
+const UPPER_HALF: u32 = 0xffff_0000;
+/// The bits of a rank that come from the id, and settle ties.
+const ID_BITS: u32 = 0x3f;
+/// Adding this to a small number leaves the nearest whole one in the low bits.
+const WHOLE: f32 = (1 << 23) as f32;
+
+/// The state columns of a type that minds others.
+#[derive(Clone, Copy)]
+pub(crate) struct StanceColumns {
+    /// Two columns: the x and z of its goal.
+    pub(super) goal: Column,
+    /// How far it had left to go.
+    pub(super) remaining: Column,
+    /// The bits above; then a byte each for how far it is squeezing, and for the x and z of the way that it is bound.
+    pub stance: Column,
+    /// For about how many ticks it has made no headway.
+    pub(super) stuck: Column,
+}
+
+impl StanceColumns {
+    pub fn new(layout: &mut LayoutBuilder<'_>) -> Self {
+        let numbers = ["crowd.aim.x", "crowd.aim.z", "crowd.remaining", "crowd.stuck"];
+        let [goal, _, remaining, stuck] = numbers.map(|name| layout.state.add(name, Kind::Number, 0));
+        Self { goal, remaining, stuck, stance: layout.state.add("crowd.stance", Kind::Word, 0) }
+    }
+
+    /// `always` is added to the stance.
+    #[inline(always)]
+    pub(super) fn show(self, state: &[Cells], lane: usize, size: Size, always: u32) -> Shown {
+        let word = |column| state.word(column, lane);
+        let stance = if word(body::FLAGS) & flags::AWAKE != 0 { word(self.stance) } else { 0 };
+        let rank = word(self.remaining) & !ID_BITS | word(body::ID) & ID_BITS;
+        [
+            halves(word(body::VEL_X), word(body::VEL_Z)),
+            size.0,
+            stance | always,
+            word(self.goal),
+            word(self.goal + 1),
+            rank,
+        ]
+    }
+}
+
+/// What a player shows.
+pub(super) fn show_obstacle(vel: Point, size: Size) -> Shown {
+    [halves(vel[0].to_bits(), vel[2].to_bits()), size.0, FIXED, 0, 0, 0]
+}
+
+/// A radius and a mass.
+#[derive(Clone, Copy)]
+pub(super) struct Size(u32);
+
+impl Size {
+    pub fn new(radius: f32, mass: f32) -> Self {
+        let rounded = |number: f32| number.clamp(TINY, MAX_SETTING).to_bits() + (!UPPER_HALF >> 1);
+        Self(halves(rounded(radius), rounded(mass)))
+    }
+
+    pub fn radius(self) -> f32 {
+        f32::from_bits(self.0 & UPPER_HALF)
+    }
+}
+
+#[inline(always)]
+fn halves(first: u32, second: u32) -> u32 {
+    first & UPPER_HALF | second >> 16
+}
+
+/// The word of [`StanceColumns::stance`]. `squeeze` is from 0 to 1, and `direction` at most 1 long.
+#[inline(always)]
+pub(super) fn pack<S: Simd>(v: Vector<S>, stance: u32x8<S>, squeeze: f32x8<S>, direction: Flat<S>) -> u32x8<S> {
+    let (scale, offset) = (v.splat(127.0), v.splat(WHOLE + 128.0));
+    let squeeze: u32x8<S> = (squeeze * 255.0 + WHOLE).bitcast();
+    let (x, z): (u32x8<S>, u32x8<S>) =
+        ((direction.x * scale + offset).bitcast(), (direction.z * scale + offset).bitcast());
+    stance | (squeeze & 0xff) << 8 | (x & 0xff) << 16 | z << 24
+}
+
+#[inline(always)]
+fn byte<S: Simd>(word: u32x8<S>, shift: u32) -> f32x8<S> {
+    (word >> shift & 0xff | WHOLE.to_bits()).bitcast::<f32x8<S>>() - WHOLE
+}
+
+/// Eight bodies, as they ended the last tick.
+#[derive(Clone, Copy)]
+pub(super) struct Body<S: Simd> {
+    pub pos: Flat<S>,
+    pub vel: Flat<S>,
+    pub radius: f32x8<S>,
+    pub mass: f32x8<S>,
+    pub stance: u32x8<S>,
+    pub squeeze: f32x8<S>,
+    /// The way that it is bound, if it is walking.
+    pub direction: Flat<S>,
+    pub goal: Flat<S>,
+    /// How far it has left to go, changed by a hair so that no two are level.
+    pub rank: f32x8<S>,
+}
+
+impl<S: Simd> Body<S> {
+    #[inline(always)]
+    pub fn own(v: Vector<S>, state: &[Cells], columns: StanceColumns, size: Size) -> Self {
+        let rank = v.words(state, columns.remaining) & !ID_BITS | v.words(state, body::ID) & ID_BITS;
+        let (stance, goal_x, goal_z) =
+            (v.words(state, columns.stance), v.words(state, columns.goal), v.words(state, columns.goal + 1));
+        let shown = [v.splat_word(0), v.splat_word(size.0), stance, goal_x, goal_z, rank];
+        let pos = Flat::read(v, state, body::POS, body::POS + 2);
+        Self { vel: Flat::read(v, state, body::VEL_X, body::VEL_Z), ..Self::unpack(pos, shown) }
+    }
+
+    #[inline(always)]
+    pub fn of(neighbour: &Neighbour<S>) -> Self {
+        Self::unpack(neighbour.pos, neighbour.shown)
+    }
+
+    #[inline(always)]
+    fn unpack(pos: Flat<S>, [vel, size, stance, goal_x, goal_z, rank]: [u32x8<S>; 6]) -> Self {
+        Self {
+            pos,
+            vel: Flat { x: (vel & UPPER_HALF).bitcast(), z: (vel << 16).bitcast() },
+            radius: (size & UPPER_HALF).bitcast(),
+            mass: (size << 16).bitcast(),
+            stance: stance & 0xff,
+            squeeze: byte(stance, 8) * (1.0 / 255.0),
+            direction: Flat {
+                x: (byte(stance, 16) - 128.0) * (1.0 / 127.0),
+                z: (byte(stance, 24) - 128.0) * (1.0 / 127.0),
+            },
+            goal: Flat { x: goal_x.bitcast(), z: goal_z.bitcast() },
+            rank: rank.bitcast(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn has(&self, bits: u32) -> mask32x8<S> {
+        (self.stance & bits).simd_ne(0)
+    }
+}
