@@ -1,6 +1,6 @@
 // The selected NPC: why it does what it does, its task, its facts and its log.
 
-import { activity, colourOf, nameOf, numberOf, swatchAt } from "./cast.ts"
+import { activity, colourOf, numberOf, swatchAt } from "./cast.ts"
 import type { Controls } from "./controls.ts"
 import { dealings } from "./dealings.ts"
 import { byId, html, rounded, update } from "./dom.ts"

@@ -62,6 +62,14 @@ namespace Npcc
         public string Axes;
         /// <summary>Whether a mesh is already where the centre of a body may go.</summary>
         public bool Navmesh;
+        /// <summary>Mud, roads and the like.</summary>
+        public LevelArea[] Areas;
+        /// <summary>World.DoorNamed finds each.</summary>
+        public LevelDoor[] Doors;
+        /// <summary>What each of the first Boxes stops. The rest stop everything.</summary>
+        public Blocks[] BoxBlocks;
+        /// <summary>A kind, or null, for each of the first Links. The rest have none.</summary>
+        public string[] LinkKinds;
 
         internal unsafe NpccTerrainOptions PinTerrain(Pins pins)
         {
@@ -71,6 +79,14 @@ namespace Npcc
             terrain.Scale = Scale ?? terrain.Scale;
             terrain.Axes = pins.Add(Axes);
             terrain.Navmesh = Navmesh;
+            terrain.Areas = (NpccArea*)pins.Add(Areas == null ? null : Array.ConvertAll(Areas, area => area.Pin(pins)));
+            terrain.AreaCount = Areas.Count();
+            terrain.Doors = (NpccDoor*)pins.Add(Doors == null ? null : Array.ConvertAll(Doors, door => door.Pin(pins)));
+            terrain.DoorCount = Doors.Count();
+            terrain.BoxBlocks = (uint*)pins.Add(BoxBlocks == null ? null : Array.ConvertAll(BoxBlocks, stops => (uint)stops));
+            terrain.BoxBlocksCount = BoxBlocks.Count();
+            terrain.LinkKinds = (IntPtr*)pins.Add(LinkKinds);
+            terrain.LinkKindCount = LinkKinds.Count();
             return terrain;
         }
 

@@ -74,6 +74,8 @@ namespace Npcc
         Gone = 11,
         /// <summary>`act.send` or a strike sent the message `name`, with `arguments`, to the player `target`.</summary>
         Message = 12,
+        /// <summary>The door `target`, called `name`, opened if `number` is 1 and shut if it is 0. `by` is 0 for the game's own switch.</summary>
+        Door = 13,
     }
 
     /// <summary>What a noise sounds like. A hearer can scale each kind.</summary>
@@ -113,6 +115,16 @@ namespace Npcc
         Add = 1,
         Max = 2,
         Min = 3,
+    }
+
+    /// <summary>What a box stops.</summary>
+    public enum Blocks : uint
+    {
+        All = 0,
+        /// <summary>Glass.</summary>
+        Movement = 1,
+        /// <summary>Smoke.</summary>
+        Sight = 2,
     }
 
     sealed class BehaviorHandle : SafeHandle
@@ -406,6 +418,23 @@ namespace Npcc
         public UIntPtr BlockedTileCount;
     }
 
+    unsafe struct NpccArea
+    {
+        /// <summary>As types list it in `movement.areas`.</summary>
+        public IntPtr Kind;
+        public Box Bounds;
+    }
+
+    unsafe struct NpccDoor
+    {
+        public IntPtr Name;
+        /// <summary>What a type must list in `crossings` to go through it while it is shut. Null means "door".</summary>
+        public IntPtr Kind;
+        public Box Bounds;
+        byte rawOpen;
+        public bool Open { get { return rawOpen != 0; } set { rawOpen = (byte)(value ? 1 : 0); } }
+    }
+
     unsafe struct NpccTerrainOptions
     {
         /// <summary>Set by `npcc_terrain_options_init`.</summary>
@@ -419,6 +448,17 @@ namespace Npcc
         byte rawNavmesh;
         /// <summary>Whether a mesh is already where the centre of a body may go, so that no radius is kept from its edges.</summary>
         public bool Navmesh { get { return rawNavmesh != 0; } set { rawNavmesh = (byte)(value ? 1 : 0); } }
+        /// <summary>These get ids that count on from those of a file's areas, or from 1.</summary>
+        public NpccArea* Areas;
+        public UIntPtr AreaCount;
+        public NpccDoor* Doors;
+        public UIntPtr DoorCount;
+        /// <summary>An `NpccBlocks` for each of the level's first boxes. The rest stop everything.</summary>
+        public uint* BoxBlocks;
+        public UIntPtr BoxBlocksCount;
+        /// <summary>A kind, or null, for each of the level's first links. The rest have none.</summary>
+        public IntPtr* LinkKinds;
+        public UIntPtr LinkKindCount;
     }
 
     unsafe struct NpccIgnored
@@ -496,6 +536,24 @@ namespace Npcc
         /// <summary>The host actions that now wait for an answer.</summary>
         public NpccOpenAction* Open;
         public UIntPtr OpenCount;
+    }
+
+    /// <summary>Names an area of a level. No id is 0, and none is used twice.</summary>
+    public enum AreaId : uint { None = 0 }
+
+    unsafe struct NpccCrossing
+    {
+        /// <summary>Null while the NPC is at none.</summary>
+        public IntPtr Kind;
+        /// <summary>0 on a link.</summary>
+        public Entity Door;
+        /// <summary>The near end.</summary>
+        public Vec3 From;
+        /// <summary>The far end.</summary>
+        public Vec3 To;
+        byte rawHasSetOut;
+        /// <summary>Whether the body has left the near end.</summary>
+        public bool HasSetOut { get { return rawHasSetOut != 0; } set { rawHasSetOut = (byte)(value ? 1 : 0); } }
     }
 
     unsafe struct NpccClaim
@@ -617,6 +675,9 @@ namespace Npcc
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_set_velocity(WorldHandle world, Entity entity, Vec3 velocity);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_push(WorldHandle world, Entity npc, Vec3 by);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_set_host_moved(WorldHandle world, Entity npc, [MarshalAs(UnmanagedType.U1)] bool host_moved);
@@ -881,6 +942,33 @@ namespace Npcc
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern void npcc_checkpoint_free(IntPtr checkpoint);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_add_area(WorldHandle world, NpccArea* area, out AreaId result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_remove_area(WorldHandle world, AreaId id);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_area_at(WorldHandle world, Vec3 position, out IntPtr result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_add_box_blocking(WorldHandle world, Box* solid, uint stops, out BoxId result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_add_link_of_kind(WorldHandle world, Link* link, byte[] kind, out LinkId result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_door_named(WorldHandle world, byte[] name, out Entity result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_door(WorldHandle world, Entity entity, out NpccDoor result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_set_door(WorldHandle world, Entity entity, [MarshalAs(UnmanagedType.U1)] bool open, [MarshalAs(UnmanagedType.U1)] out bool result);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status npcc_npc_crossing(WorldHandle world, Entity npc, UIntPtr crossing_size, out NpccCrossing result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_is_thing(WorldHandle world, NpcType npc_type, [MarshalAs(UnmanagedType.U1)] out bool result);

@@ -92,6 +92,8 @@ typedef enum NpccEventKind {
     NPCC_EVENT_KIND_GONE = 11,
     // `act.send` or a strike sent the message `name`, with `arguments`, to the player `target`.
     NPCC_EVENT_KIND_MESSAGE = 12,
+    // The door `target`, called `name`, opened if `number` is 1 and shut if it is 0. `by` is 0 for the game's own switch.
+    NPCC_EVENT_KIND_DOOR = 13,
 } NpccEventKind;
 
 // What a noise sounds like. A hearer can scale each kind.
@@ -128,6 +130,15 @@ typedef enum NpccMerge {
     NPCC_MERGE_MAX = 2,
     NPCC_MERGE_MIN = 3,
 } NpccMerge;
+
+// What a box stops.
+typedef enum NpccBlocks {
+    NPCC_BLOCKS_ALL = 0,
+    // Glass.
+    NPCC_BLOCKS_MOVEMENT = 1,
+    // Smoke.
+    NPCC_BLOCKS_SIGHT = 2,
+} NpccBlocks;
 
 // A compiled NPC type. Any number of worlds and threads may share one.
 typedef struct NpccBehavior NpccBehavior;
@@ -394,7 +405,23 @@ typedef struct NpccLevelOptions {
     size_t blocked_tile_count;
 } NpccLevelOptions;
 
-// How to take a level's mesh or file. Fill it with `npcc_terrain_options_init` first.
+// Ground of some kind, such as mud or a road: every floor inside a box. Where two overlap, the later one counts.
+typedef struct NpccArea {
+    // As types list it in `movement.areas`.
+    const char *kind;
+    struct NpccBox bounds;
+} NpccArea;
+
+// A wall while it is shut, and nothing while it is open.
+typedef struct NpccDoor {
+    const char *name;
+    // What a type must list in `crossings` to go through it while it is shut. Null means "door".
+    const char *kind;
+    struct NpccBox bounds;
+    bool open;
+} NpccDoor;
+
+// A level's areas and doors, and how to take its mesh or file. Fill it with `npcc_terrain_options_init` first.
 typedef struct NpccTerrainOptions {
     // Set by `npcc_terrain_options_init`.
     uint32_t size;
@@ -406,6 +433,17 @@ typedef struct NpccTerrainOptions {
     const char *level_name;
     // Whether a mesh is already where the centre of a body may go, so that no radius is kept from its edges.
     bool navmesh;
+    // These get ids that count on from those of a file's areas, or from 1.
+    const struct NpccArea *areas;
+    size_t area_count;
+    const struct NpccDoor *doors;
+    size_t door_count;
+    // An `NpccBlocks` for each of the level's first boxes. The rest stop everything.
+    const uint32_t *box_blocks;
+    size_t box_blocks_count;
+    // A kind, or null, for each of the level's first links. The rest have none.
+    const char *const *link_kinds;
+    size_t link_kind_count;
 } NpccTerrainOptions;
 
 // A message that had no effect.
@@ -483,6 +521,23 @@ typedef struct NpccRestored {
     const struct NpccOpenAction *open;
     size_t open_count;
 } NpccRestored;
+
+// Names an area of a level. No id is 0, and none is used twice.
+typedef uint32_t NpccAreaId;
+
+// A link with a kind, or a shut door, that an NPC's route has reached.
+typedef struct NpccCrossing {
+    // Null while the NPC is at none.
+    const char *kind;
+    // 0 on a link.
+    NpccEntity door;
+    // The near end.
+    struct NpccVec3 from;
+    // The far end.
+    struct NpccVec3 to;
+    // Whether the body has left the near end.
+    bool has_set_out;
+} NpccCrossing;
 
 // A place that an NPC holds on an entity.
 typedef struct NpccClaim {
@@ -636,6 +691,11 @@ enum NpccStatus npcc_set_yaw(struct NpccWorld *world, NpccEntity entity, float y
 // Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from.
 enum NpccStatus npcc_set_velocity(struct NpccWorld *world, NpccEntity entity, struct NpccVec3 velocity);
 
+// Shoves an NPC along the ground, in metres a second. That is apart from walking, and dies away by its `movement.drag`.
+enum NpccStatus npcc_push(struct NpccWorld *world,
+                          NpccEntity npc,
+                          struct NpccVec3 by);
+
 // Says who moves an NPC. When the game does, a tick leaves its position alone, and its velocity and yaw
 // afterwards are the ones it wants: move it by those and write back where it got to.
 enum NpccStatus npcc_set_host_moved(struct NpccWorld *world, NpccEntity npc, bool host_moved);
@@ -754,7 +814,7 @@ enum NpccStatus npcc_level_new(const struct NpccLevelOptions *options, struct Np
 enum NpccStatus npcc_terrain_options_init(uint32_t size,
                                           struct NpccTerrainOptions *out);
 
-// Builds a level whose mesh or file needs more said about it. `terrain` may be null.
+// Builds a level with areas or doors, or whose mesh or file needs more said about it. `terrain` may be null.
 enum NpccStatus npcc_level_new_with(const struct NpccLevelOptions *options,
                                     const struct NpccTerrainOptions *terrain,
                                     struct NpccLevel **out);
@@ -824,7 +884,7 @@ enum NpccStatus npcc_set_level(struct NpccWorld *world, const struct NpccLevel *
 // Goes back to endless flat ground.
 enum NpccStatus npcc_clear_level(struct NpccWorld *world);
 
-// Adds a box, such as a shut door. NPCs whose routes it may cross find new ones. `out` may be null.
+// Adds a box, such as a fallen tree. NPCs whose routes it may cross find new ones. `out` may be null.
 enum NpccStatus npcc_add_box(struct NpccWorld *world, const struct NpccBox *solid, NpccBoxId *out);
 
 // Removes a box, whether it was added or came with the level.
@@ -984,6 +1044,46 @@ enum NpccStatus npcc_roll_back(struct NpccWorld *world, const struct NpccCheckpo
 
 // Frees a checkpoint.
 void npcc_checkpoint_free(struct NpccCheckpoint *checkpoint);
+
+// Adds an area, on top of any others. NPCs whose routes it may change find new ones. `out` may be null.
+enum NpccStatus npcc_add_area(struct NpccWorld *world, const struct NpccArea *area, NpccAreaId *out);
+
+// Removes an area, whether it was added or came with the level.
+enum NpccStatus npcc_remove_area(struct NpccWorld *world, NpccAreaId id);
+
+// The kind of the topmost area at a point, or null on plain floor. The text lasts as long as the world.
+enum NpccStatus npcc_area_at(struct NpccWorld *world, struct NpccVec3 position, const char **out);
+
+// As `npcc_add_box`, for smoke or glass. `stops` is an `NpccBlocks`.
+enum NpccStatus npcc_add_box_blocking(struct NpccWorld *world,
+                                      const struct NpccBox *solid,
+                                      uint32_t stops,
+                                      NpccBoxId *out);
+
+// As `npcc_add_link`, for one that exists only for the types that list its kind in `crossings`.
+enum NpccStatus npcc_add_link_of_kind(struct NpccWorld *world,
+                                      const struct NpccLink *link,
+                                      const char *kind,
+                                      NpccLinkId *out);
+
+// The entity that the door with this name is, or 0. A fact or a message can hold it.
+enum NpccStatus npcc_door_named(struct NpccWorld *world, const char *name, NpccEntity *out);
+
+// A door as it is now. Its texts last as long as the world.
+enum NpccStatus npcc_door(struct NpccWorld *world, NpccEntity entity, struct NpccDoor *out);
+
+// Opens or shuts a door at once, and says whether it now is as asked: it stays open while anyone is in it or
+// crossing it, and until the next tick has run once it has been opened. That tick has the event. `out` may be null.
+enum NpccStatus npcc_set_door(struct NpccWorld *world,
+                              NpccEntity entity,
+                              bool open,
+                              bool *out);
+
+// The crossing that an NPC's move is waiting for. `crossing_size` is `sizeof(NpccCrossing)`.
+enum NpccStatus npcc_npc_crossing(struct NpccWorld *world,
+                                  NpccEntity npc,
+                                  size_t crossing_size,
+                                  struct NpccCrossing *out);
 
 // Whether a type was made with `thing`. Things are spawned, read and removed as NPCs are.
 enum NpccStatus npcc_is_thing(struct NpccWorld *world, NpccType npc_type, bool *out);

@@ -4,9 +4,10 @@ use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::ptr::null;
 
-use npcc_nav::{Axes, Level, LevelError, LevelSpec, Light, Link, Mask, Mesh, Solid, Terrain};
+use npcc_nav::{Axes, Blocks, BoxId, Level, LevelError, LevelSpec, Light, Link, LinkId, Mask, Mesh, Solid, Terrain};
 
 use crate::call::{Failure, NpccStatus, Outcome, Text, c_string, give, guard, initialised, required, slice};
+use crate::terrain::{NpccArea, NpccDoor, blocks};
 use crate::values::NpccVec3;
 
 /// Walls, floors, links and lights. It can be built on a loading thread, and given to any number of worlds.
@@ -93,7 +94,7 @@ pub struct NpccLevelOptions {
     pub blocked_tile_count: usize,
 }
 
-/// How to take a level's mesh or file. Fill it with `npcc_terrain_options_init` first.
+/// A level's areas and doors, and how to take its mesh or file. Fill it with `npcc_terrain_options_init` first.
 #[repr(C)]
 pub struct NpccTerrainOptions {
     /// Set by `npcc_terrain_options_init`.
@@ -106,6 +107,17 @@ pub struct NpccTerrainOptions {
     pub level_name: Text,
     /// Whether a mesh is already where the centre of a body may go, so that no radius is kept from its edges.
     pub navmesh: bool,
+    /// These get ids that count on from those of a file's areas, or from 1.
+    pub areas: *const NpccArea,
+    pub area_count: usize,
+    pub doors: *const NpccDoor,
+    pub door_count: usize,
+    /// An `NpccBlocks` for each of the level's first boxes. The rest stop everything.
+    pub box_blocks: *const u32,
+    pub box_blocks_count: usize,
+    /// A kind, or null, for each of the level's first links. The rest have none.
+    pub link_kinds: *const Text,
+    pub link_kind_count: usize,
 }
 
 impl From<LevelError> for Failure {
@@ -136,8 +148,45 @@ impl NpccLight {
 }
 
 impl NpccTerrainOptions {
-    const DEFAULT: Self =
-        Self { size: size_of::<Self>() as u32, scale: 1.0, axes: Text::NULL, level_name: Text::NULL, navmesh: false };
+    const DEFAULT: Self = Self {
+        size: size_of::<Self>() as u32,
+        scale: 1.0,
+        axes: Text::NULL,
+        level_name: Text::NULL,
+        navmesh: false,
+        areas: null(),
+        area_count: 0,
+        doors: null(),
+        door_count: 0,
+        box_blocks: null(),
+        box_blocks_count: 0,
+        link_kinds: null(),
+        link_kind_count: 0,
+    };
+
+    fn list<T>(&self, items: *const T, count: usize, field: &str) -> Outcome<&[T]> {
+        // SAFETY: as for `NpccLevelOptions::list`.
+        unsafe { slice(items, count, field) }
+    }
+
+    fn add_to(&self, spec: &mut LevelSpec) -> Outcome<()> {
+        for area in self.list(self.areas, self.area_count, "areas")? {
+            spec.areas.push(area.read()?);
+        }
+        for door in self.list(self.doors, self.door_count, "doors")? {
+            spec.doors.push(door.read()?);
+        }
+        if self.box_blocks_count > spec.boxes.len() || self.link_kind_count > spec.links.len() {
+            return Err(Failure::invalid("there are more box_blocks than boxes, or more link_kinds than links"));
+        }
+        for (id, &stops) in (1..).zip(self.list(self.box_blocks, self.box_blocks_count, "box_blocks")?) {
+            spec.box_blocks.extend(Some((BoxId(id), blocks(stops)?)).filter(|&(_, stops)| stops != Blocks::All));
+        }
+        for (id, kind) in (1..).zip(self.list(self.link_kinds, self.link_kind_count, "link_kinds")?) {
+            spec.link_kinds.extend(kind.optional("a link's kind")?.map(|kind| (LinkId(id), kind.into())));
+        }
+        Ok(())
+    }
 
     fn axes(&self) -> Outcome<Axes> {
         Ok(self.axes.optional("axes")?.map(str::parse).transpose()?.unwrap_or_default())
@@ -170,6 +219,7 @@ impl NpccLevelOptions {
         spec.links = self.list(self.links, self.link_count, "links")?.iter().map(|&link| link.into()).collect();
         let lights = self.list(self.lights, self.light_count, "lights")?;
         spec.lights = lights.iter().map(NpccLight::read).collect::<Outcome<_>>()?;
+        how.add_to(&mut spec)?;
         Ok(spec)
     }
 
@@ -274,7 +324,7 @@ pub extern "C" fn npcc_terrain_options_init(
     })
 }
 
-/// Builds a level whose mesh or file needs more said about it. `terrain` may be null.
+/// Builds a level with areas or doors, or whose mesh or file needs more said about it. `terrain` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_level_new_with(
     options: Option<&NpccLevelOptions>,

@@ -17,7 +17,7 @@ static class Api
     {
         build = args[0];
         editedBuild = args[1];
-        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Levels, Saves, Things, Recordings, Disposal })
+        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Levels, Doors, Shoves, Saves, Things, Recordings, Disposal })
         {
             // The objects that are left undisposed give their finalisers a test.
             using (world = new World())
@@ -155,6 +155,45 @@ static class Api
         var file = Path.Combine(build, "floor.obj");
         File.WriteAllText(file, "v 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\nsurf 0 1 0 1");
         Expect(new Level(new LevelOptions { File = file }).Warnings.Contains("curved surfaces are left out"));
+    }
+
+    static void Doors()
+    {
+        Func<float, float, Box> wall = (from, to) => new Box { Min = At(from, 4), Max = new Vec3(to, 3, 4.5f) };
+        world.SetLevel(new Level(new LevelOptions
+        {
+            MinX = -9, MinZ = -2, MaxX = 9, MaxZ = 9,
+            Boxes = new[] { wall(-9, -1), wall(1, 9) },
+            BoxBlocks = new[] { Blocks.Movement },
+            Links = new[] { new Link { From = At(5, 3), To = At(5, 6) } },
+            LinkKinds = new[] { "vault" },
+            Doors = new[] { new LevelDoor { Name = "gate", Bounds = wall(-1, 1) } },
+            Areas = new[] { new LevelArea { Kind = "mud", Bounds = new Box { Min = At(-2, 6), Max = new Vec3(2, 1, 9) } } },
+        }));
+        Expect(world.LineOfSight(At(-5, 0), At(-5, 8)) && !world.LineOfSight(At(5, 0), At(5, 8)));
+        Expect(world.AreaAt(At(0, 7)) == "mud" && world.AreaAt(At(0, 0)) == null);
+        Expect(!world.FindRoute(Body.Person, At(5, 0), At(5, 8)).Found);
+
+        var type = world.AddType(Behavior.Load(build, "porter"));
+        Entity porter = world.Spawn(type, At(0, 0)), gate = world.DoorNamed("gate");
+        world.Set(porter, world.Prop(type, "post"), At(0, 8));
+        for (var tick = 0; tick < 200 && world.Events().Length == 0; tick++) world.Tick();
+        Expect((Entity)world.Events().Single()["door"] == gate && world.NpcCrossing(porter).Value.Door == gate);
+        world.FinishAction(porter, "knock", true);
+        world.Tick();
+        var opened = world.Events().Single();
+        Expect(opened.Kind == EventKind.Door && opened.Name == "gate" && opened.By == porter && world.Door(gate).Open);
+        for (var tick = 0; tick < 300; tick++) world.Tick();
+        Expect(world.NpcCrossing(porter) == null && world.SetDoor(gate, false) && !world.Door(gate).Open);
+    }
+
+    static void Shoves()
+    {
+        var npc = world.Spawn(worker, At(0, 0));
+        world.Push(npc, new Vec3(6, 0, 0));
+        world.Tick();
+        Expect(world.Pose(npc).Position.X > 0.05f);
+        Throws<NpccException>(() => world.Push(npc, new Vec3(float.NaN, 0, 0)));
     }
 
     static void Saves()

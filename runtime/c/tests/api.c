@@ -80,6 +80,7 @@ static void refused_calls_change_nothing(void) {
     EXPECT(npcc_get_number(world, npc, UINT64_MAX, &number) != NPCC_STATUS_OK);
     FAILS(npcc_send_stimulus(world, ORIGIN, 1, 5), INVALID_ARGUMENT, "NpccNoiseKind");
     FAILS(npcc_floor_at(world, ORIGIN, &number), LEVEL, "no level");
+    FAILS(npcc_push(world, npc, ((NpccVec3){NAN, 0, 0})), OUT_OF_RANGE, "NaN");
     FAILS(npcc_snapshot_from_bytes((const uint8_t *)"nonsense", 8, &snapshot), SNAPSHOT, "");
     NpccEntity both[] = {npc, npc};
     NpccVec3 positions[] = {{1, 0, 1}, {INFINITY, 0, 0}};
@@ -168,6 +169,40 @@ static void levels_from_tiles_and_meshes(void) {
     FAILS(npcc_level_new(&options, &level), LEVEL, "missing.map");
 }
 
+static void areas_and_doors(void) {
+    NpccLevelOptions options;
+    NpccTerrainOptions terrain;
+    NpccLevel *level;
+    NpccEntity gate;
+    NpccAreaId id;
+    NpccDoor door = {"gate", NULL, {{-1, 0, 4}, {1, 3, 5}}, false};
+    const uint32_t glass = NPCC_BLOCKS_MOVEMENT;
+    const char *kind;
+    bool is_done;
+    OK(npcc_level_options_init(&options));
+    OK(npcc_terrain_options_init(sizeof terrain, &terrain));
+    terrain.doors = &door;
+    terrain.box_blocks = &glass;
+    terrain.door_count = terrain.box_blocks_count = 1;
+    FAILS(npcc_level_new_with(&options, &terrain, &level), INVALID_ARGUMENT, "more box_blocks than boxes");
+    terrain.box_blocks_count = 0;
+    OK(npcc_level_new_with(&options, &terrain, &level));
+    OK(npcc_set_level(world, level));
+    npcc_level_free(level);
+
+    OK(npcc_door_named(world, "gate", &gate));
+    OK(npcc_set_door(world, gate, true, &is_done));
+    OK(npcc_door(world, gate, &door));
+    EXPECT(is_done && door.open && !strcmp(door.kind, "door"));
+    FAILS(npcc_add_box_blocking(world, &door.bounds, 7, NULL), INVALID_ARGUMENT, "NpccBlocks");
+    OK(npcc_add_area(world, &(NpccArea){"mud", {{-1, 0, -1}, {1, 1, 1}}}, &id));
+    OK(npcc_area_at(world, ORIGIN, &kind));
+    EXPECT(!strcmp(kind, "mud"));
+    OK(npcc_remove_area(world, id));
+    OK(npcc_area_at(world, ORIGIN, &kind));
+    EXPECT(kind == NULL);
+}
+
 static void things_claims_and_messages(const char *build) {
     const char *names[2] = {"woods/tree", "woods/woodcutter"};
     NpccBehavior *behaviors[2];
@@ -254,6 +289,7 @@ int main(int argc, char **argv) {
     refused_calls_change_nothing();
     a_callback_cannot_reenter();
     levels_from_tiles_and_meshes();
+    areas_and_doors();
     OK(npcc_world_free(world));
     things_claims_and_messages(argv[1]);
     recordings();
