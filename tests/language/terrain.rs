@@ -43,8 +43,9 @@ fn roofed(ladders: &[f32]) -> LevelSpec {
 /// A type that walks to the fact `goal` unless `halt`, with these crossings and further fields.
 fn goer(crossings: &str, fields: &str) -> String {
     format!(
-        "facts: {{ goal: t.point(), halt: t.bool(), key: t.bool(true), n: t.num(), at: t.point(), lost: t.bool() }},
-         update: $ => ({{ lost: me.unreachable }}), crossings: $ => ({{ {crossings} }}),
+        "facts: {{ goal: t.point(), halt: t.bool(), key: t.bool(true), n: t.num(), at: t.point(), lost: t.bool(),
+                   there: t.bool() }},
+         update: $ => ({{ lost: me.unreachable, there: me.arrived }}), crossings: $ => ({{ {crossings} }}),
          rules: $ => [rule('go').when(fact.halt.not()).do(act.moveTo(fact.goal, 3))], {fields}"
     )
 }

@@ -31,6 +31,7 @@ struct Walker {
     goal: Point,
     radius: f32,
     has_key: bool,
+    jostles: bool,
     /// It vaults, and keeps out of water.
     is_cat: bool,
 }
@@ -127,8 +128,10 @@ impl Building {
 
     fn check(&self, sim: &Sim, walker: &Walker, seed: u64) {
         let (pos, level) = (sim.pos(walker.npc), sim.level().unwrap());
+        // One that is jostled sets out from beside the near end.
+        let way = if walker.jostles { 3.2 } else { 1.9 };
         let is_vaulting =
-            walker.is_cat && self.spec.links.iter().any(|link| gap(pos, link.from) + gap(pos, link.to) < 1.9);
+            walker.is_cat && self.spec.links.iter().any(|link| gap(pos, link.from) + gap(pos, link.to) < way);
         let shut = level.doors().filter(|(_, door)| !door.open).map(|(_, door)| &door.bounds);
         for solid in self.spec.boxes.iter().filter(|_| !is_vaulting).chain(shut) {
             let nearest = [0, 1, 2].map(|axis| pos[axis].clamp(solid.min[axis], solid.max[axis]));
@@ -148,6 +151,15 @@ impl Building {
 
 #[test]
 fn all_who_can_arrive_do_and_nobody_opens_a_lock_without_a_key_or_is_ever_in_a_wall() {
+    walk_about(false);
+}
+
+#[test]
+fn the_same_holds_of_those_who_jostle_and_are_shoved() {
+    walk_about(true);
+}
+
+fn walk_about(jostles: bool) {
     let locked =
         "locked: { when: fact.key, cost: 3, do: task.sequence([act.wait(10), act.open(), act.cross(2), act.shut()]) }";
     let behaviors = [
@@ -160,8 +172,10 @@ fn all_who_can_arrive_do_and_nobody_opens_a_lock_without_a_key_or_is_ever_in_a_w
             "name: 'cat', movement: { radius: 0.25, areas: { water: false } }",
         ),
     ];
-    let behaviors = behaviors
-        .map(|(crossings, fields)| compile(&module(&goer(&format!("{locked}, {crossings}"), fields)), Backend::Native));
+    let behaviors = behaviors.map(|(crossings, fields)| {
+        let fields = fields.replace("radius", &format!("avoid: {jostles}, radius"));
+        compile(&module(&goer(&format!("{locked}, {crossings}"), &fields)), Backend::Native)
+    });
     let (mut arrived, mut stranded) = (0, 0);
     for seed in seeds(8) {
         let (mut sim, random) = (Sim::new(Backend::Native), &mut Rng::with_seed(seed));
@@ -175,7 +189,7 @@ fn all_who_can_arrive_do_and_nobody_opens_a_lock_without_a_key_or_is_ever_in_a_w
             let (goal, is_cat) = (if index < 24 { meeting } else { dry_spot(random) }, index % 2 == 1);
             let (npc, has_key) = (sim.bound(types[index % 2], dry_spot(random), goal), random.u8(..3) == 0);
             sim.set_fact(npc, "key", has_key);
-            Walker { npc, goal, radius: if is_cat { 0.25 } else { 0.5 }, has_key, is_cat }
+            Walker { npc, goal, radius: if is_cat { 0.25 } else { 0.5 }, has_key, jostles, is_cat }
         }));
 
         for tick in 0..3600 {
@@ -191,6 +205,7 @@ fn all_who_can_arrive_do_and_nobody_opens_a_lock_without_a_key_or_is_ever_in_a_w
                     walkers[walker].goal = dry_spot(random);
                     sim.set_fact(walkers[walker].npc, "goal", walkers[walker].goal);
                 }
+                3 if jostles => sim.push(walkers[walker].npc, [0; 3].map(|_| 12.0 * random.f32() - 6.0)).unwrap(),
                 _ => {}
             }
             // Nothing that is derived may change a result, so a world that starts from a save goes the same way.
@@ -206,7 +221,8 @@ fn all_who_can_arrive_do_and_nobody_opens_a_lock_without_a_key_or_is_ever_in_a_w
         }
         for walker in &walkers {
             let (pos, can_arrive) = (sim.pos(walker.npc), building.can_arrive(&sim, walker));
-            let (has_arrived, knows) = (gap(pos, walker.goal) < 0.15, sim.flag(walker.npc, "lost"));
+            let is_in_the_ring = jostles && sim.flag(walker.npc, "there") && gap(pos, walker.goal) < SIDE;
+            let (has_arrived, knows) = (gap(pos, walker.goal) < 0.15 || is_in_the_ring, sim.flag(walker.npc, "lost"));
             assert!(
                 has_arrived == can_arrive && knows != can_arrive,
                 "seed {seed}: {:?} at {pos:?} for {:?}",

@@ -116,6 +116,11 @@ impl Walkable<'_> {
         self.is_at_height(Spot { at: flat(to), region }, to[1])
     }
 
+    /// What a straight walk costs, if nothing stops it. A metre of plain floor costs 1.
+    pub fn line_cost(&self, from: Point, to: Point) -> Option<f32> {
+        self.straight_cost(self.locate(from)?, self.locate(to)?)
+    }
+
     /// What a straight walk costs, if it ends on the floor that `to` is on.
     pub(super) fn straight_cost(&self, from: Spot, to: Spot) -> Option<f32> {
         let mut weight = 0.0;

@@ -7,7 +7,8 @@
 //! 2. Keep clear: whatever would close a gap too fast is taken away. Of two bodies, one has right of way, which means that
 //!    it accepts a small overlap.
 //! 3. Make room: overlaps are pushed apart, mostly by moving the lighter body, or the one without right of way.
-//! 4. Park: a walker that touches its target, or can get no nearer for others parked at its goal, stands still.
+//! 4. Park: a walker that touches its target, or can get no nearer for others parked at its goal, stands still. At the rim of
+//!    a lopsided crowd it first walks round to the thinner side.
 //!
 //! Two bodies can meet where neither can get by. So one that has been stuck for some seconds *squeezes*: it shrinks, for those
 //! in its way, until it has passed them.
@@ -50,6 +51,8 @@ const HEADWAY: f32 = 1.0 / 6.0;
 const UNDECIDED: f32 = 6.0;
 const SEEKING: f32 = 40.0;
 const RESIGNED: f32 = 50.0;
+/// From this count it parks even on a slope, as it must between a fellow and a wall.
+const WEDGED: f32 = 69.0;
 /// The counts between which it comes to squeeze, and the one at which it tries the other side.
 const SQUEEZING: [f32; 2] = [70.0, 160.0];
 const OTHER_SIDE: f32 = 280.0;
@@ -181,7 +184,9 @@ impl Avoidance {
             | walkers.stuck.simd_ge(UNDECIDED) & me.has(LEFTWARD);
         let turns_back = stuck.simd_gt(OTHER_SIDE);
         let stuck = turns_back.select(v.splat(SQUEEZING[1]), stuck);
-        let stuck = is_parked.select(v.splat(RESIGNED), walkers.is_walking.select(stuck, v.splat(0.0)));
+        let settled =
+            (walkers.stuck.simd_ge(WEDGED) & around.is_on_slope(&walkers)).select(v.splat(WEDGED), v.splat(RESIGNED));
+        let stuck = is_parked.select(settled, walkers.is_walking.select(stuck, v.splat(0.0)));
 
         let bit = |mask: mask32x8<S>, bit: u32| mask.select(v.splat_word(bit), v.splat_word(0));
         let going = bit(is_parked, PARKED) | bit(walkers.is_walking & !is_parked, WALKING);
@@ -282,7 +287,9 @@ fn count_stuck<S: Simd>(v: Vector<S>, walkers: &Walkers<S>, around: &Surrounding
     // The wider the crowd at its goal, the longer it takes to walk round. One that is hemmed in soon gives up.
     let seeking = (one - progress * 1.5) / (walkers.remaining.min(GATHERING) * 0.3 + 0.7);
     let hemmed_in = (one - me.vel.length() * per_speed * 4.0).max(0.0) * 3.0;
-    let more = around.is_by_fellow.select(seeking + hemmed_in, one - progress * (1.0 / HEADWAY));
+    // Along a slope, any movement will do.
+    let seeking = around.is_on_slope(walkers).select(hemmed_in * 0.4 - 0.2, seeking + hemmed_in);
+    let more = around.is_by_fellow.select(seeking, one - progress * (1.0 / HEADWAY));
     let most = around.is_queued().select((walkers.stuck - 1.0).max(QUEUEING), v.splat(f32::MAX));
     (walkers.stuck + more).min(most).max(0.0)
 }

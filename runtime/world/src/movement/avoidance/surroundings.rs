@@ -4,7 +4,7 @@ use npcc_core::program::intent::ARRIVAL;
 
 use super::bodies::{BY_TOUCH, FIXED, LEFTWARD, PARKED, WALKING};
 use super::pairs::{NEARLY_THERE, Pairs};
-use super::{Avoidance, BERTH, GATHERING, RESIGNED, SEEKING, SQUEEZING, UNDECIDED, Walkers};
+use super::{Avoidance, BERTH, GATHERING, RESIGNED, SEEKING, SQUEEZING, UNDECIDED, WEDGED, Walkers};
 use crate::movement::flat::{Flat, TINY};
 use crate::movement::neighbours::{Found, MAX_NEIGHBOURS};
 use crate::storage::batch::Batch;
@@ -38,6 +38,13 @@ const PARTED: f32 = 0.35;
 const BLOCKING: f32 = 0.45;
 /// The same for one of its fellows, whom it goes round only if nearly dead ahead, since most gaps between them lead nowhere.
 const FELLOW_BLOCKING: f32 = 0.7;
+/// A body is at the rim of a crowd when the directions to its fellows, within so many times the distance of touching, add up
+/// to this length. The rim slopes if the cosine between that sum and the body's way lies between these.
+const RIM_REACH: f32 = 2.5;
+const RIM: f32 = 1.2;
+const SLOPING: [f32; 2] = [0.9, -0.3];
+/// The tangent of the angle by which it steers out from a slope, to clear those ahead.
+const CLEARING: f32 = 0.3;
 /// A walker ahead holds it up when going at less than this share of its own speed.
 const DAWDLING: f32 = 0.4;
 /// How much each metre a second that it is already going to one side counts in choosing a side.
@@ -70,6 +77,8 @@ pub(super) struct Surroundings<S: Simd> {
     /// It touches its target, or one who is parked nearer to its goal, and that is standing.
     rests_on_target: mask32x8<S>,
     rests_on_fellow: mask32x8<S>,
+    /// The sum of the directions to its fellows. At the rim of a crowd, that points into it.
+    inward: Flat<S>,
     is_behind_walker: mask32x8<S>,
     /// It is beside one who is parked at its goal.
     pub is_by_fellow: mask32x8<S>,
@@ -91,6 +100,7 @@ impl<S: Simd> Surroundings<S> {
             touches_any: never,
             rests_on_target: never,
             rests_on_fellow: never,
+            inward: nowhere,
             is_behind_walker: never,
             is_by_fellow: never,
         };
@@ -98,6 +108,8 @@ impl<S: Simd> Surroundings<S> {
         for rank in 0..found.ranks {
             let pairs = Pairs::new(v, walkers, &found.neighbour(v, batch, rank));
             if any_walk {
+                let is_near = pairs.is_present & pairs.is_fellow & pairs.distance.simd_lt(pairs.touching * RIM_REACH);
+                around.inward = around.inward + pairs.toward.or(is_near, nowhere);
                 around.limits[rank] = limit(avoidance, v, walkers, &pairs);
                 around.veer += veer(avoidance, v, walkers, &pairs);
             }
@@ -146,6 +158,14 @@ impl<S: Simd> Surroundings<S> {
         (self.lean - walkers.body.vel.dot(walkers.body.direction.across()) * MOMENTUM).simd_gt(-HANDEDNESS)
     }
 
+    /// Whether it is at the rim of the crowd round its goal, where walking along the rim would bring it nearer. That is what
+    /// makes a stream of arrivals settle into a disc.
+    #[inline(always)]
+    pub fn is_on_slope(&self, walkers: &Walkers<S>) -> mask32x8<S> {
+        let (depth, ahead) = (self.inward.length(), self.inward.dot(walkers.body.direction));
+        self.is_by_fellow & depth.simd_gt(RIM) & ahead.simd_lt(depth * SLOPING[0]) & ahead.simd_gt(depth * SLOPING[1])
+    }
+
     #[inline(always)]
     pub fn is_queued(&self) -> mask32x8<S> {
         self.is_behind_walker & !self.rests_on_fellow
@@ -161,7 +181,9 @@ impl<S: Simd> Surroundings<S> {
         is_there
             | is_jostled
             | self.rests_on_target
-            | self.rests_on_fellow & (was_parked | walkers.stuck.simd_ge(RESIGNED))
+            | self.rests_on_fellow
+                & (!self.is_on_slope(walkers) & (was_parked | walkers.stuck.simd_ge(RESIGNED))
+                    | walkers.stuck.simd_ge(WEDGED))
     }
 
     #[inline(always)]
@@ -171,7 +193,10 @@ impl<S: Simd> Surroundings<S> {
         let veer = (self.veer * patience * avoidance.settings.avoid).max(-MAX_VEER).min(MAX_VEER);
         let direction = walkers.body.direction;
         let veered = (direction + direction.across() * veer) * (v.splat(1.0) / (veer * veer + 1.0).sqrt());
-        let mut want = self.edge.or(self.has_edge, veered) * walkers.speed;
+        let inward = self.inward * (v.splat(1.0) / (self.inward.length() + TINY));
+        let along = inward.across() * inward.across().dot(direction).simd_gt(0.0).select(v.splat(1.0), v.splat(-1.0));
+        let down_slope = (along - inward * v.splat(CLEARING)).at_most(v.splat(1.0));
+        let mut want = down_slope.or(self.is_on_slope(walkers), self.edge.or(self.has_edge, veered)) * walkers.speed;
         // Meeting one limit can break another, so they are gone through twice, ending on the nearest.
         for _ in 0..2 {
             for limit in self.limits[..self.ranks].iter().rev() {
@@ -186,7 +211,8 @@ impl<S: Simd> Surroundings<S> {
 #[inline(always)]
 fn limit<S: Simd>(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, pairs: &Pairs<S>) -> Limit<S> {
     let shouldering = walkers.stuck.simd_lt(UNDECIDED).select(v.splat(SHOULDERING), v.splat(GIVING_WAY));
-    let having_way = (pairs.is_fellow & (pairs.is_ahead | pairs.holds_place)).select(shouldering, v.splat(HAVING_WAY));
+    let having_way = (pairs.is_fellow & pairs.is_ahead & pairs.other.has(WALKING) | pairs.holds_place)
+        .select(shouldering, v.splat(HAVING_WAY));
     let gap = pairs.distance - pairs.touching * pairs.has_way.select(having_way, v.splat(GIVING_WAY));
     let can_stop = (gap.abs() * (2.0 * BRAKING * avoidance.motion.accel)).sqrt();
     let away = pairs.other.vel.dot(pairs.toward);

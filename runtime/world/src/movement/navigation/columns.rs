@@ -90,6 +90,13 @@ impl RouteColumns {
         state.set_number(self.rest, lane, 0.0);
     }
 
+    /// Aims at a point on the leg after its stop, from which `rest` metres are left.
+    pub fn aim_past(&self, state: &mut [Cells], lane: usize, point: Point, rest: f32) {
+        self.aim_at(state, lane, point);
+        state.set_number(self.beyond, lane, rest);
+        state.set_number(self.rest, lane, rest);
+    }
+
     /// The stop that the NPC aims at, if it is on a route.
     pub fn stop<'a>(&self, state: &[Cells], lane: usize, stops: &'a WaypointPool) -> Option<&'a RoutePoint> {
         let is_routed = state.word(self.flags, lane) & ROUTED != 0;

@@ -38,6 +38,8 @@ const CHECK_EVERY: u32 = 8;
 const AT_CORNER: f32 = 0.04;
 /// If it has gone past the corner, it looks from this near.
 const CORNER_REACH: f32 = 0.3;
+/// In a crowd it cuts a corner that costs at most this many times the way round.
+const DEAREST_CUT: f32 = 1.15;
 
 pub(super) fn along_routes(
     navigation: &Navigation,
@@ -312,19 +314,19 @@ impl<'a> Walker<'a, '_> {
                 return;
             }
         } else {
-            // A long cut must not cross the ground that the corner is there to avoid.
-            let spares_areas = || {
-                self.fast_path.navigation.mobility.agent(false).areas.is_empty()
-                    || gap <= 3.0 * body.radius
-                    || self.walkable.is_straight(self.pos, next.position)
-            };
-            let may_cut = is_near || (in_crowd && !self.stealth && spares_areas());
+            let may_cut = is_near || (in_crowd && !self.stealth && self.spares_areas(stop.position, next.position));
+            if !may_cut && in_crowd && !self.stealth {
+                return self.round_corner(stop, next.position);
+            }
             if !may_cut || !self.walkable.is_clear(self.pos, next.position) {
                 if !is_level || gap > 0.75 * step {
                     return;
                 }
                 // Through a gap that it only just fits, the way on is clear from the corner itself and nowhere else.
-                if !is_host_moved && self.walkable.is_clear(self.pos, stop.position) {
+                if !is_host_moved
+                    && ground_distance(self.pos, stop.position) <= step
+                    && self.walkable.is_clear(self.pos, stop.position)
+                {
                     self.pos = stop.position;
                     self.batch.state.set_point(body::POS, self.lane, self.pos);
                 }
@@ -334,6 +336,29 @@ impl<'a> Walker<'a, '_> {
             }
         }
         self.fast_path.route.head_for(self.batch.state, self.lane, index, next);
+    }
+
+    /// A cut past a corner must not cross much of the ground that the corner is there to avoid.
+    fn spares_areas(&self, corner: Point, to: Point) -> bool {
+        let (navigation, gap) = (self.fast_path.navigation, ground_distance(self.pos, corner));
+        if navigation.mobility.agent(false).areas.is_empty() || gap <= 3.0 * navigation.body.radius {
+            return true;
+        }
+        let cost = |from, to| self.walkable.line_cost(from, to);
+        let by_corner = || cost(self.pos, corner).unwrap_or(gap) + cost(corner, to).unwrap_or(0.0);
+        cost(self.pos, to).is_some_and(|cut| cut <= by_corner() * DEAREST_CUT)
+    }
+
+    /// Aims some way along the leg after a corner. Or else a whole crowd would press toward the point where it joins a road.
+    fn round_corner(&mut self, stop: &RoutePoint, next: Point) {
+        let (corner, route) = (stop.position, self.fast_path.route);
+        let (ahead, length) = (ground_distance(self.pos, corner) + 1.0, ground_distance(corner, next));
+        let point_at =
+            |metres: f32| [0, 1, 2].map(|axis| corner[axis] + (next[axis] - corner[axis]) * (metres / length));
+        let fits = |&metres: &f32| metres < length && self.spares_areas(corner, point_at(metres));
+        if let Some(metres) = [ahead, 0.5 * ahead].into_iter().find(fits) {
+            route.aim_past(self.batch.state, self.lane, point_at(metres), stop.rest - metres);
+        }
     }
 
     /// Drops the sideways speed that would carry it past a doorway before it could turn in.
