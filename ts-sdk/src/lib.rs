@@ -26,7 +26,7 @@ pub const TYPES: &[File] = files!("types", ".d.ts":
 /// Ready-made behaviours, each a module that imports nothing but the SDK.
 pub const PACKS: &[File] = files!("packs", ".ts":
     "flock" "night-watchman" "patrol-guard" "platformer-enemy" "racer" "schedule-villager" "squad-soldier"
-    "stealth-guard" "tactician");
+    "stealth-guard" "swarmer" "tactician" "turret");
 
 /// Ready-made behaviours that each load the graph of the same name in [`GRAPHS`], as `./NAME.graph.json`.
 pub const GRAPH_PACKS: &[File] =

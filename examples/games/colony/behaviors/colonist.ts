@@ -34,7 +34,7 @@ export default npc({
   },
   props: { chopping: t.num(1), hauling: t.num(1), cooking: t.num(1), brave: t.bool(true) },
   senses: {},
-  movement: { speed: 4, areas: { road: { cost: 0.7, speed: 1.4 } } },
+  movement: { speed: 4, avoid: true, areas: { road: { cost: 0.7, speed: 1.4 } } },
 
   queries: ({ fact, me, prop, select }) => {
     const walk = (e: Entity) => e.pos.distXZ(me.pos).add(10)

@@ -7,7 +7,7 @@ export default npc({
   traits: [Health, Raider],
   facts: { prey: t.entity() },
   senses: {},
-  movement: { speed: 4 },
+  movement: { speed: 4, avoid: true },
   update: ({ event, fact, query }) => ({ hp: fact.hp.sub(event.sum(Hit).damage), prey: query.victim }),
   gone: ({ fact }) => fact.hp.le(0),
   queries: ({ me }) => ({

@@ -10,7 +10,7 @@ export default npc({
     sight: { eyeHeight: 2.8, cones: [{ fov: 50, range: 14, pitch: -20, verticalFov: 30 }] },
     awareness: { sightRate: 0.08 },
   },
-  movement: { speed: 0, turnRate: 40 },
+  movement: { fixed: true, turnRate: 40 },
   rules: ({ sensed, act, task, rule }) => [
     rule("alarm")
       .when(sensed.seen.and(sensed.alerted))

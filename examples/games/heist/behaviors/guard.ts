@@ -32,7 +32,7 @@ export default npc({
     hearing: { wallLoss: 0.7 },
     awareness: { sightRate: 0.08, hearBump: 0.1, decay: 0.004 },
   }),
-  movement: { speed: RUN },
+  movement: { speed: RUN, avoid: true },
 
   queries: ({ fact }) => ({
     doorway: q.find(Door, { within: 3, claim: { name: "pass", capacity: 8 } }),

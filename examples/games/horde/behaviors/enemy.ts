@@ -8,7 +8,7 @@ interface Build {
   damage: number
   /** Metres from its centre at which it can strike. */
   reach: number
-  movement: Movement
+  movement: Movement & { speed: number }
 }
 
 /** Goes for the nearest hero, and strikes when it gets there. Only its body sets one kind apart from another. */
@@ -32,5 +32,5 @@ export const enemy = ({ name, hp, damage, reach, movement }: Build) =>
         .do(act.attack(fact.hero, reach, seconds(1), { keepCooldown: true, lineOfSight: true, send: [Hit, { damage }] }))
         .slot("upper"),
     ],
-    otherwise: ({ act, fact }) => act.moveTo(fact.hero, 9),
+    otherwise: ({ act, fact }) => act.moveTo(fact.hero, movement.speed),
   })
