@@ -97,7 +97,8 @@ impl KernelRunner {
             let (state, given) = bytemuck::cast_slice_mut::<_, Cells>(batch).split_at_mut(state_columns);
             scratch[inputs.clone()].copy_from_slice(&given[inputs.clone()]);
             let lanes = (self.npcs - index * BATCH).min(BATCH);
-            let call = Call { state, scratch, uniforms: &uniforms, tables, walls: None, lanes, records: &mut self.records };
+            let call =
+                Call { state, scratch, uniforms: &uniforms, tables, walls: None, lanes, records: &mut self.records };
             let next = later.first().map(|next| Prefetch { cells: bytemuck::cast_slice(next), pieces: &pieces });
             self.code.run_prefetching(call, next.unwrap_or_default());
         }

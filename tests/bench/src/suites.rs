@@ -30,6 +30,8 @@ pub const SUITES: &[Suite] = &[
     ("navmesh", navmesh::run),
     ("walled", walled::run),
     ("crowd", crowd::run),
+    #[cfg(detour)]
+    ("town", crowd::town::run),
     ("flock", flock::run),
     ("armies", armies::run),
     ("finds", finds::run),

@@ -1,13 +1,18 @@
-//! Crowds, against DetourCrowd and `dodgy_2d`: speed in a square of 10,000, and quality in a circle of 250.
+//! Crowds, against DetourCrowd and `dodgy_2d`: speed in a square of 10,000, quality in a circle of 250, and both in a town.
 
 #[cfg(detour)]
 mod detour;
 mod dodgy;
+mod quality;
+#[cfg(detour)]
+pub mod town;
 
 use std::f32::consts::TAU;
 
+use npcc_nav::Level;
 use npcc_runtime::{Behavior, World};
 
+use self::quality::judge;
 use super::armies::{SIZES, growth, side};
 use crate::behaviors;
 use crate::measure::{in_turns, time};
@@ -21,7 +26,6 @@ const DT: f32 = 1.0 / 60.0;
 /// Ticks before timing starts, in which walkers get up to speed and into each other's way.
 const WARM_UP: usize = 40;
 const CIRCLE_RADIUS: f32 = 40.0;
-const ARRIVED_WITHIN: f32 = 1.0;
 
 type Place = [f32; 2];
 
@@ -42,7 +46,7 @@ type Peer = (&'static str, f64, fn(&[Trip]) -> Box<dyn Crowd>);
 
 const PEERS: &[Peer] = &[
     #[cfg(detour)]
-    ("DetourCrowd", 10.0, |trips| Box::new(detour::Detour::new(trips))),
+    ("DetourCrowd", 10.0, |trips| Box::new(detour::Detour::new(trips, None))),
     ("dodgy_2d", 3.0, |trips| Box::new(dodgy::Dodgy::new(trips))),
 ];
 
@@ -52,12 +56,13 @@ pub fn run(report: &mut Report) {
         (0..WARM_UP).for_each(|_| crowd.tick());
         move || time(|| crowd.tick())
     };
-    let [mut small, mut large] = SIZES.map(|count| warm(Box::new(ours(&walker, &square(count)))));
+    let [mut small, mut large] = SIZES.map(|count| warm(Box::new(ours(&walker, &square(count), None))));
     growth(report, "Crowd", &mut small, &mut large);
 
     let (count, trips) = (SIZES[0], square(SIZES[0]));
     for &(peer, target, start) in PEERS {
-        let [ours, theirs] = in_turns(8, 5, [&mut warm(Box::new(ours(&walker, &trips))), &mut warm(start(&trips))]);
+        let [ours, theirs] =
+            in_turns(8, 5, [&mut warm(Box::new(ours(&walker, &trips, None))), &mut warm(start(&trips))]);
         report.versus(
             &format!("Crowd, {}", grouped(count)),
             ours.per(count),
@@ -66,10 +71,10 @@ pub fn run(report: &mut Report) {
             Target::AtLeast(target),
         );
     }
-    let trips = circle(250);
-    report.figure("A circle of 250 swaps sides, npcc", &judge(&mut ours(&walker, &trips), &trips));
+    let (trips, lengths) = (circle(250), [2.0 * CIRCLE_RADIUS; 250]);
+    report.figure("A circle of 250 swaps sides, npcc", &judge(&mut ours(&walker, &trips, None), &trips, &lengths));
     for &(peer, _, start) in PEERS {
-        report.figure(&format!("A circle of 250 swaps sides, {peer}"), &judge(&mut *start(&trips), &trips));
+        report.figure(&format!("A circle of 250 swaps sides, {peer}"), &judge(&mut *start(&trips), &trips, &lengths));
     }
 }
 
@@ -94,40 +99,11 @@ fn circle(count: usize) -> Vec<Trip> {
     (0..count).map(trip).collect()
 }
 
-/// Runs a crowd until all have arrived, or for three times the straight walk.
-fn judge(crowd: &mut dyn Crowd, trips: &[Trip]) -> String {
-    const SAMPLE_EVERY: usize = 10;
-    let gap = |a: Place, b: Place| (a[0] - b[0]).hypot(a[1] - b[1]);
-    let straight = 2.0 * CIRCLE_RADIUS / SPEED / DT;
-    let (mut arrivals, mut samples, mut near) = (vec![None; trips.len()], 0, [0; 2]);
-    for tick in (0..3 * straight as usize).step_by(SAMPLE_EVERY) {
-        let places = crowd.places();
-        for (index, &place) in places.iter().enumerate() {
-            let others = places.iter().enumerate().filter(|&(other, _)| other != index);
-            let nearest = others.map(|(_, &other)| gap(place, other)).fold(f32::MAX, f32::min);
-            near = [near[0] + usize::from(nearest < RADIUS), near[1] + usize::from(nearest < 1.9 * RADIUS)];
-            samples += 1;
-            if gap(place, trips[index].to) < ARRIVED_WITHIN {
-                arrivals[index].get_or_insert(tick as f32 / straight);
-            }
-        }
-        if arrivals.iter().all(Option::is_some) {
-            break;
-        }
-        (0..SAMPLE_EVERY).for_each(|_| crowd.tick());
-    }
-    let times: Vec<f32> = arrivals.into_iter().flatten().collect();
-    let (mean, last) = (times.iter().sum::<f32>() / times.len() as f32, times.iter().copied().fold(0.0, f32::max));
-    let [deep, touching] = near.map(|count| 100.0 * count as f32 / samples as f32);
-    format!(
-        "{} arrive, in {mean:.2} times the straight walk on average and {last:.2} at worst; \
-         {touching:.2}% overlap another, {deep:.2}% by over a radius",
-        times.len()
-    )
-}
-
-fn ours(walker: &Behavior, trips: &[Trip]) -> World {
+fn ours(walker: &Behavior, trips: &[Trip], level: Option<Level>) -> World {
     let mut world = World::new(0);
+    if let Some(level) = level {
+        world.set_level(level).unwrap();
+    }
     world.set_threads(1);
     let ty = world.add_type(walker).unwrap();
     let goal = world.prop(ty, "goal").unwrap();

@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use npcc_nav::formats::{Blocking, read_terrain};
 use npcc_nav::{Body, Level, LevelSpec, Mesh, Point, RouteStatus, Search, Terrain};
 
-use self::detour::{Detour, Settings};
+pub use self::detour::Detour;
+use self::detour::Settings;
 use self::walking::Faces;
 use super::routes::maps::{Map, SIDE};
 use crate::measure::{in_turns, time};
@@ -19,7 +20,7 @@ use crate::report::{Report, Target, grouped};
 const SITES: u64 = 12;
 const PAIRS: usize = 6000;
 /// Our default body, with voxels of a third of its radius, which is the finest that Recast's manual advises.
-const PERSON: Settings = Settings { radius: 0.35, height: 1.8, step: 0.45, slope: 47.0, voxel: [0.35 / 3.0, 0.05] };
+pub const PERSON: Settings = Settings { radius: 0.35, height: 1.8, step: 0.45, slope: 47.0, voxel: [0.35 / 3.0, 0.05] };
 /// What Recast's demo starts with.
 const DEMO: Settings = Settings { radius: 0.6, height: 2.0, step: 0.9, slope: 45.0, voxel: [0.3, 0.2] };
 

@@ -1,5 +1,5 @@
-// A dtCrowd on open ground: one polygon, so that it spends nothing on paths, and the cheapest of the
-// four qualities of avoidance that Recast's demo offers.
+// A dtCrowd with the cheapest of the four qualities of avoidance that Recast's demo offers. Open ground is one
+// polygon, and every corridor is found beforehand, so it spends nothing on paths.
 #include <DetourCrowd.h>
 #include <DetourNavMeshBuilder.h>
 
@@ -40,11 +40,25 @@ static bool lay_ground(dtNavMesh& mesh) {
     return dtCreateNavMeshData(&params, &data, &size) && dtStatusSucceed(mesh.init(data, size, DT_TILE_FREE_DATA));
 }
 
-extern "C" Bridge* bridge_new(const Trip* trips, int count, float radius, float speed) {
+// The crowd's own queue serves a few requests a tick, and would keep most of a large crowd waiting.
+static bool set_out(dtCrowd& crowd, int index, const float* to) {
+    dtCrowdAgent& agent = *crowd.getEditableAgent(index);
+    const dtNavMeshQuery& query = *crowd.getNavMeshQuery();
+    dtPolyRef goal = 0, corridor[255];
+    int length = 0;
+    query.findNearestPoly(to, crowd.getQueryHalfExtents(), crowd.getFilter(0), &goal, nullptr);
+    query.findPath(agent.corridor.getFirstPoly(), goal, agent.npos, to, crowd.getFilter(0), corridor, &length, 255);
+    if (length == 0 || corridor[length - 1] != goal || !crowd.requestMoveTarget(index, goal, to)) return false;
+    agent.corridor.setCorridor(to, corridor, length);
+    agent.targetState = DT_CROWDAGENT_TARGET_VALID;
+    return agent.state == DT_CROWDAGENT_STATE_WALKING;
+}
+
+extern "C" Bridge* bridge_new(const Trip* trips, int count, float radius, float speed, dtNavMesh* level) {
     auto bridge = std::make_unique<Bridge>();
     dtCrowd& crowd = bridge->crowd;
     bridge->count = count;
-    if (!lay_ground(bridge->mesh) || !crowd.init(count, radius, &bridge->mesh)) return nullptr;
+    if ((!level && !lay_ground(bridge->mesh)) || !crowd.init(count, radius, level ? level : &bridge->mesh)) return nullptr;
 
     dtObstacleAvoidanceParams avoidance = *crowd.getObstacleAvoidanceParams(0);
     avoidance.velBias = 0.5f;
@@ -60,12 +74,12 @@ extern "C" Bridge* bridge_new(const Trip* trips, int count, float radius, float 
     agent.maxSpeed = speed;
     agent.collisionQueryRange = radius * 12;
     agent.updateFlags = DT_CROWD_OBSTACLE_AVOIDANCE;
-    const dtPolyRef ground = bridge->mesh.getPolyRefBase(bridge->mesh.getTileAt(0, 0, 0));
+    if (level) agent.updateFlags |= DT_CROWD_OPTIMIZE_VIS;
+    agent.pathOptimizationRange = radius * 30;
     for (int index = 0; index < count; index++) {
         const Trip& trip = trips[index];
         const float from[] = {trip.from[0], 0, trip.from[1]}, to[] = {trip.to[0], 0, trip.to[1]};
-        if (crowd.addAgent(from, &agent) != index || crowd.getAgent(index)->state != DT_CROWDAGENT_STATE_WALKING ||
-            !crowd.requestMoveTarget(index, ground, to)) {
+        if (crowd.addAgent(from, &agent) != index || !set_out(crowd, index, to)) {
             return nullptr;
         }
     }

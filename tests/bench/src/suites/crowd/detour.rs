@@ -1,32 +1,37 @@
 //! DetourCrowd, through the bridge in `detour.cpp`.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
 
 use super::{Crowd, DT, Place, RADIUS, SPEED, Trip};
+use crate::suites::navmesh;
 
 unsafe extern "C" {
-    fn bridge_new(trips: *const Trip, count: i32, radius: f32, speed: f32) -> *mut c_void;
+    fn bridge_new(trips: *const Trip, count: i32, radius: f32, speed: f32, navmesh: *mut c_void) -> *mut c_void;
     fn bridge_update(bridge: *mut c_void, seconds: f32);
     fn bridge_places(bridge: *mut c_void, places: *mut Place);
     fn bridge_free(bridge: *mut c_void);
 }
 
 /// Owns a live bridge with `count` agents.
-pub struct Detour {
+pub struct Detour<'a> {
+    navmesh: PhantomData<&'a navmesh::Detour>,
     bridge: *mut c_void,
     count: usize,
 }
 
-impl Detour {
-    pub fn new(trips: &[Trip]) -> Self {
-        // SAFETY: The bridge reads that many trips, laid out as it declares them, and keeps no pointer.
-        let bridge = unsafe { bridge_new(trips.as_ptr(), trips.len() as i32, RADIUS, SPEED) };
+impl<'a> Detour<'a> {
+    /// With no navmesh, it walks on open ground.
+    pub fn new(trips: &[Trip], navmesh: Option<&'a navmesh::Detour>) -> Self {
+        let navmesh = navmesh.map_or(std::ptr::null_mut(), navmesh::Detour::mesh);
+        // SAFETY: The bridge reads that many trips, laid out as it declares them, and keeps only the navmesh, which outlives it.
+        let bridge = unsafe { bridge_new(trips.as_ptr(), trips.len() as i32, RADIUS, SPEED, navmesh) };
         assert!(!bridge.is_null(), "DetourCrowd refused the scene");
-        Self { bridge, count: trips.len() }
+        Self { navmesh: PhantomData, bridge, count: trips.len() }
     }
 }
 
-impl Crowd for Detour {
+impl Crowd for Detour<'_> {
     fn tick(&mut self) {
         // SAFETY: The bridge is live.
         unsafe { bridge_update(self.bridge, DT) }
@@ -40,7 +45,7 @@ impl Crowd for Detour {
     }
 }
 
-impl Drop for Detour {
+impl Drop for Detour<'_> {
     fn drop(&mut self) {
         // SAFETY: The bridge is live, and is not used again.
         unsafe { bridge_free(self.bridge) }

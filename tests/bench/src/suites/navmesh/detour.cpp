@@ -111,6 +111,10 @@ extern "C" int navmesh_route(Navmesh* navmesh, const float (*ends)[3], float* co
     return count;
 }
 
+extern "C" dtNavMesh* navmesh_mesh(Navmesh* navmesh) {
+    return &navmesh->mesh;
+}
+
 extern "C" void navmesh_free(Navmesh* navmesh) {
     delete navmesh;
 }

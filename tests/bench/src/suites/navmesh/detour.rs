@@ -28,6 +28,7 @@ unsafe extern "C" {
     ) -> *mut c_void;
     fn navmesh_random_point(navmesh: *mut c_void, seed: u32, point: &mut Point);
     fn navmesh_route(navmesh: *mut c_void, ends: &[Point; 2], corners: *mut Point, most: i32) -> i32;
+    fn navmesh_mesh(navmesh: *mut c_void) -> *mut c_void;
     fn navmesh_free(navmesh: *mut c_void);
 }
 
@@ -46,6 +47,12 @@ impl Detour {
         };
         assert!(!navmesh.is_null(), "Recast refused the mesh");
         Self { navmesh, corners: vec![[0.0; 3]; MOST_CORNERS] }
+    }
+
+    /// Its `dtNavMesh`, which lives as long as it does.
+    pub fn mesh(&self) -> *mut c_void {
+        // SAFETY: The navmesh is live.
+        unsafe { navmesh_mesh(self.navmesh) }
     }
 
     pub fn random_point(&mut self, random: &mut fastrand::Rng) -> Point {
