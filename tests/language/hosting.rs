@@ -185,6 +185,28 @@ fn only_the_npcs_nearest_the_players_stay_awake() {
     });
 }
 
+#[test]
+fn the_limit_keeps_the_very_nearest_awake_as_players_come_and_go() {
+    let (mut sim, mut random) = (Sim::new(Backend::Native), fastrand::Rng::with_seed(7));
+    let mut anywhere = move || [300.0 * random.f32(), 20.0 * random.f32(), 300.0 * random.f32()];
+    let ty = sim.define("movement: { fixed: true }");
+    let (npcs, mut players) = (Vec::from_iter((0..2000).map(|_| sim.place(ty, anywhere()))), Vec::new());
+    npcs.iter().step_by(7).for_each(|&npc| sim.set_asleep(npc, true).unwrap());
+    for (count, limit) in [(1, 50), (3, 50), (90, 10), (90, 900), (2, 1), (0, 20), (1, 1999), (4, 0), (4, 300)] {
+        players.drain(..).for_each(|player| sim.remove(player).unwrap());
+        players.extend((0..count).map(|_| sim.player(anywhere())));
+        sim.set_awake_limit(Some(limit));
+        sim.tick();
+        let squared = |a, b| (0..3).map(|axis| sim.pos(a)[axis] - sim.pos(b)[axis]).map(|gap| gap * gap).sum::<f32>();
+        let mut ranked = Vec::from_iter((0..npcs.len()).filter(|index| index % 7 != 0));
+        ranked.sort_by_cached_key(|&index| players.iter().map(|&player| squared(player, npcs[index]).to_bits()).min());
+        ranked.truncate(limit as usize);
+        ranked.sort();
+        let awake = Vec::from_iter((0..npcs.len()).filter(|&index| sim.npc(npcs[index]).unwrap().is_awake()));
+        assert_eq!(awake, ranked, "{count} players and a limit of {limit}");
+    }
+}
+
 /// Enough NPCs for threads to be used, doing things whose order shows.
 fn busy(configure: impl FnOnce(&mut World), backend: Backend) -> (Vec<u64>, Vec<(u64, Event)>) {
     let mut sim = Sim::new(backend);

@@ -327,6 +327,19 @@ fn dousing_a_torch_reroutes_a_sneak() {
     assert_eq!(sim.route(npc).len(), 1);
 }
 
+#[test]
+fn a_far_light_on_its_way_reroutes_a_sneak_within_about_a_second() {
+    let sim = &mut sim_in(yard(&[]));
+    sim.add_light(Light::new([-19.0, 1.0, -19.0], 1.0)).unwrap();
+    let ty = doer(sim, "act.moveTo(fact.goal, 1, { stealth: true })", "");
+    let npc = send(sim, ty, [0.0, 0.0, -18.0], [0.0, 0.0, 18.0]);
+    sim.run(5);
+    assert_eq!(sim.route(npc).len(), 1);
+    sim.add_light(Light::new([0.0, 1.0, 8.0], 5.0)).unwrap();
+    sim.run(66);
+    assert!(sim.route(npc).iter().any(|pos| pos[0].abs() > 3.5), "{:?}", sim.route(npc));
+}
+
 /// The ticks until a crowd in one corner of many rooms all have routes to `goal(index)`.
 fn ticks_to_serve(goal: impl Fn(usize) -> Point) -> usize {
     let sim = &mut sim_in(rooms(256));

@@ -1,6 +1,7 @@
 //! What NPCs see, hear, suspect and remember.
 
 mod awareness;
+mod crowds;
 mod explaining;
 mod hearing;
 mod memory;

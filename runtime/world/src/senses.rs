@@ -107,20 +107,29 @@ pub(crate) struct SensedType<'a> {
     pub is_thing: bool,
 }
 
+/// What there is to sense, besides NPCs.
+pub(crate) struct Scene<'a> {
+    pub simd: SimdLevel,
+    pub players: &'a [Player],
+    /// The NPCs for which it is not 1.
+    pub visibility: &'a [(Entity, f32)],
+    pub noises: &'a [Noise],
+    pub level: Option<&'a Level>,
+    /// An explanation also lists NPCs that are out of range.
+    pub is_explained: bool,
+}
+
 impl SenseIndex {
-    /// Call before any batch runs, so that all poses are those from before this tick. `visibility` lists the NPCs
-    /// for which that is not 1.
-    pub fn rebuild<'a>(
-        &mut self,
-        types: impl Iterator<Item = SensedType<'a>> + Clone,
-        players: &[Player],
-        visibility: &[(Entity, f32)],
-        noises: &[Noise],
-        level: Option<&Level>,
-    ) {
-        self.targets.rebuild(types.clone(), players, visibility, level);
+    /// Call before any batch runs, so that all poses are those from before this tick.
+    pub fn rebuild<'a>(&mut self, types: impl Iterator<Item = SensedType<'a>> + Clone, scene: &Scene<'_>) {
+        self.targets.rebuild(types.clone(), scene);
         let ears = types.filter_map(|ty| ty.senses.hearing.as_ref());
-        self.noises.rebuild(noises, ears.map(Hearing::keenest_shared).fold(0.0, f32::max));
+        self.noises.rebuild(scene.noises, ears.map(Hearing::keenest_shared).fold(0.0, f32::max));
+    }
+
+    /// Every NPC that another could see on this tick.
+    pub fn npc_references(&self) -> impl Iterator<Item = u32> {
+        self.targets.npc_references()
     }
 }
 

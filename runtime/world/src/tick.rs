@@ -14,6 +14,7 @@ mod messages;
 mod outbox;
 pub(crate) mod profile;
 mod publish;
+mod ranking;
 mod records;
 mod serve;
 mod shoving;
@@ -25,7 +26,7 @@ mod workers;
 
 use crate::movement::controllers::Controller;
 use crate::movement::navigation::RouteService;
-use crate::senses::{Ray, SensedType};
+use crate::senses::{Ray, Scene, SensedType};
 use crate::society::groups::{GroupContext, Groups};
 use crate::society::signals;
 use crate::storage::float_mode::FloatMode;
@@ -79,6 +80,7 @@ impl Simulation {
             uniforms::tabulate_relations(&mut self.globals);
         }
         self.globals.mail.rebuild(&self.globals.state.mail, &self.globals.directory);
+        self.index_senses();
         self.publish();
         self.choose_resting_types();
         self.index_poses();
@@ -97,22 +99,34 @@ impl Simulation {
         }
     }
 
-    /// Indexes where everyone is, since a worker cannot read another's batch.
-    fn index_poses(&mut self) {
-        let Globals { state, types, level, simd, headings, senses, layers, .. } = &mut self.globals;
-        let (populations, level) = (&self.populations, level.as_ref());
-        headings.rebuild(
-            types.iter().map(|entry| (&entry.archetype.queries, entry.archetype.model().is_thing)),
-            &state.roster,
-            populations,
-        );
-        let sensed = types.iter().zip(populations).map(|(entry, population)| SensedType {
+    fn index_senses(&mut self) {
+        let Globals { state, types, level, simd, senses, watch, .. } = &mut self.globals;
+        let sensed = types.iter().zip(&self.populations).map(|(entry, population)| SensedType {
             senses: &entry.archetype.senses,
             factions: &entry.factions,
             population,
             is_thing: entry.archetype.model().is_thing,
         });
-        senses.rebuild(sensed, &state.roster.players, &state.visibility, &state.noises, level);
+        let scene = Scene {
+            simd: *simd,
+            players: &state.roster.players,
+            visibility: &state.visibility,
+            noises: &state.noises,
+            level: level.as_ref(),
+            is_explained: watch.is_some(),
+        };
+        senses.rebuild(sensed, &scene);
+    }
+
+    /// Indexes where everyone is, since a worker cannot read another's batch.
+    fn index_poses(&mut self) {
+        let Globals { state, types, simd, headings, layers, .. } = &mut self.globals;
+        let populations = &self.populations;
+        headings.rebuild(
+            types.iter().map(|entry| (&entry.archetype.queries, entry.archetype.model().is_thing)),
+            &state.roster,
+            populations,
+        );
         let avoiders = types.iter().map(|entry| entry.archetype.avoidance.as_ref()).zip(populations);
         layers.rebuild(avoiders, &state.roster.players, *simd, &mut self.workers.threads);
         for (ty, (entry, population)) in types.iter_mut().zip(populations).enumerate() {

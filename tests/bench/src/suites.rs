@@ -3,6 +3,7 @@
 mod armies;
 mod checking;
 mod checkpoints;
+mod cliffs;
 mod crowd;
 mod deciding;
 mod finds;
@@ -34,6 +35,7 @@ pub const SUITES: &[Suite] = &[
     ("town", crowd::town::run),
     ("flock", flock::run),
     ("armies", armies::run),
+    ("cliffs", cliffs::run),
     ("finds", finds::run),
     ("checkpoints", checkpoints::run),
     ("recording", recording::run),

@@ -137,14 +137,15 @@ fn populations(world: &World) -> Vec<(String, String)> {
         let mut shown: Vec<_> =
             rules.iter().take(MAX_RULES).map(|&(rule, count)| format!("{rule} {}", HumanCount(count))).collect();
         shown.extend((rules.len() > MAX_RULES).then(|| "...".to_owned()));
-        let players = world.players().filter(|&player| world.type_of(player).is_ok_and(|it| it == Some(npc_type))).count();
-let count = rules.iter().map(|(_, count)| count).sum::<u64>() + players as u64;
-let state = match (shown.is_empty(), players) {
-(false, _) => format!("ending in {}", shown.join(", ")),
-(true, 0) => "none present".into(),
-(true, _) => "played by the timeline".into(),
-};
-(format!("{} {}", HumanCount(count), type_name(world, npc_type)), state)
+        let players =
+            world.players().filter(|&player| world.type_of(player).is_ok_and(|it| it == Some(npc_type))).count();
+        let count = rules.iter().map(|(_, count)| count).sum::<u64>() + players as u64;
+        let state = match (shown.is_empty(), players) {
+            (false, _) => format!("ending in {}", shown.join(", ")),
+            (true, 0) => "none present".into(),
+            (true, _) => "played by the timeline".into(),
+        };
+        (format!("{} {}", HumanCount(count), type_name(world, npc_type)), state)
     };
     world.types().zip(tallies).map(row).collect()
 }

@@ -1,26 +1,53 @@
 //! The queue behind `act.custom`, from which the host gets a limited number of events on each tick.
+//!
+//! While an NPC's event waits, its repeats are written to the NPC's own columns, so that a backlog costs the serial end of
+//! the tick nothing.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use npcc_core::program::CustomSource;
+use npcc_core::lane::{Cells, Column};
+use npcc_core::program::{CustomSource, Kind};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::storage::columns::Lanes;
 use crate::storage::entities::Directory;
+use crate::storage::layout::LayoutBuilder;
+use crate::storage::population::Population;
 use crate::storage::reuse::clone_in_place;
 use crate::values::{Entity, Event};
 
 const MAX_PER_TICK: usize = 64;
 
-pub(crate) struct CustomEventName {
+/// One place in a type that emits them.
+pub(crate) struct CustomEventSource {
     name: Arc<str>,
     key: u64,
+    /// State columns: whether the queue has an event of the NPC's from here, and then its latest data.
+    is_waiting: Column,
+    arg: Column,
+    target: Column,
 }
 
-impl CustomEventName {
-    pub fn new(source: &CustomSource) -> Self {
-        Self { name: source.name.as_str().into(), key: xxh3_64(source.key.as_bytes()) }
+impl CustomEventSource {
+    pub fn new(layout: &mut LayoutBuilder<'_>, source: &CustomSource) -> Self {
+        let key = xxh3_64(source.key.as_bytes());
+        let [is_waiting, arg, target] = [("waiting", Kind::Word), ("arg", Kind::Number), ("target", Kind::Entity)]
+            .map(|(part, kind)| layout.state.add(format!("custom.{key:x}.{part}"), kind, 0));
+        Self { name: source.name.as_str().into(), key, is_waiting, arg, target }
+    }
+
+    /// Keeps an event's data, and says whether it needs a place in the queue.
+    pub fn note(&self, state: &mut [Cells], lane: usize, arg: f32, target: u32) -> bool {
+        state.set_number(self.arg, lane, arg);
+        state.set_word(self.target, lane, target);
+        std::mem::replace(&mut state.words_mut(self.is_waiting)[lane], 1) == 0
+    }
+
+    fn take(&self, state: &mut [Cells], lane: usize) -> Option<(f32, u32)> {
+        let was_waiting = std::mem::take(&mut state.words_mut(self.is_waiting)[lane]) != 0;
+        was_waiting.then(|| (state.number(self.arg, lane), state.word(self.target, lane)))
     }
 }
 
@@ -60,7 +87,7 @@ impl CustomEventQueue {
         &mut self,
         index: &mut CustomEventIndex,
         by: Entity,
-        source: &CustomEventName,
+        source: &CustomEventSource,
         arg: f32,
         target: Option<Entity>,
     ) {
@@ -76,7 +103,13 @@ impl CustomEventQueue {
     }
 
     /// Moves the oldest events to `events`, less those of NPCs that have been removed.
-    pub fn deliver(&mut self, index: &mut CustomEventIndex, directory: &Directory, events: &mut Vec<Event>) {
+    pub fn deliver<'s>(
+        &mut self,
+        index: &mut CustomEventIndex,
+        (directory, populations): (&Directory, &mut [Population]),
+        sources_of: impl Fn(usize) -> &'s [CustomEventSource],
+        events: &mut Vec<Event>,
+    ) {
         let mut room = MAX_PER_TICK;
         while room > 0
             && let Some(Waiting { by, source, name, arg, target }) = self.waiting.pop_front()
@@ -84,7 +117,14 @@ impl CustomEventQueue {
             index.places.remove(&(by, source));
             index.delivered += 1;
             if directory.contains(by) {
-                let target = target.filter(|&target| directory.contains(target));
+                let latest = directory.locate_facts(by).ok().and_then(|at| {
+                    let (state, lane) = populations[at.ty].row_mut(at.row);
+                    sources_of(at.ty).iter().find(|known| known.key == source)?.take(state, lane)
+                });
+                let (arg, target) = match latest {
+                    Some((arg, target)) => (arg, directory.entity(target)),
+                    None => (arg, target.filter(|&target| directory.contains(target))),
+                };
                 events.push(Event::Custom { by, name, arg, target });
                 room -= 1;
             }

@@ -107,7 +107,8 @@ impl NeighbourIndex {
 
     /// Lists for each NPC the `most` nearest within `radius`. Call once all have been added, and before any batch runs.
     pub(super) fn shortlist(&mut self, most: usize, radius: f32, level: SimdLevel, threads: &mut Threads) {
-        self.grid.sort();
+        // One of the nearest is the asker itself.
+        self.grid.sort_for_nearest(SHORTLIST + 1, &[]);
         self.sorted_asks.resize(self.grid.len(), false);
         self.grid.indexes().iter().zip(&self.asks).for_each(|(&index, &asks)| self.sorted_asks[index as usize] = asks);
         self.nearness = Nearness::new(most, radius.min(MAX_SETTING), self.spread);

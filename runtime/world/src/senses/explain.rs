@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::cone::{CHEST, Eye};
 use super::sight::{Candidates, Sight};
-use super::targets::Target;
+use super::targets::{TYPE, Target};
 use super::tracking::chest;
 use super::{SenseContext, Senses};
 use crate::storage::batch::Batch;
@@ -143,8 +143,10 @@ impl Senses {
             (target, PLAYER_ALLEGIANCE)
         });
         let watched = |ty| self.sight.as_ref().is_some_and(|sight| sight.watches(batch.ty, ty));
-        let layers = context.index.targets.layers.iter().skip(1).filter(|layer| watched(layer.ty));
-        let npcs = layers.flat_map(|layer| (0..layer.grid.len()).map(|index| (layer.get(index), layer.allegiance)));
+        let npcs = context.index.targets.layers.iter().skip(1).flat_map(|layer| {
+            let indexes = (0..layer.grid.len()).filter(|&index| watched(Some(layer.grid.word(TYPE, index) as usize)));
+            indexes.map(|index| (layer.get(index), layer.allegiance))
+        });
         let mut all: Vec<_> = players.chain(npcs).filter(|(target, _)| target.entity != own).collect();
         all.sort_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)).then(a.entity.cmp(&b.entity)));
 

@@ -139,7 +139,8 @@ impl Hearing {
     #[inline(always)]
     fn within_earshot<S: Simd>(&self, simd: S, batch: &mut Batch<'_>, context: &SenseContext<'_>) -> LaneSet {
         let mut marked = LaneSet::default();
-        if let Some(earshot) = &context.index.noises.earshot {
+        if context.index.noises.are_many {
+            let earshot = &context.index.noises.earshot;
             for v in vectors(simd, batch.lanes) {
                 let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
                 marked.mark(v, if self.scale.fixed().is_some() { earshot.covers(x, z) } else { v.awake(batch.state) });

@@ -9,7 +9,7 @@ use npcc_core::program::body;
 
 use super::circles::{Circle, mark_inside};
 use super::cone::{Eye, View, squared_reach};
-use super::targets::{LIGHT, Target, Targets, VISIBILITY, Y};
+use super::targets::{LIGHT, Members, TYPE, Target, Targets, VISIBILITY, Y};
 use super::tracking::{Rays, Tracking, chest};
 use super::vision::Vision;
 use super::{Output, Ray, SenseContext, select_point};
@@ -309,18 +309,24 @@ impl Sight {
             from: [eye.pos[0], eye.pos[2]],
             shape: view.outline(eye.heading),
             share: view.share(),
+            rise_squared: 0.0,
             first_index: 0,
         };
         nearest.start(MAX_CANDIDATES);
         for layer in &context.index.targets.layers {
-            if layer.grid.len() == 0
-                || !self.watches(batch.ty, layer.ty)
-                || !self.passes_filter(context.factions, faction, layer.allegiance)
+            let (is_watched, leaves_out_own) = match layer.members {
+                Members::Players => (true, false),
+                Members::OneType(ty) => (self.watches(batch.ty, Some(ty)), false),
+                Members::SmallTypes => {
+                    (self.targets != model::Targets::Players, !self.watches(batch.ty, Some(batch.ty)))
+                }
+            };
+            if layer.grid.len() == 0 || !is_watched || !self.passes_filter(context.factions, faction, layer.allegiance)
             {
                 continue;
             }
             let grid = &layer.grid;
-            search.first_index = layer.first_index;
+            (search.first_index, search.rise_squared) = (layer.first_index, layer.rise_squared(eye.pos[1]));
             nearest.gather(
                 simd,
                 grid,
@@ -337,7 +343,8 @@ impl Sight {
                         least => grid.numbers(simd, LIGHT, index).simd_ge(least),
                     };
                     let (squared, admitted) = view.admits(&eyes, pos, visibility, lit);
-                    (squared, admitted & grid.words(simd, ID, index).simd_ne(own))
+                    let (word, own) = if leaves_out_own { (TYPE, batch.ty as u32) } else { (ID, own) };
+                    (squared, admitted & grid.words(simd, word, index).simd_ne(own))
                 },
             );
         }

@@ -1,15 +1,19 @@
 //! Everyone who can be seen on this tick, where they stood before it.
 
+use npcc_core::lane::Cells;
 use npcc_core::model::{self, Point};
 use npcc_core::program::body;
 use npcc_nav::Level;
 
-use super::SensedType;
+use super::cone::CHEST;
+use super::sight::{MAX_CANDIDATES, Sight};
+use super::{Scene, SensedType};
 use crate::storage::columns::Lanes;
-use crate::storage::entities::{Player, entity_in, sparse_get};
+use crate::storage::entities::{entity_in, sparse_get};
 use crate::storage::factions::PLAYER_ALLEGIANCE;
 use crate::storage::population::flags;
-use crate::storage::spatial::{Grid, ID, X, Z};
+use crate::storage::simd::*;
+use crate::storage::spatial::{Coverage, Grid, ID, X, Z, greater, lesser};
 use crate::values::Entity;
 
 /// The further words of a target in a grid.
@@ -17,6 +21,12 @@ pub(super) const Y: usize = 3;
 pub(super) const REFERENCE: usize = 4;
 pub(super) const VISIBILITY: usize = 5;
 pub(super) const LIGHT: usize = 6;
+pub(super) const TYPE: usize = 7;
+
+/// A type with less than one in this many of all NPCs shares its layers with other small types.
+const SMALL: usize = 5;
+/// With this many NPCs for each that watches them, only those near a watcher are indexed.
+const FEW_WATCHERS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Target {
@@ -27,18 +37,28 @@ pub(super) struct Target {
     pub light: f32,
 }
 
-/// Targets that every watcher treats alike: the players, or one faction of one type. Keeping them
-/// apart means that a soldier never searches through its own army for the enemy.
+/// Whose targets a layer holds.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Members {
+    #[default]
+    Players,
+    OneType(usize),
+    SmallTypes,
+}
+
+/// Targets of one allegiance. Keeping factions and large types apart means that a soldier never searches through its own
+/// army for the enemy.
 #[derive(Default)]
 pub(super) struct Layer {
-    /// None for players.
-    pub ty: Option<usize>,
+    pub members: Members,
     pub allegiance: u32,
-    pub grid: Grid<7>,
+    pub grid: Grid<8>,
     /// The greatest of any in it.
     pub visibility: f32,
     /// Whether every visibility in it is 1, so that none need be read.
     pub all_plain: bool,
+    /// The least y in it, and the greatest.
+    heights: [f32; 2],
     /// How many targets earlier layers hold.
     pub first_index: usize,
 }
@@ -49,74 +69,112 @@ pub(super) struct Targets {
     pub players: Vec<Target>,
     /// The players, and then NPCs if any type looks at them.
     pub layers: Vec<Layer>,
+    used: usize,
+    /// By faction of the type that is being added, its layer.
+    places: Vec<usize>,
+    in_range: Coverage,
 }
 
 impl Targets {
-    pub fn rebuild<'a>(
-        &mut self,
-        types: impl Iterator<Item = SensedType<'a>> + Clone,
-        players: &[Player],
-        visibility: &[(Entity, f32)],
-        level: Option<&Level>,
-    ) {
-        let watchers = || {
-            let inhabited = types.clone().enumerate().filter(|(_, entry)| entry.population.live > 0);
-            inhabited.filter_map(|(ty, entry)| Some((ty, entry.senses.sight.as_ref()?)))
-        };
-        let level = level.filter(|_| watchers().any(|(_, sight)| sight.vision.minds_light()));
-        let target = |entity, pos, visibility| {
-            let light = level.map_or(1.0, |level| level.light_at(pos));
-            (visibility > 0.0).then_some(Target { entity, pos, visibility, light })
-        };
+    pub fn rebuild<'a>(&mut self, types: impl Iterator<Item = SensedType<'a>> + Clone, scene: &Scene<'_>) {
+        let inhabited = types.enumerate().filter(|(_, entry)| entry.population.live > 0 && !entry.is_thing);
+        let watchers = inhabited.clone().filter_map(|(ty, entry)| Some((ty, entry, entry.senses.sight.as_ref()?)));
+        let level = scene.level.filter(|_| watchers.clone().any(|(.., sight)| sight.vision.minds_light()));
 
         self.players.clear();
-        self.players.extend(players.iter().filter_map(|player| target(player.entity, player.pos, player.visibility)));
-        let mut used = self.open_layers(0, None, &[PLAYER_ALLEGIANCE]);
-        self.players.iter().for_each(|&player| self.layers[0].push(player));
+        self.players.extend(scene.players.iter().filter_map(|it| Target::new(it.entity, it.pos, it.visibility, level)));
+        self.used = 0;
+        self.layer_of(Members::Players, PLAYER_ALLEGIANCE);
+        self.players.iter().for_each(|&player| self.layers[0].push(player, 0));
 
-        let any_watched = watchers().any(|(_, sight)| sight.targets != model::Targets::Players);
-        for (ty, SensedType { factions, population, is_thing, .. }) in types.clone().enumerate().filter(|_| any_watched)
-        {
-            if is_thing || !watchers().any(|(watcher, sight)| sight.watches(watcher, Some(ty))) {
-                continue;
+        let watchers = watchers.filter(|(.., sight)| sight.targets != model::Targets::Players);
+        let watched = inhabited.filter(|&(ty, _)| watchers.clone().any(|(own, _, sight)| sight.watches(own, Some(ty))));
+        let npcs: usize = watched.clone().map(|(_, entry)| entry.population.live).sum();
+        let is_partial = npcs > 0 && !scene.is_explained && self.mark_ranges(watchers.clone(), npcs, scene);
+        for (ty, entry) in watched {
+            let members = if entry.population.live * SMALL < npcs { Members::SmallTypes } else { Members::OneType(ty) };
+            self.places.clear();
+            for &allegiance in
+                if entry.factions.allegiances.is_empty() { &[0][..] } else { &entry.factions.allegiances }
+            {
+                let place = self.layer_of(members, allegiance);
+                self.places.push(place);
             }
-            let first = used;
-            used = self.open_layers(
-                first,
-                Some(ty),
-                if factions.allegiances.is_empty() { &[0] } else { &factions.allegiances },
-            );
-            for (index, batch) in population.batches.iter().enumerate() {
-                let columns = &*batch.state;
-                for lane in
-                    (0..population.lanes(index)).filter(|&lane| columns.word(body::FLAGS, lane) & flags::LIVE != 0)
-                {
-                    let entity = entity_in(columns, lane);
-                    let visibility = sparse_get(visibility, entity).copied().unwrap_or(1.0);
-                    if let Some(target) = target(entity, columns.point(body::POS, lane), visibility) {
-                        self.layers[(first + factions.faction(columns, lane)).min(used - 1)].push(target);
-                    }
-                }
-            }
+            self.add_type(ty, entry, is_partial, scene, level);
         }
-        self.layers.truncate(used);
+
+        self.layers.truncate(self.used);
         let mut total = 0;
         for layer in &mut self.layers {
-            layer.grid.sort();
+            // One of the nearest may be the watcher itself.
+            layer.grid.sort_for_nearest(MAX_CANDIDATES + 1, &[REFERENCE]);
             layer.first_index = total;
             total += layer.grid.len();
         }
     }
 
-    /// Empties a layer for each allegiance, from `first` on, and returns where they end.
-    fn open_layers(&mut self, first: usize, ty: Option<usize>, allegiances: &[u32]) -> usize {
-        let end = first + allegiances.len();
-        self.layers.resize_with(self.layers.len().max(end), Layer::default);
-        for (layer, &allegiance) in self.layers[first..].iter_mut().zip(allegiances) {
-            (layer.ty, layer.allegiance, layer.visibility, layer.all_plain) = (ty, allegiance, 0.0, true);
-            layer.grid.clear();
+    /// Draws where the watchers could see anyone, and says whether they are few enough for that to pay.
+    fn mark_ranges<'a>(
+        &mut self,
+        watchers: impl Iterator<Item = (usize, SensedType<'a>, &'a Sight)> + Clone,
+        npcs: usize,
+        scene: &Scene<'_>,
+    ) -> bool {
+        if watchers.clone().map(|(_, entry, _)| entry.population.live).sum::<usize>() * FEW_WATCHERS > npcs {
+            return false;
         }
-        end
+        let visibility = scene.visibility.iter().map(|&(_, visibility)| visibility).fold(1.0, greater);
+        self.in_range.draw(watchers.flat_map(|(_, SensedType { population, .. }, sight)| {
+            let rows = (0..population.rows).map(|row| population.row(row));
+            rows.filter(|(state, lane)| state.word(body::FLAGS, *lane) & flags::LIVE != 0).map(move |(state, lane)| {
+                ([0, 2].map(|axis| state.number(body::POS + axis, lane)), sight.vision.farthest * visibility)
+            })
+        }));
+        true
+    }
+
+    fn add_type(
+        &mut self,
+        ty: usize,
+        entry: SensedType<'_>,
+        is_partial: bool,
+        scene: &Scene<'_>,
+        level: Option<&Level>,
+    ) {
+        for (index, batch) in entry.population.batches.iter().enumerate() {
+            let (state, mut wanted): (&[Cells], _) = (&batch.state, LaneSet::default());
+            let lanes = entry.population.lanes(index);
+            dispatch!(scene.simd, simd => for v in vectors(simd, lanes) {
+                let is_near = match is_partial {
+                    true => self.in_range.covers(v.numbers(state, body::POS), v.numbers(state, body::POS + 2)),
+                    false => mask32x8::splat(simd, true),
+                };
+                wanted.mark(v, is_near);
+            });
+            for lane in wanted.lanes().filter(|&lane| lane < lanes && state.word(body::FLAGS, lane) & flags::LIVE != 0)
+            {
+                let entity = entity_in(state, lane);
+                let visibility = sparse_get(scene.visibility, entity).copied().unwrap_or(1.0);
+                if let Some(target) = Target::new(entity, state.point(body::POS, lane), visibility, level) {
+                    let place = self.places[entry.factions.faction(state, lane).min(self.places.len() - 1)];
+                    self.layers[place].push(target, ty);
+                }
+            }
+        }
+    }
+
+    /// Opens an empty layer, unless this tick has one for these already.
+    fn layer_of(&mut self, members: Members, allegiance: u32) -> usize {
+        let is_it = |layer: &Layer| (layer.members, layer.allegiance) == (members, allegiance);
+        self.layers[..self.used].iter().position(is_it).unwrap_or_else(|| {
+            self.used += 1;
+            self.layers.resize_with(self.layers.len().max(self.used), Layer::default);
+            let layer = &mut self.layers[self.used - 1];
+            (layer.members, layer.allegiance, layer.visibility, layer.all_plain) = (members, allegiance, 0.0, true);
+            layer.heights = [f32::MAX, f32::MIN];
+            layer.grid.clear();
+            self.used - 1
+        })
     }
 
     /// A target by its index among all layers.
@@ -125,15 +183,41 @@ impl Targets {
         let layer = &self.layers[self.layers.partition_point(|layer| layer.first_index <= index as usize) - 1];
         layer.get(index as usize - layer.first_index)
     }
+
+    pub fn npc_references(&self) -> impl Iterator<Item = u32> {
+        let grids = self.layers.iter().skip(1).map(|layer| &layer.grid);
+        grids.flat_map(|grid| (0..grid.len()).map(|index| grid.word(REFERENCE, index)))
+    }
+}
+
+impl Target {
+    /// None for one that is invisible.
+    #[inline(always)]
+    fn new(entity: Entity, pos: Point, visibility: f32, level: Option<&Level>) -> Option<Self> {
+        (visibility > 0.0).then(|| Self {
+            entity,
+            pos,
+            visibility,
+            light: level.map_or(1.0, |level| level.light_at(pos)),
+        })
+    }
 }
 
 impl Layer {
     #[inline(always)]
-    fn push(&mut self, Target { entity, pos, visibility, light }: Target) {
-        let [x, y, z] = pos.map(f32::to_bits);
-        self.grid.push([x, z, entity.id, y, entity.reference as u32, visibility.to_bits(), light.to_bits()], ());
-        self.visibility = crate::storage::spatial::greater(self.visibility, visibility);
+    fn push(&mut self, Target { entity, pos, visibility, light }: Target, ty: usize) {
+        let [x, y, z, seen_by, light] = [pos[0], pos[1], pos[2], visibility, light].map(f32::to_bits);
+        self.grid.push([x, z, entity.id, y, entity.reference as u32, seen_by, light, ty as u32], ());
+        self.visibility = greater(self.visibility, visibility);
         self.all_plain &= visibility == 1.0;
+        self.heights = [lesser(self.heights[0], pos[1]), greater(self.heights[1], pos[1])];
+    }
+
+    /// The least that any chest in it is above or below an eye, squared.
+    #[inline(always)]
+    pub fn rise_squared(&self, eye: f32) -> f32 {
+        let rise = greater(greater(self.heights[0] + CHEST - eye, eye - (self.heights[1] + CHEST)), 0.0);
+        rise * rise
     }
 
     #[inline(always)]

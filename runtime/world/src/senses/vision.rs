@@ -15,6 +15,8 @@ use crate::storage::simd::*;
 pub(super) struct Vision {
     cones: Vec<ConeSettings>,
     pub eye_height: f32,
+    /// No NPC of the type ever sees a target of visibility 1 from farther away.
+    pub farthest: f32,
     close_range: Setting,
     min_light: Setting,
     /// Every NPC's, unless a setting varies.
@@ -38,8 +40,14 @@ impl Vision {
             ConeSettings { range: setting(range), fov: setting(fov), gain: setting(gain), pitch, vertical_fov }
         });
         let (close_range, min_light) = (setting(sight.close_range), setting(sight.min_light));
-        let mut vision =
-            Self { cones: cones.collect(), eye_height: sight.eye_height, close_range, min_light, shared: None };
+        let mut vision = Self {
+            cones: cones.collect(),
+            eye_height: sight.eye_height,
+            farthest: sight.max_range.max(close_range.fixed().unwrap_or(f32::MAX)),
+            close_range,
+            min_light,
+            shared: None,
+        };
         let settings = vision.cones.iter().flat_map(|cone| [cone.range, cone.fov, cone.gain]);
         if settings.chain([close_range, min_light]).all(|setting| setting.fixed().is_some()) {
             vision.shared = Some(vision.own_view(&[], 0));

@@ -3,9 +3,12 @@
 //! A [`Grid`] tunes its cells from one tick to the next, so the order in which it gives entries depends
 //! on history. Whatever is worked out from them must not: [`Nearest`] puts them in a total order.
 
+mod coverage;
 mod nearest;
+mod piles;
 pub(crate) mod shortlists;
 
+pub(crate) use coverage::Coverage;
 pub(crate) use nearest::{Nearest, Search};
 
 use crate::storage::simd::*;
@@ -19,7 +22,7 @@ pub(crate) const ID: usize = 2;
 const ONE_CELL_UP_TO: usize = 48;
 /// How many others an entry should share its cell with. Fewer would leave vectors half empty.
 const COMPANY: f32 = 4.0;
-const CELL_SIZES: [f32; 2] = [1.0 / 64.0, 1e9];
+const CELL_SIZES: [f32; 2] = [1.0 / 16384.0, 1e9];
 
 /// A rectangle of ground, as x and z.
 #[derive(Clone, Copy)]
@@ -68,7 +71,7 @@ pub(crate) struct Grid<const N: usize, T = ()> {
     indexes: Vec<u32>,
     /// The reverse of that.
     order: Vec<u32>,
-    /// By cell, its first entry; then the number of entries.
+    /// By cell, its first entry; then the number of entries that can be found.
     starts: Vec<u32>,
     /// Each word's column in turn, `stride` apart, which leaves room to read a vector at the last entry.
     words: Vec<u32>,
@@ -80,6 +83,8 @@ pub(crate) struct Grid<const N: usize, T = ()> {
     bits: [u32; 2],
     /// Square metres to an entry, as a typical entry finds it. 0 until it has been measured.
     room: f32,
+    /// Whether the cells are as small as they get, and still crowded.
+    has_piles: bool,
 }
 
 impl<const N: usize, T> Default for Grid<N, T> {
@@ -96,6 +101,7 @@ impl<const N: usize, T> Default for Grid<N, T> {
             cells_per_metre: 0.0,
             bits: [0; 2],
             room: 0.0,
+            has_piles: false,
         }
     }
 }
@@ -139,6 +145,12 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
     }
 
     pub fn sort(&mut self) {
+        self.sort_for_nearest(usize::MAX, &[]);
+    }
+
+    /// For a grid that is asked only for the `most` nearest. Of entries that differ in nothing but their ids and the words in
+    /// `names`, only that many can be found, so that a thousand on one spot cost no more than a few.
+    pub fn sort_for_nearest(&mut self, most: usize, names: &[usize]) {
         let len = self.len();
         self.order.resize(len, 0);
         if len <= ONE_CELL_UP_TO {
@@ -149,6 +161,9 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
             self.indexes.clone_from(&self.order);
         } else {
             self.sort_into_cells();
+            if self.has_piles && most < len {
+                self.thin_piles(most, names);
+            }
         }
         // An odd number of cache lines keeps the columns from evicting each other.
         self.stride = ((len + WIDE).div_ceil(16) | 1) * 16;
@@ -173,7 +188,8 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
             let cell_size = (self.room * COMPANY).sqrt().clamp(CELL_SIZES[0], CELL_SIZES[1]);
             let company = self.count_cells(cell_size);
             self.room = cell_size * cell_size / company.max(COMPANY / 16.0);
-            if company < 4.0 * COMPANY || cell_size == CELL_SIZES[0] {
+            self.has_piles = company >= 4.0 * COMPANY;
+            if !self.has_piles || cell_size == CELL_SIZES[0] {
                 break;
             }
         }

@@ -9,7 +9,7 @@ use npcc_core::program::{Cadence, Kind, Layout, Program};
 
 use crate::code::{Behavior, Compiled};
 use crate::host::actions::HostLeaves;
-use crate::host::custom_events::CustomEventName;
+use crate::host::custom_events::CustomEventSource;
 use crate::host::incoming::IncomingColumns;
 use crate::host::log::Log;
 use crate::movement::animation::Animation;
@@ -55,7 +55,7 @@ pub(crate) struct Archetype {
     pub queries: Queries,
     pub animation: Option<Animation>,
     pub host_leaves: HostLeaves,
-    pub custom_events: Vec<CustomEventName>,
+    pub custom_events: Vec<CustomEventSource>,
     pub log: Log,
 }
 
@@ -94,6 +94,7 @@ impl Archetype {
         let queries = Queries::new(builder, compiled, &mobility);
         let animation = Animation::new(builder);
         let host_leaves = HostLeaves::new(builder);
+        let custom_events = program.customs.iter().map(|source| CustomEventSource::new(builder, source)).collect();
         let log = Log::new(builder);
         let layout = std::mem::take(&mut builder.state);
         let entities = (0..).zip(&layout.columns).filter(|(_, spec)| spec.kind == Kind::Entity);
@@ -121,7 +122,7 @@ impl Archetype {
             queries,
             animation,
             host_leaves,
-            custom_events: program.customs.iter().map(CustomEventName::new).collect(),
+            custom_events,
             log,
         }
     }

@@ -30,14 +30,19 @@ impl Simulation {
         self.outboxes = outboxes;
         self.switch_doors();
 
-        let Globals { state, directory, .. } = &mut self.globals;
+        let Globals { state, directory, types, .. } = &mut self.globals;
         state.host_actions.deliver_cancellations(&mut self.events);
         for (fact, faction) in self.caches.shared_reads.drain(..) {
             let value =
                 state.shared.find(&state.factions, &fact, faction.as_deref()).ok().map(|cell| state.shared.get(cell));
             self.events.push(Event::SharedValue { fact, faction, value });
         }
-        state.custom_events.deliver(&mut self.caches.custom_events, directory, &mut self.events);
+        state.custom_events.deliver(
+            &mut self.caches.custom_events,
+            (directory, &mut self.populations),
+            |ty| &types[ty].archetype.custom_events,
+            &mut self.events,
+        );
     }
 
     fn apply_effect(&mut self, Location { ty, row }: Location, effect: Effect, payloads: &[u32]) {

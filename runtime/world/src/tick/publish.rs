@@ -172,9 +172,8 @@ impl Simulation {
             models().enumerate().filter(|(_, it)| it.own_trait(name).is_some()).map(|(ty, _)| ty).collect()
         };
         let bearers: Vec<(String, Vec<usize>)> = sought.iter().map(|&name| (name.clone(), bearers(name))).collect();
-        // Through sight, or through the entities in traits' facts, a reader can come to anyone.
-        let reaches_all = models().any(|model| model.senses.targets != Targets::Players)
-            || planes.iter().any(PlaneSpec::holds_entities);
+        // Through the entities in traits' facts, a reader can come to anyone.
+        let reaches_all = planes.iter().any(PlaneSpec::holds_entities);
         let plans = types.iter().enumerate().map(|(ty, entry)| {
             TypePlan::new(
                 &entry.archetype,
@@ -183,8 +182,7 @@ impl Simulation {
             )
         });
         publisher.types = plans.collect();
-        publisher.covers_npcs =
-            reaches_all || !planes.is_empty() || types.iter().any(|it| it.archetype.program().reads_any_entity);
+        publisher.covers_npcs = !planes.is_empty() || types.iter().any(looks_up_npcs);
         publisher.bare =
             planes.iter().enumerate().filter_map(|(index, plane)| Some((index, plane.source(None)?))).collect();
 
@@ -282,8 +280,7 @@ impl Simulation {
         let optional =
             publisher.types.iter().zip(&self.populations).filter(|(plan, _)| plan.upkeep == Upkeep::WhenHeld);
         let most = optional.map(|(_, population)| population.live).sum::<usize>() / LOOK_UP_COST;
-        let readers =
-            globals.types.iter().zip(&self.populations).filter(|(entry, _)| entry.archetype.program().reads_any_entity);
+        let readers = globals.types.iter().zip(&self.populations).filter(|(entry, _)| looks_up_npcs(entry));
         let in_columns = readers.flat_map(|(entry, population)| {
             let columns = entry.archetype.entity_columns.iter().chain(&[body::REFERENCE]);
             let batches = population.batches.iter().enumerate();
@@ -294,7 +291,7 @@ impl Simulation {
         let handed =
             globals.incoming.references().chain(globals.state.mail.references()).chain(self.caches.ledger.holders());
         publisher.held.clear();
-        publisher.held.extend(in_columns.copied().chain(handed).take(most + 1));
+        publisher.held.extend(in_columns.copied().chain(handed).chain(globals.senses.npc_references()).take(most + 1));
         let is_whole = publisher.held.len() <= most;
         publisher.held.truncate(if is_whole { most } else { 0 });
         is_whole
@@ -320,6 +317,10 @@ impl Simulation {
             }
         }
     }
+}
+
+fn looks_up_npcs(entry: &TypeEntry) -> bool {
+    entry.archetype.program().reads_any_entity || entry.archetype.model().senses.targets != Targets::Players
 }
 
 fn publish_door(entity: Entity, level: &Level, planes: &[PlaneSpec], poses: &mut Poses) {

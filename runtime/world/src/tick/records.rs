@@ -75,11 +75,13 @@ impl BatchJob<'_> {
                 loudness: record.number(0),
                 kind: NoiseKind::from_index(record.word(1)),
             }),
-            Site::Custom if (record.word(0) as usize) < program.customs.len() => Effect::Custom {
-                source: record.word(0) as usize,
-                arg: record.number(1),
-                target: directory.entity(record.word(2)),
-            },
+            Site::Custom if (record.word(0) as usize) < program.customs.len() => {
+                let (source, arg, target) = (record.word(0) as usize, record.number(1), record.word(2));
+                if !archetype.custom_events[source].note(batch.state, lane, arg, target) {
+                    return;
+                }
+                Effect::Custom { source, arg, target: directory.entity(target) }
+            }
             Site::Signal if (record.word(0) as usize) < program.signals.len() => Effect::Signal {
                 signal: record.word(0) as usize,
                 pos: batch.state.point(body::POS, lane),

@@ -10,6 +10,7 @@ use super::doors::DoorRequest;
 use super::explain::Watch;
 use super::outbox::Outbox;
 use super::publish::Publisher;
+use super::ranking::Ranking;
 use super::state::{State, TypeState};
 use super::uniforms::Uniforms;
 use super::workers::Workers;
@@ -79,8 +80,7 @@ pub(super) struct Caches {
     pub shared_reads: Vec<(Arc<str>, Option<Arc<str>>)>,
     pub custom_events: CustomEventIndex,
     pub groups: GroupBuffers,
-    /// For the limit on NPCs awake: each one's distance to a player, and its id.
-    pub ranks: Vec<(u32, u32)>,
+    pub ranking: Ranking,
     pub rays: Vec<Ray>,
     pub publisher: Publisher,
     pub ledger: Ledger,

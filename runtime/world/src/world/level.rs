@@ -118,20 +118,30 @@ impl Simulation {
     }
 
     pub(super) fn add_light(&mut self, light: Light) -> Result<LightId> {
-        self.edit_level(|level| Ok((level.add_light(light)?, Change::LIGHT)))
+        let change = Change::of_light([&light; 2]);
+        self.edit_level(|level| Ok((level.add_light(light)?, change)))
     }
 
     pub(super) fn set_light(&mut self, id: LightId, light: Light) -> Result<()> {
-        self.edit_level(|level| Ok((level.set_light(id, light)?, Change::LIGHT)))
+        self.edit_level(|level| {
+            let change = Change::of_light([level.light(id).unwrap_or(&light), &light]);
+            Ok((level.set_light(id, light)?, change))
+        })
     }
 
     pub(super) fn set_lit(&mut self, id: LightId, lit: bool) -> Result<()> {
-        self.edit_level(|level| Ok((level.set_lit(id, lit)?, Change::LIGHT)))
+        self.edit_level(|level| {
+            level.set_lit(id, lit)?;
+            level.light(id).map(|light| ((), Change::of_light([light; 2]))).ok_or_else(|| missing("light", id.0))
+        })
     }
 
     pub(super) fn remove_light(&mut self, id: LightId) -> Result<()> {
         self.edit_level(|level| {
-            level.remove_light(id).map(|_| ((), Change::LIGHT)).ok_or_else(|| missing("light", id.0))
+            level
+                .remove_light(id)
+                .map(|light| ((), Change::of_light([&light; 2])))
+                .ok_or_else(|| missing("light", id.0))
         })
     }
 

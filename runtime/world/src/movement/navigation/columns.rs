@@ -41,6 +41,8 @@ pub(super) const OUTDATED: u32 = 1 << 19;
 pub(super) const ANY_CROSSING: u32 = AT_CROSSING | CROSSING | CARRIED;
 /// A wall lies between the end of a short route and its goal.
 pub(super) const WALLED_OFF: u32 = 1 << 20;
+/// A light has changed along its stealthy route, but not so near that a new one is urgent.
+pub(super) const RELIT: u32 = 1 << 21;
 
 pub(super) struct RouteColumns {
     pub flags: Column,

@@ -1,7 +1,7 @@
 //! Keeping routes in step with a level that is edited, replaced or rolled back.
 
 use npcc_core::model::Point;
-use npcc_nav::{DoorId, Level};
+use npcc_nav::{DoorId, Level, Light};
 use serde::{Deserialize, Serialize};
 
 use super::service::MAX_FLOW_FIELDS;
@@ -21,7 +21,12 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    pub const LIGHT: Self = Self { min: [0.0; 3], max: [0.0; 3], is_light: true };
+    /// The ground that a light falls on, as it was and as it is.
+    pub fn of_light(lights: [&Light; 2]) -> Self {
+        let [a, b] =
+            lights.map(|light| [-light.radius, light.radius].map(|offset| light.position.map(|part| part + offset)));
+        Self { min: Self::between(a[0], b[0]).min, max: Self::between(a[1], b[1]).max, is_light: true }
+    }
 
     pub fn between(a: Point, b: Point) -> Self {
         Self { min: [0, 1, 2].map(|i| a[i].min(b[i])), max: [0, 1, 2].map(|i| a[i].max(b[i])), is_light: false }
@@ -31,6 +36,16 @@ impl Change {
     pub fn meets(&self, [left, top, right, bottom]: [f32; 4], radius: f32) -> bool {
         let (min, max) = (self.min.map(|part| part - radius), self.max.map(|part| part + radius));
         left <= max[0] && top <= max[2] && right >= min[0] && bottom >= min[2]
+    }
+
+    /// Whether a straight walk may pass through it. The circle round it stands in for it.
+    pub fn is_on(&self, [from, to]: [Point; 2], radius: f32) -> bool {
+        let middle = [0, 1, 2].map(|axis| (self.min[axis] + self.max[axis]) / 2.0);
+        let ahead: f32 = [0, 2].iter().map(|&axis| (middle[axis] - from[axis]) * (to[axis] - from[axis])).sum();
+        let length = ground_distance(from, to);
+        let share = (ahead / (length * length + 1e-6)).clamp(0.0, 1.0);
+        let nearest = [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share);
+        ground_distance(nearest, middle) <= ground_distance(middle, self.max) + radius
     }
 
     /// From a body to the changed place.
@@ -57,7 +72,7 @@ impl LevelEditor<'_> {
         (change.min, change.max) = (change.min.map(|part| part - slack), change.max.map(|part| part + slack));
         let is_full = state.changes.len() >= MAX_CHANGES;
         match state.changes.iter_mut().rfind(|known| known.is_light == change.is_light) {
-            Some(last) if is_full || change.is_light => {
+            Some(last) if is_full => {
                 last.min = Change::between(last.min, change.min).min;
                 last.max = Change::between(last.max, change.max).max;
             }

@@ -4,6 +4,7 @@
 //! rest are looked at one by one.
 
 mod crossing;
+mod edits;
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::math::TICKS_PER_SECOND;
@@ -13,8 +14,8 @@ use npcc_core::program::intent::{self, ARRIVAL, Mode};
 use npcc_nav::{Level, Walkable};
 
 use super::columns::{
-    ANY_CROSSING, AT_CROSSING, CORNER, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, ROUTED, RouteColumns, SHORT, STALE,
-    WANTS_ROUTE,
+    ANY_CROSSING, AT_CROSSING, CORNER, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, RELIT, ROUTED, RouteColumns, SHORT,
+    STALE, WANTS_ROUTE,
 };
 use super::service::QueuedRequest;
 use super::waypoints::RoutePoint;
@@ -94,7 +95,7 @@ impl FastPath<'_> {
         let flags = v.words(state, route.flags);
         let has = |bits: u32| (flags & bits).simd_ne(0);
         let mut routed = has_mode(v, scratch, Mode::Go);
-        let mut doubtful = has(DOUBTED);
+        let mut doubtful = has(DOUBTED | RELIT);
         if navigation.horizon.is_finite() {
             let [dx, dz] = offset_to(v, state, scratch, intent::TARGET, intent::TARGET + 2);
             routed &= (dx * dx + dz * dz).sqrt().simd_le(navigation.horizon);
@@ -281,7 +282,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn ask(&mut self, goal: Point) {
-        self.set(STALE | OUTDATED, false);
+        self.set(STALE | OUTDATED | RELIT, false);
         if !self.has(QUEUED) {
             self.requests.push(QueuedRequest::new(entity_in(self.batch.state, self.lane), goal));
         }
@@ -374,19 +375,6 @@ impl<'a> Walker<'a, '_> {
             self.batch.state.set_number(body::VEL_X, self.lane, ahead * x + 0.0);
             self.batch.state.set_number(body::VEL_Z, self.lane, ahead * z + 0.0);
         }
-    }
-
-    /// Whether an edit of the level could have blocked the route or opened a better one.
-    fn is_upset(&self, end: Point, left: f32) -> bool {
-        let radius = self.fast_path.navigation.body.radius;
-        self.context.state.changes.iter().any(|change| match change.is_light {
-            true => self.stealth,
-            // Any way through the changed place is at least as long as the way to it and on from it.
-            false => {
-                let detour = change.distance(self.pos, radius) + change.distance(end, radius);
-                self.stealth || self.has(SHORT) || detour <= left
-            }
-        })
     }
 
     /// False if a doubt about the way ahead, checked when its turn comes, proves right.

@@ -19,6 +19,8 @@ pub(crate) struct Search {
     /// What part of a unit disc can hold anything wanted, and what share of its area that is.
     pub shape: Area,
     pub share: f32,
+    /// The least by which any squared distance exceeds that on the ground.
+    pub rise_squared: f32,
     /// Added to each index, to tell this grid's entries from another's.
     pub first_index: usize,
 }
@@ -26,7 +28,7 @@ pub(crate) struct Search {
 impl Search {
     #[inline(always)]
     pub fn all_round(from: [f32; 2]) -> Self {
-        Self { from, shape: Area { min: [-1.001; 2], max: [1.001; 2] }, share: 1.0, first_index: 0 }
+        Self { from, shape: Area { min: [-1.001; 2], max: [1.001; 2] }, share: 1.0, rise_squared: 0.0, first_index: 0 }
     }
 }
 
@@ -79,9 +81,15 @@ impl Nearest {
         let mut step = (grid.room * self.wanted as f32 * (SURPLUS / PI) / search.share).sqrt();
         let (mut inner, alone) = (-1, self.len == 0);
         loop {
-            let ring = if step > 0.0 && step < width + depth { (gap + step) * (gap + step) } else { f32::MAX };
+            let ring = if step > 0.0 && step < width + depth {
+                (gap + step) * (gap + step) + search.rise_squared
+            } else {
+                f32::MAX
+            };
             let squared = lesser(lesser(ring, reach_squared), self.farthest());
-            let (radius, outer) = (squared.sqrt() + 1e-18, squared.to_bits() as i32);
+            // Adding the rise may have rounded a squared distance down.
+            let on_the_ground = greater(squared - search.rise_squared * (1.0 - 4.0 * f32::EPSILON), 0.0);
+            let (radius, outer) = (on_the_ground.sqrt() + 1e-18, squared.to_bits() as i32);
             let area = Area {
                 min: [x + shape.min[X] * radius, z + shape.min[Z] * radius],
                 max: [x + shape.max[X] * radius, z + shape.max[Z] * radius],
