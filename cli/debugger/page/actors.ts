@@ -1,7 +1,7 @@
 // Drawing NPCs, things and players, and what the selected NPC sees and means to do.
 
 import type { Camera } from "./camera.ts"
-import { nameOf, swatchAt, swatches } from "./cast.ts"
+import { floorUnder, nameOf, type Swatch, swatchAt, swatches } from "./cast.ts"
 import { circle, line } from "./scenery.ts"
 import type { View } from "./source.ts"
 import type { Candidate, Detail, NpcType, Point, Sight } from "./wire.ts"
@@ -34,7 +34,8 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
   const byRule = swatches(view.code).map((): number[] => [])
   for (let index = 0; index < crowd.length; index++) {
     const isShown =
-      crowd.y(index) <= ceiling && camera.shows(camera.left(crowd.x(index)), camera.top(crowd.z(index)), 20)
+      (ceiling === Infinity || floorUnder(view, index) <= ceiling) &&
+      camera.shows(camera.left(crowd.x(index)), camera.top(crowd.z(index)), 20)
     if (isShown) byRule[crowd.rule(index)]!.push(index)
   }
   const count = byRule.reduce((sum, members) => sum + members.length, 0)
@@ -43,9 +44,10 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
   // Dots on whole pixels are sharper, and quicker to draw. The density is slow to ask for.
   const density = devicePixelRatio
   const snap = (length: number) => Math.round(length * density) / density
-  // Things are drawn first and the urgent rules last, so that a crowd does not bury them.
+  // Flyers are drawn over walkers and walkers over things, and the urgent rules last, so that a crowd does not bury them.
+  const height = ({ type }: Swatch) => (type.isThing ? -1 : type.fly)
   const layers = [...swatches(view.code).entries()].reverse()
-  for (const [rule, { type, colour }] of layers.sort(([, a], [, b]) => +b.type.isThing - +a.type.isThing)) {
+  for (const [rule, { type, colour }] of layers.sort(([, a], [, b]) => height(a) - height(b))) {
     context.fillStyle = colour
     // The few that do something else than a great crowd are the ones to find.
     const isRare = count > MOST_SHAPES && byRule[rule]!.length < count / 50
@@ -55,7 +57,7 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
       const left = camera.left(crowd.x(index))
       const top = camera.top(crowd.z(index))
       if (count > MOST_SHAPES || type.isThing) context.fillRect(snap(left - radius), snap(top - radius), side, side)
-      else body(context, left, top, crowd.yaw(index), radius)
+      else body(context, type, left, top, crowd.yaw(index), radius)
     }
   }
 
@@ -83,11 +85,10 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
     const [left, top] = camera.screen(crowd.pos(index))
     const { type, rule, colour } = swatchAt(view, index)
     const radius = size(type) + (index === chosen ? 6 : 0)
-    context.strokeStyle = "#ffffff"
-    context.lineWidth = 1.5
     if (index === chosen) {
       context.fillStyle = colour
-      if (!type.isThing) body(context, left, top, crowd.yaw(index), size(type))
+      if (!type.isThing) body(context, type, left, top, crowd.yaw(index), size(type))
+      Object.assign(context, { strokeStyle: "#ffffff", lineWidth: 1.5 })
       context.stroke(circle(left, top, radius))
     }
     labels.put(
@@ -100,12 +101,21 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
   }
 }
 
-/** A drop that points the way it faces. */
-function body(context: Context, left: number, top: number, yaw: number, radius: number) {
+/** A drop that points the way it faces, or for a flyer, swept wings. */
+function body(context: Context, { fly }: NpcType, left: number, top: number, yaw: number, radius: number) {
   const angle = Math.PI / 2 - yaw
+  const corner = (turn: number, reach: number) =>
+    context.lineTo(left + reach * radius * Math.cos(angle + turn), top + reach * radius * Math.sin(angle + turn))
   context.beginPath()
-  context.arc(left, top, radius, angle + 0.95, angle - 0.95)
-  context.lineTo(left + 1.75 * radius * Math.cos(angle), top + 1.75 * radius * Math.sin(angle))
+  if (fly > 0) {
+    corner(2.1, 2)
+    corner(Math.PI, 0.2)
+    corner(-2.1, 2)
+  } else context.arc(left, top, radius, angle + 0.95, angle - 0.95)
+  corner(0, fly > 0 ? 1.3 : 1.75)
+  context.closePath()
+  // An outline sets a flyer off from the crowd below it.
+  if (fly > 0) Object.assign(context, { strokeStyle: "#0e1117", lineWidth: 2 }).stroke()
   context.fill()
 }
 

@@ -46,6 +46,11 @@ export function swatchAt(view: View, index: number): Swatch {
   return swatches(view.code)[view.crowd.rule(index)]!
 }
 
+/** The height of the floor that an NPC stands on, or hovers over. */
+export function floorUnder(view: View, index: number): number {
+  return view.crowd.y(index) - swatchAt(view, index).type.fly
+}
+
 export function colourOf(code: Code, rule: string | null): string {
   return swatches(code).find((swatch) => swatch.rule === rule && !swatch.type.isThing)?.colour ?? QUIET
 }

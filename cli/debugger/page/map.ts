@@ -2,7 +2,7 @@
 
 import { drawActors } from "./actors.ts"
 import { Camera } from "./camera.ts"
-import { nameOf, swatchAt } from "./cast.ts"
+import { floorUnder, nameOf, swatchAt } from "./cast.ts"
 import type { Controls } from "./controls.ts"
 import { byId, rounded, surface } from "./dom.ts"
 import { base, drawScenery, gridStep, storeys } from "./scenery.ts"
@@ -132,7 +132,7 @@ export class LevelMap {
     let [nearest, least] = [-1, reach]
     for (let index = 0; index < crowd.length; index++) {
       const distance = gap(crowd.x(index), crowd.z(index))
-      if (distance < least && crowd.y(index) <= ceiling) [nearest, least] = [index, distance]
+      if (distance < least && floorUnder(this.view, index) <= ceiling) [nearest, least] = [index, distance]
     }
     const player = frame.players.find(({ pos }) => gap(pos[0], pos[2]) < Math.min(reach, least + 4))
     if (player) return { player: player.id, pos: player.pos }

@@ -30,6 +30,8 @@ export interface NpcType {
   name: string
   file: string
   radius: number
+  /** Metres above the floor that it hovers, or 0 if it walks. */
+  fly: number
   isThing: boolean
   /** It is null too where it differs from NPC to NPC. */
   sight: Sight | null

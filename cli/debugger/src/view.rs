@@ -217,6 +217,7 @@ fn npc_type(scene_type: &SceneType) -> Value {
         "name": model.name,
         "file": files::display_name(&scene_type.path),
         "radius": model.movement.radius,
+        "fly": model.movement.fly,
         "isThing": model.is_thing,
         "sight": model.senses.sight.as_ref().and_then(shared_sight),
         "rules": activities(scene_type).collect::<Vec<_>>(),

@@ -29,7 +29,9 @@ export const enemy = ({ name, hp, damage, reach, movement }: Build) =>
     rules: ({ act, fact, me, rule }) => [
       rule("strike")
         .when(fact.hero.isSome().and(fact.hero.pos.distXZ(me.pos).lt(reach)))
-        .do(act.attack(fact.hero, reach, seconds(1), { keepCooldown: true, lineOfSight: true, send: [Hit, { damage }] }))
+        .do(
+          act.attack(fact.hero, reach, seconds(1), { keepCooldown: true, lineOfSight: true, send: [Hit, { damage }] }),
+        )
         .slot("upper"),
     ],
     otherwise: ({ act, fact }) => act.moveTo(fact.hero, movement.speed),
