@@ -20,6 +20,8 @@ pub(crate) struct Span {
     pub cover: f32,
     /// The tile or the triangle that its top is, or [`Self::BOX`] or [`Self::GROUND`].
     pub source: u32,
+    /// Which way round its triangle's corners go, as seen from above. The two sides of a slab differ in this.
+    pub is_clockwise: bool,
 }
 
 /// Nearly always without allocating.
@@ -30,7 +32,7 @@ impl Span {
     pub const GROUND: u32 = u32::MAX - 1;
 
     pub fn solid(bottom: f32, top: f32, source: u32) -> Self {
-        Self { bottom, low: top, high: top, cover: 1.0, source }
+        Self { bottom, low: top, high: top, cover: 1.0, source, is_clockwise: true }
     }
 
     pub fn of_box(solid: &Solid) -> Self {
@@ -39,8 +41,14 @@ impl Span {
 
     /// The part of a walkable triangle that is over a rectangle of this area.
     pub fn of_piece(piece: &Polygon, area: f32, triangle: usize) -> Option<Self> {
-        let ((low, high), cover) = (piece.range(1)?, piece.ground_area() / area);
-        (cover > 0.0).then_some(Self { bottom: low, low, high, cover, source: triangle as u32 })
+        let ((low, high), share) = (piece.range(1)?, piece.signed_ground_area() / area);
+        let (cover, is_clockwise) = (share.abs(), share < 0.0);
+        (cover > 0.0).then_some(Self { bottom: low, low, high, cover, source: triangle as u32, is_clockwise })
+    }
+
+    /// The least step, up or down, between its top and another's.
+    pub fn rise_to(&self, other: &Self) -> f32 {
+        self.low.max(other.low) - self.high.min(other.high)
     }
 
     /// Where feet go, roughly.
@@ -61,17 +69,24 @@ pub(crate) fn stack(spans: &mut [Span], step_height: f32) -> usize {
     });
     // Nothing below a top that covers the whole rectangle can be stood on.
     let lid = |span: &Span| if span.cover >= WHOLE { span.low } else { f32::MIN };
-    let (mut last, mut covered_to) = (0, lid(&spans[0]));
+    // The highest top so far for each way of facing. The underside of a slab is no step on the way up to it.
+    let tops_of = |span: &Span| [false, true].map(|way| (span.is_clockwise == way).then_some(span.high));
+    let (mut last, mut covered_to, mut tops) = (0, lid(&spans[0]), tops_of(&spans[0]));
     for index in 1..spans.len() {
         let (span, below) = (spans[index], &mut spans[last]);
         if span.bottom > below.high + step_height + HAIR {
-            (last, covered_to) = (last + 1, lid(&span));
+            (last, covered_to, tops) = (last + 1, lid(&span), tops_of(&span));
             spans[last] = span;
             continue;
         }
         let is_level_with = span.high - span.low < HAIR && (span.high - below.high).abs() < HAIR;
         let cover = if is_level_with { span.cover + below.cover } else { span.cover };
         covered_to = covered_to.max(lid(&Span { cover, ..span }));
+        let top = tops[usize::from(span.is_clockwise)].get_or_insert(span.high);
+        if span.bottom > *top + step_height + HAIR {
+            covered_to = covered_to.max(span.low);
+        }
+        *top = top.max(span.high);
         below.low = below.low.min(span.low).max(covered_to);
         if span.high >= below.high {
             (below.high, below.cover, below.source) = (span.high, cover, span.source);

@@ -47,8 +47,13 @@ impl Polygon {
 
     /// As seen from above.
     pub fn ground_area(&self) -> f32 {
+        self.signed_ground_area().abs()
+    }
+
+    /// Negative if its corners go clockwise, with x to the right and z up the page.
+    pub fn signed_ground_area(&self) -> f32 {
         let [x, _, z] = self.corners[0];
-        self.edges().map(|(a, b)| (a[0] - x) * (b[2] - z) - (a[2] - z) * (b[0] - x)).sum::<f32>().abs() * 0.5
+        self.edges().map(|(a, b)| (a[0] - x) * (b[2] - z) - (a[2] - z) * (b[0] - x)).sum::<f32>() * 0.5
     }
 
     #[inline]

@@ -230,7 +230,7 @@ impl<'a> Survey<'a> {
         for place in self.places().filter(|place| is_narrow(place[axis] + 1, place[axis] + 1)) {
             let column = self.column(place);
             for (floor, _) in floors(self.spans.of(column)) {
-                let is_near = |span: &Span| span.low.max(floor.low) - span.high.min(floor.high) <= step;
+                let is_near = |span: &Span| span.rise_to(floor) <= step;
                 let is_gap = |&ahead: &usize| {
                     let is_in_the_way = |span: &Span| {
                         is_near(span) || span.high > floor.high && span.bottom < floor.high + self.size.height
@@ -239,7 +239,10 @@ impl<'a> Survey<'a> {
                         && !self.spans.of(column + ahead * stride).iter().any(is_in_the_way)
                 };
                 let width = (1..).take_while(is_gap).count();
-                if width > 0 && self.spans.of(column + (width + 1) * stride).iter().any(is_near) {
+                let beyond = |ahead: usize| self.spans.of(column + ahead * stride).iter();
+                // A slope that rises through the gap to the far side is no crack, and a bridge would roof it over.
+                let is_bank = |far: &Span| is_near(far) && !beyond(width).any(|span| span.rise_to(far) <= step);
+                if width > 0 && beyond(width + 1).any(is_bank) {
                     let bridge = Span { bottom: floor.low, ..*floor };
                     pieces.extend((1..=width).map(|ahead| ((column + ahead * stride) as u32, bridge)));
                 }

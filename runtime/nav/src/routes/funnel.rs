@@ -210,33 +210,47 @@ impl Walkable<'_> {
 
 /// Adds the corners of the shortest line from the first gate to the last, which are both single points.
 fn funnel(gates: &[[Corner; 2]], corners: &mut Vec<Corner>) {
-    let mut apex = gates[0][0].spot.at;
-    corners.push(gates[0][0]);
-    // The gate that bounds the funnel on each side.
-    let mut bounds = [0, 0];
+    let mut apex = gates[0][0];
+    corners.push(apex);
+    // The corner that bounds the funnel on each side, and its gate.
+    let mut bounds = [(apex, 0); 2];
     let mut next = 1;
-    'gates: while let Some(gate) = gates.get(next) {
+    'gates: while let Some(&gate) = gates.get(next) {
+        let is_first = bounds.iter().all(|(bound, _)| bound.spot.at == apex.spot.at);
+        let gate = if is_first { facing(gate, apex) } else { gate };
         for (side, inward) in [(0, -1.0), (1, 1.0)] {
-            let (own, other) = (gates[bounds[side]][side], gates[bounds[1 - side]][1 - side]);
-            if turn(apex, own.spot.at, gate[side].spot.at) * inward < 0.0 {
+            let past = |(bound, _): (Corner, usize)| turn(apex.spot.at, bound.spot.at, gate[side].spot.at) * inward;
+            if past(bounds[side]) < 0.0 {
                 continue;
             }
-            if turn(apex, other.spot.at, gate[side].spot.at) * inward > 0.0 {
-                apex = other.spot.at;
-                corners.push(other);
-                next = bounds[1 - side] + 1;
-                bounds = [next; 2];
-                if next == gates.len() {
-                    return;
-                }
-                next += 1;
+            let other = bounds[1 - side];
+            if past(other) > 0.0 {
+                (apex, bounds, next) = (other.0, [other; 2], other.1 + 1);
+                corners.push(apex);
                 continue 'gates;
             }
-            bounds[side] = next;
+            bounds[side] = (gate[side], next);
         }
         next += 1;
     }
     corners.push(gates[gates.len() - 1][0]);
+}
+
+/// The part of a gate that is still to be passed. One whose ends have been set back may face away from the corner before
+/// it, and would then open the funnel to all that lies behind the wall.
+fn facing(gate: [Corner; 2], apex: Corner) -> [Corner; 2] {
+    let (at, [left, right]) = (apex.spot.at, gate.map(|end| end.spot.at));
+    if turn(at, left, right) <= 0.0 {
+        return gate;
+    }
+    let is_beyond = |end: Flat, other: Flat| (0..2).map(|i| (at[i] - end[i]) * (other[i] - end[i])).sum::<f32>() < 0.0;
+    [if is_beyond(left, right) {
+        gate[0]
+    } else if is_beyond(right, left) {
+        gate[1]
+    } else {
+        apex
+    }; 2]
 }
 
 fn is_in_triangle(point: Flat, [a, b, c]: [Flat; 3]) -> bool {
@@ -248,4 +262,25 @@ fn is_in_triangle(point: Flat, [a, b, c]: [Flat; 3]) -> bool {
 #[inline]
 fn turn(a: Flat, b: Flat, c: Flat) -> f64 {
     f64::from(b[0] - a[0]) * f64::from(c[1] - a[1]) - f64::from(b[1] - a[1]) * f64::from(c[0] - a[0])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gate_that_faces_away_from_a_corner_does_not_hide_those_after_it() {
+        let ends = [
+            [[2.0, 2.0]; 2],
+            [[0.0, 0.001]; 2],
+            [[-0.034, 0.0], [-0.051, -0.034]],
+            [[-4.0, -2.0], [-4.5, -2.0]],
+            [[-4.0, -3.0], [-4.5, -3.0]],
+            [[-60.0, -4.0]; 2],
+        ];
+        let gates = ends.map(|gate| gate.map(|at| Corner::open(Spot { at, ..Spot::default() })));
+        let mut corners = Vec::new();
+        funnel(&gates, &mut corners);
+        assert!(corners.iter().any(|corner| corner.spot.at == [-4.5, -3.0]));
+    }
 }

@@ -52,6 +52,53 @@ fn a_body_passes_a_door_a_little_wider_than_itself_at_any_angle_and_never_a_narr
     }
 }
 
+/// The ground, and a slab 3 m up with a hole of this length and width in it.
+fn stairwell(length: f32, width: f32) -> Vec<Quad> {
+    let side = width / 2.0;
+    let mut quads = vec![floor([-4.0, -3.0, 8.0, 3.0], 0.0)];
+    for part in [[0.0, -3.0, length, -side], [0.0, side, length, 3.0], [length, -3.0, 8.0, 3.0]] {
+        let mut underside = floor(part, 2.8);
+        underside.reverse();
+        quads.extend([floor(part, 3.0), underside]);
+    }
+    quads
+}
+
+#[test]
+fn a_ramp_through_a_narrow_hole_is_climbed_at_any_angle() {
+    let mut quads = stairwell(3.8, 1.3);
+    quads.push([[0.0, 0.0, -0.65], [0.0, 0.0, 0.65], [3.8, 3.0, 0.65], [3.8, 3.0, -0.65]]);
+    for seed in 0..24 {
+        let place = placing(seed);
+        let route = building(&quads, &place).walkable(PERSON).route(place([-2.0, 0.0, 0.0]), place([6.0, 3.0, 0.0]));
+        assert_eq!(route.status, RouteStatus::Found, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_underside_of_a_slab_is_no_step_down_to_the_stairs_beside_it() {
+    let mut quads = stairwell(3.75, 2.0);
+    quads.extend(
+        (0..15)
+            .map(|step| step as f32)
+            .map(|step| floor([step * 0.25, -1.0, (step + 1.0) * 0.25, 1.0], (step + 1.0) * 0.2)),
+    );
+    for seed in 0..24 {
+        let place = placing(seed);
+        let level = building(&quads, &place);
+        let walkable = level.walkable(PERSON);
+        for x in (0..40).map(|index| 2.0 + index as f32 * 0.04) {
+            let [from, to] = [2.0, 0.0].map(|z| place([x, 3.0, z]));
+            let stride = [(to[0] - from[0]) / 100.0, (to[2] - from[2]) / 100.0];
+            (0..100).fold(from, |at, _| {
+                let next = walkable.slide(at, stride).unwrap().position;
+                assert!(at[1] - next[1] <= 0.451, "seed {seed}: from {at:?} to {next:?}");
+                next
+            });
+        }
+    }
+}
+
 #[test]
 fn narrow_stairs_are_climbed_at_any_angle() {
     let mut quads = vec![floor([-4.0, -3.0, 0.0, 3.0], 0.0), floor([3.6, -3.0, 7.6, 3.0], 3.0)];
