@@ -1,7 +1,7 @@
 // Drawing NPCs, things and players, and what the selected NPC sees and means to do.
 
 import type { Camera } from "./camera.ts"
-import { floorUnder, nameOf, type Swatch, swatchAt, swatches } from "./cast.ts"
+import { activity, floorUnder, nameOf, type Swatch, swatchAt, swatches } from "./cast.ts"
 import { circle, line } from "./scenery.ts"
 import type { View } from "./source.ts"
 import type { Candidate, Detail, NpcType, Point, Sight } from "./wire.ts"
@@ -91,8 +91,9 @@ export function drawActors(context: Context, camera: Camera, view: View, selecte
       Object.assign(context, { strokeStyle: "#ffffff", lineWidth: 1.5 })
       context.stroke(circle(left, top, radius))
     }
+    const doing = index === chosen && view.detail ? activity(view.detail.state.path).slice(0, 2).join(" › ") : rule
     labels.put(
-      nameOf(view, crowd.number(index)) + (rule === "otherwise" ? "" : ` · ${rule}`),
+      nameOf(view, crowd.number(index)) + (["", "otherwise"].includes(doing) ? "" : ` · ${doing}`),
       left,
       top,
       radius,

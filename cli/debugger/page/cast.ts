@@ -33,7 +33,7 @@ export function swatches(code: Code): Swatch[] {
     const names = [...new Set(code.types.flatMap((type) => type.rules.slice(0, -1)))]
     const colours = new Map(names.map((name, index) => [name, COLOURS[index % COLOURS.length]!]))
     const things = code.types.filter((type) => type.isThing)
-    const muted = (type: NpcType) => `hsl(${(110 + 137.5 * things.indexOf(type)) % 360} 28% 52%)`
+    const muted = (type: NpcType) => `hsl(${(110 + 137.5 * things.indexOf(type)) % 360} 34% 63%)`
     const all = code.types.flatMap((type) =>
       type.rules.map((rule) => ({ type, rule, colour: colours.get(rule) ?? (type.isThing ? muted(type) : QUIET) })),
     )

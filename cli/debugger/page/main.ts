@@ -96,7 +96,7 @@ function showLegend(view: View) {
         html(
           "button",
           { class: "entry", title: "Select the next NPC in this rule", click: () => chooseNext(index) },
-          html("b", { style: `--swatch: ${colour}` }, type.isThing ? type.name : rule),
+          html("b", { class: type.isThing && "thing", style: `--swatch: ${colour}` }, type.isThing ? type.name : rule),
           html("span", { class: "dim" }, counts[index]!.toLocaleString("en")),
         ),
       ]),

@@ -42,10 +42,9 @@ export function drawScenery(context: Context, camera: Camera, { floors, fixtures
   context.strokeRect(...rectangle(...fixtures.bounds))
   const outline = ({ min, max }: Box) => rectangle(min[0], min[2], max[0], max[2])
   for (const { kind, bounds } of fixtures.areas.filter((area) => area.bounds.min[1] <= ceiling)) {
-    const [left, top, width, height] = outline(bounds)
     context.fillStyle = `hsl(${hue(kind)} 45% 50% / 0.2)`
-    context.fillRect(left, top, width, height)
-    if (height > 16) caption(context, kind, left + 4, top + 9, `hsl(${hue(kind)} 45% 70%)`, width - 8)
+    context.fillRect(...outline(bounds))
+    title(context, kind, outline(bounds), `hsl(${hue(kind)} 45% 70%)`)
   }
   for (const box of fixtures.boxes.filter((box) => box.min[1] <= ceiling).sort((a, b) => a.max[1] - b.max[1])) {
     // One that can be walked under lets the ground show through.
@@ -55,6 +54,7 @@ export function drawScenery(context: Context, camera: Camera, { floors, fixtures
     Object.assign(context, { fillStyle, strokeStyle })
     context.fillRect(...outline(box))
     context.strokeRect(...outline(box))
+    if (box.blocks !== "All") title(context, `blocks only ${box.blocks.toLowerCase()}`, outline(box), "#c3ccd9")
   }
   for (const { bounds, open } of fixtures.doors.filter((door) => door.bounds.min[1] <= ceiling)) {
     context.fillStyle = context.strokeStyle = "#d9a066"
@@ -72,6 +72,21 @@ export const base = ({ min, max }: Box): Point => [(min[0] + max[0]) / 2, min[1]
 
 /** The same for a kind in every scene. */
 const hue = (kind: string) => [...kind].reduce((sum, letter) => (sum * 37 + letter.codePointAt(0)!) % 360, 0)
+
+/** Names a rectangle in its corner, along its longer side. */
+function title(
+  context: Context,
+  text: string,
+  [left, top, width, height]: readonly [number, number, number, number],
+  colour: string,
+) {
+  if (Math.min(width, height) < 14) return
+  context.save()
+  context.translate(left, top)
+  if (height > width) context.rotate(Math.PI / 2)
+  caption(context, text, 4, height > width ? -9 : 9, colour, Math.max(width, height) - 8)
+  context.restore()
+}
 
 /** It is left out if it is wider than `room`. */
 function caption(context: Context, text: string, left: number, top: number, fillStyle: string, room = Infinity) {
