@@ -14,6 +14,7 @@ use crate::code::Code;
 use crate::storage::columns::{Columns, Lanes};
 use crate::storage::mobility::Mobility;
 use crate::storage::poses::Poses;
+use crate::storage::prefetch;
 use crate::storage::simd::*;
 use crate::storage::spatial::{Area, ID, X, Z, greater};
 use crate::values::Entity;
@@ -190,9 +191,13 @@ fn gather<S: Simd>(
     mut lanes: usize,
     flush: &mut dyn FnMut(&mut [Cells], usize),
 ) -> usize {
+    let area = Area::around([x, z], outer.sqrt() + 1e-18);
+    if grid.len() >= prefetch::FROM_NPCS {
+        grid.prefetch(area);
+    }
     grid.scan(
         simd,
-        Area::around([x, z], outer.sqrt() + 1e-18),
+        area,
         #[inline(always)]
         |index, present| {
             let (dx, dz) = (grid.numbers(simd, X, index) - x, grid.numbers(simd, Z, index) - z);
@@ -220,19 +225,36 @@ fn append<S: Simd>(scratch: &mut [Cells], column: Column, at: usize, words: u32x
 
 /// Keeps the `most` best candidates that have a free place, in order.
 fn keep_best(request: &FindRequest<'_>, scratch: &[Cells], lanes: usize, most: usize, shortlist: &mut Vec<Weighed>) {
-    let least_of = |shortlist: &[Weighed]| shortlist.get(most - 1).map_or(f32::MIN, |last| last.score);
-    let mut least = least_of(shortlist);
-    for (lane, &score) in scratch.numbers(find::SCORE)[..lanes].iter().enumerate() {
-        if score >= least {
-            let weighed = Weighed::in_lane(scratch, lane);
-            let rank = shortlist.partition_point(|other| other.order(&weighed).is_lt());
-            if rank < most && !request.is_asker(weighed.entity) && request.has_room(scratch, lane) {
-                shortlist.truncate(most - 1);
-                shortlist.insert(rank, weighed);
-                least = least_of(shortlist);
+    let scores = &scratch.numbers(find::SCORE)[..lanes];
+    let least_of =
+        |shortlist: &[Weighed], floor| shortlist.get(most - 1).map_or(floor, |last| greater(last.score, floor));
+    // Where one is wanted, the highest score nearly always serves, and trying it first spares a branch on each new best.
+    let highest = (most == 1).then(|| highest(scores));
+    for floor in highest.into_iter().chain([f32::MIN]) {
+        let mut least = least_of(shortlist, floor);
+        for (lane, &score) in scores.iter().enumerate() {
+            if score >= least {
+                let weighed = Weighed::in_lane(scratch, lane);
+                let rank = shortlist.partition_point(|other| other.order(&weighed).is_lt());
+                if rank < most && !request.is_asker(weighed.entity) && request.has_room(scratch, lane) {
+                    shortlist.truncate(most - 1);
+                    shortlist.insert(rank, weighed);
+                    least = least_of(shortlist, floor);
+                }
             }
         }
+        if floor == f32::MIN || least_of(shortlist, f32::MIN) >= floor {
+            return;
+        }
     }
+}
+
+/// It is `f32::MIN` if all were refused.
+fn highest(scores: &[f32]) -> f32 {
+    let (vectors, rest) = scores.as_chunks::<WIDE>();
+    let tops =
+        vectors.iter().fold([f32::MIN; WIDE], |tops, it| std::array::from_fn(|lane| greater(it[lane], tops[lane])));
+    tops.iter().chain(rest).fold(f32::MIN, |top, &score| greater(score, top))
 }
 
 /// The squared radius to search first, and that beyond which there is no candidate. Only the nearest can be found ring

@@ -11,6 +11,7 @@ pub(crate) mod shortlists;
 pub(crate) use coverage::Coverage;
 pub(crate) use nearest::{Nearest, Search};
 
+use crate::storage::prefetch::hint;
 use crate::storage::simd::*;
 
 /// The words that every entry starts with: its place on the ground, and a number that settles ties.
@@ -255,6 +256,38 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
     /// which of the eight count.
     #[inline(always)]
     pub fn scan<S: Simd>(&self, simd: S, area: Area, mut visit: impl FnMut(usize, mask32x8<S>)) {
+        let offsets = counting(simd);
+        self.for_each_row(
+            area,
+            #[inline(always)]
+            |mut index, end| {
+                while index < end {
+                    visit(index as usize, offsets.simd_lt((end - index) as i32));
+                    index += WIDE as u32;
+                }
+            },
+        );
+    }
+
+    /// Starts fetching what a scan will read. Each row is too short for the processor to see it coming.
+    #[inline(always)]
+    pub fn prefetch(&self, area: Area) {
+        self.for_each_row(
+            area,
+            #[inline(always)]
+            |first, end| {
+                for word in 0..N {
+                    [first, end]
+                        .into_iter()
+                        .for_each(|index| hint(self.words.as_ptr().wrapping_add(word * self.stride + index as usize)));
+                }
+            },
+        );
+    }
+
+    /// Visits where the entries of each row of cells in `area` start and end.
+    #[inline(always)]
+    fn for_each_row(&self, area: Area, mut visit: impl FnMut(u32, u32)) {
         let min = [greater(area.min[X], self.bounds.min[X]), greater(area.min[Z], self.bounds.min[Z])];
         let max = [lesser(area.max[X], self.bounds.max[X]), lesser(area.max[Z], self.bounds.max[Z])];
         if !(min[X] <= max[X] && min[Z] <= max[Z]) {
@@ -264,16 +297,12 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
         let width = (self.line(X, max[X]) - left).min(self.last_line(X)) + 1;
         let rows = (self.line(Z, max[Z]) - top).min(self.last_line(Z)) + 1;
         let mut columns = (left & self.last_line(X), (left & self.last_line(X)) + width);
-        let (table_width, offsets) = (self.last_line(X) + 1, counting(simd));
+        let table_width = self.last_line(X) + 1;
         loop {
             for row in top..top + rows {
                 let first = (row & self.last_line(Z)) << self.bits[0];
-                let mut index = self.starts[(first + columns.0) as usize];
-                let end = self.starts[(first + columns.1.min(table_width)) as usize];
-                while index < end {
-                    visit(index as usize, offsets.simd_lt((end - index) as i32));
-                    index += WIDE as u32;
-                }
+                let start = |column: u32| self.starts[(first + column) as usize];
+                visit(start(columns.0), start(columns.1.min(table_width)));
             }
             if columns.1 <= table_width {
                 return;
