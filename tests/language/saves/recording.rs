@@ -239,6 +239,19 @@ fn a_file_cut_anywhere_has_its_whole_ticks_and_any_changed_byte_is_refused() {
 }
 
 #[test]
+fn damage_far_from_the_end_of_a_vast_file_is_found_when_its_tick_is_played() {
+    let ((mut bytes, game), file) = (recorded(60), tempfile::NamedTempFile::new().unwrap());
+    let ticks: Vec<_> = chunks(&bytes).into_iter().filter(|chunk| chunk.0 == b'T').collect();
+    bytes[ticks[50].1.end - 1] ^= 0x10;
+    file.as_file().write_all(&bytes).unwrap();
+    file.as_file().set_len(300 << 20).unwrap();
+    let mut replay = Replay::new(&Arc::new(Recording::open(file.path(), &Loader::default()).unwrap())).unwrap();
+    assert_eq!(Vec::from_iter((0..50).map(|_| step(&mut replay))), game[..50]);
+    let refusal = replay.prepare().unwrap_err().to_string();
+    assert!(refusal.contains("damaged") && refusal.ends_with("in the minute from tick 0"), "{refusal}");
+}
+
+#[test]
 fn a_replay_that_differs_says_where_and_goes_on_from_the_next_keyframe() {
     let (bytes, game) = recorded(3700);
     let chunks = chunks(&bytes);

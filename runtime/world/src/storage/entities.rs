@@ -193,6 +193,7 @@ impl Directory {
         entity.filter(|&entity| self.contains(entity)).map_or(0, |entity| entity.reference as u32)
     }
 
+    #[inline]
     pub fn locate(&self, npc: Entity) -> Result<Location> {
         let listing = self.with_columns(npc)?;
         if npc.is_player() {
@@ -228,13 +229,19 @@ impl Directory {
         Ok(self.current(player)?.row as usize)
     }
 
+    #[inline]
     fn with_columns(&self, entity: Entity) -> Result<&Listing> {
         let listing = Some(self.current(entity)?).filter(|listing| listing.ty != DOOR);
         listing.ok_or_else(|| Error::WrongType("the entity is a door, not an NPC".into()))
     }
 
+    #[inline]
     fn current(&self, entity: Entity) -> Result<&Listing> {
-        self.listing(entity.reference).filter(|listing| listing.id == entity.id).ok_or(Error::StaleEntity)
+        // `ok_or` would make an error and drop it on every call, and a host may make one for each NPC on each tick.
+        match self.listing(entity.reference) {
+            Some(listing) if listing.id == entity.id => Ok(listing),
+            _ => Err(Error::StaleEntity),
+        }
     }
 }
 

@@ -53,7 +53,7 @@ fn open_an_hour(report: &mut Report, game: &str, path: &Path, last_hash: u64) {
     };
     let times = Samples::new([1, 15, 30, 45, 60].map(|minute| time(|| open_at(minute))).into());
     let (seconds, megabytes) = (times.percentile(1.0) / 1e9, path.metadata().unwrap().len() / 1_000_000);
-    let measured = format!("{seconds:.2} s at worst, for {megabytes} MB");
+    let measured = format!("{seconds:.2} s at worst and {:.2} s as a rule, for {megabytes} MB", times.per(1) / 1e9);
     report.ratio(&format!("Opening an hour of {game}, in seconds"), &measured, seconds, Target::AtMost(2.0));
 }
 

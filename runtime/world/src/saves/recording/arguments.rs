@@ -79,7 +79,8 @@ impl<'a> Input<'a> {
 macro_rules! written_as {
     ($form:ident: $($type:ty),*) => {$(
         impl<'a> Argument<'a> for $type {
-            fn write(&self, recorder: &mut Recorder, _: &Simulation) {
+            #[inline]
+fn write(&self, recorder: &mut Recorder, _: &Simulation) {
                 recorder.$form(self);
             }
 
@@ -93,6 +94,7 @@ written_as!(compact: bool, u32, f32, Point, &'a str, BoxId, LinkId, LightId, Are
 written_as!(named: Solid, Link, Light, Area, Blocks);
 
 impl Argument<'_> for Entity {
+    #[inline]
     fn write(&self, recorder: &mut Recorder, _: &Simulation) {
         recorder.compact(self);
     }

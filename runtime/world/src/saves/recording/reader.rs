@@ -1,6 +1,6 @@
 //! Reading a recording, which may be larger than memory and may still be growing.
 //!
-//! Opening one checks every chunk and notes where the keyframes are. Replays then read the chunks that they need.
+//! Opening one checks its chunks and notes where the keyframes are. Replays then read the chunks that they need.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,6 +15,12 @@ use super::format::{self, CHUNK_HEADER, Chunk, FILE_HEADER, KeyframeHead, Kind, 
 use crate::code::{Behavior, Loader, Source};
 use crate::saves::Snapshot;
 use crate::values::{Error, Result};
+
+/// A tick that is further than this from the end of the file is checked only when it is played, so that a recording of
+/// gigabytes opens without being read whole.
+const CHECKED_BYTES: u64 = 256 << 20;
+/// Small, since only the header of such a tick is wanted.
+const BUFFER_BYTES: usize = 4096;
 
 /// A recording that has been checked as far as it goes.
 ///
@@ -82,7 +88,7 @@ impl Recording {
 
     fn new(path: Option<PathBuf>, bytes: Box<dyn Bytes>, loader: &Loader) -> Result<Self> {
         let index = Index {
-            bytes: BufReader::with_capacity(1 << 16, bytes),
+            bytes: BufReader::with_capacity(BUFFER_BYTES, bytes),
             position: None,
             last: None,
             end: 0,
@@ -110,7 +116,7 @@ impl Recording {
                     return Ok(Growth::Replaced);
                 }
             }
-            index.bytes = BufReader::with_capacity(1 << 16, Box::new(file));
+            index.bytes = BufReader::with_capacity(BUFFER_BYTES, Box::new(file));
             index.extend().map(|()| Growth::Continued)
         })
     }
@@ -149,8 +155,8 @@ impl Recording {
                 return Ok(None);
             }
             let mut payload = Vec::new();
-            let (kind, _) = index.read(offset, index.end, &mut payload)?.ok_or_else(|| damaged("it has changed"))?;
-            Ok(Some(Chunk { kind, end: offset + (CHUNK_HEADER + payload.len()) as u64, payload }))
+            let (header, _) = index.read(offset, index.end, &mut payload)?.ok_or_else(|| damaged("it has changed"))?;
+            Ok(Some(Chunk { kind: Kind(header[0]), end: offset + (CHUNK_HEADER + payload.len()) as u64, payload }))
         })
     }
 
@@ -199,14 +205,33 @@ impl Index {
             return Ok(());
         }
         let mut payload = Vec::new();
-        while !self.is_finished
-            && let Some((kind, header)) = self.read(self.end, length, &mut payload)?
-        {
-            self.note(kind, &payload)?;
+        while !self.is_finished {
+            let unchecked = self.unchecked_tick(length)?;
+            let checked = || self.read(self.end, length, &mut payload);
+            let Some((header, size)) = unchecked.map_or_else(checked, |tick| Ok(Some(tick)))? else { break };
+            self.note(Kind(header[0]), &payload)?;
             self.last = Some((self.end, header));
-            self.end += (CHUNK_HEADER + payload.len()) as u64;
+            self.end += CHUNK_HEADER as u64 + u64::from(size);
         }
         Ok(())
+    }
+
+    /// The header and size of the next chunk, if it is a tick whose payload can be checked later.
+    fn unchecked_tick(&mut self, length: u64) -> io::Result<Option<([u8; CHUNK_HEADER], u32)>> {
+        let Some(room) = length.checked_sub(self.end + CHECKED_BYTES) else { return Ok(None) };
+        let header = self.header_at(self.end)?;
+        self.position = Some(self.end + CHUNK_HEADER as u64);
+        let tick = format::read_header(&header).filter(|&(kind, size)| kind == Kind::TICK && u64::from(size) <= room);
+        Ok(tick.map(|(_, size)| (header, size)))
+    }
+
+    fn header_at(&mut self, offset: u64) -> io::Result<[u8; CHUNK_HEADER]> {
+        match self.position.take() {
+            Some(position) => self.bytes.seek_relative(offset as i64 - position as i64)?,
+            None => drop(self.bytes.seek(SeekFrom::Start(offset))?),
+        }
+        let mut header = [0; CHUNK_HEADER];
+        self.bytes.read_exact(&mut header).map(|()| header)
     }
 
     /// Whether the whole header is there yet.
@@ -257,16 +282,11 @@ impl Index {
         offset: u64,
         length: u64,
         payload: &mut Vec<u8>,
-    ) -> io::Result<Option<(Kind, [u8; CHUNK_HEADER])>> {
+    ) -> io::Result<Option<([u8; CHUNK_HEADER], u32)>> {
         let Some(room) = length.checked_sub(offset + CHUNK_HEADER as u64) else { return Ok(None) };
-        match self.position.take() {
-            Some(position) => self.bytes.seek_relative(offset as i64 - position as i64)?,
-            None => drop(self.bytes.seek(SeekFrom::Start(offset))?),
-        }
-        let mut header = [0; CHUNK_HEADER];
-        self.bytes.read_exact(&mut header)?;
+        let header = self.header_at(offset)?;
         let mut last_byte = header[CHUNK_HEADER - 1];
-        if let Some((kind, size)) = format::read_header(&header) {
+        if let Some((_, size)) = format::read_header(&header) {
             if u64::from(size) > room {
                 return Ok(None);
             }
@@ -276,7 +296,7 @@ impl Index {
             self.bytes.read_exact(payload)?;
             if format::is_intact(&header, payload) {
                 self.position = Some(offset + (CHUNK_HEADER + payload.len()) as u64);
-                return Ok(Some((kind, header)));
+                return Ok(Some((header, size)));
             }
             last_byte = payload.last().copied().unwrap_or(1);
         }
@@ -284,8 +304,12 @@ impl Index {
         if last_byte == 0 && self.is_blank_to_the_end()? {
             return Ok(None);
         }
-        let place = if self.keyframes.is_empty() { "its start".into() } else { format!("tick {}", self.ticks.end) };
-        Err(damaged(&format!("a checksum does not match at byte {offset}, near {place}")))
+        let place = match self.keyframes.iter().rfind(|keyframe| keyframe.1 <= offset) {
+            None => "near its start".into(),
+            Some((tick, _)) if offset < self.end => format!("in the minute from tick {tick}"),
+            Some(_) => format!("near tick {}", self.ticks.end),
+        };
+        Err(damaged(&format!("a checksum does not match at byte {offset}, {place}")))
     }
 
     fn is_blank_to_the_end(&mut self) -> io::Result<bool> {

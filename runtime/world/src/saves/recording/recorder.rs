@@ -44,13 +44,15 @@ impl Recorder {
         recorder.take_failure().map(|()| recorder)
     }
 
+    #[inline]
     pub fn call(&mut self, code: u8) {
         self.calls.push(code);
     }
 
     /// Writes an argument whose shape will never change.
+    #[inline]
     pub fn compact(&mut self, value: &impl Serialize) {
-        postcard::to_io(value, &mut self.calls).expect("plain data is written to memory");
+        postcard::serialize_with_flavor(value, Appending(&mut self.calls)).expect("plain data is written to memory");
     }
 
     /// Writes an argument that later releases may add to.
@@ -178,6 +180,34 @@ impl Recorder {
         let Some(failure) = self.failure.take() else { return Ok(()) };
         self.is_closed = true;
         Err(self.output.error(failure))
+    }
+}
+
+/// Lets postcard write to the end of a vector with no call in between. A host may move every NPC on every tick.
+struct Appending<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Appending<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        // A copy of unknown length is a call, which costs more than the few bytes of a short number.
+        match bytes {
+            &[a] => self.0.push(a),
+            &[a, b] => self.0.extend([a, b]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }
 
