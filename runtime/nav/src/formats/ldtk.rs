@@ -13,6 +13,8 @@ use super::{LevelFile, ReadOptions};
 use crate::error::LevelError;
 use crate::spec::check_grid_size;
 
+const LAYER_TYPES: [&str; 4] = ["IntGrid", "Entities", "Tiles", "AutoLayer"];
+
 #[derive(Deserialize)]
 struct Project {
     defs: Definitions,
@@ -88,6 +90,10 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<LevelFile, Leve
         level = parse_json(&read_text(&path)?, "an LDtk level").map_err(|error| error.in_file(&path))?;
     }
     let all = level.layer_instances.as_deref().unwrap_or_default();
+    if let Some(layer) = all.iter().find(|layer| !LAYER_TYPES.contains(&&*layer.kind)) {
+        let (name, kind, known) = (quoted(&layer.name), quoted(&layer.kind), LAYER_TYPES.join(", "));
+        return Err(LevelError::new(format!("layer {name}: unknown type {kind} (known: {known})")));
+    }
     let layers: Vec<_> = all.iter().filter(|layer| layer.kind == "IntGrid").collect();
     if layers.is_empty() {
         let (name, others) = (quoted(&level.identifier), listed(all.iter().map(|layer| &layer.name)));

@@ -63,7 +63,11 @@ pub(super) fn parse_json<T: DeserializeOwned>(text: &str, what: &str) -> Result<
     serde_json::from_slice(&strict_json(text)).map_err(|error| {
         let sentence = error.to_string();
         let cause = sentence.rsplit_once(" at line ").map_or(&*sentence, |(cause, _)| cause);
-        let cause = cause.replace("expected f64", "expected a number").replace("expected f32", "expected a number");
+        let cause = match cause.rsplit_once("expected ") {
+            Some((start, "f32" | "f64")) => format!("{start}expected a number"),
+            Some((start, "i64" | "u32" | "u64")) => format!("{start}expected a whole number"),
+            _ => cause.to_owned(),
+        };
         let message = if error.is_eof() { "the JSON is cut short".into() } else { format!("not {what}: {cause:.200}") };
         LevelError::new(message).at(error.line() as u32, error.column().max(1) as u32)
     })

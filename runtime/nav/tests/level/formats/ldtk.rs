@@ -84,6 +84,7 @@ fn a_project_that_cannot_be_read_rightly_is_refused() {
             changed("__type", "Tiles".into()),
             r#"level "Hall" has no IntGrid layer to take walls from (layers: "Walls")"#,
         ),
+        (changed("__type", "intgrid".into()), r#"layer "Walls": unknown type "intgrid""#),
         (changed("__cWid", 5.into()), r#"layer "Walls": 5 by 2 needs 10 cells, but there are 8"#),
         (changed("intGridCsv", Value::Null), "save the project with LDtk 0.8 or later"),
         (changed("__gridSize", 0.into()), "__gridSize must be above 0"),
