@@ -13,7 +13,7 @@ pub use npcc_native::Target;
 use crate::exit::{Failure, Outcome};
 use crate::files::Staged;
 
-/// Writes the object and its header in the target's folder under `build`, and returns the object's path.
+/// Writes the object, its header and a getter in the target's folder under `build`, and returns the object's path.
 pub fn emit(build: &Path, target: &Target, programs: &[&Program]) -> Outcome<PathBuf> {
     let kernels = programs.iter().flat_map(|program| program.kernels());
     let distinct: BTreeMap<_, _> = kernels.map(|kernel| (kernel.content_hash(), kernel)).collect();
@@ -28,7 +28,11 @@ pub fn emit(build: &Path, target: &Target, programs: &[&Program]) -> Outcome<Pat
     let object = npcc_native::write_object(target, images).map_err(|error| unable(&error))?;
 
     let path = build.join(target.to_string()).join("behaviors").with_extension(target.object_extension());
-    let staged = [Staged::with(&path, &object)?, Staged::with(&path.with_extension("h"), header().as_bytes())?];
+    let staged = [
+        Staged::with(&path, &object)?,
+        Staged::with(&path.with_extension("h"), header().as_bytes())?,
+        Staged::with(&path.with_extension("c"), getter().as_bytes())?,
+    ];
     staged.into_iter().try_for_each(Staged::commit)?;
     Ok(path)
 }
@@ -52,6 +56,17 @@ extern const struct NpccLinkedKernels {symbol};
 #endif
 
 #endif
+"#
+    )
+}
+
+fn getter() -> String {
+    let (version, symbol) = (env!("CARGO_PKG_VERSION"), ObjectHead::SYMBOL);
+    format!(
+        r#"/* Written by npcc {version}, for languages such as C# that can import a function but not a variable. */
+extern const struct NpccLinkedKernels {symbol};
+
+const struct NpccLinkedKernels *npcc_linked_behaviors(void) {{ return &{symbol}; }}
 "#
     )
 }

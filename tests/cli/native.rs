@@ -92,6 +92,7 @@ fn objects_are_written_in_the_format_of_each_target() {
         assert!(signature.iter().all(|(at, bytes)| object[*at..].starts_with(bytes)), "{target}");
         assert!(object.windows(14).any(|bytes| bytes == b"npcc_behaviors"), "{target}");
         assert!(project.read(&format!("out/{target}/behaviors.h")).contains("NpccLinkedKernels npcc_behaviors;"));
+        assert!(project.read(&format!("out/{target}/behaviors.c")).contains("return &npcc_behaviors;"));
     }
 }
 
@@ -114,7 +115,8 @@ fn inspect_shows_columns_lane_code_and_machine_code() {
     assert!(rows.contains(&vec!["fact.steps", "number", "3.0"]), "{columns}");
     assert!(columns.contains(&format!("{} bytes per NPC", (rows.len() - 1) * 4)), "{columns}");
     assert!(inspect(&["--show", "lanes"]).contains("fact.steps <- v"));
-    assert!(inspect(&["--show", "asm", "--target", "x86_64-unknown-linux-gnu"]).contains("vcmpltps"));
+    let x86 = inspect(&["--show", "asm", "--target", "x86_64-unknown-linux-gnu"]);
+    assert!(x86.contains("vcmpltps") && x86.contains("prefetcht0 0x40(") && !x86.contains("movzb"), "{x86}");
     assert!(inspect(&["--show", "asm", "--target", "aarch64-apple-ios"]).contains("fcmgt"));
 }
 

@@ -25,7 +25,7 @@ use npcc_core::lane::abi::{Image, Isa, Manifest};
 use target_lexicon::Triple;
 
 use crate::plan::Plan;
-use crate::translate::Pool;
+use crate::translate::{Pool, prefetch};
 
 /// Why there is no machine code.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,10 +64,10 @@ fn compile_with(kernel: &Verified, isa: Isa, mut listing: Option<&mut String>) -
             return Err(Error::new("the code is not self-contained"));
         }
         if let (Some(listing), Some(text)) = (&mut listing, &compiled.vcode) {
-            listing.push_str(text);
+            listing.extend(text.lines().map(prefetch::listed));
         }
         let start = append_code(&mut code, compiled.code_buffer())?;
-        translate::prefetch::finish(&mut code[start as usize..], compiled.buffer.traps())?;
+        prefetch::finish(&mut code[start as usize..], compiled.buffer.traps(), prefetch::count(&plan, isa))?;
         pieces.push(start);
     }
     let manifest = Manifest {

@@ -142,7 +142,7 @@ struct OpenBlock {
 impl Translator<'_, '_> {
     fn every_vector(&mut self) {
         let (top, done) = (self.builder.create_block(), self.builder.create_block());
-        let fetching = (self.isa != Isa::Aarch64).then(|| self.start_fetching());
+        let fetching = (prefetch::count(self.plan, self.isa) > 0).then(|| self.start_fetching());
         self.builder.ins().jump(top, []);
         self.builder.switch_to_block(top);
         if let Some(next) = fetching {

@@ -2,6 +2,7 @@
 
 mod behavior;
 mod cache;
+mod executable;
 mod interpreter;
 mod linked;
 mod machine;

@@ -1,7 +1,7 @@
 //! Blocks that are skipped or repeated, within a piece or across pieces.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::types::{I32, I64X2};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use npcc_core::lane::abi::Isa;
 use npcc_core::lane::{Value, WIDTH};
@@ -86,10 +86,26 @@ impl Translator<'_, '_> {
         let mask = self.value(mask);
         match self.inverses.get(&mask) {
             Some(&inverse) => {
-                let clear = self.builder.ins().vhigh_bits(I32, inverse);
+                let clear = self.gathered_bits(inverse);
                 self.builder.ins().bxor_imm_u(clear, (1 << WIDTH) - 1)
             }
-            None => self.builder.ins().vhigh_bits(I32, mask),
+            None => self.gathered_bits(mask),
         }
+    }
+
+    fn gathered_bits(&mut self, mask: ir::Value) -> ir::Value {
+        if self.isa != Isa::Aarch64 {
+            return self.builder.ins().vhigh_bits(I32, mask);
+        }
+        // There Cranelift would load a constant from among the instructions, which some platforms do not let code read.
+        let pairs = self.cast(I64X2, mask);
+        let [low, high] = [(0_u8, 0x2_0000_0001), (1, 0x8_0000_0004)].map(|(pair, bits)| {
+            let lanes = self.builder.ins().extractlane(pairs, pair);
+            self.builder.ins().band_imm_u(lanes, bits)
+        });
+        let even = self.builder.ins().bor(low, high);
+        let odd = self.builder.ins().ushr_imm_u(even, 32);
+        let all = self.builder.ins().bor(even, odd);
+        self.builder.ins().ireduce(I32, all)
     }
 }

@@ -11,10 +11,11 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, TrapCode};
 use cranelift_frontend::Variable;
-use npcc_core::lane::abi::{Fetches, Frame};
+use npcc_core::lane::abi::{Fetches, Frame, Isa};
 
 use super::{ALIGNED, Translator};
 use crate::Error;
+use crate::plan::Plan;
 
 const MARK: TrapCode = TrapCode::unwrap_user(1);
 
@@ -56,20 +57,37 @@ impl Translator<'_, '_> {
     }
 }
 
-/// Turns each marked `movzx` into a `prefetcht0`. Code with a mark on anything else is refused, since the load could fault.
-pub fn finish(code: &mut [u8], traps: &[MachTrap]) -> Result<(), Error> {
+/// How many prefetches each piece of a kernel has.
+pub fn count(plan: &Plan<'_>, isa: Isa) -> usize {
+    if plan.pieces() == 1 && isa != Isa::Aarch64 { Fetches::PIECE_BYTES.div_ceil(Fetches::LINE_BYTES) } else { 0 }
+}
+
+/// Turns each marked `movzx` into a `prefetcht0`. The code is refused unless that makes `count` of them, since a load
+/// that was left could fault.
+pub fn finish(code: &mut [u8], traps: &[MachTrap], count: usize) -> Result<(), Error> {
     const REX_R: u8 = 0b100;
     const REGISTER: u8 = 0b111 << 3;
-    for trap in traps.iter().filter(|trap| trap.code == MARK) {
+    let unexpected = || Error::new("a prefetch was not compiled as expected");
+    let marks = traps.iter().filter(|trap| trap.code == MARK);
+    if marks.clone().count() != count {
+        return Err(unexpected());
+    }
+    for trap in marks {
         let mut instruction = &mut code[trap.offset as usize..];
         if let [rex @ 0x40..=0x4f, ..] = instruction {
             *rex &= !REX_R;
             instruction = &mut instruction[1..];
         }
         let [0x0f, opcode @ 0xb6, operands, ..] = instruction else {
-            return Err(Error::new("a prefetch was not compiled as expected"));
+            return Err(unexpected());
         };
         (*opcode, *operands) = (0x18, *operands & !REGISTER | 1 << 3);
     }
     Ok(())
+}
+
+/// A line of Cranelift's listing, as it is after [`finish`]. Kernels load no other single bytes from memory.
+pub fn listed(line: &str) -> String {
+    let load = line.split_once("movzbq").and_then(|(indent, operands)| Some((indent, operands.split_once("),")?.0)));
+    load.map_or_else(|| format!("{line}\n"), |(indent, address)| format!("{indent}prefetcht0 {})\n", address.trim()))
 }

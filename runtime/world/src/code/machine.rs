@@ -1,4 +1,4 @@
-//! Executable memory, and the one place that calls into it.
+//! Machine code, and the one place that calls into it.
 
 use std::cell::RefCell;
 use std::io;
@@ -6,6 +6,7 @@ use std::io;
 use npcc_core::lane::abi::{Address, Fetches, Frame, Image, Isa, MAX_TABLE_WORDS, Manifest, Piece, Vector};
 use npcc_core::lane::{Call, Verified, WIDTH, Walls, walls_between};
 
+use super::executable::Executable;
 use crate::storage::prefetch::Prefetch;
 
 /// A kernel that could emit more words than this over a batch is run on part of it at a time.
@@ -48,7 +49,13 @@ impl MachineCode {
     #[cfg(feature = "jit")]
     pub(super) fn compile(kernel: &Verified, isa: Isa) -> Result<Self, String> {
         assert!(isa.is_supported());
+        Executable::check_platform().map_err(|error| error.to_string())?;
         let image = npcc_native::compile(kernel, isa).map_err(|error| format!("compiling failed: {error}"))?;
+        // Cranelift's own memory is not the kind that Apple's systems allow code in.
+        if cfg!(target_vendor = "apple") {
+            // SAFETY: the image has just been compiled, for this machine.
+            return unsafe { Self::map(&image) }.map_err(|error| format!("code cannot be made executable: {error}"));
+        }
         let jitted = npcc_native::Jitted::link(&image).map_err(|error| format!("linking failed: {error}"))?;
         // SAFETY: `jitted` holds this image's code, which is for this machine.
         Ok(unsafe { Self::new(&image.manifest, jitted.start(), jitted) })
@@ -63,12 +70,9 @@ impl MachineCode {
     ///
     /// The image must be as the compiler made it, for an instruction set that this machine has.
     pub(super) unsafe fn map(image: &Image) -> io::Result<Self> {
-        let mut memory = memmap2::MmapMut::map_anon(image.code.len())?;
-        memory.copy_from_slice(&image.code);
-        let memory = memory.make_exec()?;
-        flush_instruction_cache(&memory);
+        let memory = Executable::new(&image.code)?;
         // SAFETY: `memory` is an executable copy of the code, for which the caller answers.
-        Ok(unsafe { Self::new(&image.manifest, memory.as_ptr().expose_provenance(), memory) })
+        Ok(unsafe { Self::new(&image.manifest, memory.start(), memory) })
     }
 
     /// # Safety
@@ -143,28 +147,3 @@ extern "C" fn wall_between(walls: &Option<&dyn Walls>, operands: &mut [[u32; WID
 fn address<T>(pointer: *const T) -> Address {
     pointer.expose_provenance() as Address
 }
-
-/// On aarch64, instructions that were written as data are not otherwise certain to be seen.
-#[cfg(target_arch = "aarch64")]
-fn flush_instruction_cache(code: &[u8]) {
-    unsafe extern "C" {
-        #[cfg(target_vendor = "apple")]
-        fn sys_icache_invalidate(start: *const u8, len: usize);
-        #[cfg(windows)]
-        fn FlushInstructionCache(process: isize, start: *const u8, len: usize) -> i32;
-        #[cfg(not(any(target_vendor = "apple", windows)))]
-        fn __clear_cache(start: *const u8, end: *const u8);
-    }
-    // SAFETY: each is given a range that is mapped, and -1 stands for this process on Windows.
-    unsafe {
-        #[cfg(target_vendor = "apple")]
-        sys_icache_invalidate(code.as_ptr(), code.len());
-        #[cfg(windows)]
-        FlushInstructionCache(-1, code.as_ptr(), code.len());
-        #[cfg(not(any(target_vendor = "apple", windows)))]
-        __clear_cache(code.as_ptr(), code.as_ptr_range().end);
-    }
-}
-
-#[cfg(not(target_arch = "aarch64"))]
-fn flush_instruction_cache(_: &[u8]) {}

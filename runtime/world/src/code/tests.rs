@@ -221,6 +221,20 @@ fn they_agree_on_kernels_that_are_cut_into_pieces() {
     }
 }
 
+/// Some platforms let code be run but not read.
+#[test]
+fn aarch64_code_loads_nothing_from_among_its_instructions() {
+    for seed in 0..60 {
+        let kernel = Verified::new(&Generator::kernel(seed, 400, 0.2)).unwrap();
+        let image = npcc_native::compile(&kernel, Isa::Aarch64).unwrap();
+        for word in image.code.as_chunks().0.iter().copied().map(u32::from_le_bytes) {
+            let (is_literal_load, is_own_address) =
+                (word & 0x3b00_0000 == 0x1800_0000, word & 0x1f00_0000 == 0x1000_0000);
+            assert!(!is_literal_load && !is_own_address, "seed {seed}: {word:08x}");
+        }
+    }
+}
+
 fn programs(seed: u64) -> [Program; 1] {
     [Program { kernel: Generator::kernel(seed, 100, 0.2), ..Program::default() }]
 }
