@@ -6,6 +6,8 @@ mod bosses;
 mod controllers;
 mod deciding;
 mod examples;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod float_modes;
 mod generated;
 mod hosting;
 mod levels;

@@ -91,8 +91,15 @@ fn only_the_tick_joins_the_features_of_the_runtime() {
 
 #[test]
 fn navigation_goes_from_geometry_to_the_level() {
-    let layers: [&[&str]; _] =
-        [&["limits", "math"], &["error"], &["spec"], &["geometry"], &["graph"], &["routes"], &["level", "formats"]];
+    let layers: [&[&str]; _] = [
+        &["float_mode", "limits", "math"],
+        &["error"],
+        &["spec"],
+        &["geometry"],
+        &["graph"],
+        &["routes"],
+        &["level", "formats"],
+    ];
     assert_layers("runtime/nav/src", &layers);
 }
 

@@ -28,6 +28,7 @@ pub use walls::Blocking;
 use self::kinds::Kinds;
 use self::text::read_text;
 use crate::error::LevelError;
+use crate::float_mode::FloatMode;
 use crate::spec::{Axes, LevelSpec, Terrain};
 
 /// How to read a level file. An option that does not apply to the file's format gets a warning.
@@ -69,6 +70,7 @@ pub struct LevelFile {
 /// Reads a Tiled map (`.tmx`, `.tmj` or `.json`), an LDtk project (`.ldtk`), a Moving AI map (`.map`) or a mesh
 /// (`.gltf`, `.glb` or `.obj`).
 pub fn read_level(path: &Path, options: &ReadOptions) -> Result<LevelFile, LevelError> {
+    let _mode = FloatMode::set();
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let file = match &*extension {
         "tmx" | "tmj" | "json" => tiled::read(path, &options.blocking),

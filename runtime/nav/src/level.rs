@@ -8,6 +8,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 pub use edits::Edits;
 
 use crate::error::LevelError;
+use crate::float_mode::FloatMode;
 use crate::geometry::floors::floors;
 use crate::geometry::mesh::ON_ITS_SIDE;
 use crate::geometry::rays::Obstruction;
@@ -38,6 +39,7 @@ pub struct Level {
 impl Level {
     /// Builds a level. Its boxes, links, lights, areas and doors get ids that count from 1 in the order given.
     pub fn new(spec: LevelSpec) -> Result<Self, LevelError> {
+        let _mode = FloatMode::set();
         spec.validate()?;
         let (fingerprint, ambient) = (fingerprint::of(&spec), spec.ambient);
         let geometry = Geometry::new(spec.clone())?;
@@ -81,6 +83,7 @@ impl Level {
     }
 
     fn map(&self, agent: &Agent) -> Arc<Graph> {
+        let _mode = FloatMode::set();
         let mut graphs = self.graphs.write().unwrap_or_else(PoisonError::into_inner);
         // Another thread may have got here first.
         if let Some(graph) = graphs.iter().find(|graph| graph.agent == *agent) {

@@ -22,6 +22,7 @@
 
 // Each layer may use only those above it. `tests/layers` holds them to that.
 mod error;
+mod float_mode;
 pub mod limits;
 mod math;
 
@@ -46,9 +47,10 @@ pub use spec::{
     Area, AreaId, Axes, Blocks, Body, BoxId, Door, DoorId, LevelSpec, Light, LightId, Link, LinkId, Mask, Mesh, Solid,
     Terrain,
 };
-// For the runtime, which saves edits and spreads a search over ticks.
+// For the runtime, which saves edits, spreads a search over ticks, and needs the same arithmetic.
 #[doc(hidden)]
 pub use {
+    float_mode::FloatMode,
     level::Edits,
     routes::{Leg, Search, Trip, Way},
     spec::{Agent, Passage, Permits},

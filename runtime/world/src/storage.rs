@@ -5,7 +5,7 @@ pub(crate) mod columns;
 pub(crate) mod effects;
 pub(crate) mod entities;
 pub(crate) mod factions;
-pub(crate) mod float_mode;
+
 pub(crate) mod layout;
 pub(crate) mod mobility;
 pub(crate) mod names;

@@ -29,7 +29,7 @@ use crate::movement::navigation::RouteService;
 use crate::senses::{Ray, Scene, SensedType};
 use crate::society::groups::{GroupContext, Groups};
 use crate::society::signals;
-use crate::storage::float_mode::FloatMode;
+use npcc_nav::FloatMode;
 use outbox::Outbox;
 use profile::Phase;
 use simulation::{Globals, Simulation};

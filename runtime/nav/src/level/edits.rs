@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Level;
 use crate::error::LevelError;
+use crate::float_mode::FloatMode;
 use crate::geometry::lights;
 use crate::limits;
 use crate::math::{Point, Rect};
@@ -243,6 +244,7 @@ impl Level {
 
     /// Changes the geometry, and then maps each cluster that the changes touch once.
     fn edit<T>(&mut self, change: impl FnOnce(&mut Self, &mut Stale) -> T) -> T {
+        let _mode = FloatMode::set();
         let mut stale = Stale::default();
         let result = change(self, &mut stale);
         for graph in self.graphs.get_mut().unwrap_or_else(PoisonError::into_inner) {

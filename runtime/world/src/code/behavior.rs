@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use npcc_core::model::Slot;
 use npcc_core::program::{Cadence, Program, decision};
 use npcc_core::{lower, model, text};
+use npcc_nav::FloatMode;
 
 use super::source::{self, Source};
 use super::{Code, CodeOrigin, Loader};
@@ -120,6 +121,7 @@ impl Behavior {
 
     pub(crate) fn compiled(&self, cadence: Cadence) -> &Arc<Compiled> {
         self.0.compiled[cadence as usize].get_or_init(|| {
+            let _mode = FloatMode::set();
             let program = lower::lower(&self.0.model, cadence);
             let code = self.0.loader.code(&program.kernel);
             let group_code = program.group.as_ref().map(|group| self.0.loader.code(&group.kernel));

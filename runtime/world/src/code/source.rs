@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use npcc_core::check::{self, Options};
 use npcc_core::model;
+use npcc_nav::FloatMode;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -51,6 +52,7 @@ impl Source {
 }
 
 pub(super) fn checked(file: &str, ir: &str, source_files: &[String]) -> Result<model::Behavior> {
+    let _mode = FloatMode::set();
     let checked = check::check_with(file, ir, &Options { warnings: false, source_files });
     checked.behavior.ok_or_else(|| {
         let errors = checked.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());

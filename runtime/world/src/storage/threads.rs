@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
+use npcc_nav::FloatMode;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-
-use super::float_mode::FloatMode;
 
 /// With fewer NPCs than this, waking other threads costs more than they save.
 const PARALLEL_FROM: usize = 4096;

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use npcc_core::lane::{BATCH, Records};
+use npcc_nav::FloatMode;
 use npcc_nav::Search;
 use rayon::prelude::*;
 
@@ -13,7 +14,7 @@ use super::profile::{Stopwatch, Totals};
 use super::simulation::{Globals, Simulation};
 use crate::storage::batch::Batch;
 use crate::storage::columns::Columns;
-use crate::storage::float_mode::FloatMode;
+
 use crate::storage::population::StoredBatch;
 use crate::storage::prefetch::{self, Prefetch};
 use crate::storage::threads::Threads;

@@ -8,7 +8,7 @@ use std::ops::Deref;
 use std::sync::{Mutex, PoisonError};
 
 use npcc_core::model::Point;
-use npcc_nav::{Area, AreaId, Blocks, BoxId, DoorId, Level, Light, LightId, Link, LinkId, Solid};
+use npcc_nav::{Area, AreaId, Blocks, BoxId, DoorId, FloatMode, Level, Light, LightId, Link, LinkId, Solid};
 
 use super::fields::Field;
 use crate::code::Behavior;
@@ -41,6 +41,7 @@ macro_rules! calls {
                         recorder.call($code);
                         $($argument.write(recorder, &self.simulation);)*
                     }
+                    let _mode = FloatMode::set();
                     self.simulation.$name($($argument),*)
                 }
             )*
@@ -123,6 +124,7 @@ impl Journaled {
     }
 
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        let _mode = FloatMode::set();
         self.simulation.roll_back(checkpoint)?;
         self.with_recorder(|recorder| recorder.rolled_back(checkpoint, &self.simulation));
         Ok(())

@@ -1,12 +1,13 @@
 //! The processor's floating-point mode. Games often flush denormals to zero, which would change
-//! results, so each thread of a tick switches to plain IEEE and back.
+//! results, so whatever builds or changes a level or a world switches to plain IEEE and back.
 
 /// Holds this thread in the default mode until it is dropped.
-pub(crate) struct FloatMode {
+pub struct FloatMode {
     host: register::Mode,
 }
 
 impl FloatMode {
+    #[inline]
     pub fn set() -> Self {
         let mode = Self { host: register::read() };
         mode.switch(register::DEFAULT);
@@ -19,6 +20,7 @@ impl FloatMode {
         register::write(register::DEFAULT);
     }
 
+    #[inline]
     fn switch(&self, mode: register::Mode) {
         // Writing the register stalls the processor, and most hosts never leave the default.
         if self.host & register::CONTROL != register::DEFAULT {
@@ -28,6 +30,7 @@ impl FloatMode {
 }
 
 impl Drop for FloatMode {
+    #[inline]
     fn drop(&mut self) {
         self.switch(self.host);
     }
@@ -43,6 +46,7 @@ mod register {
     /// The rest are sticky status flags.
     pub const CONTROL: Mode = 0xffc0;
 
+    #[inline]
     pub fn read() -> Mode {
         let mut mode = 0;
         // SAFETY: it writes four bytes to `mode` and nothing else.
@@ -64,6 +68,7 @@ mod register {
     pub const DEFAULT: Mode = 0;
     pub const CONTROL: Mode = Mode::MAX;
 
+    #[inline]
     pub fn read() -> Mode {
         let mode;
         // SAFETY: reading the control register has no effect.
@@ -84,6 +89,7 @@ mod register {
     pub const DEFAULT: Mode = 0;
     pub const CONTROL: Mode = Mode::MAX;
 
+    #[inline]
     pub fn read() -> Mode {
         DEFAULT
     }
