@@ -26,7 +26,8 @@ pub enum Failure {
 impl Failure {
     /// A failed file operation, as in `Failure::io("read", path, error)`.
     pub fn io(verb: &str, path: &Path, error: impl Display) -> Self {
-        Self::Unable(format!("cannot {verb} {}: {error}", path.display()))
+        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        Self::Unable(format!("cannot {verb} {path}: {error}"))
     }
 
     /// What went wrong, unless that is for diagnostics to say.

@@ -95,7 +95,8 @@ impl Staged {
     pub fn commit(mut self) -> Outcome {
         self.flush().map_err(|error| Failure::io("write", &self.path, error))?;
         let Some((unfinished, target)) = self.rename else { return Ok(()) };
-        unfinished.persist(target).map_err(|failed| Failure::io("write", &self.path, failed.error))
+        // Unlike `persist`, this can replace a file that a game on Windows has open.
+        fs::rename(unfinished, target).map_err(|error| Failure::io("write", &self.path, error))
     }
 
     fn open(path: &Path) -> io::Result<Self> {

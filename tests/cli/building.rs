@@ -60,6 +60,18 @@ fn only_a_change_of_meaning_rebuilds_a_type() {
 }
 
 #[test]
+fn output_is_replaced_while_a_game_has_it_open() {
+    let project = town();
+    build(&project);
+    let (before, open) =
+        (project.read(".npcc/guard.npc.json"), fs::File::open(project.path(".npcc/guard.npc.json")).unwrap());
+    project.write("src/guard.ts", walker("2"));
+    build(&project);
+    assert_ne!(project.read(".npcc/guard.npc.json"), before);
+    assert_eq!(std::io::read_to_string(open).unwrap(), before);
+}
+
+#[test]
 fn damaged_output_is_made_again() {
     let project = town();
     build(&project);

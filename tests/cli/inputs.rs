@@ -59,7 +59,10 @@ fn a_scene_can_name_whatever_check_accepts() {
         project.npcc(&["run", "s.json"]).succeeds();
     }
     project.write("s.json", scene("Modern"));
-    project.npcc(&["run", "s.json"]).exits(1).says("did you mean `modern`?");
+    // Windows and macOS usually take the two for one name.
+    if !project.path("Modern.mts").exists() {
+        project.npcc(&["run", "s.json"]).exits(1).says("did you mean `modern`?");
+    }
     project.npcc(&["check", "s.json"]).exits(1).says("this is a scene");
 }
 
@@ -157,4 +160,11 @@ fn a_name_that_is_not_unicode_is_not_taken_for_a_missing_file() {
     let project = Project::new(&[]);
     std::fs::write(project.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9.ts")), HELPER).unwrap();
     project.npcc(&["check"]).exits(2).says("its name is not valid Unicode");
+}
+
+#[test]
+fn messages_name_files_with_forward_slashes_however_they_were_reached() {
+    let project = Project::new(&[("src/a.ts", &importing("./lib/b")), ("src/lib/b.ts", "export const speed = ")]);
+    project.write("s.json", scene("src/a"));
+    project.npcc(&["run", project.path("s.json").to_str().unwrap()]).exits(1).says("[src/lib/b.ts:1:");
 }

@@ -162,7 +162,10 @@ fn is_library(files: &Files, module: &Path, text: &str) -> bool {
 fn shown_path(files: &Files, given_folder: &Path, relative: &str, identity: &Path) -> PathBuf {
     let joined = given_folder.join(relative);
     let short = files::normalize(&joined);
-    if relative.starts_with("..") && files.identity(&short) == identity { short } else { joined }
+    let shown = if relative.starts_with("..") && files.identity(&short) == identity { short } else { joined };
+    // A Windows path that starts with `\\?\` means nothing with other slashes.
+    let plain = shown.to_str().filter(|shown| cfg!(windows) && !shown.starts_with(r"\\?\"));
+    plain.map(|shown| shown.replace('\\', "/").into()).unwrap_or(shown)
 }
 
 /// As much of a file's text as there is to show, and why that is not the whole of it.

@@ -46,6 +46,9 @@ pub fn has_suffix(path: &Path, suffix: &str) -> bool {
 
 /// A path as messages show it: relative to the working folder if it is inside it, and with forward slashes.
 pub fn display_name(path: &Path) -> String {
+    // On Windows `canonicalize` puts this before the drive.
+    let plain = path.to_str().and_then(|path| path.strip_prefix(r"\\?\")).map(Path::new);
+    let path = plain.filter(|plain| plain.is_absolute()).unwrap_or(path);
     let inside = std::env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok());
     let path = inside.unwrap_or(path);
     let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");

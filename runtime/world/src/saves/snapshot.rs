@@ -169,5 +169,6 @@ pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         tempfile::Builder::new().prefix(".npcc-unfinished-").make_in(folder, |path| File::create_new(path))?;
     unfinished.write_all(bytes)?;
     unfinished.as_file().sync_all()?;
-    unfinished.persist(&target).map(drop).map_err(|failed| failed.error)
+    // Unlike `persist`, this can replace a file that a game on Windows has open.
+    fs::rename(unfinished.into_temp_path(), target)
 }

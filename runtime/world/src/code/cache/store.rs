@@ -57,5 +57,6 @@ fn publish(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file =
         tempfile::Builder::new().prefix(".npcc-unfinished-").make_in(path.parent().unwrap_or(path), create)?;
     file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    // Unlike `persist`, this can replace a file that a game on Windows has open.
+    std::fs::rename(file.into_temp_path(), path)
 }
