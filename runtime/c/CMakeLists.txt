@@ -41,10 +41,25 @@ endif()
 
 if(NOT NPCC_LIBRARY_DIR)
   find_program(NPCC_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)
+  if(CMAKE_CROSSCOMPILING AND NOT NPCC_RUST_TARGET)
+    message(FATAL_ERROR "Set NPCC_RUST_TARGET to the Rust triple of the target, such as aarch64-linux-android")
+  endif()
+  # Cargo would link the shared library with this machine's compiler. It finds MSVC's and Apple's by itself.
+  set(linking "")
+  if(CMAKE_CROSSCOMPILING AND NOT MSVC AND NOT APPLE)
+    set(key "--config=target.'${NPCC_RUST_TARGET}'")
+    list(APPEND linking "${key}.linker='${CMAKE_C_COMPILER}'")
+    if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+      list(APPEND linking "${key}.rustflags=['-Clink-arg=--target=${CMAKE_C_COMPILER_TARGET}']")
+    endif()
+    if(CMAKE_SYSROOT)
+      list(APPEND linking "${key}.rustflags=['-Clink-arg=--sysroot=${CMAKE_SYSROOT}']")
+    endif()
+  endif()
   add_custom_target(npcc_cargo
     COMMAND "${NPCC_CARGO}" build --locked --release --package npcc-c --no-default-features
       $<$<BOOL:${NPCC_JIT}>:--features=jit> $<$<BOOL:${NPCC_FORMATS}>:--features=formats>
-      $<$<BOOL:${NPCC_RUST_TARGET}>:--target=${NPCC_RUST_TARGET}>
+      $<$<BOOL:${NPCC_RUST_TARGET}>:--target=${NPCC_RUST_TARGET}> ${linking}
       --target-dir "${CMAKE_CURRENT_BINARY_DIR}/cargo"
     BYPRODUCTS "${static}" "${shared}" ${import_library}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

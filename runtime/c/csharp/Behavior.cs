@@ -13,7 +13,10 @@ namespace Npcc
 
         IntPtr linked;
 
-        /// <summary>Prefers the code of an emitted object, given the address of its npcc_behaviors.</summary>
+        /// <summary>Prefers the code of an emitted object, given the result of its npcc_linked_behaviors().</summary>
+        public void Link(IntPtr behaviors) => linked = behaviors;
+
+        /// <summary>Likewise, given the address of its npcc_behaviors.</summary>
         public unsafe void Link(void* behaviors) => linked = (IntPtr)behaviors;
 
         internal NpccLoadOptions Pin(Pins pins)

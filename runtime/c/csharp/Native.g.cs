@@ -11,7 +11,7 @@ namespace Npcc
         Ok = 0,
         /// <summary>A null pointer, text that is not UTF-8, an unknown constant, or options that were not initialised.</summary>
         InvalidArgument = 1,
-        /// <summary>The entity has been removed, or never was in this world.</summary>
+        /// <summary>The world has no entity with this handle: it has been removed, or was never made.</summary>
         StaleEntity = 2,
         /// <summary>There is no such type, fact, prop, enum value or faction.</summary>
         Unknown = 3,
@@ -593,7 +593,7 @@ namespace Npcc
         public uint Types;
     }
 
-    static unsafe class Native
+    static unsafe partial class Native
     {
 #if (UNITY_IOS || UNITY_TVOS || NPCC_STATIC) && !UNITY_EDITOR
         const string Library = "__Internal";

@@ -1,5 +1,6 @@
 // Reading NPCs in bulk, straight from their columns.
 using System;
+using System.Collections.Generic;
 
 namespace Npcc
 {
@@ -21,7 +22,7 @@ namespace Npcc
             Length = length;
         }
 
-        /// <summary>A number or a coordinate. It throws once the world has changed.</summary>
+        /// <summary>A number or a coordinate. It throws once its batch is stale.</summary>
         public float this[int lane] { get { var word = Word(lane); return *(float*)&word; } }
 
         /// <summary>The index of an enum's value, or for a bool 0 or uint.MaxValue.</summary>
@@ -35,28 +36,35 @@ namespace Npcc
         }
     }
 
-    /// <summary>Up to 256 NPCs of one type, in spawn order. It is good until the world changes.</summary>
+    /// <summary>
+    /// Up to 256 NPCs of one type, in spawn order. Setting a pose or a field shows in it at once. A tick, or any
+    /// other change to the world, makes it stale.
+    /// </summary>
     public sealed unsafe class Batch
     {
-        readonly World world;
-        readonly WorldHandle handle;
-        readonly long version;
-        readonly NpcType type;
-        readonly UIntPtr index;
+        World world;
+        WorldHandle handle;
+        long version;
+        NpcType type;
+        UIntPtr index;
 
         /// <summary>By lane. None is a gap left by a removed NPC, where columns hold leftovers.</summary>
-        public readonly Entity[] Entities;
-        /// <summary>Positions, velocities, and the unit vectors that NPCs face along.</summary>
-        public readonly Column X, Y, Z, VelocityX, VelocityZ, HeadingX, HeadingZ;
+        public Entity[] Entities = Array.Empty<Entity>();
 
-        internal Batch(World world, WorldHandle handle, NpcType type, int index, NpccBatch* lent)
+        /// <summary>Positions, velocities, and the unit vectors that NPCs face along.</summary>
+        public Column X, Y, Z, VelocityX, VelocityZ, HeadingX, HeadingZ;
+
+        internal Batch() { }
+
+        internal void Fill(World world, WorldHandle handle, NpcType type, int index, NpccBatch* lent)
         {
             this.world = world;
             this.handle = handle;
             this.type = type;
             this.index = (UIntPtr)(uint)index;
             version = world.Version;
-            Entities = Interop.Copy(world, lent->Lanes, lane => lent->Entities[lane]);
+            if (Entities.Length != (int)lent->Lanes) Entities = new Entity[(int)lent->Lanes];
+            for (var lane = 0; lane < Entities.Length; lane++) Entities[lane] = lent->Entities[lane];
             X = Of(lent->X);
             Y = Of(lent->Y);
             Z = Of(lent->Z);
@@ -89,8 +97,17 @@ namespace Npcc
         /// <summary>The x, y and z of a point fact or a place prop.</summary>
         public Column[] Points(Field field)
         {
+            Points(field, out var x, out var y, out var z);
+            return new[] { x, y, z };
+        }
+
+        /// <summary>Likewise, with no array.</summary>
+        public void Points(Field field, out Column x, out Column y, out Column z)
+        {
             Native.npcc_batch_points(handle, type, index, field, out var cells).Check();
-            return new[] { Of(cells.X), Of(cells.Y), Of(cells.Z) };
+            x = Of(cells.X);
+            y = Of(cells.Y);
+            z = Of(cells.Z);
         }
     }
 
@@ -99,8 +116,19 @@ namespace Npcc
         /// <summary>A type's NPCs as columns, for reading in bulk.</summary>
         public Batch[] Batches(NpcType type)
         {
-            Native.npcc_batches(handle, type, out NpccBatch* batches, out var count).Check();
-            return Interop.Copy(this, count, i => new Batch(this, handle, type, i, batches + i));
+            var batches = new List<Batch>();
+            Batches(type, batches);
+            return batches.ToArray();
+        }
+
+        /// <summary>Likewise, reusing a list and the batches in it. It allocates only if the number of NPCs has changed.</summary>
+        public void Batches(NpcType type, List<Batch> batches)
+        {
+            Native.npcc_batches(handle, type, out NpccBatch* lent, out var lentCount).Check();
+            var count = (int)lentCount;
+            while (batches.Count < count) batches.Add(new Batch());
+            batches.RemoveRange(count, batches.Count - count);
+            for (var i = 0; i < count; i++) batches[i].Fill(this, handle, type, i, lent + i);
         }
 
         internal void RequireVersion(long version)

@@ -53,7 +53,7 @@ namespace Npcc
         }
 
         /// <summary>Moves a player, or teleports an NPC.</summary>
-        public void SetPosition(Entity entity, Vec3 position) => Native.npcc_set_position(Changing, entity, position).Check();
+        public void SetPosition(Entity entity, Vec3 position) => Native.npcc_set_position(handle, entity, position).Check();
 
         /// <summary>Moves all the entities in one call, or none if any is refused.</summary>
         public void SetPositions(Entity[] entities, Vec3[] positions)
@@ -61,35 +61,35 @@ namespace Npcc
             if (positions.Length < entities.Length) throw new ArgumentException("too short", nameof(positions));
             fixed (Entity* who = entities)
             fixed (Vec3* to = positions)
-                Native.npcc_set_positions(Changing, who, to, entities.Count()).Check();
+                Native.npcc_set_positions(handle, who, to, entities.Count()).Check();
         }
 
         /// <summary>Turns a player or an NPC, in radians.</summary>
-        public void SetYaw(Entity entity, float yaw) => Native.npcc_set_yaw(Changing, entity, yaw).Check();
+        public void SetYaw(Entity entity, float yaw) => Native.npcc_set_yaw(handle, entity, yaw).Check();
 
         /// <summary>Sets a player's vel, or the velocity that an NPC accelerates from.</summary>
-        public void SetVelocity(Entity entity, Vec3 velocity) => Native.npcc_set_velocity(Changing, entity, velocity).Check();
+        public void SetVelocity(Entity entity, Vec3 velocity) => Native.npcc_set_velocity(handle, entity, velocity).Check();
 
         /// <summary>Shoves an NPC, in metres a second. That is apart from walking, and dies away by its drag.</summary>
-        public void Push(Entity npc, Vec3 by) => Native.npcc_push(Changing, npc, by).Check();
+        public void Push(Entity npc, Vec3 by) => Native.npcc_push(handle, npc, by).Check();
 
         /// <summary>When the game moves an NPC, its velocity and yaw after a tick are the ones it wants.</summary>
-        public void SetHostMoved(Entity npc, bool hostMoved) => Native.npcc_set_host_moved(Changing, npc, hostMoved).Check();
+        public void SetHostMoved(Entity npc, bool hostMoved) => Native.npcc_set_host_moved(handle, npc, hostMoved).Check();
 
         /// <summary>Scales the range at which an entity is seen. It starts at 1.</summary>
-        public void SetVisibility(Entity entity, float scale) => Native.npcc_set_visibility(Changing, entity, scale).Check();
+        public void SetVisibility(Entity entity, float scale) => Native.npcc_set_visibility(handle, entity, scale).Check();
 
         /// <summary>Asleep, an NPC neither senses, thinks nor moves, and its host actions are cancelled.</summary>
         public void SetAsleep(Entity npc, bool asleep) => Native.npcc_set_asleep(Changing, npc, asleep).Check();
 
         /// <summary>Makes an NPC report this animation whatever it picks, until called with null.</summary>
-        public void OverrideAnim(Entity npc, string state) => Native.npcc_override_anim(Changing, npc, state.Utf8()).Check();
+        public void OverrideAnim(Entity npc, string state) => Native.npcc_override_anim(handle, npc, state.Utf8()).Check();
 
         /// <summary>Names the states that an NPC's animator has.</summary>
         public void SetAnimStates(Entity npc, params string[] states)
         {
             using (var pins = new Pins())
-                Native.npcc_set_anim_states(Changing, npc, (IntPtr*)pins.Add(states), states.Count()).Check();
+                Native.npcc_set_anim_states(handle, npc, (IntPtr*)pins.Add(states), states.Count()).Check();
         }
 
         /// <summary>The handle of a fact, own or shared. Look it up once and keep it.</summary>
@@ -131,7 +131,7 @@ namespace Npcc
         }
 
         /// <summary>Writes an NPC's fact or prop.</summary>
-        public void Set(Entity npc, Field field, Value value) => value.WriteTo(Changing, npc, field).Check();
+        public void Set(Entity npc, Field field, Value value) => value.WriteTo(handle, npc, field).Check();
 
         /// <summary>A faction fact's value, or with no faction a world fact's.</summary>
         public float SharedFact(string fact, string faction = null)

@@ -59,20 +59,28 @@ namespace Npcc
             return count == UIntPtr.Zero ? Array.Empty<NpcEvent>() : Events(events, count);
         }
 
-        NpcEvent[] Events(NpccEvent* events, UIntPtr count) => Interop.Copy(this, count, i => new NpcEvent
+        /// <summary>Likewise, refilling a list. Only arguments and shared facts' names are allocated.</summary>
+        public void Events(List<NpcEvent> events)
         {
-            Kind = events[i].Kind,
-            Noise = events[i].Noise,
-            By = events[i].By,
-            Target = events[i].Target,
-            Token = events[i].Token,
-            Position = events[i].Position,
-            Number = events[i].Number,
+            Native.npcc_events(handle, out NpccEvent* lent, out var count).Check();
+            events.Clear();
+            for (var i = 0; i < (int)count; i++) events.Add(Event(lent + i));
+            GC.KeepAlive(this);
+        }
+
+        NpcEvent[] Events(NpccEvent* events, UIntPtr count) => Interop.Copy(this, count, i => Event(events + i));
+
+        NpcEvent Event(NpccEvent* lent) => new NpcEvent
+        {
+            Kind = lent->Kind, Noise = lent->Noise, By = lent->By, Target = lent->Target,
+            Token = lent->Token, Position = lent->Position, Number = lent->Number,
             // A shared fact's name is the game's own text, and is only lent.
-            Name = events[i].Kind == EventKind.SharedValue ? events[i].Name.Text() : Name(events[i].Name),
-            Faction = events[i].Faction.Text(),
-            arguments = Arguments(events[i].Arguments, events[i].ArgumentCount),
-        });
+            Name = lent->Kind == EventKind.SharedValue ? lent->Name.Text() : Name(lent->Name),
+            Faction = lent->Faction.Text(),
+            arguments = lent->ArgumentCount == UIntPtr.Zero
+                ? Array.Empty<KeyValuePair<string, Value>>()
+                : Arguments(lent->Arguments, lent->ArgumentCount),
+        };
 
         KeyValuePair<string, Value>[] Arguments(NpccArgument* arguments, UIntPtr count) => Interop.Copy(this, count,
             i => new KeyValuePair<string, Value>(Name(arguments[i].Name), Value.From(this, arguments[i].Value)));
@@ -91,9 +99,11 @@ namespace Npcc
         public IgnoredMessage[] Ignored()
         {
             Native.npcc_ignored(handle, out NpccIgnored* ignored, out var count).Check();
-            return Interop.Copy(this, count,
-                i => new IgnoredMessage { Index = (int)ignored[i].Index, Reason = ignored[i].Reason.Text() });
+            return count == UIntPtr.Zero ? Array.Empty<IgnoredMessage>() : Ignored(ignored, count);
         }
+
+        IgnoredMessage[] Ignored(NpccIgnored* ignored, UIntPtr count) => Interop.Copy(this, count,
+            i => new IgnoredMessage { Index = (int)ignored[i].Index, Reason = ignored[i].Reason.Text() });
 
         /// <summary>Answers a host action. A late answer is ignored.</summary>
         public void FinishAction(Token token, bool ok) => Native.npcc_finish_action(handle, token, ok).Check();

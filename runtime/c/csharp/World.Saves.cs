@@ -158,7 +158,7 @@ namespace Npcc
         /// <summary>Copies the world's state into a checkpoint.</summary>
         public void Checkpoint(Checkpoint checkpoint)
         {
-            lock (checkpoint.Handle) Native.npcc_checkpoint(Changing, checkpoint.Handle).Check();
+            lock (checkpoint.Handle) Native.npcc_checkpoint(handle, checkpoint.Handle).Check();
         }
 
         /// <summary>Makes the world what it was at a checkpoint.</summary>

@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 namespace Npcc
 {
@@ -80,12 +81,16 @@ namespace Npcc
         /// </summary>
         public void Tick(RayCaster cast)
         {
-            var call = new RayCall { World = this, Cast = cast };
+            var call = Interlocked.Exchange(ref spareCall, null) ?? new RayCall { World = this };
+            call.Cast = cast;
             var context = GCHandle.Alloc(call);
             try { Native.npcc_tick_with_rays(Changing, CastRaysPointer, GCHandle.ToIntPtr(context)).Check(); }
             finally { context.Free(); }
             call.Thrown?.Throw();
+            spareCall = call;
         }
+
+        RayCall spareCall;
 
         sealed class RayCall
         {

@@ -7,6 +7,9 @@
  *           keeps none of your pointers after a call, but for the context of npcc_record_to.
  * Objects   Free a world, behavior, level, snapshot, checkpoint or fixed step with its own function, once.
  *           Freeing null does nothing.
+ * Handles   An entity, a type, a field or a token is a number that means something only in the world that gave
+ *           it, or one restored from that world's snapshot. Another world cannot tell it from one of its own.
+ * Structs   A struct never changes its layout, unless its function takes its size. Pass sizeof for that.
  * Loans     What a function "lends" belongs to the world, and lasts until the next call of the same
  *           function on that world. Names from a behaviour (rules, labels, animations, fields, actions and
  *           enum values) last as long as the world.
@@ -30,7 +33,7 @@ typedef enum NpccStatus {
     NPCC_STATUS_OK = 0,
     // A null pointer, text that is not UTF-8, an unknown constant, or options that were not initialised.
     NPCC_STATUS_INVALID_ARGUMENT = 1,
-    // The entity has been removed, or never was in this world.
+    // The world has no entity with this handle: it has been removed, or was never made.
     NPCC_STATUS_STALE_ENTITY = 2,
     // There is no such type, fact, prop, enum value or faction.
     NPCC_STATUS_UNKNOWN = 3,
@@ -169,7 +172,8 @@ typedef uint32_t NpccType;
 typedef uint64_t NpccEntity;
 
 // Up to 256 NPCs of one type, in spawn order. Each array has `lanes` elements. The floats are the
-// world's own memory: any thread may read them, until the next call that changes the world.
+// world's own memory: any thread may read them between calls. `npcc_set`, the setters of a pose and the
+// `npcc_send_*` functions leave them in place, and any other call that changes the world ends them.
 typedef struct NpccBatch {
     size_t lanes;
     // 0 in a gap left by a removed NPC, where the other arrays hold leftovers.
@@ -1039,7 +1043,7 @@ enum NpccStatus npcc_checkpoint_new(struct NpccCheckpoint **out);
 // Copies the world's state into a checkpoint.
 enum NpccStatus npcc_checkpoint(struct NpccWorld *world, struct NpccCheckpoint *checkpoint);
 
-// Makes the world what it was at a checkpoint.
+// Makes the world what it was at a checkpoint. One of another world is refused.
 enum NpccStatus npcc_roll_back(struct NpccWorld *world, const struct NpccCheckpoint *checkpoint);
 
 // Frees a checkpoint.

@@ -10,7 +10,8 @@ use crate::values::{NpccEntity, NpccField, NpccType, entity_bits};
 use crate::world::{self, WorldPtr};
 
 /// Up to 256 NPCs of one type, in spawn order. Each array has `lanes` elements. The floats are the
-/// world's own memory: any thread may read them, until the next call that changes the world.
+/// world's own memory: any thread may read them between calls. `npcc_set`, the setters of a pose and the
+/// `npcc_send_*` functions leave them in place, and any other call that changes the world ends them.
 #[repr(C)]
 pub struct NpccBatch {
     pub lanes: usize,

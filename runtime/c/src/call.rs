@@ -16,7 +16,7 @@ pub enum NpccStatus {
     Ok = 0,
     /// A null pointer, text that is not UTF-8, an unknown constant, or options that were not initialised.
     InvalidArgument = 1,
-    /// The entity has been removed, or never was in this world.
+    /// The world has no entity with this handle: it has been removed, or was never made.
     StaleEntity = 2,
     /// There is no such type, fact, prop, enum value or faction.
     Unknown = 3,

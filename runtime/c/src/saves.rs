@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use npcc_runtime::{Checkpoint, Loss, Snapshot, Traveller};
 
 use crate::behavior::NpccBehavior;
-use crate::call::{NpccStatus, Text, give, guard, offer, required, slice};
+use crate::call::{Failure, NpccStatus, Text, give, guard, offer, required, slice};
 use crate::events::NpccOpenAction;
 use crate::loans::{Loan, Loans, give_list};
 use crate::values::{NpccEntity, NpccType, entity};
@@ -28,7 +28,12 @@ impl NpccSnapshot {
 }
 
 /// A world's state in memory, for rolling back. Using one again reuses its memory.
-pub struct NpccCheckpoint(Checkpoint);
+#[derive(Default)]
+pub struct NpccCheckpoint {
+    checkpoint: Checkpoint,
+    /// The serial of the world that it was last taken from.
+    world: Option<u64>,
+}
 
 /// What a snapshot holds. Its arrays last as long as the snapshot.
 #[repr(C)]
@@ -249,19 +254,32 @@ pub unsafe extern "C" fn npcc_put_npc(
 /// Makes an empty checkpoint.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_checkpoint_new(out: Option<&mut MaybeUninit<Box<NpccCheckpoint>>>) -> NpccStatus {
-    guard(|| give(out, || Ok(Box::new(NpccCheckpoint(Checkpoint::default())))))
+    guard(|| give(out, || Ok(Box::default())))
 }
 
 /// Copies the world's state into a checkpoint.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_checkpoint(world: WorldPtr, checkpoint: Option<&mut NpccCheckpoint>) -> NpccStatus {
-    world.enter(|world, _| required(checkpoint, "checkpoint").map(|checkpoint| world.checkpoint(&mut checkpoint.0)))
+    let serial = world.serial();
+    world.enter(|world, _| {
+        let NpccCheckpoint { checkpoint, world: owner } = required(checkpoint, "checkpoint")?;
+        world.checkpoint(checkpoint);
+        *owner = serial;
+        Ok(())
+    })
 }
 
-/// Makes the world what it was at a checkpoint.
+/// Makes the world what it was at a checkpoint. One of another world is refused.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_roll_back(world: WorldPtr, checkpoint: Option<&NpccCheckpoint>) -> NpccStatus {
-    world.enter(|world, _| Ok(world.roll_back(&required(checkpoint, "checkpoint")?.0)?))
+    let serial = world.serial();
+    world.enter(|world, _| {
+        let NpccCheckpoint { checkpoint, world: owner } = required(checkpoint, "checkpoint")?;
+        if owner.is_some() && *owner != serial {
+            return Err(Failure(NpccStatus::Snapshot, "the checkpoint is of another world; use a snapshot".into()));
+        }
+        Ok(world.roll_back(checkpoint)?)
+    })
 }
 
 /// Frees a checkpoint.

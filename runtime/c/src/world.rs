@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, TryLockError};
 
 use npcc_runtime::{NpcType, World};
@@ -12,7 +13,11 @@ use crate::loans::Loans;
 use crate::values::{NpccEntity, NpccType, NpccVec3};
 
 /// NPCs, players and a level, advanced a sixtieth of a second at a time.
-pub struct NpccWorld(Mutex<(World, Loans)>);
+pub struct NpccWorld {
+    locked: Mutex<(World, Loans)>,
+    /// No other world of this process has had it.
+    serial: u64,
+}
 
 /// An `NpccWorld *`, which is null or came from `npcc_world_new` and has not been freed.
 #[derive(Clone, Copy)]
@@ -20,13 +25,19 @@ pub struct NpccWorld(Mutex<(World, Loans)>);
 pub struct WorldPtr(*mut NpccWorld);
 
 impl WorldPtr {
+    /// Tells this world from every other, even one that had its address.
+    pub(crate) fn serial(self) -> Option<u64> {
+        // SAFETY: only C makes this type, and the header asks for null or a live world.
+        unsafe { self.0.as_ref() }.map(|world| world.serial)
+    }
+
     /// Runs the body of a C function. The lock is never waited for: it turns calls that overlap, and
     /// calls after a panic, into errors.
     pub(crate) fn enter(self, body: impl FnOnce(&mut World, &mut Loans) -> Outcome) -> NpccStatus {
         guard(|| {
             // SAFETY: only C makes this type, and the header asks for null or a live world.
             let world = required(unsafe { self.0.as_ref() }, "world")?;
-            let mut locked = world.0.try_lock().map_err(|error| match error {
+            let mut locked = world.locked.try_lock().map_err(|error| match error {
                 TryLockError::WouldBlock => Failure(NpccStatus::Busy, "the world is in another call".into()),
                 TryLockError::Poisoned(_) => Failure(NpccStatus::Internal, "an earlier bug broke this world".into()),
             })?;
@@ -76,7 +87,9 @@ pub struct NpccWorldInfo {
 /// Makes an empty world on endless flat ground. `seed` decides every `random()`.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_world_new(seed: u64, out: Option<&mut MaybeUninit<WorldPtr>>) -> NpccStatus {
-    let make = || Box::new(NpccWorld(Mutex::new((World::new(seed), Loans::default()))));
+    static MADE: AtomicU64 = AtomicU64::new(0);
+    let serial = MADE.fetch_add(1, Ordering::Relaxed);
+    let make = || Box::new(NpccWorld { locked: Mutex::new((World::new(seed), Loans::default())), serial });
     guard(|| give(out, || Ok(WorldPtr(Box::into_raw(make())))))
 }
 

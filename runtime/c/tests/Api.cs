@@ -17,7 +17,7 @@ static class Api
     {
         build = args[0];
         editedBuild = args[1];
-        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Levels, Doors, Shoves, Saves, Things, Recordings, Disposal })
+        foreach (var test in new Action[] { Loading, Values, Bodies, Actions, Rays, Columns, Frames, Levels, Doors, Shoves, Saves, Things, Recordings, Disposal })
         {
             // The objects that are left undisposed give their finalisers a test.
             using (world = new World())
@@ -127,8 +127,41 @@ static class Api
         Expect(batch.X[4] == 260 && batch.Points(world.Prop(worker, "tree"))[2][4] == 260);
         Expect(batch.Words(world.Fact(worker, "blunt")).Word(4) == 0);
         Throws<ArgumentOutOfRangeException>(() => Expect(batch.X[44] == 0));
+        world.SetPosition(batch.Entities[4], At(7, 0));
+        world.Set(batch.Entities[4], world.Fact(worker, "blunt"), true);
+        Expect(batch.X[4] == 7 && batch.Words(world.Fact(worker, "blunt")).Word(4) != 0);
         world.Tick();
         Throws<InvalidOperationException>(() => Expect(batch.X[0] == 0));
+    }
+
+    static void Frames()
+    {
+        for (var i = 0; i < 300; i++) world.Spawn(sentry, At(i % 20, i / 20));
+        Entity player = world.SpawnPlayer(At(9, 20)), first = world.Npcs()[0];
+        var leg = world.Fact(sentry, "leg");
+        var batches = new List<Batch>();
+        var events = new List<NpcEvent>(1000);
+        RayCaster cast = (rays, clear, count) => { for (var i = 0; i < count; i++) clear[i] = true; };
+        int seen = 0;
+        Action frames = () =>
+        {
+            for (var frame = 0; frame < 200; frame++)
+            {
+                world.SetPosition(player, At(frame % 20, 16));
+                world.Tick(cast);
+                world.Events(events);
+                seen += events.Count + world.Ignored().Length;
+                world.Batches(sentry, batches);
+                world.Set(first, leg, world.Get(first, leg));
+                Expect(batches.Count == 2 && batches[0].X[0] == world.Pose(first).Position.X && world.Npc(first).Awake);
+                Expect(batches[1].Numbers(leg).Length == 44);
+            }
+        };
+        frames();
+        var before = GC.GetAllocatedBytesForCurrentThread();
+        seen = 0;
+        frames();
+        Expect(GC.GetAllocatedBytesForCurrentThread() == before && seen > 0);
     }
 
     static void Levels()
@@ -170,7 +203,8 @@ static class Api
             Doors = new[] { new LevelDoor { Name = "gate", Bounds = wall(-1, 1) } },
             Areas = new[] { new LevelArea { Kind = "mud", Bounds = new Box { Min = At(-2, 6), Max = new Vec3(2, 1, 9) } } },
         }));
-        Expect(world.LineOfSight(At(-5, 0), At(-5, 8)) && !world.LineOfSight(At(5, 0), At(5, 8)));
+        Func<float, bool> seesAcross = x => world.LineOfSight(new Vec3(x, 1, 0), new Vec3(x, 1, 8));
+        Expect(seesAcross(-5) && !seesAcross(5));
         Expect(world.AreaAt(At(0, 7)) == "mud" && world.AreaAt(At(0, 0)) == null);
         Expect(!world.FindRoute(Body.Person, At(5, 0), At(5, 8)).Found);
 
@@ -206,6 +240,7 @@ static class Api
         world.Checkpoint(checkpoint);
         world.Tick();
         world.RollBack(checkpoint);
+        Expect(Throws<NpccException>(() => new World().RollBack(checkpoint)).Message.Contains("another world"));
         Expect(world.Hash() == hash && save.NextTick == 1 && save.HostData()[1] == 2 && save.TypeNames()[2] == "ogre");
 
         string[] losses;

@@ -29,7 +29,7 @@ pub fn declarations(bindings: &Bindings) -> String {
     let mut names = Names(HashMap::from([("const char *".into(), "IntPtr".into())]));
     let mut parts: Vec<String> = bindings.items.iter().filter_map(|item| names.declare(item, bindings)).collect();
     let functions: String = bindings.functions.iter().map(|function| names.function(function)).collect();
-    parts.push(format!("static unsafe class Native\n{{\n{}}}\n", indent(&format!("{LIBRARY}{functions}"))));
+    parts.push(format!("static unsafe partial class Native\n{{\n{}}}\n", indent(&format!("{LIBRARY}{functions}"))));
     format!("{PREAMBLE}{}}}\n", indent(&parts.join("\n")))
 }
 

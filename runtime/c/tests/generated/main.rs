@@ -33,3 +33,21 @@ fn the_header_is_current() {
 fn the_csharp_declarations_are_current() {
     assert_current("csharp/Native.g.cs", &csharp::declarations(&bindings()));
 }
+
+/// Hosts allocate these and step through arrays of them, so a field added to one would corrupt their memory.
+#[test]
+fn the_released_structs_keep_their_fields() {
+    let declarations = |path: &str| -> String {
+        let header = std::fs::read_to_string(path).unwrap();
+        header.lines().map(str::trim).filter(|line| !line.starts_with("//")).collect()
+    };
+    let current = declarations("include/npcc.h");
+    let released = declarations("../../tests/fixtures/programs-0.1/runtime/c/include/npcc.h");
+    let structs = released.split("typedef struct ").skip(1).filter_map(|rest| rest.split_inclusive('}').next());
+    let with_fields: Vec<&str> =
+        structs.filter(|text| text.split(' ').nth(1).is_some_and(|next| next.starts_with('{'))).collect();
+    assert!(with_fields.len() > 15, "{with_fields:?}");
+    for text in with_fields {
+        assert!(current.contains(text), "add a new struct in place of changing {text}");
+    }
+}
