@@ -1,35 +1,41 @@
 //! Runs npcc behaviours in a Bevy app.
 //!
-//! Add [`NpccPlugin`], then give an entity a `Transform` and an [`Npc`] or [`Player`] component. The
+//! Add [`NpccPlugin`], then give an entity a `Transform` and an [`Npc`], [`Player`] or [`Thing`] component. The
 //! plugin ticks sixty times a second, writes each NPC's `Transform` between its last two poses, and
 //! in a debug build reloads a behaviour whenever `npcc build` rewrites it. An NPC faces its local +Z, as
 //! glTF models do.
 
 #![warn(missing_docs)]
 
+mod bodies;
+mod doors;
 mod loading;
+mod placing;
 mod ticking;
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::PathBuf;
 
-use bevy_app::{App, Plugin, Update};
+use bevy_app::{App, AppExit, Last, Plugin, Startup, Update};
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+pub use doors::Door;
 pub use npcc_runtime as runtime;
-use npcc_runtime::{FixedStep, Pose, Value};
+use npcc_runtime::{FixedStep, Value};
 
 /// Adds the [`Npcs`] resource, the messages, and the systems of [`NpccSystems`]. It needs `TimePlugin`.
 pub struct NpccPlugin {
     build: PathBuf,
     seed: u64,
     reload: bool,
+    recording: Option<PathBuf>,
 }
 
 impl NpccPlugin {
     /// Loads behaviours from the output folder of `npcc build`.
     pub fn new(build: impl Into<PathBuf>) -> Self {
-        Self { build: build.into(), seed: 0, reload: cfg!(debug_assertions) }
+        Self { build: build.into(), seed: 0, reload: cfg!(debug_assertions), recording: None }
     }
 
     /// The seed of every `random()`. The default is 0.
@@ -40,6 +46,12 @@ impl NpccPlugin {
     /// Whether to look for rebuilt behaviours on each frame. The default is to do so in debug builds.
     pub fn reload(self, reload: bool) -> Self {
         Self { reload, ..self }
+    }
+
+    /// Records the game to a `.npcrec` file until the app exits, for `npcc debug` and `npcc why`. They call an entity by
+    /// the `Name` that it was spawned with.
+    pub fn record(self, path: impl Into<PathBuf>) -> Self {
+        Self { recording: Some(path.into()), ..self }
     }
 }
 
@@ -54,21 +66,42 @@ impl Plugin for NpccPlugin {
             entities: HashMap::new(),
             step: FixedStep::default(),
         };
-        let systems =
-            (loading::reload.run_if(move || reload), loading::remove, loading::spawn, ticking::read, ticking::tick);
+        let systems = (
+            loading::reload.run_if(move || reload),
+            bodies::remove,
+            bodies::spawn,
+            bodies::follow_disabled,
+            placing::read,
+            doors::read,
+            ticking::tick,
+            placing::write,
+            doors::write,
+        );
+        if let Some(path) = self.recording.clone() {
+            app.add_systems(Startup, move |mut npcs: ResMut<Npcs>, mut notices: MessageWriter<NpcNotice>| {
+                report(&mut notices, "cannot record", npcs.world.record_to_file(&path));
+            });
+        }
         app.insert_resource(npcs)
             .add_message::<NpcEvent>()
             .add_message::<NpcMessage>()
             .add_message::<NpcNotice>()
-            .add_systems(Update, systems.chain().in_set(NpccSystems));
+            .add_systems(Update, systems.chain().in_set(NpccSystems))
+            .add_systems(Last, finish_recording.run_if(on_message::<AppExit>));
     }
+}
+
+/// Some platforms end the process without dropping the app.
+fn finish_recording(mut npcs: ResMut<Npcs>, mut notices: MessageWriter<NpcNotice>) {
+    report(&mut notices, "cannot record", npcs.world.stop_recording());
 }
 
 /// The plugin's systems, to order yours against.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NpccSystems;
 
-/// Makes an entity an NPC, starting from its `Transform`. Changing the `Transform` later teleports it.
+/// Makes an entity an NPC, starting from its `Transform`. Changing the translation later teleports it, and changing the
+/// rotation turns it. It may have a parent, which does not carry it along. It sleeps while it is `Disabled`.
 #[derive(Component, Clone, Debug)]
 #[require(Transform)]
 pub struct Npc {
@@ -89,20 +122,29 @@ impl Npc {
     }
 }
 
-/// Makes an entity something that NPCs see. They follow its `Transform`.
+/// Makes an entity a thing that NPCs find, claim and send messages to. It goes where its `Transform` and its parents put
+/// it, unless its type has an `at`. It is out of the world while it is `Disabled`, and comes back with a new handle.
+#[derive(Component, Clone, Debug)]
+#[require(Transform)]
+pub struct Thing(Npc);
+
+impl Thing {
+    /// A thing of the type in `module`, such as `"tree"`.
+    pub fn new(module: impl Into<String>) -> Self {
+        Self(Npc::new(module))
+    }
+
+    /// Overrides a prop for this thing.
+    pub fn prop(self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        Self(self.0.prop(name, value))
+    }
+}
+
+/// Makes an entity someone whom NPCs see. They follow its `Transform` and its parents'. Spawn it with a [`Thing`] to give
+/// it facts. It cannot be seen while it is `Disabled`.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(Transform)]
 pub struct Player;
-
-/// What the plugin remembers of an entity that it has put into the world.
-#[derive(Component)]
-struct Body {
-    handle: npcc_runtime::Entity,
-    /// The pose before the last tick.
-    previous: Pose,
-    /// The transform as the plugin last saw or wrote it, to tell when something else has moved it.
-    known: Transform,
-}
 
 /// The npcc world, for facts, the level, snapshots and all else that the runtime offers.
 #[derive(Resource)]
@@ -117,7 +159,7 @@ pub struct Npcs {
 }
 
 impl Npcs {
-    /// The runtime's handle for an entity, from the frame after it gained [`Npc`] or [`Player`].
+    /// The runtime's handle for an entity, from the frame after it gained one of the plugin's components.
     pub fn handle(&self, entity: Entity) -> Option<npcc_runtime::Entity> {
         self.handles.get(&entity).copied()
     }
@@ -125,6 +167,16 @@ impl Npcs {
     /// The entity that one of the runtime's handles stands for.
     pub fn entity(&self, handle: npcc_runtime::Entity) -> Option<Entity> {
         self.entities.get(&handle).copied()
+    }
+
+    fn bind(&mut self, entity: Entity, handle: npcc_runtime::Entity) {
+        self.unbind(entity);
+        self.handles.insert(entity, handle);
+        self.entities.insert(handle, entity);
+    }
+
+    fn unbind(&mut self, entity: Entity) -> Option<npcc_runtime::Entity> {
+        self.handles.remove(&entity).inspect(|handle| _ = self.entities.remove(handle))
     }
 }
 
@@ -150,4 +202,13 @@ pub struct NpcNotice(pub String);
 fn notify(notices: &mut MessageWriter<NpcNotice>, text: String) {
     eprintln!("npcc: {text}");
     notices.write(NpcNotice(text));
+}
+
+/// Makes a notice of a refusal.
+fn report<T>(
+    notices: &mut MessageWriter<NpcNotice>,
+    context: impl Display,
+    result: npcc_runtime::Result<T>,
+) -> Option<T> {
+    result.map_err(|error| notify(notices, format!("{context}: {error}"))).ok()
 }

@@ -1,115 +1,74 @@
-//! Keeping the world's types and entities in step with the build folder and the app.
+//! Keeping the world's types in step with the build folder.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use bevy_ecs::prelude::*;
-use bevy_transform::components::Transform;
-use npcc_runtime::{Behavior, CodeOrigin, NpcType};
+use npcc_runtime::{Behavior, CodeOrigin, NpcType, Result};
 
-use crate::ticking::yaw_of;
-use crate::{Body, Npc, NpcNotice, Npcs, Player, notify};
+use crate::{NpcNotice, Npcs, notify, report};
+
+/// When a module's IR was last written, and its length.
+type Stamp = Option<(SystemTime, u64)>;
 
 pub(crate) struct Module {
     name: String,
     ty: NpcType,
-    /// When its IR was last written, and its length.
-    stamp: Option<(SystemTime, u64)>,
+    running: Stamp,
+    seen: Stamp,
+}
+
+fn stamp(build: &Path, module: &str) -> Stamp {
+    let metadata = std::fs::metadata(build.join(format!("{module}.npc.json"))).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+fn load(build: &Path, module: &str, notices: &mut MessageWriter<NpcNotice>) -> Result<Behavior> {
+    let behavior = Behavior::load(build, module)?;
+    if let CodeOrigin::Interpreted(reason) = behavior.code_origin() {
+        notify(notices, format!("{module} is interpreted: {reason}"));
+    }
+    Ok(behavior)
 }
 
 impl Npcs {
-    fn stamp(&self, module: &str) -> Option<(SystemTime, u64)> {
-        let metadata = std::fs::metadata(self.build.join(format!("{module}.npc.json"))).ok()?;
-        Some((metadata.modified().ok()?, metadata.len()))
-    }
-
-    fn load(&self, module: &str, notices: &mut MessageWriter<NpcNotice>) -> npcc_runtime::Result<Behavior> {
-        let behavior = Behavior::load(&self.build, module)?;
-        if let CodeOrigin::Interpreted(reason) = behavior.code_origin() {
-            notify(notices, format!("{module} is interpreted: {reason}"));
+    /// The type of a module, which is loaded when first asked for.
+    pub(crate) fn npc_type(&mut self, name: &str, notices: &mut MessageWriter<NpcNotice>) -> Result<NpcType> {
+        if let Some(module) = self.modules.iter().find(|module| module.name == name) {
+            return Ok(module.ty);
         }
-        Ok(behavior)
-    }
-
-    fn spawn_npc(
-        &mut self,
-        npc: &Npc,
-        at: &Transform,
-        notices: &mut MessageWriter<NpcNotice>,
-    ) -> npcc_runtime::Result<npcc_runtime::Entity> {
-        let ty = match self.modules.iter().find(|module| module.name == npc.module) {
-            Some(module) => module.ty,
-            None => {
-                let stamp = self.stamp(&npc.module);
-                let ty = self.world.add_type(&self.load(&npc.module, notices)?)?;
-                self.modules.push(Module { name: npc.module.clone(), ty, stamp });
-                ty
-            }
-        };
-        let handle = self.world.spawn(ty, at.translation.into(), yaw_of(at))?;
-        for (name, value) in &npc.props {
-            if let Err(error) = self.world.prop(ty, name).and_then(|prop| self.world.set(handle, prop, value.clone())) {
-                notify(notices, format!("{}: {error}", npc.module));
-            }
-        }
-        Ok(handle)
+        let stamp = stamp(&self.build, name);
+        let ty = self.world.add_type(&load(&self.build, name, notices)?)?;
+        self.modules.push(Module { name: name.into(), ty, running: stamp, seen: stamp });
+        Ok(ty)
     }
 }
 
-type Newcomers = Or<(Added<Npc>, Added<Player>)>;
-
-pub(crate) fn spawn(
-    mut commands: Commands,
-    mut npcs: ResMut<Npcs>,
-    newcomers: Query<(Entity, Option<&Npc>, &Transform), Newcomers>,
-    mut notices: MessageWriter<NpcNotice>,
-) {
-    for (entity, npc, transform) in &newcomers {
-        if npcs.handles.contains_key(&entity) {
-            continue;
-        }
-        let spawned = match npc {
-            Some(npc) => npcs.spawn_npc(npc, transform, &mut notices),
-            None => npcs.world.spawn_player(transform.translation.into(), yaw_of(transform)),
-        };
-        match spawned.and_then(|handle| Ok((handle, npcs.world.pose(handle)?))) {
-            Ok((handle, previous)) => {
-                npcs.handles.insert(entity, handle);
-                npcs.entities.insert(handle, entity);
-                commands.entity(entity).insert(Body { handle, previous, known: *transform });
-            }
-            Err(error) => notify(&mut notices, format!("cannot spawn {entity}: {error}")),
-        }
-    }
-}
-
-pub(crate) fn remove(
-    mut commands: Commands,
-    mut npcs: ResMut<Npcs>,
-    mut former_npcs: RemovedComponents<Npc>,
-    mut former_players: RemovedComponents<Player>,
-) {
-    for entity in former_npcs.read().chain(former_players.read()) {
-        let Some(handle) = npcs.handles.remove(&entity) else { continue };
-        npcs.entities.remove(&handle);
-        // A restore may have taken it out already.
-        npcs.world.remove(handle).ok();
-        if let Ok(mut entity) = commands.get_entity(entity) {
-            entity.remove::<Body>();
-        }
-    }
-}
-
-/// A behaviour that no longer loads leaves the old one running.
+/// Edited modules are reloaded together, since they may share a trait. If that is refused, as it may be halfway through a
+/// build, the old ones run on until a file changes again.
 pub(crate) fn reload(mut npcs: ResMut<Npcs>, mut notices: MessageWriter<NpcNotice>) {
-    for index in 0..npcs.modules.len() {
-        let stamp = npcs.stamp(&npcs.modules[index].name);
-        if stamp.is_none() || std::mem::replace(&mut npcs.modules[index].stamp, stamp) == stamp {
-            continue;
-        }
-        let (name, ty) = (npcs.modules[index].name.clone(), npcs.modules[index].ty);
-        match npcs.load(&name, &mut notices).and_then(|behavior| npcs.world.reload(ty, &behavior)) {
-            Ok(losses) => losses.iter().for_each(|loss| notify(&mut notices, format!("reloaded {name}: {loss}"))),
-            Err(error) => notify(&mut notices, format!("cannot reload {name}: {error}")),
-        }
+    let Npcs { world, build, modules, .. } = &mut *npcs;
+    let mut has_news = false;
+    for module in modules.iter_mut() {
+        let now = stamp(build, &module.name).or(module.seen);
+        has_news |= std::mem::replace(&mut module.seen, now) != now;
+    }
+    if !has_news {
+        return;
+    }
+    let mut edited = Vec::new();
+    for module in modules.iter_mut().filter(|module| module.seen != module.running) {
+        let loaded = load(build, &module.name, &mut notices);
+        edited
+            .extend(report(&mut notices, format_args!("cannot reload {}", module.name), loaded).map(|it| (module, it)));
+    }
+    if edited.is_empty() {
+        return;
+    }
+    let names = edited.iter().map(|(module, _)| &*module.name).collect::<Vec<_>>().join(", ");
+    let edits: Vec<_> = edited.iter().map(|(module, behavior)| (module.ty, behavior)).collect();
+    if let Some(losses) = report(&mut notices, format_args!("cannot reload {names}"), world.reload_all(&edits)) {
+        losses.iter().for_each(|loss| notify(&mut notices, format!("reloaded {names}: {loss}")));
+        edited.into_iter().for_each(|(module, _)| module.running = module.seen);
     }
 }

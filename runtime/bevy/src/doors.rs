@@ -1,0 +1,72 @@
+//! Entities that stand for the level's doors.
+
+use bevy_ecs::prelude::*;
+use npcc_runtime::nav::DoorId;
+
+use crate::{NpcNotice, Npcs, notify};
+
+/// Makes an entity stand for the level's door of a name. It counts as changed when the door opens or shuts, so a system
+/// with `Changed<Door>` can swing the model.
+#[derive(Component, Clone, Debug)]
+pub struct Door {
+    name: String,
+    is_open: bool,
+    wanted: Option<bool>,
+    /// The fingerprint of the level that it was looked for in, and what was found.
+    found: Option<(u64, Option<DoorId>)>,
+}
+
+impl Door {
+    /// It takes the door's state once the world has a level.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), is_open: false, wanted: None, found: None }
+    }
+
+    /// Whether it was open when the plugin last ran.
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Opens it, or shuts it as soon as nobody is in it.
+    pub fn set_open(&mut self, open: bool) {
+        self.wanted = Some(open);
+    }
+
+    fn id(&self) -> Option<DoorId> {
+        self.found?.1
+    }
+}
+
+pub(crate) fn read(
+    mut npcs: ResMut<Npcs>,
+    mut doors: Query<(Entity, &mut Door)>,
+    mut former: RemovedComponents<Door>,
+    mut notices: MessageWriter<NpcNotice>,
+) {
+    former.read().for_each(|entity| _ = npcs.unbind(entity));
+    for (entity, mut door) in &mut doors {
+        let Some(level) = npcs.world.level() else { return };
+        let door = door.bypass_change_detection();
+        if door.found.is_none_or(|(fingerprint, _)| fingerprint != level.fingerprint()) {
+            door.found = Some((level.fingerprint(), level.door_named(&door.name)));
+            if door.id().is_none() {
+                notify(&mut notices, format!("{entity}: the level has no door named {}", door.name));
+            }
+        }
+        let Some((id, handle)) = door.id().and_then(|id| Some((id, npcs.world.door_entity(id)?))) else { continue };
+        if npcs.handle(entity) != Some(handle) {
+            npcs.bind(entity, handle);
+        }
+        door.wanted.take_if(|&mut open| npcs.world.set_door(id, open).unwrap_or(true));
+    }
+}
+
+pub(crate) fn write(npcs: Res<Npcs>, mut doors: Query<&mut Door>) {
+    for mut door in &mut doors {
+        if let Some(actual) = door.id().and_then(|id| npcs.world.level()?.door(id))
+            && actual.open != door.is_open
+        {
+            door.is_open = actual.open;
+        }
+    }
+}
