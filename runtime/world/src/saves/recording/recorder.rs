@@ -198,9 +198,9 @@ impl postcard::ser_flavors::Flavor for Appending<'_> {
     #[inline(always)]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
         // A copy of unknown length is a call, which costs more than the few bytes of a short number.
-        match bytes {
-            &[a] => self.0.push(a),
-            &[a, b] => self.0.extend([a, b]),
+        match *bytes {
+            [a] => self.0.push(a),
+            [a, b] => self.0.extend([a, b]),
             _ => self.0.extend_from_slice(bytes),
         }
         Ok(())
