@@ -60,7 +60,8 @@ fn play(bytes: &[u8]) -> npcc_runtime::Result<()> {
         if bytes.len().is_multiple_of(4) { Replay::rerun(&recording, Vec::new()) } else { Replay::new(&recording) }?;
     for _ in first..end.min(first + MOST_TICKS) {
         replay.prepare()?;
-        replay.tick(replay.world().npcs().map(|npc| npc.entity()).next())?;
+        let watched = replay.world().npcs().map(|npc| npc.entity()).next();
+        replay.tick(watched)?;
     }
     npcc_fuzz::inspect(replay.world());
     replay.seek(first + 2, || true)
