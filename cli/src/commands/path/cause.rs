@@ -87,7 +87,7 @@ impl Question<'_> {
             return None;
         }
         let route = self.route(&free.on(level))?;
-        strides(&route).into_iter().find_map(|(point, link_end)| {
+        strides(level, &route).into_iter().find_map(|(point, link_end)| {
             let cause = |kind, message| Some(Cause { kind, message, place: Some(point) });
             if let Some(end) = link_end {
                 let misses = |a: Point, b: Point| {
@@ -233,7 +233,7 @@ impl Question<'_> {
     /// The last place along a route that another walker reaches, and the next.
     fn parting(self, route: &Route, other: &Trial) -> Option<[Point; 2]> {
         let (walkable, mut search) = (other.walkable(), Search::default());
-        let strides = strides(route);
+        let strides = strides(self.level, route);
         // The route hugs corners more closely than a wider body can.
         let mut is_reached = |point: Point| {
             let end = walkable.trip(self.from, point, &mut search).map(|trip| trip.end());
@@ -261,13 +261,18 @@ impl Trial {
     }
 }
 
-/// Places along a route. One that starts a link or a drop comes with its other end.
-fn strides(route: &Route) -> Vec<(Point, Option<Point>)> {
+/// Places on the floor along a route. One that starts a link or a drop comes with its other end.
+fn strides(level: &Level, route: &Route) -> Vec<(Point, Option<Point>)> {
     let (stride, mut places) = (STRIDE.max(route.length / MOST_STRIDES), Vec::new());
     for [from, to] in route.waypoints.array_windows() {
         let count = if to.by_link { 1.0 } else { (distance(from.position, to.position) / stride).ceil() };
         let place = |index: u32| {
-            [0, 1, 2].map(|i| from.position[i] + (to.position[i] - from.position[i]) * index as f32 / count)
+            let [x, y, z] =
+                [0, 1, 2].map(|i| from.position[i] + (to.position[i] - from.position[i]) * index as f32 / count);
+            // A leg is straight only from above: the floor under it may be over or under the line between its ends.
+            let floors =
+                [y, from.position[1].max(to.position[1])].into_iter().filter_map(|y| level.floor_at([x, y, z]));
+            [x, floors.min_by(|a, b| (a - y).abs().total_cmp(&(b - y).abs())).unwrap_or(y), z]
         };
         places.extend((0..count as u32).map(|index| (place(index), to.by_link.then_some(to.position))));
     }
