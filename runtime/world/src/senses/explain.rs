@@ -64,8 +64,6 @@ pub enum SightVerdict {
     OutOfRange { range: f32, visibility: f32 },
     /// More degrees off the heading than half the field of view of any cone that reaches so far.
     OutsideCone { half_fov: f32 },
-    /// Above or below the cone that it is nearest to. All are degrees above the level, from the eye.
-    OutsidePitch { elevation: f32, lowest: f32, highest: f32 },
     /// In less light than `minLight`.
     TooDark { light: f32, min_light: f32 },
     /// Sixteen other candidates are nearer.
@@ -74,6 +72,8 @@ pub enum SightVerdict {
     Hidden,
     /// The rays go to other candidates on this tick, and it was not seen on the last.
     AwaitingRay { candidates: usize, max_rays: usize },
+    /// Above or below the cone that it is nearest to. All are degrees above the level, from the eye.
+    OutsidePitch { elevation: f32, lowest: f32, highest: f32 },
 }
 
 impl Sighting {
