@@ -114,6 +114,28 @@ fn flicker_is_quick_changing_between_two_rules() {
 }
 
 #[test]
+fn a_rule_that_beats_its_cooldown_by_retaking_its_slot_is_told_the_fix() {
+    let report = |keeps_cooldown: bool| {
+        let dodge = |turn: u32| json!({ "tick": 5 * turn, "move": "player", "to": [0, 0, 1 + turn % 2 * 3] });
+        let timeline: Vec<Value> = (1..12).map(dodge).collect();
+        let gate = json!({ "id": "gate", "components": [{ "type": "script", "module": "./striker.ts" }] });
+        let scene = json!({ "ticks": 60, "entities": [gate, player(1.0)], "timeline": timeline, "expect": [] });
+        let striker = format!(
+            "import {{ npc }} from '@npcc/sdk'
+            export default npc({{ name: 'striker', senses: {{ sight: {{ range: 9, fov: 360 }} }},
+              rules: ({{ sensed, act, rule }}) => [rule('strike').when(sensed.targetDist.lt(1.5))
+                .do(act.attack(sensed.target, 1.5, 30, {{ keepCooldown: {keeps_cooldown} }}))] }})"
+        );
+        Project::new(&[("a.json", &scene.to_string()), ("striker.ts", &striker)]).npcc(&["test", "a.json"]).succeeds()
+    };
+    let warning = "rule strike (striker.ts:4) struck faster than its cooldown 5 times, by losing and retaking its slot: \
+        on tick 10, gate struck after 10 of 30 ticks; give the attack { keepCooldown: true }";
+    let hasty = report(false).stdout;
+    assert!(hasty.contains(warning), "{hasty}");
+    assert!(!report(true).stdout.contains("cooldown"));
+}
+
+#[test]
 fn a_scene_that_cannot_run_fails_without_stopping_the_others() {
     let project = project(&visit(json!([{ "at": 0, "npc": "gate", "rule": "otherwise" }])));
     project.write("scenes/a.json", visit(json!([{ "at": 0, "npc": "gate", "rule": "atack" }])).to_string());
