@@ -1,5 +1,6 @@
 //! When a move has arrived: among other bodies, after a runner, and beside walls.
 
+use fastrand::Rng;
 use npcc_runtime::{Backend, Event};
 
 use super::walled;
@@ -33,6 +34,26 @@ fn those_who_come_from_one_side_ring_a_player_and_stand_still() {
     sim.set_position(player, [20.0, 0.0, 0.0]).unwrap();
     sim.run(30);
     assert!(pack.iter().all(|&npc| !sim.flag(npc, "arrived")));
+}
+
+#[test]
+fn a_fast_stream_settles_round_a_player_without_circling_on() {
+    let reach_and_moving = |seed| {
+        let (mut sim, mut random) = (Sim::new(Backend::Native), Rng::with_seed(seed));
+        let (ty, player) =
+            (sim.doer("speed: 6, radius: 0.3, avoid: true", "act.moveTo(fact.foe, 4)"), sim.player(ORIGIN));
+        for _ in 0..80 {
+            sim.send_after(ty, [random.f32() * 40.0 - 20.0, 0.0, -12.0 - random.f32() * 12.0], player);
+        }
+        sim.run(690);
+        let before = sim.places();
+        sim.tick();
+        let moving = sim.places().into_iter().zip(&before).filter(|&(now, &before)| gap(now, before) > 0.001).count();
+        (before.into_iter().map(|pos| gap(pos, ORIGIN)).fold(0.0, f32::max), moving)
+    };
+    let (reaches, moving): (Vec<f32>, Vec<usize>) = (0..20).map(reach_and_moving).unzip();
+    assert!(reaches.iter().sum::<f32>() / 20.0 < 4.7, "{reaches:?}");
+    assert!(moving.iter().sum::<usize>() / 20 < 15, "{moving:?}");
 }
 
 #[test]

@@ -39,9 +39,10 @@ const BLOCKING: f32 = 0.45;
 /// The same for one of its fellows, whom it goes round only if nearly dead ahead, since most gaps between them lead nowhere.
 const FELLOW_BLOCKING: f32 = 0.7;
 /// A body is at the rim of a crowd when the directions to its fellows, within so many times the distance of touching, add up
-/// to this length. The rim slopes if the cosine between that sum and the body's way lies between these.
+/// to this length. Any less counts those inside a stream, who then circle on to the far side. The rim slopes if the cosine
+/// between that sum and the body's way lies between these.
 const RIM_REACH: f32 = 2.5;
-const RIM: f32 = 1.2;
+const RIM: f32 = 1.8;
 const SLOPING: [f32; 2] = [0.9, -0.3];
 /// The tangent of the angle by which it steers out from a slope, to clear those ahead.
 const CLEARING: f32 = 0.3;
@@ -49,8 +50,6 @@ const CLEARING: f32 = 0.3;
 const DAWDLING: f32 = 0.4;
 /// How much each metre a second that it is already going to one side counts in choosing a side.
 const MOMENTUM: f32 = 2.0;
-/// It veers this much harder round those who are parked at its goal, and so comes up on their far side.
-const FANNING_OUT: f32 = 1.7;
 /// Slower than this, in metres a second, is standing.
 const STANDING: f32 = 0.3;
 
@@ -274,7 +273,7 @@ fn veer<S: Simd>(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, pair
     // Turning helps only as far as the walker itself is doing the closing, and the heavier leaves it to the lighter.
     let leverage = closing.dot(me.direction) / closing_speed.max(walkers.speed * 0.5);
     let duty = other.has(FIXED).select(one, (other.mass / me.mass).min(1.0));
-    let amount = urgency * conflict * leverage * pairs.is_fellow.select(duty * FANNING_OUT, duty);
+    let amount = urgency * conflict * leverage * duty;
     let is_beside = pairs.offset.dot(closing.across()).simd_gt(pairs.distance * closing_speed * -HANDEDNESS);
     threatens.select(is_beside.select(-amount, amount), v.splat(0.0))
 }
