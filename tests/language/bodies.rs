@@ -52,6 +52,13 @@ impl Sim {
         self.series(ticks, |sim| gap(sim.pos(a), sim.pos(b))).into_iter().fold(f32::MAX, f32::min)
     }
 
+    /// How many NPCs get further than `metres` from where they are, in some ticks.
+    fn moving(&mut self, ticks: u64, metres: f32) -> usize {
+        let before = self.places();
+        self.run(ticks);
+        self.places().into_iter().zip(before).filter(|&(now, before)| gap(now, before) > metres).count()
+    }
+
     fn places(&self) -> Vec<Point> {
         self.npcs().map(|npc| npc.pose().pos).collect()
     }

@@ -46,10 +46,8 @@ fn a_fast_stream_settles_round_a_player_without_circling_on() {
             sim.send_after(ty, [random.f32() * 40.0 - 20.0, 0.0, -12.0 - random.f32() * 12.0], player);
         }
         sim.run(690);
-        let before = sim.places();
-        sim.tick();
-        let moving = sim.places().into_iter().zip(&before).filter(|&(now, &before)| gap(now, before) > 0.001).count();
-        (before.into_iter().map(|pos| gap(pos, ORIGIN)).fold(0.0, f32::max), moving)
+        let reach = sim.places().into_iter().map(|pos| gap(pos, ORIGIN)).fold(0.0, f32::max);
+        (reach, sim.moving(1, 0.001))
     };
     let (reaches, moving): (Vec<f32>, Vec<usize>) = (0..20).map(reach_and_moving).unzip();
     assert!(reaches.iter().sum::<f32>() / 20.0 < 4.7, "{reaches:?}");

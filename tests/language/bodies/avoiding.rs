@@ -106,9 +106,7 @@ fn two_thousand_of_three_sizes_close_on_a_player_with_little_overlap_and_come_to
         let share = overlapping(&mut Vec::from_iter(horde.iter().map(|&(npc, radius)| (sim.pos(npc), radius))));
         assert!(share < 0.01, "{share} overlap after {second} s");
     }
-    let before = sim.places();
-    sim.run(60);
-    let moving = sim.places().into_iter().zip(before).filter(|&(now, before)| gap(now, before) > 0.05).count();
+    let moving = sim.moving(60, 0.05);
     assert!(moving < 20, "{moving} are still moving");
 }
 
