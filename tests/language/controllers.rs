@@ -28,12 +28,10 @@ fn nearest_gaps(sim: &Sim) -> Vec<f32> {
 
 #[test]
 fn steering_gives_the_same_bits_on_any_threads_and_instructions_and_after_a_restore() {
-    let world = |threads, baseline| {
+    let world = |threads, lanes| {
         let (mut sim, mut random) = (Sim::new(Backend::Native), Rng::with_seed(1));
         sim.set_threads(threads);
-        if baseline {
-            sim.use_baseline_instructions();
-        }
+        sim.limit_vector_width(lanes);
         let to = "to: point(me.id.mod(3).mul(20), 0, 30)";
         for (kind, options) in [("flock", to), ("crowd", to), ("follow-path", "route: prop.lap, index: fact.leg")] {
             let ty = sim.define(&format!(
@@ -53,7 +51,7 @@ fn steering_gives_the_same_bits_on_any_threads_and_instructions_and_after_a_rest
         });
         sim
     };
-    let [mut plain, mut threaded, mut restored] = [world(1, false), world(3, true), world(1, false)];
+    let [mut plain, mut threaded, mut restored] = [world(1, 16), world(3, 4), world(1, 8)];
     plain.run(10);
     restored.restore(&plain.snapshot()).unwrap();
     plain.run(10);

@@ -238,7 +238,8 @@ fn threads_pools_instruction_sets_and_back_ends_all_give_the_same_bits() {
     assert!(busy(|world| world.set_threads(2), Backend::Native) == expected);
     assert!(busy(|world| world.set_threads(8), Backend::Interpreter) == expected);
     assert!(busy(|world| world.set_thread_pool(pool), Backend::Native) == expected);
-    assert!(busy(World::use_baseline_instructions, Backend::Native) == expected);
+    assert!(busy(|world| world.limit_vector_width(4), Backend::Native) == expected);
+    assert!(busy(|world| world.limit_vector_width(8), Backend::Native) == expected);
     assert!(busy(|world| world.set_profiling(true), Backend::Native) == expected);
 }
 

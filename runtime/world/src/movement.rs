@@ -6,6 +6,7 @@ pub(crate) mod avoidance;
 pub(crate) mod controllers;
 pub(crate) mod fixed;
 mod flat;
+mod goal_lag;
 pub(crate) mod hover;
 pub(crate) mod motion;
 pub(crate) mod navigation;

@@ -4,6 +4,7 @@
 //! most ticks. Each sense then overwrites the lanes that it has news for.
 
 mod awareness;
+mod candidates;
 mod circles;
 mod cone;
 mod explain;
@@ -29,6 +30,7 @@ use crate::storage::entities::{Directory, Player};
 use crate::storage::factions::FactionTable;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::population::Population;
+use crate::storage::poses::Poses;
 use crate::storage::simd::*;
 use crate::values::{Entity, NoiseKind};
 use awareness::Awareness;
@@ -91,6 +93,9 @@ pub(crate) struct SenseContext<'a> {
     pub noises: &'a [Noise],
     pub level: Option<&'a Level>,
     pub directory: &'a Directory,
+    pub poses: &'a Poses,
+    /// The NPCs for which it is not 1.
+    pub visibility: &'a [(Entity, f32)],
     /// Those of the batch's type.
     pub factions: &'a FactionTable,
     /// The host's answers to the rays of [`Senses::collect_rays`], from this batch's first on.
@@ -190,8 +195,7 @@ impl Senses {
         let (eye, view) = (vision.eye(state, lane), vision.view(state, lane));
         let is_lit = view.min_light == 0.0 || level.map_or(1.0, |level| level.light_at(pos)) >= view.min_light;
         let is_admitted = dispatch!(SimdLevel::baseline(), simd => {
-            let (pos, lit) = (pos.map(|axis| f32x8::splat(simd, axis)), mask32x8::splat(simd, is_lit));
-            view.admits(&eye.splat(simd), pos, f32x8::splat(simd, visibility), lit).1.any_true()
+            view.admits_one(simd, &eye, pos, visibility, is_lit)
         });
         is_admitted && level.is_none_or(|level| level.sees_thing(eye.pos, tracking::chest(pos)))
     }
@@ -228,7 +232,7 @@ impl Senses {
     }
 
     fn fill_blanks(&self, batch: &mut Batch<'_>) {
-        let (state, scratch, lanes) = (&*batch.state, &mut *batch.scratch, batch.lanes.next_multiple_of(WIDE));
+        let (state, scratch, lanes) = (&*batch.state, &mut *batch.scratch, batch.lanes.next_multiple_of(WIDEST));
         dispatch!(batch.simd, _ => for &(column, word) in &self.blanks {
             scratch.fill_column(column, lanes, word);
         });
@@ -285,19 +289,19 @@ impl Output {
 
     /// Writes the lanes of `mask` and keeps the rest.
     #[inline(always)]
-    fn blend_words<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: mask32x8<S>, words: u32x8<S>) {
+    fn blend_words<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: S::mask32s, words: S::u32s) {
         if let Some(column) = self.0 {
             v.set_words(columns, column, mask.select(words, v.words(columns, column)));
         }
     }
 
     #[inline(always)]
-    fn blend_numbers<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: mask32x8<S>, numbers: f32x8<S>) {
+    fn blend_numbers<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: S::mask32s, numbers: S::f32s) {
         self.blend_words(v, columns, mask, numbers.bitcast());
     }
 
     #[inline(always)]
-    fn blend_points<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: mask32x8<S>, points: [f32x8<S>; 3]) {
+    fn blend_points<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: S::mask32s, points: [S::f32s; 3]) {
         if let Some(first) = self.0 {
             for (column, numbers) in (first..).zip(points) {
                 Self(Some(column)).blend_numbers(v, columns, mask, numbers);
@@ -307,13 +311,13 @@ impl Output {
 }
 
 #[inline(always)]
-fn points<S: Simd>(v: Vector<S>, columns: &[Cells], first: Column) -> [f32x8<S>; 3] {
+fn points<S: Simd>(v: Vector<S>, columns: &[Cells], first: Column) -> [S::f32s; 3] {
     [v.numbers(columns, first), v.numbers(columns, first + 1), v.numbers(columns, first + 2)]
 }
 
 /// `point` in the lanes of `mask`, and `others` in the rest.
 #[inline(always)]
-fn select_point<S: Simd>(v: Vector<S>, mask: mask32x8<S>, point: Point, others: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+fn select_point<S: Simd>(v: Vector<S>, mask: S::mask32s, point: Point, others: [S::f32s; 3]) -> [S::f32s; 3] {
     [
         mask.select(v.splat(point[0]), others[0]),
         mask.select(v.splat(point[1]), others[1]),

@@ -5,10 +5,10 @@ pub(crate) mod columns;
 pub(crate) mod effects;
 pub(crate) mod entities;
 pub(crate) mod factions;
-
 pub(crate) mod layout;
 pub(crate) mod mobility;
 pub(crate) mod names;
+pub(crate) mod packing;
 pub(crate) mod population;
 pub(crate) mod poses;
 pub(crate) mod prefetch;

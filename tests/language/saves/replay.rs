@@ -110,12 +110,10 @@ fn a_large_busy_scene_has_one_hash_at_any_thread_count_on_any_back_end_and_platf
             saved.push(world.snapshot());
         }
     });
-    let others = [(Backend::Native, 2, 90), (Backend::Interpreter, 5, 25), (Backend::Native, 3, 20)];
-    for (snapshot, (backend, threads, ticks)) in saved.iter().zip(others) {
+    let others = [(Backend::Native, 2, 8, 90), (Backend::Interpreter, 5, 16, 25), (Backend::Native, 3, 4, 20)];
+    for (snapshot, (backend, threads, lanes, ticks)) in saved.iter().zip(others) {
         let mut world = busy::stage(backend, threads);
-        if threads == 3 {
-            world.use_baseline_instructions();
-        }
+        world.limit_vector_width(lanes);
         world.restore(snapshot).unwrap();
         assert_goes_on_as(&mut world, &unbroken, ticks);
     }

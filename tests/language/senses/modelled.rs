@@ -212,12 +212,10 @@ fn every_sense_gives_the_same_bits_on_any_threads_and_instructions_and_after_a_r
         rule("chase").when(sensed.alerted.and(memory.has)).do(act.moveTo(memory.lastSeenPos, sensed.awareness)),
         rule("listen").when(memory.lastNoiseAgo.lt(9)).do(act.moveTo(memory.lastNoisePos, 2)),
     ]"#;
-    let world = |threads, baseline| {
+    let world = |threads, lanes| {
         let (mut sim, random) = (Sim::new(Backend::Native), &mut Rng::with_seed(2));
         sim.set_threads(threads);
-        if baseline {
-            sim.use_baseline_instructions();
-        }
+        sim.limit_vector_width(lanes);
         for more in ["", r#"targets: "players+others""#, r#"targets: "all", seenMax: 3, events: true"#] {
             let awareness = "awareness: { angleBias: 0.5, alertedExit: 0.4 }";
             let ty = sim.define(&format!(
@@ -230,7 +228,7 @@ fn every_sense_gives_the_same_bits_on_any_threads_and_instructions_and_after_a_r
         (1..9).for_each(|index| _ = sim.player([index as f32 * 12.0, 0.0, 70.0]));
         sim
     };
-    let [mut plain, mut threaded, mut restored] = [world(1, false), world(3, true), world(1, false)];
+    let [mut plain, mut threaded, mut restored] = [world(1, 16), world(3, 4), world(1, 8)];
     assert_eq!(plain.run(8), threaded.run(8));
     restored.restore(&plain.snapshot()).unwrap();
     let events = plain.run(8);

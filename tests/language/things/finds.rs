@@ -17,9 +17,7 @@ fn spot(random: &mut Rng) -> Point {
 fn answers_are_those_of_testing_every_entity_however_they_come_move_and_go() {
     for seed in seeds(6) {
         let (mut sim, random) = (Sim::new(Backend::Native), &mut Rng::with_seed(seed));
-        if seed % 2 == 0 {
-            sim.use_baseline_instructions();
-        }
+        sim.limit_vector_width(4 << (seed % 3));
         let forms = [(f32::MAX, false), (9.0, false), (f32::MAX, true), (14.0, true)];
         let askers = forms.map(|(within, is_scored)| {
             let score = if is_scored { "score: e => e.as(Job).pay.sub(e.pos.x.sub(me.pos.x).abs())," } else { "" };

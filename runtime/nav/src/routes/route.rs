@@ -139,6 +139,13 @@ impl Walkable<'_> {
         Some(Trip { start, end, ends: [start, end].map(|spot| self.point(spot)), status, work })
     }
 
+    /// The trip to `by` instead, if the end of this one is a straight walk from there.
+    #[doc(hidden)]
+    pub fn trip_by(&self, trip: &Trip, by: Point) -> Option<Trip> {
+        let end = self.standing_spot(by).filter(|&by| self.straight_cost(by, trip.end).is_some())?;
+        Some(Trip { end, ends: [trip.start(), by], ..*trip })
+    }
+
     /// Whether a trip needs no search, because its best route is a straight line.
     #[doc(hidden)]
     pub fn is_direct(&self, trip: &Trip) -> bool {
@@ -155,7 +162,8 @@ impl Search {
 
     /// Starts a flow field, which serves every trip that ends where this one does.
     pub fn begin_field(&mut self, walkable: &Walkable, trip: &Trip) {
-        self.begin(walkable, trip.end, Aim::Backward);
+        // On a border, trips that end at one point may differ in their regions.
+        self.begin(walkable, walkable.standing_spot(trip.end()).unwrap_or(trip.end), Aim::Backward);
     }
 
     /// Takes at most `allowance` more steps, and says whether the search has gone as far as `trip` needs.

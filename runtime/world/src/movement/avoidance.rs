@@ -18,7 +18,7 @@ mod layers;
 mod pairs;
 mod surroundings;
 
-use npcc_core::lane::Column;
+use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{self, Controller};
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, ARRIVAL, Mode, status};
@@ -28,9 +28,10 @@ pub(crate) use layers::Layers;
 
 use super::flat::{Flat, MAX_SETTING, TINY};
 use super::motion::{ContactColumns, Motion, has_mode};
-use super::neighbours::{Bulk, NeighbourIndex};
+use super::neighbours::{Bodies, Bulk, Found, Lists, Shown};
 use crate::storage::batch::Batch;
 use crate::storage::layout::LayoutBuilder;
+use crate::storage::packing::{ColumnSet, Packing};
 use crate::storage::population::flags;
 use crate::storage::simd::*;
 use bodies::{BY_TOUCH, Body, DONE, FIXED, LEFTWARD, Size, TOUCHING, WALKING};
@@ -68,6 +69,8 @@ const ENGAGED: f32 = 2.0;
 const ONWARD: f32 = 100.0;
 /// The least and the greatest speed at which a body is pushed. The least lets a crowd come to a full stop.
 const NUDGES: [f32; 2] = [0.02, 8.0];
+/// When less than this share of a batch minds others, those lanes are packed together first.
+const PACKED_BELOW: f32 = 0.8;
 
 /// One type's settings and columns.
 pub(crate) struct Avoidance {
@@ -82,6 +85,9 @@ pub(crate) struct Avoidance {
     columns: StanceColumns,
     route: Option<RouteEnd>,
     status: Option<Column>,
+    /// All that steering a vector touches.
+    read: ColumnSet,
+    written: ColumnSet,
 }
 
 /// The state columns in which navigation keeps the goal of a route, and its length beyond the next waypoint.
@@ -91,19 +97,19 @@ pub(crate) struct RouteEnd {
     pub rest: Column,
 }
 
-/// Eight NPCs, before they mind anyone.
+/// The NPC in each lane, before it minds anyone.
 struct Walkers<S: Simd> {
     /// As it is now, but with the stance and the rank that its neighbours see, so that two agree on who gives way.
     body: Body<S>,
-    is_walking: mask32x8<S>,
-    has_goal: mask32x8<S>,
-    on_last_leg: mask32x8<S>,
+    is_walking: S::mask32s,
+    has_goal: S::mask32s,
+    on_last_leg: S::mask32s,
     /// Its target is an entity, which is moving away at this speed.
-    tracks: mask32x8<S>,
-    receding: f32x8<S>,
-    speed: f32x8<S>,
-    remaining: f32x8<S>,
-    stuck: f32x8<S>,
+    tracks: S::mask32s,
+    receding: S::f32s,
+    speed: S::f32s,
+    remaining: S::f32s,
+    stuck: S::f32s,
 }
 
 impl Avoidance {
@@ -127,6 +133,14 @@ impl Avoidance {
         for setting in [&mut settings.avoid, &mut settings.horizon, &mut settings.neighbours.separation_radius] {
             *setting = setting.clamp(TINY, MAX_SETTING);
         }
+        let (contact, StanceColumns { goal, remaining, stance, stuck }) = (motion.contact?, columns);
+        let pairs = [motion.want, contact.nudge, contact.facing].into_iter().flat_map(|x| [x, x + 1]);
+        let written = ColumnSet { state: vec![goal, goal + 1, remaining, stance, stuck], scratch: pairs.collect() };
+        let mut read = ColumnSet { state: written.state.clone(), scratch: vec![motion.want, motion.want + 1] };
+        read.state.extend([body::FLAGS, body::ID, body::POS, body::POS + 2, body::VEL_X, body::VEL_Z]);
+        read.state.extend(route.iter().flat_map(|route| [route.goal, route.goal + 2, route.rest]));
+        read.scratch.extend([intent::MODE, intent::TARGET, intent::TARGET + 2, contact.receding]);
+        read.scratch.extend(motion.beyond);
         Some(Self {
             layer: movement.avoid.as_ref().map(|avoid| avoid.layer.clone()),
             settings,
@@ -134,38 +148,59 @@ impl Avoidance {
             bulk,
             is_fixed: movement.is_fixed,
             motion: *motion,
-            contact: motion.contact?,
+            contact,
             columns,
             route,
             status: layout.program.move_status,
+            read,
+            written,
         })
     }
 
     /// Between the controller and motion: changes the wanted velocity, and fills the [`ContactColumns`].
-    pub fn steer(&self, batch: &mut Batch<'_>, layers: &Layers) {
-        let neighbours = layers.of(batch.ty);
-        dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
-            self.steer_vector(v, batch, neighbours);
+    pub fn steer(&self, batch: &mut Batch<'_>, layers: &Layers, packing: &mut Packing) {
+        let (mut active, level) = (LaneSet::default(), batch.simd);
+        dispatch!(level, simd => for v in vectors(simd, batch.lanes) {
+            active.mark(v, self.start(v, batch));
         });
+        let is_packed = (active.len() as f32) < PACKED_BELOW * batch.lanes as f32;
+        let lists = &layers.of(batch.ty).lists(batch, active, is_packed);
+        if !is_packed {
+            return self.steer_lanes(batch, active, lists);
+        }
+        let packed = &mut dispatch!(level, simd => packing.pack(simd, batch, active, &self.read));
+        self.steer_lanes(packed, LaneSet::first(active.len()), lists);
+        dispatch!(level, simd => packing.unpack(simd, batch, active, &self.written));
     }
 
+    /// Leaves every lane as if it minded nobody, and returns those that do.
     #[inline(always)]
-    fn steer_vector<S: Simd>(&self, v: Vector<S>, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {
-        let (awake, zero) = (v.awake(batch.state), Flat::zero(v));
+    fn start<S: Simd>(&self, v: Vector<S>, batch: &mut Batch<'_>) -> S::mask32s {
+        let awake = v.awake(batch.state);
         let active = match self.layer {
-            _ if self.is_fixed => mask32x8::splat(v.simd, false),
+            _ if self.is_fixed => S::mask32s::splat(v.simd, false),
             Some(_) => awake,
             None => awake & has_mode(v, batch.scratch, Mode::DriveTo),
         };
         let alone = Flat::read(v, batch.scratch, self.motion.want, self.motion.want + 1);
         alone.store(v, batch.scratch, self.contact.facing);
-        zero.store(v, batch.scratch, self.contact.nudge);
-        if !active.any_true() {
-            return v.change_words(batch.state, self.columns.stance, awake, v.splat_word(0));
-        }
+        Flat::zero(v).store(v, batch.scratch, self.contact.nudge);
+        v.change_words(batch.state, self.columns.stance, awake & !active, v.splat_word(0));
+        active
+    }
 
+    #[inline(never)]
+    fn steer_lanes(&self, batch: &mut Batch<'_>, active: LaneSet, lists: &Lists<'_>) {
+        dispatch!(batch.simd, simd => for v in active.vectors(simd) {
+            self.steer_vector(v, batch, active.mask(v), &lists.of(v));
+        });
+    }
+
+    #[inline(always)]
+    fn steer_vector<S: Simd>(&self, v: Vector<S>, batch: &mut Batch<'_>, active: S::mask32s, found: &Found<'_, S>) {
+        let (alone, zero) = (Flat::read(v, batch.scratch, self.motion.want, self.motion.want + 1), Flat::zero(v));
         let walkers = self.walkers(v, batch, alone);
-        let around = Surroundings::of(self, v, &walkers, batch, &neighbours.find(v, batch, active));
+        let around = Surroundings::of(self, v, &walkers, batch, found);
         let is_parked = walkers.has_goal & around.lets_park(&walkers);
         let want = zero.or(is_parked, around.steer(self, v, &walkers));
         let nudge = around.push.at_most(v.splat(NUDGES[1]));
@@ -188,7 +223,7 @@ impl Avoidance {
             (walkers.stuck.simd_ge(WEDGED) & around.is_on_slope(&walkers)).select(v.splat(WEDGED), v.splat(RESIGNED));
         let stuck = is_parked.select(settled, walkers.is_walking.select(stuck, v.splat(0.0)));
 
-        let bit = |mask: mask32x8<S>, bit: u32| mask.select(v.splat_word(bit), v.splat_word(0));
+        let bit = |mask: S::mask32s, bit: u32| mask.select(v.splat_word(bit), v.splat_word(0));
         let going = bit(is_parked, PARKED) | bit(walkers.is_walking & !is_parked, WALKING);
         let touching = bit(is_parked | around.touches_target, TOUCHING) | bit(is_leftward ^ turns_back, LEFTWARD);
         let (standing, goal, remaining) = self.standing(v, batch, &walkers);
@@ -197,12 +232,7 @@ impl Avoidance {
         let squeeze = ((stuck - SQUEEZING[0]) * (1.0 / (SQUEEZING[1] - SQUEEZING[0]))).max(0.0).min(1.0);
 
         let columns = self.columns;
-        v.change_words(
-            batch.state,
-            columns.stance,
-            awake,
-            active.select(bodies::pack(v, stance, squeeze, me.direction), v.splat_word(0)),
-        );
+        v.change_words(batch.state, columns.stance, active, bodies::pack(v, stance, squeeze, me.direction));
         v.change_words(batch.state, columns.stuck, active, stuck.bitcast());
         v.change_words(batch.state, columns.remaining, active, is_busy.select(walkers.remaining, remaining).bitcast());
         me.goal.or(is_busy, goal).write(v, batch.state, columns.goal, active);
@@ -246,12 +276,7 @@ impl Avoidance {
 
     /// The stance, goal and distance to show for those whose action does not move them.
     #[inline(always)]
-    fn standing<S: Simd>(
-        &self,
-        v: Vector<S>,
-        batch: &Batch<'_>,
-        walkers: &Walkers<S>,
-    ) -> (u32x8<S>, Flat<S>, f32x8<S>) {
+    fn standing<S: Simd>(&self, v: Vector<S>, batch: &Batch<'_>, walkers: &Walkers<S>) -> (S::u32s, Flat<S>, S::f32s) {
         let (me, to_target) = (&walkers.body, Flat::to_target(v, batch));
         let (distance, known) = (to_target.length(), v.numbers(batch.state, self.columns.remaining));
         let is_engaged = has_mode(v, batch.scratch, Mode::Face) & distance.simd_le(me.radius + ENGAGED);
@@ -273,15 +298,31 @@ impl Avoidance {
             v.change_words(batch.state, column, v.awake(batch.state) & arrives, known | status::ARRIVED);
         });
     }
+}
 
-    fn constant_stance(&self) -> u32 {
-        if self.is_fixed { FIXED } else { 0 }
+impl Bodies for Avoidance {
+    fn bulk(&self) -> Bulk {
+        self.bulk
+    }
+
+    #[inline(always)]
+    fn show<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> Shown<S::u32s> {
+        self.columns.show(v, state, self.size, if self.is_fixed { FIXED } else { 0 })
+    }
+
+    /// A crowd minds others only while it drives, and then has a stance.
+    #[inline(always)]
+    fn will_ask<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> S::mask32s {
+        match self.layer {
+            Some(_) => S::mask32s::splat(v.simd, !self.is_fixed),
+            None => v.any_of(state, self.columns.stance, u32::MAX) | v.any_of(state, body::FLAGS, flags::FRESH),
+        }
     }
 }
 
 /// Each tick adds to the count, and each step toward the goal takes from it. So a walker that goes round in a circle ends with more.
 #[inline(always)]
-fn count_stuck<S: Simd>(v: Vector<S>, walkers: &Walkers<S>, around: &Surroundings<S>, nudge: Flat<S>) -> f32x8<S> {
+fn count_stuck<S: Simd>(v: Vector<S>, walkers: &Walkers<S>, around: &Surroundings<S>, nudge: Flat<S>) -> S::f32s {
     let (one, me, per_speed) = (v.splat(1.0), &walkers.body, v.splat(1.0) / (walkers.speed + TINY));
     let progress = (me.vel + nudge).dot(me.direction) * per_speed;
     // The wider the crowd at its goal, the longer it takes to walk round. One that is hemmed in soon gives up.

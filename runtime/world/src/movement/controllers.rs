@@ -57,13 +57,7 @@ impl Controller {
 
 /// The drive speed, slowed in step with the distance left inside `arrive`, and 0 on arrival.
 #[inline(always)]
-fn approach_speed<S: Simd>(
-    v: Vector<S>,
-    speed: f32x8<S>,
-    remaining: f32x8<S>,
-    arrive: f32,
-    motion: &Motion,
-) -> f32x8<S> {
+fn approach_speed<S: Simd>(v: Vector<S>, speed: S::f32s, remaining: S::f32s, arrive: f32, motion: &Motion) -> S::f32s {
     let slowed = speed * (remaining / arrive.max(TINY)).min(1.0);
     let can_stop = (remaining * (2.0 * motion.accel)).sqrt();
     remaining.simd_gt(intent::ARRIVAL).select(slowed.min(can_stop), v.splat(0.0))
@@ -71,6 +65,6 @@ fn approach_speed<S: Simd>(
 
 /// The awake lanes that drive toward a goal.
 #[inline(always)]
-fn seeking<S: Simd>(v: Vector<S>, batch: &Batch<'_>) -> mask32x8<S> {
+fn seeking<S: Simd>(v: Vector<S>, batch: &Batch<'_>) -> S::mask32s {
     v.awake(batch.state) & has_mode(v, batch.scratch, Mode::DriveTo)
 }

@@ -1,4 +1,4 @@
-//! Vectors on the ground, for steering eight NPCs at a time.
+//! Vectors on the ground, for steering several NPCs at a time.
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::program::intent;
@@ -7,11 +7,11 @@ use super::motion::offset_to;
 use crate::storage::batch::Batch;
 use crate::storage::simd::*;
 
-/// A vector on the ground for each of eight NPCs.
+/// A vector on the ground for the NPC in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Flat<S: Simd> {
-    pub x: f32x8<S>,
-    pub z: f32x8<S>,
+    pub x: S::f32s,
+    pub z: S::f32s,
 }
 
 impl<S: Simd> Flat<S> {
@@ -34,7 +34,7 @@ impl<S: Simd> Flat<S> {
 
     /// Writes two columns in a row, in the lanes of `mask`.
     #[inline(always)]
-    pub fn write(self, v: Vector<S>, columns: &mut [Cells], first: Column, mask: mask32x8<S>) {
+    pub fn write(self, v: Vector<S>, columns: &mut [Cells], first: Column, mask: S::mask32s) {
         self.or(mask, Self::read(v, columns, first, first + 1)).store(v, columns, first);
     }
 
@@ -47,23 +47,23 @@ impl<S: Simd> Flat<S> {
 
     /// Itself in the lanes of `mask`, and `other` in the rest.
     #[inline(always)]
-    pub fn or(self, mask: mask32x8<S>, other: Self) -> Self {
+    pub fn or(self, mask: S::mask32s, other: Self) -> Self {
         Self { x: mask.select(self.x, other.x), z: mask.select(self.z, other.z) }
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> f32x8<S> {
+    pub fn dot(self, other: Self) -> S::f32s {
         self.x * other.x + self.z * other.z
     }
 
     #[inline(always)]
-    pub fn length(self) -> f32x8<S> {
+    pub fn length(self) -> S::f32s {
         self.dot(self).sqrt()
     }
 
     /// Shortened to `most` if it is longer.
     #[inline(always)]
-    pub fn at_most(self, most: f32x8<S>) -> Self {
+    pub fn at_most(self, most: S::f32s) -> Self {
         let length = self.length();
         (self * (most / length)).or(length.simd_gt(most), self)
     }
@@ -93,11 +93,11 @@ impl<S: Simd> std::ops::Sub for Flat<S> {
     }
 }
 
-impl<S: Simd> std::ops::Mul<f32x8<S>> for Flat<S> {
+impl<S: Simd> std::ops::Mul<S::f32s> for Flat<S> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, scale: f32x8<S>) -> Self {
+    fn mul(self, scale: S::f32s) -> Self {
         Self { x: self.x * scale, z: self.z * scale }
     }
 }

@@ -101,7 +101,7 @@ impl Motion {
 
     /// The contents of [`Motion::beyond`], or 0 on open ground.
     #[inline(always)]
-    pub fn beyond<S: Simd>(&self, v: Vector<S>, scratch: &[Cells]) -> f32x8<S> {
+    pub fn beyond<S: Simd>(&self, v: Vector<S>, scratch: &[Cells]) -> S::f32s {
         match self.beyond {
             Some(column) => v.numbers(scratch, column),
             None => v.splat(0.0),
@@ -257,9 +257,9 @@ fn receding_speed<S: Simd>(
     v: Vector<S>,
     body: &[Cells],
     known: &mut [Cells],
-    chasing: mask32x8<S>,
-    [dx, dz, gap]: [f32x8<S>; 3],
-) -> f32x8<S> {
+    chasing: S::mask32s,
+    [dx, dz, gap]: [S::f32s; 3],
+) -> S::f32s {
     let (zero, last) = (v.splat(0.0), v.numbers(known, 0));
     v.change_words(known, 0, v.awake(body), chasing.select(gap, zero).bitcast());
     let chasing = chasing & last.simd_gt(0.0);
@@ -272,7 +272,7 @@ fn receding_speed<S: Simd>(
 }
 
 #[inline(always)]
-pub(crate) fn has_mode<S: Simd>(v: Vector<S>, scratch: &[Cells], mode: Mode) -> mask32x8<S> {
+pub(crate) fn has_mode<S: Simd>(v: Vector<S>, scratch: &[Cells], mode: Mode) -> S::mask32s {
     (v.words(scratch, intent::MODE) & intent::MODE_BITS).simd_eq(mode as u32)
 }
 
@@ -284,7 +284,7 @@ pub(crate) fn offset_to<S: Simd>(
     scratch: &[Cells],
     x: Column,
     z: Column,
-) -> [f32x8<S>; 2] {
+) -> [S::f32s; 2] {
     let dx = v.numbers(scratch, x) - v.numbers(state, body::POS);
     let dz = v.numbers(scratch, z) - v.numbers(state, body::POS + 2);
     [dx.max(-MAX_OFFSET).min(MAX_OFFSET), dz.max(-MAX_OFFSET).min(MAX_OFFSET)]

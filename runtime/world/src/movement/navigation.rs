@@ -159,17 +159,19 @@ impl Navigation {
         let uses = |mode| program.modes.contains(&mode);
         let drives_by_route = uses(Mode::DriveTo) && matches!(model.movement.controller, Some(Controller::Crowd(_)));
         let routes = drives_by_route || [Mode::Go, Mode::Wander, Mode::FleeRouted].into_iter().any(uses);
+        let jostles = model.movement.avoid.is_some();
         let sight = model.senses.sight.as_ref().map_or(0.0, |sight| sight.max_range);
         let (status, shortfall) = (program.move_status, program.move_shortfall);
         let reports = status.or(shortfall).is_some() && (layout.has_level || uses(Mode::Wander));
         Self {
             body: mobility.agent(false).body,
             mobility: mobility.clone(),
-            jostles: model.movement.avoid.is_some(),
+            jostles,
             sneaks: program.sneaks,
             motion: *motion,
             wander: uses(Mode::Wander).then(|| Wander::new(layout, stance.map(|columns| columns.stance))),
-            route: (layout.has_level && routes).then(|| RouteColumns::new(layout, uses(Mode::FleeRouted))),
+            route: (layout.has_level && routes)
+                .then(|| RouteColumns::new(layout, uses(Mode::FleeRouted), jostles || drives_by_route)),
             crossings: routes.then(|| Crossings::new(layout, mobility)).flatten(),
             free_floor: layout.has_level.then(|| FreeFloor::new(layout)),
             flees_by_route: uses(Mode::FleeRouted),

@@ -1,9 +1,10 @@
 //! The bodies nearest to each NPC, as they stood before this tick, for flocking and for avoidance.
 //!
 //! They are shortlisted before the batches run, in the grid's order, in which the search is quickest.
-//! Eight NPCs' lists are then transposed, so that steering takes everyone's nearest neighbour
+//! A vector of NPCs' lists are then transposed, so that steering takes everyone's nearest neighbour
 //! in one vector, then everyone's second, and so on.
 
+use bytemuck::{Pod, Zeroable};
 use npcc_core::lane::{BATCH, Cells};
 use npcc_core::math::sin_cos;
 use npcc_core::model::Point;
@@ -14,14 +15,15 @@ use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::population::{Population, flags};
+use crate::storage::prefetch::hint;
 use crate::storage::simd::*;
-use crate::storage::spatial::shortlists::{NOBODY, Nearness, SHORTLIST, Shortlist, Spread, UNSURE, WORDS};
-use crate::storage::spatial::{Grid, ID};
+use crate::storage::spatial::shortlists::{NOBODY, Nearness, SHORTLIST, Shortlist, UNSURE, WORDS};
+use crate::storage::spatial::{Grid, ID, gather};
 use crate::storage::threads::Threads;
 
 pub(super) const MAX_NEIGHBOURS: usize = SHORTLIST;
 /// The words that a body shows its neighbours, besides its place.
-pub(super) type Shown = [u32; 6];
+pub(super) type Shown<T> = [T; ROW - 2];
 /// NPCs nearer than this, in metres, are in the same place.
 const COINCIDENT: f32 = 1e-4;
 const GOLDEN_ANGLE: f32 = 2.399_963;
@@ -41,101 +43,118 @@ impl Bulk {
     }
 }
 
+/// What the bodies of one type tell an index.
+pub(super) trait Bodies {
+    fn bulk(&self) -> Bulk;
+    fn show<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> Shown<S::u32s>;
+    /// Which are likely to ask for their neighbours on this tick. Any other that asks is answered more slowly.
+    fn will_ask<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> S::mask32s;
+}
+
 /// Bodies that mind each other: one type's, or one layer's.
 #[derive(Default)]
 pub(crate) struct NeighbourIndex {
-    grid: Grid<WORDS, Details>,
+    grid: Grid<WORDS>,
     /// By type, where its rows start in `entries`, which has the order in which each was added to the grid.
     firsts: Vec<usize>,
     entries: Vec<u32>,
-    /// Whether each will ask for its neighbours: in the order that they were added, and in the grid's.
-    asks: Vec<bool>,
-    sorted_asks: Vec<bool>,
-    spread: Spread,
+    /// In that order, each one's x and z and what it shows, and whether it will ask. Both have room for a vector more.
+    rows: Vec<Row>,
+    asks: Vec<u32>,
+    /// The rows in the grid's order, in which neighbours share cache lines.
+    sorted_rows: Vec<AlignedRow>,
     nearness: Nearness,
     shortlists: Vec<Shortlist>,
 }
 
-/// The x and z, and what is shown, within one cache line.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-struct Details([u32; WIDE]);
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct AlignedRow(Row);
 
 impl NeighbourIndex {
     pub(super) fn clear(&mut self) {
         self.grid.clear();
         self.entries.clear();
-        self.asks.clear();
-        self.spread = Spread::default();
     }
 
-    #[inline]
-    pub(super) fn add_type(
-        &mut self,
-        ty: usize,
-        population: &Population,
-        bulk: Bulk,
-        shows: impl Fn(&[Cells], usize) -> Shown,
-    ) {
+    pub(super) fn add_type(&mut self, ty: usize, population: &Population, bodies: &impl Bodies, level: SimdLevel) {
         self.firsts.resize(self.firsts.len().max(ty + 1), 0);
         self.firsts[ty] = self.entries.len();
-        for (index, batch) in population.batches.iter().enumerate() {
-            let state = &*batch.state;
-            for lane in 0..population.lanes(index).min(BATCH) {
-                self.entries.push(self.grid.len() as u32);
-                let flags = state.word(body::FLAGS, lane);
-                if flags & flags::LIVE != 0 {
-                    self.push(state.word(body::ID, lane), state.point(body::POS, lane), bulk, shows(state, lane));
-                    self.asks.push(flags & flags::AWAKE != 0);
-                }
+        self.entries.resize(self.firsts[ty] + population.rows.next_multiple_of(WIDEST), 0);
+        self.make_room(population.live);
+        dispatch!(level, simd => for (index, batch) in population.batches.iter().enumerate() {
+            for v in vectors(simd, population.lanes(index)) {
+                self.add_lanes(v, &batch.state, self.firsts[ty] + index * BATCH + v.first_lane, bodies);
             }
-        }
-    }
-
-    /// Adds a body that has no neighbours of its own.
-    pub(super) fn add_obstacle(&mut self, id: u32, pos: Point, bulk: Bulk, shown: Shown) {
-        self.push(id, pos, bulk, shown);
-        self.asks.push(false);
-    }
-
-    #[inline(always)]
-    fn push(&mut self, id: u32, [x, y, z]: Point, bulk: Bulk, [a, b, c, d, e, f]: Shown) {
-        self.spread.include(y, y + bulk.height, bulk.radius);
-        let [x, y, z, top, radius] = [x, y, z, y + bulk.height, bulk.radius].map(f32::to_bits);
-        self.grid.push([x, z, id, y, top, radius], Details([x, z, a, b, c, d, e, f]));
-    }
-
-    /// Lists for each NPC the `most` nearest within `radius`. Call once all have been added, and before any batch runs.
-    pub(super) fn shortlist(&mut self, most: usize, radius: f32, level: SimdLevel, threads: &mut Threads) {
-        // One of the nearest is the asker itself.
-        self.grid.sort_for_nearest(SHORTLIST + 1, &[]);
-        self.sorted_asks.resize(self.grid.len(), false);
-        self.grid.indexes().iter().zip(&self.asks).for_each(|(&index, &asks)| self.sorted_asks[index as usize] = asks);
-        self.nearness = Nearness::new(most, radius.min(MAX_SETTING), self.spread);
-        let (grid, asks, near) = (&self.grid, &self.sorted_asks, self.nearness);
-        self.shortlists.resize(grid.len(), UNSURE);
-        threads.fill(&mut self.shortlists, |first, lists| {
-            dispatch!(level, simd => grid.shortlist(simd, near, first, lists, |index| asks[index]));
         });
     }
 
     #[inline(always)]
-    pub(super) fn find<S: Simd>(&self, v: Vector<S>, batch: &Batch<'_>, lanes: mask32x8<S>) -> Found<'_> {
-        let (mut lists, first) = ([v.splat_word(NOBODY); WIDE], self.firsts[batch.ty] + batch.first_row);
-        for lane in v.lanes(lanes) {
-            let index = self.grid.indexes()[self.entries[first + lane] as usize] as usize;
-            let mut list = self.shortlists[index];
-            if list[0] == UNSURE[0] {
-                list = self.search(batch.simd, index);
+    fn add_lanes<S: Simd>(&mut self, v: Vector<S>, state: &[Cells], entry: usize, bodies: &impl Bodies) {
+        let (live, first, bulk) = (v.any_of(state, body::FLAGS, flags::LIVE), self.grid.len(), bodies.bulk());
+        let (x, y, z) = (v.words(state, body::POS), v.numbers(state, body::POS + 1), v.words(state, body::POS + 2));
+        let (top, radius) = (y + bulk.height, v.splat(bulk.radius));
+        self.grid.push_lanes::<S>(live, [x, z, v.words(state, body::ID), y.bitcast(), top.bitcast(), radius.bitcast()]);
+        let [a, b, c, d, e, f] = bodies.show(v, state);
+        let mut row = [x, z, a, b, c, d, e, f];
+        let mut asks: S::u32s = (v.awake(state) & bodies.will_ask(v, state)).to_vector().bitcast();
+        let mut entries: S::u32s = (counting(v.simd) + first as i32).bitcast();
+        if !live.all_true() {
+            for words in &mut row {
+                *words = words.compress(live);
             }
-            lists[lane % WIDE] = u32x8::from_slice(v.simd, &list);
+            (asks, entries) = (asks.compress(live), entries.expand(live));
         }
-        let mut found = Found { grid: &self.grid, indexes: [[0; WIDE]; MAX_NEIGHBOURS], ranks: 0 };
-        for (indexes, rank) in found.indexes.iter_mut().zip(transpose(lists)) {
-            rank.store_slice(indexes);
-            found.ranks += usize::from(rank.simd_ne(NOBODY).any_true());
+        to_rows::<S>(row, &mut self.rows[first..]);
+        store(asks, &mut self.asks[first..]);
+        store(entries, &mut self.entries[entry..]);
+    }
+
+    /// Adds a body that has no neighbours of its own.
+    pub(super) fn add_obstacle(&mut self, id: u32, [x, y, z]: Point, bulk: Bulk, [a, b, c, d, e, f]: Shown<u32>) {
+        self.make_room(1);
+        let [x, y, z, top, radius] = [x, y, z, y + bulk.height, bulk.radius].map(f32::to_bits);
+        (self.rows[self.grid.len()], self.asks[self.grid.len()]) = ([x, z, a, b, c, d, e, f], 0);
+        self.grid.push([x, z, id, y, top, radius]);
+    }
+
+    fn make_room(&mut self, more: usize) {
+        let len = self.rows.len().max(self.grid.len() + more + WIDEST);
+        self.rows.resize(len, Row::default());
+        self.asks.resize(len, 0);
+    }
+
+    /// Lists for each NPC the `most` nearest within `radius`. Call once all have been added, and before any batch runs.
+    pub(super) fn shortlist(&mut self, most: usize, radius: f32, level: SimdLevel, threads: &mut Threads) {
+        dispatch!(level, simd => {
+            // One of the nearest is the asker itself.
+            self.grid.sort_for_nearest(simd, SHORTLIST + 1, &[]);
+            self.nearness = self.grid.nearness(simd, most, radius.min(MAX_SETTING));
+        });
+        let (grid, asks, near) = (&self.grid, &self.asks, self.nearness);
+        self.sorted_rows.resize(grid.len(), AlignedRow::default());
+        gather(&self.rows, grid.order(), bytemuck::cast_slice_mut(&mut self.sorted_rows));
+        self.shortlists.resize(grid.len(), UNSURE);
+        threads.fill(&mut self.shortlists, |first, lists| {
+            let will_ask = |index: usize| asks[grid.order()[index] as usize] != 0;
+            dispatch!(level, simd => grid.shortlist(simd, near, first, lists, will_ask));
+        });
+    }
+
+    /// Copies out the lists of a batch's marked lanes, as they are or as they would be packed.
+    /// A loop of its own lets their cache misses overlap.
+    pub(super) fn lists(&self, batch: &Batch<'_>, marked: LaneSet, is_packed: bool) -> Lists<'_> {
+        let entries = &self.entries[self.firsts[batch.ty] + batch.first_row..];
+        let (mut lists, index_of) =
+            ([[NOBODY; SHORTLIST]; BATCH], |lane: usize| self.grid.indexes()[entries[lane] as usize] as usize);
+        let places = marked.lanes().enumerate().map(|(packed, lane)| (if is_packed { packed } else { lane }, lane));
+        places.clone().for_each(|(place, lane)| lists[place] = self.shortlists[index_of(lane)]);
+        for (place, lane) in places {
+            if lists[place][0] == UNSURE[0] {
+                lists[place] = self.search(batch.simd, index_of(lane));
+            }
         }
-        found
+        Lists { index: self, lists }
     }
 
     #[cold]
@@ -144,47 +163,63 @@ impl NeighbourIndex {
     }
 }
 
-/// For each of eight NPCs, its neighbour of one rank. Lanes that have none hold another body's values.
+pub(super) struct Lists<'a> {
+    index: &'a NeighbourIndex,
+    lists: [Shortlist; BATCH],
+}
+
+impl Lists<'_> {
+    #[inline(always)]
+    pub fn of<S: Simd>(&self, v: Vector<S>) -> Found<'_, S> {
+        let (lists, later) = self.lists[v.first_lane..].split_at(width::<S>());
+        for &index in later[..later.len().min(width::<S>())].as_flattened() {
+            hint(self.index.sorted_rows.as_ptr().wrapping_add(index as usize));
+        }
+        let mut found = Found::<S> { index: self.index, indexes: to_columns(v.simd, |at| lists[at]), ranks: 0 };
+        for indexes in found.indexes {
+            found.ranks += usize::from(indexes.simd_ne(NOBODY).any_true());
+        }
+        found
+    }
+}
+
+/// For the NPC in each lane, its neighbour of one rank. Lanes that have none hold another body's values.
 #[derive(Clone, Copy)]
 pub(super) struct Neighbour<S: Simd> {
-    pub present: mask32x8<S>,
+    pub present: S::mask32s,
     pub pos: Flat<S>,
     /// From the NPC to it: never 0, because those in the same place are parted by id.
     pub offset: Flat<S>,
-    pub distance: f32x8<S>,
-    pub shown: [u32x8<S>; 6],
+    pub distance: S::f32s,
+    pub shown: Shown<S::u32s>,
 }
 
-/// What eight NPCs found.
-pub(super) struct Found<'a> {
-    grid: &'a Grid<WORDS, Details>,
-    /// By rank and then by lane, indexes into the grid.
-    indexes: [[u32; WIDE]; MAX_NEIGHBOURS],
+/// What a vector of NPCs found.
+pub(super) struct Found<'a, S: Simd> {
+    index: &'a NeighbourIndex,
+    /// By rank, indexes into the grid.
+    indexes: [S::u32s; MAX_NEIGHBOURS],
     /// The most that any has.
     pub ranks: usize,
 }
 
-impl Found<'_> {
+impl<S: Simd> Found<'_, S> {
     #[inline(always)]
-    pub fn neighbour<S: Simd>(&self, v: Vector<S>, batch: &Batch<'_>, rank: usize) -> Neighbour<S> {
-        let indexes = u32x8::from_slice(v.simd, &self.indexes[rank]);
-        let present = indexes.simd_ne(NOBODY);
-        let mut rows = [v.splat_word(0); WIDE];
-        for (row, index) in rows.iter_mut().zip(present.select(indexes, v.splat_word(0)).to_array()) {
-            *row = u32x8::from_slice(v.simd, &self.grid.details(index as usize).0);
-        }
-        let [x, z, shown @ ..] = transpose(rows);
-        let pos = Flat { x: x.bitcast(), z: z.bitcast() };
+    pub fn neighbour(&self, v: Vector<S>, batch: &Batch<'_>, rank: usize) -> Neighbour<S> {
+        let (indexes, rows) = (&self.indexes[rank], &self.index.sorted_rows[..]);
+        let (present, last) = (indexes.simd_ne(NOBODY), rows.len().checked_sub(1).expect("someone was found"));
+        let [x, z, shown @ ..] = to_columns(v.simd, |lane| rows[last.min(indexes[lane] as usize)].0);
+        let pos = Flat::<S> { x: x.bitcast(), z: z.bitcast() };
         let mut offset = pos - Flat::read(v, batch.state, body::POS, body::POS + 2);
         let mut distance = offset.length();
         let coincident = distance.simd_lt(COINCIDENT);
         if coincident.any_true() {
-            let (mut xs, mut zs) = ([1.0; WIDE], [0.0; WIDE]);
+            let mut parting = Flat::<S> { x: v.splat(1.0), z: v.splat(0.0) };
             for lane in v.lanes(coincident & present) {
-                let other = self.grid.word(ID, self.indexes[rank][lane % WIDE] as usize);
-                [xs[lane % WIDE], zs[lane % WIDE]] = parting(batch.state.word(body::ID, lane), other);
+                let at = lane - v.first_lane;
+                let other = self.index.grid.word(ID, indexes[at] as usize);
+                [parting.x[at], parting.z[at]] = part(batch.state.word(body::ID, lane), other);
             }
-            let parting = Flat { x: f32x8::from_slice(v.simd, &xs), z: f32x8::from_slice(v.simd, &zs) };
             offset = (parting * v.splat(COINCIDENT)).or(coincident, offset);
             distance = distance.max(COINCIDENT);
         }
@@ -195,20 +230,8 @@ impl Found<'_> {
 /// The direction in which one body sees another in the same place. It is opposite to that in which it is seen, and leans to a
 /// direction of its own, so that any number fan out.
 #[cold]
-fn parting(own: u32, other: u32) -> [f32; 2] {
+fn part(own: u32, other: u32) -> [f32; 2] {
     let [a, b] = [own, other].map(|id| sin_cos(1.0 + (id % 4096) as f32 * GOLDEN_ANGLE));
     let (x, z) = (a[0] - b[0] + if own < other { 1e-3 } else { -1e-3 }, a[1] - b[1]);
-    [x, z].map(|part| part / (x * x + z * z).sqrt())
-}
-
-/// Three perfect shuffles of eight vectors swap their rows and columns.
-#[inline(always)]
-fn transpose<S: Simd>(mut rows: [u32x8<S>; WIDE]) -> [u32x8<S>; WIDE] {
-    for _ in 0..3 {
-        let before = rows;
-        for pair in 0..WIDE / 2 {
-            (rows[2 * pair], rows[2 * pair + 1]) = before[pair].interleave(before[pair + WIDE / 2]);
-        }
-    }
-    rows
+    [x, z].map(|along| along / (x * x + z * z).sqrt())
 }

@@ -206,11 +206,11 @@ fn gather<S: Simd>(
             let words =
                 [(REFERENCE, find::REFERENCE), (ID, find::ID), (X, find::POS), (Y, find::POS + 1), (Z, find::POS + 2)];
             for (word, column) in words {
-                append(scratch, column, lanes, grid.words(simd, word, index), taken);
+                append::<S>(scratch, column, lanes, grid.words(simd, word, index), taken);
             }
-            append(scratch, find::SCORE, lanes, (f32x8::splat(simd, 0.0) - squared).bitcast(), taken);
-            lanes += taken.to_bitmask().count_ones() as usize;
-            if lanes > BATCH - WIDE {
+            append::<S>(scratch, find::SCORE, lanes, (S::f32s::splat(simd, 0.0) - squared).bitcast(), taken);
+            lanes += count(taken);
+            if lanes > BATCH - WIDEST {
                 flush(scratch, std::mem::take(&mut lanes));
             }
         },
@@ -219,8 +219,8 @@ fn gather<S: Simd>(
 }
 
 #[inline(always)]
-fn append<S: Simd>(scratch: &mut [Cells], column: Column, at: usize, words: u32x8<S>, taken: mask32x8<S>) {
-    words.compress(taken).store_slice(&mut scratch.words_mut(column)[at..at + WIDE]);
+fn append<S: Simd>(scratch: &mut [Cells], column: Column, at: usize, words: S::u32s, taken: S::mask32s) {
+    store(words.compress(taken), &mut scratch.words_mut(column)[at..]);
 }
 
 /// Keeps the `most` best candidates that have a free place, in order.
@@ -251,9 +251,8 @@ fn keep_best(request: &FindRequest<'_>, scratch: &[Cells], lanes: usize, most: u
 
 /// It is `f32::MIN` if all were refused.
 fn highest(scores: &[f32]) -> f32 {
-    let (vectors, rest) = scores.as_chunks::<WIDE>();
-    let tops =
-        vectors.iter().fold([f32::MIN; WIDE], |tops, it| std::array::from_fn(|lane| greater(it[lane], tops[lane])));
+    let (vectors, rest) = scores.as_chunks::<8>();
+    let tops = vectors.iter().fold([f32::MIN; 8], |tops, it| std::array::from_fn(|lane| greater(it[lane], tops[lane])));
     tops.iter().chain(rest).fold(f32::MIN, |top, &score| greater(score, top))
 }
 

@@ -129,7 +129,7 @@ impl Sites {
 fn push(grid: &mut SiteGrid, entity: Entity, poses: &Poses) {
     let reference = entity.reference as u32;
     let [x, y, z] = poses.pose(reference).pos.map(f32::to_bits);
-    grid.push([x, z, entity.id, y, reference], ());
+    grid.push([x, z, entity.id, y, reference]);
 }
 
 fn bearers_of<'a>(bearers: &'a [(String, Vec<usize>)], sought: &str) -> &'a [usize] {

@@ -98,20 +98,20 @@ impl Awareness {
 
     #[inline(always)]
     fn update_vector<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &mut [Cells]) {
-        let (settings, awake, all) = (&self.settings, v.awake(state), mask32x8::splat(v.simd, true));
+        let (settings, awake, all) = (&self.settings, v.awake(state), S::mask32s::splat(v.simd, true));
         let (mut level, mut quiet) = (v.numbers(state, self.meter), all);
         if let Some(sight) = &self.sight {
             let seen = v.any_of(scratch, sight.seen, u32::MAX);
             if seen.any_true() {
-                let mut gains = [0.0; WIDE];
+                let mut gains = v.splat(0.0);
                 for lane in v.lanes(seen) {
                     let (pos, visibility) = (scratch.point(sight.pos, lane), scratch.number(sight.visibility, lane));
                     let (view, eye) = (sight.vision.view(state, lane), sight.vision.eye(state, lane));
-                    gains[lane % WIDE] = view
+                    gains[lane - v.first_lane] = view
                         .impression(&eye, pos, visibility, self.rates.sight.of(state, lane), settings.angle_bias)
                         .gain;
                 }
-                level += f32x8::from_slice(v.simd, &gains);
+                level += gains;
                 quiet = !seen;
             }
         }

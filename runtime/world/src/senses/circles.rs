@@ -42,7 +42,7 @@ pub(super) fn mark_inside<S: Simd>(
         for v in vectors(simd, batch.lanes) {
             ahead.at_lane(v.first_lane);
             let (x, z) = (v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
-            let mut inside = mask32x8::splat(simd, false);
+            let mut inside = S::mask32s::splat(simd, false);
             for circle in some {
                 let (dx, dz) = (x - circle.x, z - circle.z);
                 inside |= (dx * dx + dz * dz).simd_le(circle.squared_radius);

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::storage::columns::Lanes;
 use crate::storage::simd::*;
-use crate::storage::spatial::{Area, greater, lesser};
+use crate::storage::spatial::{greater, lesser};
 
 /// How far above its position a target is looked at.
 pub(super) const CHEST: f32 = 1.0;
@@ -53,9 +53,13 @@ pub(super) struct Cone {
     cos: f32,
     /// The sines of the lowest and the highest elevation in it, unless it takes in all.
     tilt: Option<[f32; 2]>,
+    /// What the signed square of a target's distance ahead must reach, for each square metre of its ground distance.
+    edge: f32,
+    /// The greatest number whose root is within its range.
+    squared_range: f32,
 }
 
-/// Where an NPC looks from: of one, with `f32`, or of eight.
+/// Where an NPC looks from: of one, with `f32`, or of a vector of them.
 #[derive(Clone, Copy)]
 pub(super) struct Eye<T> {
     pub pos: [T; 3],
@@ -78,12 +82,23 @@ impl Eye<f32> {
     }
 
     #[inline(always)]
-    pub fn splat<S: Simd>(&self, simd: S) -> Eye<f32x8<S>> {
+    pub fn splat<S: Simd>(&self, simd: S) -> Eye<S::f32s> {
         let ([x, y, z], [ahead_x, ahead_z]) = (self.pos, self.heading);
         Eye {
-            pos: [f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)],
-            heading: [f32x8::splat(simd, ahead_x), f32x8::splat(simd, ahead_z)],
+            pos: [S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, z)],
+            heading: [S::f32s::splat(simd, ahead_x), S::f32s::splat(simd, ahead_z)],
         }
+    }
+}
+
+impl<T> Eye<T> {
+    #[inline(always)]
+    pub fn lane<S: Simd>(&self, at: usize) -> Eye<f32>
+    where
+        T: SimdBase<S, Element = f32>,
+    {
+        let ([x, y, z], [ahead_x, ahead_z]) = (&self.pos, &self.heading);
+        Eye { pos: [x[at], y[at], z[at]], heading: [ahead_x[at], ahead_z[at]] }
     }
 }
 
@@ -109,13 +124,11 @@ impl Cone {
         let ([sin, cos], [low, high]) = (sin_cos_degrees(settings.fov / 2.0), settings.elevations());
         let tilt =
             (high - low < 180.0).then(|| [sin_cos_degrees(low)[0] - EDGE_SLACK, sin_cos_degrees(high)[0] + EDGE_SLACK]);
-        Self { settings, sin, cos, tilt }
-    }
-
-    /// What the signed square of a target's distance ahead must reach, for each square metre of its ground distance.
-    #[inline(always)]
-    fn edge(&self) -> f32 {
-        (self.cos - EDGE_SLACK) * (self.cos - EDGE_SLACK).abs()
+        let (range, edge) = (settings.range, (cos - EDGE_SLACK) * (cos - EDGE_SLACK).abs());
+        // A root halves the error, so at most two more numbers round to the same one.
+        let squares = std::iter::successors(Some((range * range).next_down()), |square| Some(square.next_up()));
+        let squared_range = squares.take(5).filter(|square| square.sqrt() <= range).last().unwrap_or(-1.0);
+        Self { settings, sin, cos, tilt, edge, squared_range }
     }
 }
 
@@ -136,33 +149,44 @@ impl View {
         &self.cones[..self.count]
     }
 
-    /// The squared distance from eye to chest, and whether range, cones and light let the target be seen.
+    /// The squared distance from eye to chest, and whether range, cones and light let the target be seen. No
+    /// visibility is one of 1, which is quicker.
     #[inline(always)]
     pub fn admits<S: Simd>(
         &self,
-        eye: &Eye<f32x8<S>>,
-        [x, y, z]: [f32x8<S>; 3],
-        visibility: f32x8<S>,
-        lit: mask32x8<S>,
-    ) -> (f32x8<S>, mask32x8<S>) {
+        eye: &Eye<S::f32s>,
+        [x, y, z]: [S::f32s; 3],
+        visibility: Option<S::f32s>,
+        lit: S::mask32s,
+    ) -> (S::f32s, S::mask32s) {
         let (dx, dy, dz) = (x - eye.pos[0], y + CHEST - eye.pos[1], z - eye.pos[2]);
         let flat = dx * dx + dz * dz;
         let squared = flat + dy * dy;
-        let (distance, ahead) = (squared.sqrt(), dx * eye.heading[0] + dz * eye.heading[1]);
-        let mut admitted = mask32x8::splat(x.simd, false);
+        let ahead = dx * eye.heading[0] + dz * eye.heading[1];
+        let mut admitted = S::mask32s::splat(x.token(), false);
         for cone in self.cones() {
             // Squaring while keeping the sign saves a second root.
-            let mut holds =
-                (ahead * ahead.abs()).simd_ge(flat * cone.edge()) & distance.simd_le(visibility * cone.settings.range);
+            let mut holds = (ahead * ahead.abs()).simd_ge(flat * cone.edge);
+            holds &= match visibility {
+                Some(visibility) => squared.sqrt().simd_le(visibility * cone.settings.range),
+                None => squared.simd_le(cone.squared_range),
+            };
             if let Some([low, high]) = cone.tilt {
+                let distance = squared.sqrt();
                 holds &= dy.simd_ge(distance * low) & dy.simd_le(distance * high);
             }
             admitted |= holds & lit;
         }
         if self.close_range > 0.0 {
-            admitted |= distance.simd_le(visibility * self.close_range);
+            admitted |= squared.sqrt().simd_le(visibility.unwrap_or(S::f32s::splat(x.token(), 1.0)) * self.close_range);
         }
         (squared, admitted)
+    }
+
+    #[inline(always)]
+    pub fn admits_one<S: Simd>(&self, simd: S, eye: &Eye<f32>, pos: Point, visibility: f32, is_lit: bool) -> bool {
+        let (pos, lit) = (pos.map(|axis| S::f32s::splat(simd, axis)), S::mask32s::splat(simd, is_lit));
+        self.admits::<S>(&eye.splat(simd), pos, Some(S::f32s::splat(simd, visibility)), lit).1.any_true()
     }
 
     /// For a target that it admits.
@@ -183,7 +207,7 @@ impl View {
         let mut best = Impression { distance, gain: 0.0, salience: 0.0 };
         for cone in self.cones() {
             let is_level = cone.tilt.is_none_or(|[low, high]| distance * low <= dy && dy <= distance * high);
-            if is_close || is_level && ahead * ahead.abs() >= flat * cone.edge() {
+            if is_close || is_level && ahead * ahead.abs() >= flat * cone.edge {
                 // Each is 1 at best, and 0 at the edge of the cone.
                 let near = greater(1.0 - distance / (visibility * cone.settings.range), 0.0);
                 let central = greater(lesser((cos - cone.cos) / (1.0 - cone.cos), 1.0), 0.0);
@@ -201,15 +225,16 @@ impl View {
         greater(self.cones[self.widest].settings.fov, 1e-3) / 360.0
     }
 
-    /// The rectangle round its cones, were they all of length 1, with a margin.
+    /// The rectangle round its cones, were they all of length 1, with a margin: the least x and z, and the greatest.
     #[inline(always)]
-    pub fn outline(&self, [x, z]: [f32; 2]) -> Area {
-        let (all_round, Cone { sin, cos, .. }) = (self.close_range > 0.0, self.cones[self.widest]);
-        let toward = |along: f32, across: f32| {
-            let edge = along * cos + across.abs() * sin;
-            0.01 + if all_round || along >= cos { 1.0 } else { greater(edge, 0.0) }
-        };
-        Area { min: [-toward(-x, z), -toward(-z, x)], max: [toward(x, z), toward(z, x)] }
+    pub fn outline<S: Simd>(&self, [x, z]: [S::f32s; 2]) -> [S::f32s; 4] {
+        let Cone { sin, cos, .. } = self.cones[self.widest];
+        let (ahead, mut sides) = (if self.close_range > 0.0 { f32::MIN } else { cos }, [-x, -z, x, z]);
+        for (along, across) in sides.iter_mut().zip([z, x, z, x]) {
+            let edge = (*along * cos + across.abs() * sin).max(0.0);
+            *along = along.simd_ge(ahead).select(S::f32s::splat(x.token(), 1.0), edge) + 0.01;
+        }
+        [-sides[0], -sides[1], sides[2], sides[3]]
     }
 }
 

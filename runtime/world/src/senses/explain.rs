@@ -4,14 +4,17 @@ use npcc_core::math::{atan2, ground_distance};
 use npcc_core::model::{self, Point};
 use serde::Serialize;
 
+use super::candidates::Candidates;
 use super::cone::{CHEST, Eye};
-use super::sight::{Candidates, Sight};
+use super::sight::Sight;
 use super::targets::{TYPE, Target};
 use super::tracking::chest;
 use super::{SenseContext, Senses};
 use crate::storage::batch::Batch;
 use crate::storage::entities::{Player, entity_in};
 use crate::storage::factions::PLAYER_ALLEGIANCE;
+use crate::storage::simd::{SimdLevel, dispatch};
+use crate::storage::spatial::Nearest;
 use crate::values::Entity;
 
 /// How many NPCs a report lists, besides any others that are seen.
@@ -151,8 +154,11 @@ impl Senses {
         all.sort_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)).then(a.entity.cmp(&b.entity)));
 
         let candidates: Vec<Entity> = self.sight.as_ref().map_or(Vec::new(), |sight| {
-            let mut found = Candidates::new(batch.simd, context);
-            (0..sight.search(batch, context, lane, &mut found)).map(|rank| found.get(rank).entity).collect()
+            let nearest = &mut Nearest::default();
+            dispatch!(SimdLevel::baseline(), simd => {
+                let mut found = sight.search(simd, batch, context, lane, nearest);
+                (0..found.count()).map(|rank| found.get(rank).entity).collect()
+            })
         });
         let (mut report, mut npcs) = (SightReport::default(), 0);
         for (target, allegiance) in all {

@@ -44,23 +44,23 @@ struct Heard {
     distance: f32,
 }
 
-/// The same in eight lanes, with the loudest's scaled loudness.
+/// The same in every lane, with the loudest's scaled loudness.
 struct Loudest<S: Simd> {
-    count: u32x8<S>,
-    index: u32x8<S>,
-    distance: f32x8<S>,
-    scaled: f32x8<S>,
+    count: S::u32s,
+    index: S::u32s,
+    distance: S::f32s,
+    scaled: S::f32s,
 }
 
 impl<S: Simd> Loudest<S> {
     #[inline(always)]
     fn silence(simd: S) -> Self {
-        let (none, zero) = (u32x8::splat(simd, 0), f32x8::splat(simd, 0.0));
+        let (none, zero) = (S::u32s::splat(simd, 0), S::f32s::splat(simd, 0.0));
         Self { count: none, index: none, distance: zero, scaled: zero }
     }
 
     #[inline(always)]
-    fn offer(&mut self, lanes: mask32x8<S>, index: u32x8<S>, distance: f32x8<S>, scaled: f32x8<S>) {
+    fn offer(&mut self, lanes: S::mask32s, index: S::u32s, distance: S::f32s, scaled: S::f32s) {
         let heard = lanes & distance.simd_le(scaled) & scaled.simd_gt(0.0);
         let sooner = distance.simd_lt(self.distance) | distance.simd_eq(self.distance) & index.simd_lt(self.index);
         let louder = heard & (scaled.simd_gt(self.scaled) | scaled.simd_eq(self.scaled) & sooner);
@@ -74,8 +74,8 @@ impl<S: Simd> Loudest<S> {
     #[inline(always)]
     fn across_lanes(&self, simd: S) -> Heard {
         let loudest = self.scaled.simd_eq(self.scaled.reduce_max());
-        let distance = loudest.select(self.distance, f32x8::splat(simd, f32::INFINITY)).reduce_min();
-        let index = (loudest & self.distance.simd_eq(distance)).select(self.index, u32x8::splat(simd, u32::MAX));
+        let distance = loudest.select(self.distance, S::f32s::splat(simd, f32::INFINITY)).reduce_min();
+        let index = (loudest & self.distance.simd_eq(distance)).select(self.index, S::u32s::splat(simd, u32::MAX));
         Heard { count: self.count.reduce_sum(), index: index.reduce_min(), distance }
     }
 }
@@ -113,12 +113,12 @@ impl Hearing {
     fn muffle<S: Simd>(
         &self,
         context: &SenseContext<'_>,
-        heard: mask32x8<S>,
-        mut scaled: f32x8<S>,
+        heard: S::mask32s,
+        mut scaled: S::f32s,
         ends: impl Fn(usize) -> [Point; 2],
-    ) -> f32x8<S> {
+    ) -> S::f32s {
         if let Some(level) = context.level.filter(|_| self.settings.wall_loss > 0.0) {
-            for at in (Vector { simd: scaled.simd, first_lane: 0 }).lanes(heard) {
+            for at in (Vector { simd: scaled.token(), first_lane: 0 }).lanes(heard) {
                 let [hearer, noise] = ends(at).map(chest);
                 if level.wall_between(hearer, noise) {
                     scaled[at] *= 1.0 - self.settings.wall_loss;
@@ -130,8 +130,11 @@ impl Hearing {
 
     pub fn listen(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>) {
         if !context.noises.is_empty() {
-            dispatch!(batch.simd, simd => for (v, lanes) in self.within_earshot(simd, batch, context).vectors(simd) {
-                self.listen_in(v, v.awake(batch.state) & mask32x8::from_bitmask(simd, lanes.into()), batch, context);
+            dispatch!(batch.simd, simd => {
+                let marked = self.within_earshot(simd, batch, context);
+                for v in marked.vectors(simd) {
+                    self.listen_in(v, v.awake(batch.state) & marked.mask(v), batch, context);
+                }
             });
         }
     }
@@ -143,7 +146,10 @@ impl Hearing {
             let earshot = &context.index.noises.earshot;
             for v in vectors(simd, batch.lanes) {
                 let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
-                marked.mark(v, if self.scale.fixed().is_some() { earshot.covers(x, z) } else { v.awake(batch.state) });
+                marked.mark(
+                    v,
+                    if self.scale.fixed().is_some() { earshot.covers(simd, x, z) } else { v.awake(batch.state) },
+                );
             }
         } else {
             let (scale, kinds) = (self.scale.most(batch.state, batch.lanes), self.settings.kinds);
@@ -159,12 +165,12 @@ impl Hearing {
     fn listen_in<S: Simd>(
         &self,
         v: Vector<S>,
-        listening: mask32x8<S>,
+        listening: S::mask32s,
         batch: &mut Batch<'_>,
         context: &SenseContext<'_>,
     ) {
         let noises = context.noises;
-        if listening.to_bitmask().count_ones() as usize * SEARCH_COST < noises.len() {
+        if count(listening) * SEARCH_COST < noises.len() {
             for lane in v.lanes(listening) {
                 let heard = self.search(v.simd, batch, context, lane);
                 self.keep(batch, context, lane, heard);
@@ -173,18 +179,18 @@ impl Hearing {
         }
         let Loudest { count, index, distance, .. } = self.test_all(v, batch.state, listening, context);
         for lane in v.lanes(count.simd_ne(0)) {
-            let at = lane % WIDE;
+            let at = lane - v.first_lane;
             self.keep(batch, context, lane, Heard { count: count[at], index: index[at], distance: distance[at] });
         }
     }
 
-    /// Eight NPCs against one noise at a time.
+    /// A vector of NPCs against one noise at a time.
     #[inline(always)]
     fn test_all<S: Simd>(
         &self,
         v: Vector<S>,
         state: &[Cells],
-        listening: mask32x8<S>,
+        listening: S::mask32s,
         context: &SenseContext<'_>,
     ) -> Loudest<S> {
         let ([x, y, z], scale) = (points(v, state, body::POS), self.scale.in_lanes(v, state));
@@ -196,14 +202,14 @@ impl Hearing {
             let near = squared.simd_le(scaled * scaled * REACH_SLACK);
             if near.any_true() {
                 let others = listening & v.words(state, body::ID).simd_ne(noise.maker_id());
-                let scaled = self.muffle(context, near & others, scaled, |at| [[x[at], y[at], z[at]], noise.pos]);
+                let scaled = self.muffle::<S>(context, near & others, scaled, |at| [[x[at], y[at], z[at]], noise.pos]);
                 loudest.offer(others, v.splat_word(index), squared.sqrt(), scaled);
             }
         }
         loudest
     }
 
-    /// One NPC against eight noises at a time.
+    /// One NPC against a vector of noises at a time.
     #[inline(always)]
     fn search<S: Simd>(&self, simd: S, batch: &Batch<'_>, context: &SenseContext<'_>, lane: usize) -> Heard {
         let ([x, y, z], own) = (batch.state.point(body::POS, lane), batch.state.word(body::ID, lane));
@@ -217,9 +223,9 @@ impl Hearing {
                 |first, present| {
                     let (dx, dy) = (grid.numbers(simd, X, first) - x, grid.numbers(simd, Y, first) - y);
                     let (dz, kinds) = (grid.numbers(simd, Z, first) - z, grid.words(simd, KIND, first));
-                    let mut kind_scale = f32x8::splat(simd, 0.0);
+                    let mut kind_scale = S::f32s::splat(simd, 0.0);
                     for (kind, scale) in (0u32..).zip(self.settings.kinds) {
-                        kind_scale = kinds.simd_eq(kind).select(f32x8::splat(simd, scale), kind_scale);
+                        kind_scale = kinds.simd_eq(kind).select(S::f32s::splat(simd, scale), kind_scale);
                     }
                     let scaled = grid.numbers(simd, LOUDNESS, first) * scale * kind_scale;
                     let others = present & grid.words(simd, MAKER, first).simd_ne(own);
@@ -229,7 +235,7 @@ impl Hearing {
                         others,
                         index,
                         distance,
-                        self.muffle(context, others & distance.simd_le(scaled), scaled, ends),
+                        self.muffle::<S>(context, others & distance.simd_le(scaled), scaled, ends),
                     );
                 },
             );

@@ -54,7 +54,7 @@ impl Noises {
         for (index, noise) in (0..).zip(noises) {
             let band = &mut self.bands[((noise.loudness as u32).max(1).ilog(4) as usize).min(BANDS - 1)];
             let [x, y, z] = noise.pos.map(f32::to_bits);
-            band.grid.push([x, z, index, y, noise.loudness.to_bits(), noise.kind as u32, noise.maker_id()], ());
+            band.grid.push([x, z, index, y, noise.loudness.to_bits(), noise.kind as u32, noise.maker_id()]);
             band.loudest = band.loudest.max(noise.loudness);
         }
         self.bands.iter_mut().for_each(|band| band.grid.sort());

@@ -39,7 +39,7 @@ impl Setting {
     }
 
     #[inline(always)]
-    pub fn in_lanes<S: Simd>(self, v: Vector<S>, state: &[Cells]) -> f32x8<S> {
+    pub fn in_lanes<S: Simd>(self, v: Vector<S>, state: &[Cells]) -> S::f32s {
         match self {
             Self::Fixed(number) => v.splat(number),
             Self::Own(column) => v.numbers(state, column),

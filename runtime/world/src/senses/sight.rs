@@ -1,52 +1,37 @@
 //! Finding each NPC's candidates: the nearest targets that pass its filters, range, cone and light.
 //!
-//! With only a few players to look for, eight NPCs test each player at once, and most lanes are settled
-//! there. Otherwise each NPC searches the grids, eight targets at once. `tracking` takes it from there.
+//! Each NPC searches the grids, a vector of targets at once, and `tracking` takes it from there. Most are spared that by
+//! [`players`] or by [`rechecks`].
 
-use npcc_core::lane::{Cells, Column};
+mod players;
+mod rechecks;
+
+use npcc_core::lane::Column;
 use npcc_core::model::{self, Only};
 use npcc_core::program::body;
 
-use super::circles::{Circle, mark_inside};
+use super::candidates::{Candidates, Found};
 use super::cone::{Eye, View, squared_reach};
-use super::targets::{LIGHT, Members, TYPE, Target, Targets, VISIBILITY, Y};
+use super::targets::{LIGHT, Layer, Members, REFERENCE, TYPE, VISIBILITY, Y};
 use super::tracking::{Rays, Tracking, chest};
 use super::vision::Vision;
-use super::{Output, Ray, SenseContext, select_point};
+use super::{Output, Ray, SenseContext};
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::entity_in;
-use crate::storage::factions::{FactionTable, PLAYER_ALLEGIANCE};
+use crate::storage::factions::FactionTable;
 use crate::storage::layout::LayoutBuilder;
+use crate::storage::prefetch::hint;
 use crate::storage::simd::*;
-use crate::storage::spatial::{ID, Nearest, Search, X, Z};
+use crate::storage::spatial::{Area, Nearest, Search, X, Z};
 
 pub(super) const MAX_CANDIDATES: usize = 16;
-/// With up to this many players, testing them all is quicker than a search. Each has a bit in a word.
-const FEW_PLAYERS: usize = u64::BITS as usize;
 
 pub(super) struct Sight {
     pub vision: Vision,
     pub targets: model::Targets,
     only: Option<Only>,
     pub tracking: Tracking,
-}
-
-/// The last search's candidates. They are put in order only if more than the nearest is wanted.
-pub(super) struct Candidates<'a> {
-    simd: SimdLevel,
-    targets: &'a Targets,
-    nearest: Nearest,
-}
-
-/// For eight NPCs, how many players are candidates, and the nearest.
-struct NearestPlayers<S: Simd> {
-    count: u32x8<S>,
-    index: u32x8<S>,
-    reference: u32x8<S>,
-    squared: f32x8<S>,
-    visibility: f32x8<S>,
-    pos: [f32x8<S>; 3],
 }
 
 impl Sight {
@@ -81,189 +66,89 @@ impl Sight {
         })
     }
 
+    /// A bit for each faction that passes it.
+    #[inline(always)]
+    fn passing_factions(&self, factions: &FactionTable, allegiance: u32) -> u32 {
+        let all = 0..factions.allegiances.len().max(1);
+        all.fold(0, |bits, faction| bits | u32::from(self.passes_filter(factions, faction, allegiance)) << faction)
+    }
+
+    /// The lanes whose factions are among those.
+    #[inline(always)]
+    fn passing_lanes<S: Simd>(
+        &self,
+        v: Vector<S>,
+        batch: &Batch<'_>,
+        context: &SenseContext<'_>,
+        passing: u32,
+    ) -> S::mask32s {
+        match context.factions.column.filter(|_| self.only.is_some()) {
+            Some(column) => ((v.splat_word(passing) >> (v.words(batch.state, column) & 31)) & 1).simd_eq(1),
+            None => S::mask32s::splat(v.simd, passing & 1 != 0),
+        }
+    }
+
     pub fn look(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>) {
-        let (rays, candidates) = (&mut Rays::of(context), &mut Candidates::new(batch.simd, context));
+        let (rays, nearest) = (&mut Rays::of(context), &mut Nearest::default());
         if self.has_few_targets(context) {
-            return dispatch!(batch.simd, simd => self.look_at_players(simd, batch, context, candidates, rays));
+            return dispatch!(batch.simd, simd => self.look_at_players(simd, batch, context, nearest, rays));
         }
-        for lane in 0..batch.lanes {
-            if batch.is_awake(lane) {
-                self.search_and_track(batch, context, lane, candidates, rays);
+        for lane in dispatch!(batch.simd, simd => self.lanes_to_track(simd, batch, context)).lanes() {
+            self.search_and_track(batch, context, lane, nearest, rays);
+        }
+    }
+
+    /// Those that have something to update, or are in range of the ground that some layer of targets covers, less
+    /// those that a recheck settles.
+    #[inline(always)]
+    fn lanes_to_track<S: Simd>(&self, simd: S, batch: &mut Batch<'_>, context: &SenseContext<'_>) -> LaneSet {
+        let (mut marked, reach) = (LaneSet::default(), self.vision.reach(batch.state, batch.lanes));
+        for &reference in &batch.state.words(self.tracking.entities)[..batch.lanes] {
+            hint(context.poses.row(reference));
+        }
+        for v in vectors(simd, batch.lanes) {
+            let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
+            let mut is_wanted = self.tracking.is_busy(v, batch.state);
+            for layer in context.index.targets.layers.iter().filter(|layer| self.may_watch(batch.ty, layer)) {
+                let Area { min, max } = layer.grid.bounds();
+                let (dx, dz) = (x - x.max(min[X]).min(max[X]), z - z.max(min[Z]).min(max[Z]));
+                is_wanted |= (dx * dx + dz * dz).simd_le(squared_reach(reach, layer.visibility));
             }
+            is_wanted &= v.awake(batch.state);
+            if let Some(view) = self.vision.shared.as_ref().filter(|_| self.tracking.is_plain() && is_wanted.any_true())
+            {
+                is_wanted &= !self.recheck(v, view, is_wanted, batch, context);
+            }
+            marked.mark(v, is_wanted);
         }
+        marked
+    }
+
+    #[inline(always)]
+    fn may_watch(&self, own: usize, layer: &Layer) -> bool {
+        layer.grid.len() > 0
+            && match layer.members {
+                Members::Players => true,
+                Members::OneType(ty) => self.watches(own, Some(ty)),
+                Members::SmallTypes => self.targets != model::Targets::Players,
+            }
     }
 
     pub fn collect_rays(&self, batch: &Batch<'_>, context: &SenseContext<'_>, rays: &mut Vec<Ray>) {
-        let candidates = &mut Candidates::new(batch.simd, context);
-        let reach = self.vision.reach(batch.state, batch.lanes);
+        let (nearest, reach) = (&mut Nearest::default(), self.vision.reach(batch.state, batch.lanes));
         dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
-            if !self.has_few_targets(context) || players_near(v, batch, context, reach) != 0 {
-                v.lanes(v.awake(batch.state)).for_each(|lane| self.push_rays(batch, context, lane, candidates, rays));
-            }
-        });
-    }
-
-    #[inline(never)]
-    fn push_rays(
-        &self,
-        batch: &Batch<'_>,
-        context: &SenseContext<'_>,
-        lane: usize,
-        candidates: &mut Candidates<'_>,
-        rays: &mut Vec<Ray>,
-    ) {
-        let turn = self.tracking.turn(batch.state, lane, self.search(batch, context, lane, candidates));
-        let (npc, from) = (entity_in(batch.state, lane), self.vision.eye(batch.state, lane).pos);
-        let targets = turn.ranks().map(|rank| candidates.get(rank));
-        rays.extend(targets.map(|target| Ray { from, to: chest(target.pos), npc, target: target.entity }));
-    }
-
-    #[inline(always)]
-    fn has_few_targets(&self, context: &SenseContext<'_>) -> bool {
-        self.targets == model::Targets::Players && context.index.targets.players.len() <= FEW_PLAYERS
-    }
-
-    #[inline(always)]
-    fn look_at_players<S: Simd>(
-        &self,
-        simd: S,
-        batch: &mut Batch<'_>,
-        context: &SenseContext<'_>,
-        candidates: &mut Candidates<'_>,
-        rays: &mut Rays<'_>,
-    ) {
-        let players = &context.index.targets.players;
-        let factions = 0..context.factions.allegiances.len();
-        let passing = factions.fold(0, |bits, faction| {
-            bits | u32::from(self.passes_filter(context.factions, faction, PLAYER_ALLEGIANCE)) << faction
-        });
-        let faction = context.factions.column.filter(|_| self.only.is_some());
-        let mut active = LaneSet::default();
-        for v in vectors(simd, batch.lanes) {
-            active.mark(v, self.tracking.is_busy(v, batch.state));
-        }
-        let reach = self.vision.reach(batch.state, batch.lanes);
-        let circle = |player: &Target| Circle::new(player.pos, squared_reach(reach, player.visibility));
-        mark_inside(simd, batch, players.iter().map(circle), &mut active);
-        for (v, marked) in active.vectors(simd) {
-            let awake = v.awake(batch.state);
-            let Some(view) = &self.vision.shared else {
-                v.lanes(awake & mask32x8::from_bitmask(simd, marked.into()))
-                    .for_each(|lane| self.search_and_track(batch, context, lane, candidates, rays));
+            if self.has_few_targets(context) && players::players_near(v, batch, context, reach) == 0 {
                 continue;
-            };
-            let (near, busy) = (players_near(v, batch, context, reach), self.tracking.is_busy(v, batch.state));
-            let looking = match faction {
-                Some(column) => awake & ((v.splat_word(passing) >> (v.words(batch.state, column) & 31)) & 1).simd_eq(1),
-                None => awake,
-            };
-            let nearest_players = self.find_nearest_players(v, view, batch.state, looking, players, near);
-            let mut unsettled = awake & (busy | nearest_players.count.simd_ne(0));
-            if self.tracking.is_plain() {
-                unsettled &= !self.track_without_rays(v, batch, awake, &nearest_players, rays);
             }
-            let (counts, indexes) = (nearest_players.count.to_array(), nearest_players.index.to_array());
-            for lane in v.lanes(unsettled) {
-                match counts[lane % WIDE] as usize {
-                    count @ (0 | 1) => self.track_player(batch, context, lane, count, indexes[lane % WIDE], rays),
-                    _ => self.search_and_track(batch, context, lane, candidates, rays),
+            for lane in v.lanes(v.awake(batch.state)) {
+                let mut candidates = self.search(simd, batch, context, lane, nearest);
+                let (npc, from) = (entity_in(batch.state, lane), self.vision.eye(batch.state, lane).pos);
+                for rank in self.tracking.turn(batch.state, lane, candidates.count()).ranks() {
+                    let target = candidates.get(rank);
+                    rays.push(Ray { from, to: chest(target.pos), npc, target: target.entity });
                 }
             }
-        }
-    }
-
-    #[inline(always)]
-    fn find_nearest_players<S: Simd>(
-        &self,
-        v: Vector<S>,
-        view: &View,
-        state: &[Cells],
-        looking: mask32x8<S>,
-        players: &[Target],
-        mut near: u64,
-    ) -> NearestPlayers<S> {
-        let (eyes, none, zero) = (self.vision.eyes(v, state), v.splat_word(0), v.splat(0.0));
-        let mut best = NearestPlayers {
-            count: none,
-            index: none,
-            reference: none,
-            squared: v.splat(f32::INFINITY),
-            visibility: zero,
-            pos: [zero; 3],
-        };
-        while near != 0 {
-            let index = near.trailing_zeros();
-            near &= near - 1;
-            let Target { entity, pos, visibility, light } = players[index as usize];
-            let lit = mask32x8::splat(v.simd, light >= view.min_light);
-            let (squared, admitted) =
-                view.admits(&eyes, [v.splat(pos[0]), v.splat(pos[1]), v.splat(pos[2])], v.splat(visibility), lit);
-            let admitted = admitted & looking;
-            // Players come by rising id, so a tie stays with the lower.
-            let nearer = admitted & squared.simd_lt(best.squared);
-            best = NearestPlayers {
-                count: admitted.select(best.count + 1, best.count),
-                index: nearer.select(v.splat_word(index), best.index),
-                reference: nearer.select(v.splat_word(entity.reference as u32), best.reference),
-                squared: nearer.select(squared, best.squared),
-                visibility: nearer.select(v.splat(visibility), best.visibility),
-                pos: select_point(v, nearer, pos, best.pos),
-            };
-        }
-        best
-    }
-
-    /// Does what `Tracking::track` would in the lanes where no ray has to be cast and only the nearest
-    /// candidate matters, and returns those.
-    #[inline(always)]
-    fn track_without_rays<S: Simd>(
-        &self,
-        v: Vector<S>,
-        batch: &mut Batch<'_>,
-        awake: mask32x8<S>,
-        nearest_players: &NearestPlayers<S>,
-        rays: &Rays<'_>,
-    ) -> mask32x8<S> {
-        let (tracking, zero) = (&self.tracking, v.splat_word(0));
-        let count = nearest_players.count.min(MAX_CANDIDATES as u32);
-        let (any, turn) = (count.simd_ne(0), v.words(batch.state, tracking.turn));
-        let first = turn.simd_lt(count).select(turn, zero);
-        let end = first + count.min(tracking.max_rays as u32);
-        let gets_ray = first.simd_eq(0) | end.simd_gt(count);
-        let was_seen = v.words(batch.state, tracking.entities).simd_eq(nearest_players.reference);
-        let seen = any
-            & match rays {
-                Rays::Open => gets_ray | was_seen,
-                Rays::Level(_) => !gets_ray & was_seen,
-                Rays::Host(_) => mask32x8::splat(v.simd, false),
-            };
-        let settled = awake & !any | seen;
-        let next = end.simd_ge(count).select(end - count, end);
-        let next = count.simd_gt(tracking.max_rays as u32).select(next, zero);
-        Output(Some(tracking.turn)).blend_words(v, batch.state, settled, next);
-        Output(Some(tracking.entities)).blend_words(v, batch.state, settled, nearest_players.reference);
-        let outputs = &tracking.target;
-        outputs.seen.blend_words(v, batch.scratch, seen, v.splat_word(u32::MAX));
-        outputs.entity.blend_words(v, batch.scratch, seen, nearest_players.reference);
-        outputs.distance.blend_numbers(v, batch.scratch, seen, nearest_players.squared.sqrt());
-        outputs.visibility.blend_numbers(v, batch.scratch, seen, nearest_players.visibility);
-        outputs.pos.blend_points(v, batch.scratch, seen, nearest_players.pos);
-        settled
-    }
-
-    /// For a lane with no candidate, or only this player.
-    #[inline(never)]
-    fn track_player(
-        &self,
-        batch: &mut Batch<'_>,
-        context: &SenseContext<'_>,
-        lane: usize,
-        count: usize,
-        player: u32,
-        rays: &mut Rays<'_>,
-    ) {
-        let players = &context.index.targets.players;
-        self.tracking.track(batch, context, lane, count, |_| players[player as usize], rays);
+        });
     }
 
     #[inline(never)]
@@ -272,61 +157,43 @@ impl Sight {
         batch: &mut Batch<'_>,
         context: &SenseContext<'_>,
         lane: usize,
-        candidates: &mut Candidates<'_>,
+        nearest: &mut Nearest,
         rays: &mut Rays<'_>,
     ) {
-        let count = self.search(batch, context, lane, candidates);
-        self.tracking.track(batch, context, lane, count, |rank| candidates.get(rank), rays);
+        dispatch!(batch.simd, simd => {
+            let candidates = self.search(simd, batch, context, lane, nearest);
+            self.tracking.track(batch, context, lane, candidates, rays);
+        });
     }
 
-    /// Finds a lane's candidates, and returns how many there are.
-    pub fn search(
-        &self,
-        batch: &Batch<'_>,
-        context: &SenseContext<'_>,
-        lane: usize,
-        candidates: &mut Candidates<'_>,
-    ) -> usize {
-        let eye = self.vision.eye(batch.state, lane);
-        dispatch!(batch.simd, simd => self.search_from(simd, batch, context, lane, &eye, &mut candidates.nearest));
-        candidates.nearest.count()
-    }
-
+    /// Finds a lane's candidates.
     #[inline(always)]
-    fn search_from<S: Simd>(
+    pub fn search<'a, S: Simd>(
         &self,
         simd: S,
         batch: &Batch<'_>,
-        context: &SenseContext<'_>,
+        context: &'a SenseContext<'a>,
         lane: usize,
-        eye: &Eye<f32>,
-        nearest: &mut Nearest,
-    ) {
-        let (view, eyes, own) =
-            (&*self.vision.view(batch.state, lane), eye.splat(simd), batch.state.word(body::ID, lane));
+        nearest: &'a mut Nearest,
+    ) -> Found<'a, S> {
+        let (view, eye) = (&*self.vision.view(batch.state, lane), self.vision.eye(batch.state, lane));
+        let eyes = eye.splat(simd);
         let faction = context.factions.faction(batch.state, lane);
+        let [left, top, right, bottom] = view.outline::<S>(eyes.heading);
         let mut search = Search {
             from: [eye.pos[0], eye.pos[2]],
-            shape: view.outline(eye.heading),
+            shape: Area { min: [left[0], top[0]], max: [right[0], bottom[0]] },
             share: view.share(),
             rise_squared: 0.0,
-            first_index: 0,
         };
         nearest.start(MAX_CANDIDATES);
         for layer in &context.index.targets.layers {
-            let (is_watched, leaves_out_own) = match layer.members {
-                Members::Players => (true, false),
-                Members::OneType(ty) => (self.watches(batch.ty, Some(ty)), false),
-                Members::SmallTypes => {
-                    (self.targets != model::Targets::Players, !self.watches(batch.ty, Some(batch.ty)))
-                }
-            };
-            if layer.grid.len() == 0 || !is_watched || !self.passes_filter(context.factions, faction, layer.allegiance)
-            {
+            if !self.may_watch(batch.ty, layer) || !self.passes_filter(context.factions, faction, layer.allegiance) {
                 continue;
             }
-            let grid = &layer.grid;
-            (search.first_index, search.rise_squared) = (layer.first_index, layer.rise_squared(eye.pos[1]));
+            let (grid, (word, own)) = (&layer.grid, self.own_word(batch.ty, layer));
+            let own = (word, own.unwrap_or(batch.state.word(body::REFERENCE, lane)));
+            search.rise_squared = layer.rise_squared(eye.pos[1]);
             nearest.gather(
                 simd,
                 grid,
@@ -334,48 +201,43 @@ impl Sight {
                 squared_reach(view.reach, layer.visibility),
                 #[inline(always)]
                 |index| {
-                    let pos =
-                        [grid.numbers(simd, X, index), grid.numbers(simd, Y, index), grid.numbers(simd, Z, index)];
-                    let visibility =
-                        if layer.all_plain { f32x8::splat(simd, 1.0) } else { grid.numbers(simd, VISIBILITY, index) };
-                    let lit = match view.min_light {
-                        0.0 => mask32x8::splat(simd, true),
-                        least => grid.numbers(simd, LIGHT, index).simd_ge(least),
-                    };
-                    let (squared, admitted) = view.admits(&eyes, pos, visibility, lit);
-                    let (word, own) = if leaves_out_own { (TYPE, batch.ty as u32) } else { (ID, own) };
-                    (squared, admitted & grid.words(simd, word, index).simd_ne(own))
+                    let (squared, admitted) = admit(simd, view, &eyes, own, layer, index);
+                    (squared, admitted, grid.words(simd, REFERENCE, index))
                 },
             );
+        }
+        Found::new(simd, context, nearest)
+    }
+
+    /// The word of a layer's entries by which a watcher passes over its own kind, and its value. Without one, it passes over only
+    /// its own reference.
+    #[inline(always)]
+    fn own_word(&self, ty: usize, layer: &Layer) -> (usize, Option<u32>) {
+        match layer.members == Members::SmallTypes && !self.watches(ty, Some(ty)) {
+            true => (TYPE, Some(ty as u32)),
+            false => (REFERENCE, None),
         }
     }
 }
 
-/// A bit for each player that may be in range of any of eight NPCs.
+/// For a vector of a layer's entries: their squared distances from one NPC's eye, and which of them it could see.
 #[inline(always)]
-fn players_near<S: Simd>(v: Vector<S>, batch: &Batch<'_>, context: &SenseContext<'_>, reach: f32) -> u64 {
-    let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
-    let mut near = 0;
-    for player in context.index.targets.players.iter().rev() {
-        let (dx, dz) = (x - player.pos[0], z - player.pos[2]);
-        let in_reach = (dx * dx + dz * dz).simd_le(squared_reach(reach, player.visibility));
-        near = near * 2 + u64::from(in_reach.any_true());
-    }
-    near
-}
-
-impl<'a> Candidates<'a> {
-    pub fn new(simd: SimdLevel, context: &SenseContext<'a>) -> Self {
-        Self { simd, targets: &context.index.targets, nearest: Nearest::default() }
-    }
-
-    /// By rank, from the nearest.
-    #[inline(always)]
-    pub fn get(&mut self, rank: usize) -> Target {
-        let index = match rank {
-            0 => self.nearest.first(),
-            _ => dispatch!(self.simd, simd => self.nearest.in_order(simd)[rank]),
-        };
-        self.targets.get(index)
-    }
+fn admit<S: Simd>(
+    simd: S,
+    view: &View,
+    eye: &Eye<S::f32s>,
+    (word, own): (usize, u32),
+    layer: &Layer,
+    index: usize,
+) -> (S::f32s, S::mask32s) {
+    let grid = &layer.grid;
+    let y = if layer.is_flat() { S::f32s::splat(simd, layer.heights[0]) } else { grid.numbers(simd, Y, index) };
+    let pos = [grid.numbers(simd, X, index), y, grid.numbers(simd, Z, index)];
+    let visibility = if layer.all_plain { None } else { Some(grid.numbers(simd, VISIBILITY, index)) };
+    let lit = match view.min_light {
+        0.0 => S::mask32s::splat(simd, true),
+        least => grid.numbers(simd, LIGHT, index).simd_ge(least),
+    };
+    let (squared, admitted) = view.admits::<S>(eye, pos, visibility, lit);
+    (squared, admitted & grid.words(simd, word, index).simd_ne(own))
 }

@@ -7,13 +7,13 @@ use npcc_nav::Level;
 
 use super::cone::CHEST;
 use super::sight::{MAX_CANDIDATES, Sight};
-use super::{Scene, SensedType};
+use super::{Scene, SensedType, points};
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{entity_in, sparse_get};
 use crate::storage::factions::PLAYER_ALLEGIANCE;
 use crate::storage::population::flags;
 use crate::storage::simd::*;
-use crate::storage::spatial::{Coverage, Grid, ID, X, Z, greater, lesser};
+use crate::storage::spatial::{Coverage, Grid, ID, X, Z, greater};
 use crate::values::Entity;
 
 /// The further words of a target in a grid.
@@ -58,9 +58,7 @@ pub(super) struct Layer {
     /// Whether every visibility in it is 1, so that none need be read.
     pub all_plain: bool,
     /// The least y in it, and the greatest.
-    heights: [f32; 2],
-    /// How many targets earlier layers hold.
-    pub first_index: usize,
+    pub heights: [f32; 2],
 }
 
 #[derive(Default)]
@@ -85,7 +83,10 @@ impl Targets {
         self.players.extend(scene.players.iter().filter_map(|it| Target::new(it.entity, it.pos, it.visibility, level)));
         self.used = 0;
         self.layer_of(Members::Players, PLAYER_ALLEGIANCE);
-        self.players.iter().for_each(|&player| self.layers[0].push(player, 0));
+        for &Target { entity, pos, visibility, light } in &self.players {
+            let [x, y, z, seen_by, light] = [pos[0], pos[1], pos[2], visibility, light].map(f32::to_bits);
+            self.layers[0].grid.push([x, z, entity.id, y, entity.reference as u32, seen_by, light, 0]);
+        }
 
         let watchers = watchers.filter(|(.., sight)| sight.targets != model::Targets::Players);
         let watched = inhabited.filter(|&(ty, _)| watchers.clone().any(|(own, _, sight)| sight.watches(own, Some(ty))));
@@ -100,17 +101,20 @@ impl Targets {
                 let place = self.layer_of(members, allegiance);
                 self.places.push(place);
             }
-            self.add_type(ty, entry, is_partial, scene, level);
+            dispatch!(scene.simd, simd => for (index, batch) in entry.population.batches.iter().enumerate() {
+                for v in vectors(simd, entry.population.lanes(index)) {
+                    self.add_lanes(v, &batch.state, (ty, entry), is_partial, scene, level);
+                }
+            });
         }
 
         self.layers.truncate(self.used);
-        let mut total = 0;
-        for layer in &mut self.layers {
+        dispatch!(scene.simd, simd => for layer in &mut self.layers {
+            let [least, most] = layer.grid.span(simd, VISIBILITY);
+            (layer.visibility, layer.all_plain, layer.heights) = (most, [least, most] == [1.0; 2], layer.grid.span(simd, Y));
             // One of the nearest may be the watcher itself.
-            layer.grid.sort_for_nearest(MAX_CANDIDATES + 1, &[REFERENCE]);
-            layer.first_index = total;
-            total += layer.grid.len();
-        }
+            layer.grid.sort_for_nearest(simd, MAX_CANDIDATES + 1, &[REFERENCE]);
+        });
     }
 
     /// Draws where the watchers could see anyone, and says whether they are few enough for that to pay.
@@ -133,33 +137,39 @@ impl Targets {
         true
     }
 
-    fn add_type(
+    #[inline(always)]
+    fn add_lanes<S: Simd>(
         &mut self,
-        ty: usize,
-        entry: SensedType<'_>,
+        v: Vector<S>,
+        state: &[Cells],
+        (ty, entry): (usize, SensedType<'_>),
         is_partial: bool,
         scene: &Scene<'_>,
         level: Option<&Level>,
     ) {
-        for (index, batch) in entry.population.batches.iter().enumerate() {
-            let (state, mut wanted): (&[Cells], _) = (&batch.state, LaneSet::default());
-            let lanes = entry.population.lanes(index);
-            dispatch!(scene.simd, simd => for v in vectors(simd, lanes) {
-                let is_near = match is_partial {
-                    true => self.in_range.covers(v.numbers(state, body::POS), v.numbers(state, body::POS + 2)),
-                    false => mask32x8::splat(simd, true),
-                };
-                wanted.mark(v, is_near);
-            });
-            for lane in wanted.lanes().filter(|&lane| lane < lanes && state.word(body::FLAGS, lane) & flags::LIVE != 0)
-            {
-                let entity = entity_in(state, lane);
-                let visibility = sparse_get(scene.visibility, entity).copied().unwrap_or(1.0);
-                if let Some(target) = Target::new(entity, state.point(body::POS, lane), visibility, level) {
-                    let place = self.places[entry.factions.faction(state, lane).min(self.places.len() - 1)];
-                    self.layers[place].push(target, ty);
-                }
+        let ([x, y, z], mut wanted) = (points(v, state, body::POS), v.any_of(state, body::FLAGS, flags::LIVE));
+        if is_partial {
+            wanted &= self.in_range.covers(v.simd, x, z);
+        }
+        let (mut visibility, mut light) = (v.splat(1.0), v.splat(1.0));
+        if !scene.visibility.is_empty() || level.is_some() {
+            for lane in v.lanes(wanted) {
+                let at = lane - v.first_lane;
+                visibility[at] = sparse_get(scene.visibility, entity_in(state, lane)).copied().unwrap_or(1.0);
+                light[at] = level.map_or(1.0, |level| level.light_at(state.point(body::POS, lane)));
             }
+            wanted &= visibility.simd_gt(0.0);
+        }
+        let factions = entry.factions.column.map_or(v.splat_word(0), |column| v.words(state, column));
+        while let Some(lane) = v.lanes(wanted).next() {
+            let faction = factions[lane - v.first_lane];
+            let (alike, layer) =
+                (factions.simd_eq(faction), self.places[(faction as usize).min(self.places.len() - 1)]);
+            let (ids, references) = (v.words(state, body::ID), v.words(state, body::REFERENCE));
+            let (seen_by, ty) = (visibility.bitcast(), v.splat_word(ty as u32));
+            let words = [x.bitcast(), z.bitcast(), ids, y.bitcast(), references, seen_by, light.bitcast(), ty];
+            self.layers[layer].grid.push_lanes::<S>(wanted & alike, words);
+            wanted &= !alike;
         }
     }
 
@@ -170,23 +180,25 @@ impl Targets {
             self.used += 1;
             self.layers.resize_with(self.layers.len().max(self.used), Layer::default);
             let layer = &mut self.layers[self.used - 1];
-            (layer.members, layer.allegiance, layer.visibility, layer.all_plain) = (members, allegiance, 0.0, true);
-            layer.heights = [f32::MAX, f32::MIN];
+            (layer.members, layer.allegiance) = (members, allegiance);
             layer.grid.clear();
             self.used - 1
         })
     }
 
-    /// A target by its index among all layers.
+    /// That of one who is in a layer. `others` are the NPCs for which it is not 1.
     #[inline(always)]
-    pub fn get(&self, index: u32) -> Target {
-        let layer = &self.layers[self.layers.partition_point(|layer| layer.first_index <= index as usize) - 1];
-        layer.get(index as usize - layer.first_index)
+    pub fn visibility(&self, entity: Entity, others: &[(Entity, f32)]) -> f32 {
+        if !entity.is_player() {
+            return sparse_get(others, entity).copied().unwrap_or(1.0);
+        }
+        let index = self.players.binary_search_by_key(&entity.id, |player| player.entity.id);
+        index.map_or(1.0, |index| self.players[index].visibility)
     }
 
     pub fn npc_references(&self) -> impl Iterator<Item = u32> {
         let grids = self.layers.iter().skip(1).map(|layer| &layer.grid);
-        grids.flat_map(|grid| (0..grid.len()).map(|index| grid.word(REFERENCE, index)))
+        grids.flat_map(|grid| grid.pushed(REFERENCE)).copied()
     }
 }
 
@@ -205,12 +217,8 @@ impl Target {
 
 impl Layer {
     #[inline(always)]
-    fn push(&mut self, Target { entity, pos, visibility, light }: Target, ty: usize) {
-        let [x, y, z, seen_by, light] = [pos[0], pos[1], pos[2], visibility, light].map(f32::to_bits);
-        self.grid.push([x, z, entity.id, y, entity.reference as u32, seen_by, light, ty as u32], ());
-        self.visibility = greater(self.visibility, visibility);
-        self.all_plain &= visibility == 1.0;
-        self.heights = [lesser(self.heights[0], pos[1]), greater(self.heights[1], pos[1])];
+    pub fn is_flat(&self) -> bool {
+        self.heights[0] == self.heights[1]
     }
 
     /// The least that any chest in it is above or below an eye, squared.

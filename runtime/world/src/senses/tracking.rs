@@ -1,14 +1,18 @@
 //! From one NPC's candidates to what it sees: rays in rotation, the seen list, and sight's events.
 
+mod vectors;
+
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{Input, Point, SeenField};
 use npcc_core::program::Kind;
 use npcc_nav::Level;
 
+pub(super) use vectors::Sighted;
+
 use super::awareness::Rates;
+use super::candidates::{Candidate, Candidates};
 use super::cone::CHEST;
 use super::sight::MAX_CANDIDATES;
-use super::targets::Target;
 use super::vision::Vision;
 use super::{Output, SenseContext};
 use crate::storage::batch::Batch;
@@ -38,16 +42,16 @@ pub(super) struct Tracking {
     in_view: Option<Column>,
     /// With events, where each entry was last seen.
     positions: Option<Column>,
-    pub target: TargetOutputs,
+    target: TargetOutputs,
     list: Option<List>,
 }
 
-pub(super) struct TargetOutputs {
-    pub seen: Output,
-    pub entity: Output,
-    pub pos: Output,
-    pub distance: Output,
-    pub visibility: Output,
+struct TargetOutputs {
+    seen: Output,
+    entity: Output,
+    pos: Output,
+    distance: Output,
+    visibility: Output,
 }
 
 struct List {
@@ -135,7 +139,7 @@ impl Tracking {
 
     /// The lanes that have something to update even with no candidate.
     #[inline(always)]
-    pub fn is_busy<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> mask32x8<S> {
+    pub fn is_busy<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> S::mask32s {
         let mut words = v.words(state, self.turn) | v.words(state, self.entities);
         if let Some(in_view) = self.in_view {
             words |= v.words(state, in_view);
@@ -167,7 +171,7 @@ impl Tracking {
         }
     }
 
-    /// Decides what a lane sees, given its `count` candidates by rank.
+    /// Decides what a lane sees, given its candidates.
     ///
     /// Only the targets that it tracks are remembered from tick to tick. So on losing one, it looks at once at the
     /// candidates that have no ray, of which some were in view all along. Only the host's rays cannot be had out of turn.
@@ -177,19 +181,21 @@ impl Tracking {
         batch: &mut Batch<'_>,
         context: &SenseContext<'_>,
         lane: usize,
-        count: usize,
-        mut candidate: impl FnMut(usize) -> Target,
+        mut candidates: impl Candidates,
         rays: &mut Rays<'_>,
     ) {
+        let count = candidates.count();
         let (state, turn) = (&*batch.state, self.turn(batch.state, lane, count));
         let eye = self.vision.eye(state, lane);
         let view = self.list.as_ref().filter(|_| count > 0).map(|_| self.vision.view(state, lane));
         let (mut entries, mut in_view, mut nearest) = (None, 0, None);
-        // How many of its targets it has yet to find again, and a bit for each rank that it knows nothing of.
-        let mut missing = self.last_seen(state, lane).filter(|&seen| seen != 0).count()
-            + usize::from(state.word(self.turn, lane) == BEREFT);
-        let mut unknown = 0u32;
-        let mut see = |Target { entity, pos, visibility, .. }| {
+        // How many of its targets it has yet to find again, and a bit for the rank of each that is still a candidate.
+        let (mut missing, mut was_seen) = (usize::from(state.word(self.turn, lane) == BEREFT), 0u32);
+        for reference in self.last_seen(state, lane).filter(|&seen| seen != 0) {
+            missing += 1;
+            was_seen |= candidates.rank_of(reference).map_or(0, |rank| 1 << rank);
+        }
+        let mut see = |Candidate { entity, pos, visibility }| {
             let entry = Entry {
                 reference: entity.reference as u32,
                 id: entity.id,
@@ -207,26 +213,23 @@ impl Tracking {
                 Entry { weight: seen.salience, level: seen.gain, distance: seen.distance, ..entry };
             in_view += 1;
         };
-        for rank in 0..count {
-            let target = candidate(rank);
-            let was_seen = self.last_seen(state, lane).any(|seen| seen == target.entity.reference as u32);
-            unknown |= u32::from(!was_seen && turn.ray(rank).is_none()) << rank;
-            if turn.ray(rank).map_or(was_seen, |ray| rays.is_clear(ray, eye.pos, chest(target.pos))) {
-                missing -= usize::from(was_seen);
-                see(target);
-                // No later ray could change the one target, so none is cast.
-                if self.list.is_none() {
-                    break;
-                }
+        let mut due = was_seen | turn.bits();
+        let mut unknown = !due & ((1 << count) - 1);
+        loop {
+            let is_due = due != 0;
+            let ranks = if is_due { &mut due } else { &mut unknown };
+            if *ranks == 0 || !is_due && (missing == 0 || matches!(rays, Rays::Host(_))) {
+                break;
             }
-        }
-        while missing > 0 && unknown != 0 && !matches!(rays, Rays::Host(_)) {
-            let target = candidate(unknown.trailing_zeros() as usize);
-            unknown &= unknown - 1;
-            if rays.is_clear(0, eye.pos, chest(target.pos)) {
+            let rank = ranks.trailing_zeros() as usize;
+            *ranks &= *ranks - 1;
+            let (target, ray) = (candidates.get(rank), if is_due { turn.ray(rank) } else { Some(0) });
+            if ray.is_none_or(|ray| rays.is_clear(ray, eye.pos, chest(target.pos))) {
+                missing -= (was_seen >> rank & 1) as usize;
                 see(target);
+                // Only a nearer one could change the one target.
                 if self.list.is_none() {
-                    break;
+                    (due, unknown) = (0, unknown & ((1 << rank) - 1));
                 }
             }
         }
@@ -382,7 +385,7 @@ impl<'a> Rays<'a> {
 
     /// The answer to an NPC's `ray`-th ray.
     #[inline(always)]
-    fn is_clear(&self, ray: usize, from: Point, to: Point) -> bool {
+    pub fn is_clear(&self, ray: usize, from: Point, to: Point) -> bool {
         match self {
             Self::Open => true,
             Self::Level(level) => level.line_of_sight(from, to),
@@ -402,6 +405,13 @@ impl<'a> Rays<'a> {
 impl Turn {
     pub fn ranks(self) -> impl Iterator<Item = usize> {
         (self.first..self.first + self.rays).map(move |rank| rank % self.candidates)
+    }
+
+    /// A bit for each of those.
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        let bits = ((1 << self.rays) - 1) << self.first;
+        (bits | bits >> self.candidates) & ((1 << self.candidates) - 1)
     }
 
     /// Which of this tick's rays a rank gets, if any.

@@ -99,7 +99,7 @@ impl Vision {
     }
 
     #[inline(always)]
-    pub fn eyes<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> Eye<f32x8<S>> {
+    pub fn eyes<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> Eye<S::f32s> {
         let [x, y, z] = super::points(v, state, body::POS);
         let heading = [v.numbers(state, body::HEADING_X), v.numbers(state, body::HEADING_Z)];
         Eye { pos: [x, y + self.eye_height, z], heading }

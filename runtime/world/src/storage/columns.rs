@@ -56,7 +56,7 @@ pub(crate) fn mask(on: bool) -> u32 {
     if on { u32::MAX } else { 0 }
 }
 
-/// Reads and writes single lanes and whole columns. `simd` does the same eight lanes at a time.
+/// Reads and writes single lanes and whole columns. `simd` does the same a vector at a time.
 pub(crate) trait Lanes: AsRef<[Cells]> + AsMut<[Cells]> {
     #[inline(always)]
     fn words(&self, column: Column) -> &Cells {

@@ -57,8 +57,13 @@ impl Poses {
 
     #[inline(always)]
     pub fn pose(&self, reference: u32) -> Pose {
-        let poses: &[Pose] = bytemuck::cast_slice(&self.words[..POSE_WORDS * self.len]);
-        poses.get(self.index(reference)).copied().unwrap_or_default()
+        bytemuck::cast(*self.row(reference))
+    }
+
+    /// The words of a pose.
+    #[inline(always)]
+    pub fn row(&self, reference: u32) -> &[u32; POSE_WORDS] {
+        self.words[..POSE_WORDS * self.len].as_chunks().0.get(self.index(reference)).unwrap_or(&[0; POSE_WORDS])
     }
 
     #[inline(always)]

@@ -92,7 +92,7 @@ fn fetch(cells: &[Cells], piece: i64) {
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub(super) fn hint<T>(address: *const T) {
+pub(crate) fn hint<T>(address: *const T) {
     use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
     // SAFETY: x86-64 always has SSE, and a prefetch neither reads its address nor faults on it.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
@@ -100,4 +100,4 @@ pub(super) fn hint<T>(address: *const T) {
 
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(super) fn hint<T>(_: *const T) {}
+pub(crate) fn hint<T>(_: *const T) {}

@@ -6,6 +6,7 @@
 mod coverage;
 mod nearest;
 mod piles;
+mod runs;
 pub(crate) mod shortlists;
 
 pub(crate) use coverage::Coverage;
@@ -63,11 +64,12 @@ pub(crate) fn greater(a: f32, b: f32) -> f32 {
 }
 
 /// Entries of `N` words, sorted by cell and stored by word, so that a row of cells is a run of vectors.
-/// Each also has a `T`, kept whole, for what is read only of the few that a search finds.
 ///
 /// The table of cells wraps round, so two towns far apart, or one stray, cost no more than one town.
-pub(crate) struct Grid<const N: usize, T = ()> {
-    staged: Vec<([u32; N], T)>,
+pub(crate) struct Grid<const N: usize> {
+    /// By word, the first `len` entries in the order that they were pushed, and room for more.
+    staged: [Vec<u32>; N],
+    len: usize,
     /// By staged entry: its cell while sorting, and then its index.
     indexes: Vec<u32>,
     /// The reverse of that.
@@ -77,7 +79,6 @@ pub(crate) struct Grid<const N: usize, T = ()> {
     /// Each word's column in turn, `stride` apart, which leaves room to read a vector at the last entry.
     words: Vec<u32>,
     stride: usize,
-    details: Vec<T>,
     bounds: Area,
     cells_per_metre: f32,
     /// The base 2 logarithms of the table's columns and rows.
@@ -88,16 +89,16 @@ pub(crate) struct Grid<const N: usize, T = ()> {
     has_piles: bool,
 }
 
-impl<const N: usize, T> Default for Grid<N, T> {
+impl<const N: usize> Default for Grid<N> {
     fn default() -> Self {
         Self {
-            staged: Vec::new(),
+            staged: [const { Vec::new() }; N],
+            len: 0,
             indexes: Vec::new(),
             order: Vec::new(),
             starts: Vec::new(),
             words: Vec::new(),
             stride: 0,
-            details: Vec::new(),
             bounds: Area::EMPTY,
             cells_per_metre: 0.0,
             bits: [0; 2],
@@ -107,22 +108,61 @@ impl<const N: usize, T> Default for Grid<N, T> {
     }
 }
 
-impl<const N: usize, T: Copy + Default> Grid<N, T> {
+impl<const N: usize> Grid<N> {
     pub fn clear(&mut self) {
-        self.staged.clear();
-        self.bounds = Area::EMPTY;
+        self.len = 0;
     }
 
     /// Entries can be found only after [`Grid::sort`].
+    pub fn push(&mut self, entry: [u32; N]) {
+        self.make_room();
+        self.staged.iter_mut().zip(entry).for_each(|(column, word)| column[self.len] = word);
+        self.len += 1;
+    }
+
+    /// Pushes the entry in each of some lanes.
     #[inline(always)]
-    pub fn push(&mut self, entry: [u32; N], details: T) {
-        let place = [f32::from_bits(entry[X]), f32::from_bits(entry[Z])];
-        self.bounds = self.bounds.union(Area { min: place, max: place });
-        self.staged.push((entry, details));
+    pub fn push_lanes<S: Simd>(&mut self, lanes: S::mask32s, entries: [S::u32s; N]) {
+        self.make_room();
+        let is_full = lanes.all_true();
+        for (column, words) in self.staged.iter_mut().zip(entries) {
+            store(if is_full { words } else { words.compress(lanes) }, &mut column[self.len..]);
+        }
+        self.len += count(lanes);
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self) {
+        if self.staged[X].len() < self.len + WIDEST {
+            self.staged.iter_mut().for_each(|column| column.resize(self.len + self.len / 8 + 4 * WIDEST, 0));
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.staged.len()
+        self.len
+    }
+
+    /// One word of every entry, in the order that they were pushed.
+    #[inline(always)]
+    pub fn pushed(&self, word: usize) -> &[u32] {
+        &self.staged[word][..self.len]
+    }
+
+    /// The least and the greatest of a word that is a number, among those pushed.
+    #[inline(always)]
+    pub fn span<S: Simd>(&self, simd: S, word: usize) -> [f32; 2] {
+        let (mut least, mut most) = (S::f32s::splat(simd, f32::INFINITY), S::f32s::splat(simd, f32::NEG_INFINITY));
+        let mut vectors = bytemuck::cast_slice(self.pushed(word)).chunks_exact(width::<S>());
+        for numbers in &mut vectors {
+            (least, most) = (least.min(load::<S, S::f32s>(simd, numbers)), most.max(load::<S, S::f32s>(simd, numbers)));
+        }
+        let span = [least.reduce_min(), most.reduce_max()];
+        vectors.remainder().iter().fold(span, |[least, most], &number| [lesser(least, number), greater(most, number)])
+    }
+
+    /// By sorted entry, its place among those pushed.
+    pub fn order(&self) -> &[u32] {
+        &self.order
     }
 
     /// Where each entry is after sorting, in the order that they were pushed.
@@ -146,13 +186,15 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
     }
 
     pub fn sort(&mut self) {
-        self.sort_for_nearest(usize::MAX, &[]);
+        dispatch!(SimdLevel::baseline(), simd => self.sort_for_nearest(simd, usize::MAX, &[]));
     }
 
     /// For a grid that is asked only for the `most` nearest. Of entries that differ in nothing but their ids and the words in
     /// `names`, only that many can be found, so that a thousand on one spot cost no more than a few.
-    pub fn sort_for_nearest(&mut self, most: usize, names: &[usize]) {
-        let len = self.len();
+    #[inline(always)]
+    pub fn sort_for_nearest<S: Simd>(&mut self, simd: S, most: usize, names: &[usize]) {
+        let (len, [left, right], [top, bottom]) = (self.len, self.span(simd, X), self.span(simd, Z));
+        self.bounds = Area { min: [left, top], max: [right, bottom] };
         self.order.resize(len, 0);
         if len <= ONE_CELL_UP_TO {
             (self.cells_per_metre, self.bits, self.room) = (0.0, [0; 2], 0.0);
@@ -167,18 +209,20 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
             }
         }
         // An odd number of cache lines keeps the columns from evicting each other.
-        self.stride = ((len + WIDE).div_ceil(16) | 1) * 16;
+        self.stride = ((len + WIDEST).div_ceil(16) | 1) * 16;
         self.words.resize(N * self.stride, 0);
-        let mut columns = self.words.chunks_exact_mut(self.stride);
-        let columns: [_; N] = std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..len]);
-        self.details.resize(len, T::default());
-        for (slot, &index) in self.order[..len].iter().enumerate() {
-            let (entry, details) = self.staged[index as usize];
-            self.details[slot] = details;
-            (0..N).for_each(|word| columns[word][slot] = entry[word]);
+        for (staged, sorted) in self.staged.iter().zip(self.words.chunks_exact_mut(self.stride)).filter(|_| len > 0) {
+            let (staged, sorted) = (&staged[..len], &mut sorted[..len]);
+            // Most words, such as heights on one floor, are the same for all.
+            if staged[0] == staged[len - 1] && staged.iter().fold(0, |bits, word| bits | word ^ staged[0]) == 0 {
+                sorted.fill(staged[0]);
+            } else {
+                gather(staged, &self.order, sorted);
+            }
         }
     }
 
+    #[inline(always)]
     fn sort_into_cells(&mut self) {
         if self.room == 0.0 {
             let [width, depth] = self.extent();
@@ -208,6 +252,7 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
     }
 
     /// Leaves each cell's count in `starts`, and returns how many others the mean entry shares one with.
+    #[inline(always)]
     fn count_cells(&mut self, cell_size: f32) -> f32 {
         let most_bits = self.len().next_power_of_two().ilog2() + 1;
         self.cells_per_metre = 1.0 / cell_size;
@@ -219,11 +264,11 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
         self.starts.reserve((1 << most_bits) + 1);
         self.starts.resize((1 << (self.bits[0] + self.bits[1])) + 1, 0);
         let mut cells = std::mem::take(&mut self.indexes);
-        cells.clear();
-        cells.extend(self.staged.iter().map(|(entry, _)| {
-            let [column, row] = [X, Z].map(|axis| self.line(axis, f32::from_bits(entry[axis])) & self.last_line(axis));
-            row << self.bits[0] | column
-        }));
+        cells.resize(self.len, 0);
+        for ((cell, &x), &z) in cells.iter_mut().zip(self.pushed(X)).zip(self.pushed(Z)) {
+            let (column, row) = (self.line(X, f32::from_bits(x)), self.line(Z, f32::from_bits(z)));
+            *cell = (row & self.last_line(Z)) << self.bits[0] | column & self.last_line(X);
+        }
         let mut pairs = 0;
         for &cell in &cells {
             pairs += u64::from(self.starts[cell as usize]);
@@ -252,10 +297,10 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
         (1 << self.bits[axis]) - 1
     }
 
-    /// Visits each entry in `area` once, with others near it, eight at a time: the first's index, and
-    /// which of the eight count.
+    /// Visits each entry in `area` once, with others near it, a vector at a time: the first's index, and
+    /// which lanes count.
     #[inline(always)]
-    pub fn scan<S: Simd>(&self, simd: S, area: Area, mut visit: impl FnMut(usize, mask32x8<S>)) {
+    pub fn scan<S: Simd>(&self, simd: S, area: Area, mut visit: impl FnMut(usize, S::mask32s)) {
         let offsets = counting(simd);
         self.for_each_row(
             area,
@@ -263,7 +308,7 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
             |mut index, end| {
                 while index < end {
                     visit(index as usize, offsets.simd_lt((end - index) as i32));
-                    index += WIDE as u32;
+                    index += width::<S>() as u32;
                 }
             },
         );
@@ -312,11 +357,6 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
     }
 
     #[inline(always)]
-    pub fn details(&self, index: usize) -> &T {
-        &self.details[index]
-    }
-
-    #[inline(always)]
     pub fn word(&self, word: usize, index: usize) -> u32 {
         self.words[word * self.stride + index]
     }
@@ -326,21 +366,20 @@ impl<const N: usize, T: Copy + Default> Grid<N, T> {
         f32::from_bits(self.word(word, index))
     }
 
-    /// One word of the eight entries from `index`.
+    /// One word of a vector of entries from `index`.
     #[inline(always)]
-    pub fn words<S: Simd>(&self, simd: S, word: usize, index: usize) -> u32x8<S> {
-        let first = word * self.stride + index;
-        u32x8::from_slice(simd, &self.words[first..first + WIDE])
+    pub fn words<S: Simd>(&self, simd: S, word: usize, index: usize) -> S::u32s {
+        load(simd, &self.words[word * self.stride + index..])
     }
 
     #[inline(always)]
-    pub fn numbers<S: Simd>(&self, simd: S, word: usize, index: usize) -> f32x8<S> {
+    pub fn numbers<S: Simd>(&self, simd: S, word: usize, index: usize) -> S::f32s {
         self.words(simd, word, index).bitcast()
     }
 }
 
-/// 0 to 7.
-#[inline(always)]
-pub(crate) fn counting<S: Simd>(simd: S) -> i32x8<S> {
-    i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7])
+/// Out of line, since the processor's own gather instructions are slower than this loop.
+#[inline(never)]
+pub(crate) fn gather<T: Copy>(source: &[T], order: &[u32], sorted: &mut [T]) {
+    sorted.iter_mut().zip(order).for_each(|(slot, &index)| *slot = source[index as usize]);
 }

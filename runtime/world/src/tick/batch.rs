@@ -79,6 +79,8 @@ impl<'a> BatchJob<'a> {
             noises: &globals.state.noises,
             level: globals.level.as_ref(),
             directory: &globals.directory,
+            poses: &globals.poses,
+            visibility: &globals.state.visibility,
             factions: &self.entry.factions,
             host_rays: globals
                 .has_host_rays
@@ -177,7 +179,10 @@ impl<'a> BatchJob<'a> {
         if archetype.model().movement.is_fixed {
             fixed::hold_still(batch);
             archetype.motion.want(batch);
-            archetype.avoidance.iter().for_each(|avoidance| avoidance.steer(batch, &globals.layers));
+            archetype
+                .avoidance
+                .iter()
+                .for_each(|avoidance| avoidance.steer(batch, &globals.layers, &mut self.buffers.packing));
             archetype.motion.advance(batch);
             fixed::report(batch, archetype.program());
         } else {
@@ -189,7 +194,10 @@ impl<'a> BatchJob<'a> {
                 .controller
                 .iter()
                 .for_each(|controller| controller.steer(batch, &self.entry.flock, &globals.routes));
-            archetype.avoidance.iter().for_each(|avoidance| avoidance.steer(batch, &globals.layers));
+            archetype
+                .avoidance
+                .iter()
+                .for_each(|avoidance| avoidance.steer(batch, &globals.layers, &mut self.buffers.packing));
             archetype.motion.advance(batch);
             archetype.navigation.collide(batch, &context);
             archetype.avoidance.iter().for_each(|avoidance| avoidance.report(batch));

@@ -16,6 +16,7 @@ use crate::storage::entities::Directory;
 use crate::storage::factions::PLAYER_ALLEGIANCE;
 use crate::storage::population::{Population, flags};
 use crate::storage::poses::{Pose, Poses};
+use crate::storage::simd::*;
 use crate::values::Entity;
 
 /// Looking an NPC up costs about as much as copying this many in a row.
@@ -84,6 +85,7 @@ struct Surroundings<'a> {
     entry: &'a TypeEntry,
     directory: &'a Directory,
     level: Option<&'a Level>,
+    simd: SimdLevel,
 }
 
 impl Simulation {
@@ -140,7 +142,7 @@ impl Simulation {
 
     /// Works out who reads what, lays the table out for that, and copies everyone.
     fn plan_publishing(&mut self) {
-        let Globals { types, state, poses, directory, level, .. } = &mut self.globals;
+        let Globals { types, state, poses, directory, level, simd, .. } = &mut self.globals;
         let (publisher, ledger) = (&mut self.caches.publisher, &mut self.caches.ledger);
         let mut planes = Vec::new();
         let mut plane = |spec: PlaneSpec| {
@@ -198,19 +200,27 @@ impl Simulation {
         self.caches.sites.reset(bearers, types.len(), &state.roster.doors, poses);
         let all = types.iter().zip(&publisher.types).zip(&self.populations).filter(|_| publisher.covers_npcs);
         for ((entry, plan), population) in all {
-            Surroundings { entry, directory, level: level.as_ref() }.copy_all(population, &plan.sources, poses);
+            Surroundings { entry, directory, level: level.as_ref(), simd: *simd }.copy_all(
+                population,
+                &plan.sources,
+                poses,
+            );
         }
         publisher.changed.clear();
         (publisher.planes, publisher.is_current, publisher.has_new_light) = (planes, true, false);
     }
 
     fn publish_changes(&mut self) {
-        let Globals { types, state, poses, directory, level, .. } = &mut self.globals;
+        let Globals { types, state, poses, directory, level, simd, .. } = &mut self.globals;
         let (publisher, level) = (&mut self.caches.publisher, level.as_ref());
         for (ty, reference) in publisher.changed.drain(..) {
             let row = directory.location(reference).filter(|at| at.ty == ty).map(|at| self.populations[ty].row(at.row));
             if let Some(row) = row {
-                Surroundings { entry: &types[ty], directory, level }.copy(row, &publisher.types[ty].sources, poses);
+                Surroundings { entry: &types[ty], directory, level, simd: *simd }.copy(
+                    row,
+                    &publisher.types[ty].sources,
+                    poses,
+                );
             }
             if types[ty].archetype.model().is_thing {
                 self.caches.sites.note(ty, reference, row.map(|(state, lane)| state.word(body::ID, lane)), poses);
@@ -242,7 +252,7 @@ impl Simulation {
 
     fn publish_npcs(&mut self) {
         let knows_who_is_held = self.list_held();
-        let Globals { types, poses, directory, level, .. } = &mut self.globals;
+        let Globals { types, poses, directory, level, simd, .. } = &mut self.globals;
         let (publisher, level) = (&mut self.caches.publisher, level.as_ref());
         let is_relit = std::mem::take(&mut publisher.has_new_light) && publisher.planes.contains(&PlaneSpec::Light);
         for (ty, (entry, plan)) in types.iter().zip(&publisher.types).enumerate() {
@@ -252,7 +262,7 @@ impl Simulation {
                 Upkeep::Always => true,
             };
             if copies_all {
-                Surroundings { entry, directory, level }.copy_all(
+                Surroundings { entry, directory, level, simd: *simd }.copy_all(
                     &self.populations[ty],
                     &plan.sources[..plan.varying],
                     poses,
@@ -265,7 +275,7 @@ impl Simulation {
         for at in publisher.held.iter().filter_map(|&reference| directory.location(reference)) {
             let (entry, plan) = (&types[at.ty], &publisher.types[at.ty]);
             if plan.upkeep == Upkeep::WhenHeld {
-                Surroundings { entry, directory, level }.copy(
+                Surroundings { entry, directory, level, simd: *simd }.copy(
                     self.populations[at.ty].row(at.row),
                     &plan.sources[..plan.varying],
                     poses,
@@ -410,20 +420,52 @@ impl TypePlan {
 
 impl Surroundings<'_> {
     fn copy_all(self, population: &Population, sources: &[(usize, Source)], poses: &mut Poses) {
-        for (index, batch) in population.batches.iter().enumerate() {
+        let mut rows = [Row::default(); WIDEST];
+        dispatch!(self.simd, simd => for (index, batch) in population.batches.iter().enumerate() {
             let state = &*batch.state;
-            for lane in (0..population.lanes(index)).filter(|&lane| state.word(body::FLAGS, lane) & flags::LIVE != 0) {
-                self.copy((state, lane), sources, poses);
+            for v in vectors(simd, population.lanes(index)) {
+                self.poses(v, state, &mut rows);
+                for lane in v.lanes(v.any_of(state, body::FLAGS, flags::LIVE)) {
+                    poses.set_pose(state.word(body::REFERENCE, lane), bytemuck::cast(rows[lane - v.first_lane]));
+                    if !sources.is_empty() {
+                        self.copy_planes((state, lane), sources, poses);
+                    }
+                }
             }
-        }
+        });
     }
 
+    /// The words of each lane's [`Pose`].
     #[inline(always)]
+    fn poses<S: Simd>(self, v: Vector<S>, state: &[Cells], rows: &mut [Row]) {
+        let (factions, none) = (&self.entry.factions, v.splat_word(0));
+        let (faction, mut allegiance) = (factions.column.map_or(none, |column| v.words(state, column)), none);
+        for (index, &its) in (0..).zip(&factions.allegiances) {
+            allegiance = faction.simd_eq(index).select(v.splat_word(its), allegiance);
+        }
+        let (x, y, z) = (v.words(state, body::POS), v.words(state, body::POS + 1), v.words(state, body::POS + 2));
+        let floor = if self.flies() { v.splat_word(f32::NAN.to_bits()) } else { y };
+        to_rows::<S>(
+            [x, y, z, floor, v.words(state, body::VEL_X), none, v.words(state, body::VEL_Z), allegiance],
+            rows,
+        );
+    }
+
+    fn flies(self) -> bool {
+        self.entry.archetype.model().movement.fly > 0.0
+    }
+
     fn copy(self, (state, lane): (&[Cells], usize), sources: &[(usize, Source)], poses: &mut Poses) {
         let (reference, pos) = (state.word(body::REFERENCE, lane), state.point(body::POS, lane));
         let vel = [state.number(body::VEL_X, lane), 0.0, state.number(body::VEL_Z, lane)];
-        let floor = if self.entry.archetype.model().movement.fly > 0.0 { f32::NAN } else { pos[1] };
+        let floor = if self.flies() { f32::NAN } else { pos[1] };
         poses.set_pose(reference, Pose { pos, floor, vel, allegiance: self.entry.factions.allegiance(state, lane) });
+        self.copy_planes((state, lane), sources, poses);
+    }
+
+    #[inline]
+    fn copy_planes(self, (state, lane): (&[Cells], usize), sources: &[(usize, Source)], poses: &mut Poses) {
+        let (reference, pos) = (state.word(body::REFERENCE, lane), state.point(body::POS, lane));
         for &(plane, source) in sources {
             let word = match source {
                 Source::Constant(word) => word,

@@ -16,7 +16,7 @@ use crate::storage::spatial::{Area, Coverage, Grid, X, Z};
 /// The word of a player's height in the grid.
 const Y: usize = 3;
 /// Past this many metres, it measures everyone.
-const WIDEST: f32 = 1e6;
+const FARTHEST: f32 = 1e6;
 
 /// The squared distance to the nearest player, whose bits sort as it does, and then the id.
 type Rank = (u32, u32);
@@ -45,11 +45,11 @@ impl Ranking {
         self.players.clear();
         for player in players {
             let [x, y, z] = player.pos.map(f32::to_bits);
-            self.players.push([x, z, player.entity.id, y], ());
+            self.players.push([x, z, player.entity.id, y]);
         }
         self.players.sort();
         loop {
-            if self.radius > WIDEST || players.is_empty() {
+            if self.radius > FARTHEST || players.is_empty() {
                 self.radius = f32::INFINITY;
             }
             self.in_range.draw(players.iter().map(|player| ([player.pos[0], player.pos[2]], self.radius)));
@@ -82,9 +82,10 @@ impl Ranking {
         for (index, batch) in population.batches.iter().enumerate() {
             let (state, lanes, mut marked) = (&*batch.state, population.lanes(index), LaneSet::default());
             for v in vectors(simd, lanes) {
-                let mut is_wanted = mask32x8::splat(simd, true);
+                let mut is_wanted = S::mask32s::splat(simd, true);
                 if is_bounded {
-                    let is_near = self.in_range.covers(v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
+                    let is_near =
+                        self.in_range.covers(simd, v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
                     is_wanted = is_near | !v.any_of(state, body::FLAGS, flags::DISTANT);
                 }
                 marked.mark(v, is_wanted & v.any_of(state, body::FLAGS, flags::LIVE));
@@ -103,7 +104,7 @@ impl Ranking {
     /// The squared distance, which is right if it is within the radius, and otherwise beyond it.
     #[inline(always)]
     fn nearest_player<S: Simd>(&self, simd: S, [x, y, z]: Point) -> f32 {
-        let (grid, mut least) = (&self.players, f32x8::splat(simd, f32::INFINITY));
+        let (grid, mut least) = (&self.players, S::f32s::splat(simd, f32::INFINITY));
         grid.scan(
             simd,
             Area::around([x, z], self.radius),

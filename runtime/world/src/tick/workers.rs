@@ -14,7 +14,7 @@ use super::profile::{Stopwatch, Totals};
 use super::simulation::{Globals, Simulation};
 use crate::storage::batch::Batch;
 use crate::storage::columns::Columns;
-
+use crate::storage::packing::Packing;
 use crate::storage::population::StoredBatch;
 use crate::storage::prefetch::{self, Prefetch};
 use crate::storage::threads::Threads;
@@ -45,6 +45,7 @@ pub(super) struct Buffers {
     pub records: Records,
     pub search: Search,
     pub letters: Vec<u32>,
+    pub packing: Packing,
 }
 
 /// One pass over the batches.

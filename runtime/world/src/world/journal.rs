@@ -14,7 +14,7 @@ use super::fields::Field;
 use crate::code::Behavior;
 use crate::saves::recording::{Argument, Input, Mark, Output, Recorder};
 use crate::saves::{Checkpoint, Loss, Restored, Snapshot, Traveller};
-use crate::storage::simd::SimdLevel;
+use crate::storage::simd::level_with_at_most;
 use crate::storage::threads::Threads;
 use crate::tick::CastRays;
 use crate::tick::explain::Watch;
@@ -149,8 +149,8 @@ impl Journaled {
         self.simulation.set_profiling(on);
     }
 
-    pub fn use_baseline_instructions(&mut self) {
-        self.simulation.globals.simd = SimdLevel::baseline();
+    pub fn limit_vector_width(&mut self, lanes: usize) {
+        self.simulation.globals.simd = level_with_at_most(lanes);
     }
 }
 

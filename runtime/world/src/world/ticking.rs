@@ -34,10 +34,10 @@ impl World {
         *self.simulation.threads_mut() = Threads::lent(pool);
     }
 
-    /// For tests of determinism: senses and moves with the least instruction set of the platform.
+    /// For tests of determinism: senses and moves with vectors of at most 4, 8 or 16 lanes.
     #[doc(hidden)]
-    pub fn use_baseline_instructions(&mut self) {
-        self.simulation.use_baseline_instructions();
+    pub fn limit_vector_width(&mut self, lanes: usize) {
+        self.simulation.limit_vector_width(lanes);
     }
 
     /// Starts or stops timing ticks, and sets the counters to zero.

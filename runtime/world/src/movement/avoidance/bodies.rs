@@ -6,9 +6,7 @@ use npcc_core::program::{Kind, body};
 
 use crate::movement::flat::{Flat, MAX_SETTING, TINY};
 use crate::movement::neighbours::{Neighbour, Shown};
-use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
-use crate::storage::population::flags;
 use crate::storage::simd::*;
 
 // The low byte of a stance. One with none of the first three is standing idle.
@@ -54,23 +52,20 @@ impl StanceColumns {
 
     /// `always` is added to the stance.
     #[inline(always)]
-    pub(super) fn show(self, state: &[Cells], lane: usize, size: Size, always: u32) -> Shown {
-        let word = |column| state.word(column, lane);
-        let stance = if word(body::FLAGS) & flags::AWAKE != 0 { word(self.stance) } else { 0 };
-        let rank = word(self.remaining) & !ID_BITS | word(body::ID) & ID_BITS;
+    pub(super) fn show<S: Simd>(self, v: Vector<S>, state: &[Cells], size: Size, always: u32) -> Shown<S::u32s> {
         [
-            halves(word(body::VEL_X), word(body::VEL_Z)),
-            size.0,
-            stance | always,
-            word(self.goal),
-            word(self.goal + 1),
-            rank,
+            v.words(state, body::VEL_X) & UPPER_HALF | v.words(state, body::VEL_Z) >> 16,
+            v.splat_word(size.0),
+            v.awake(state).select(v.words(state, self.stance), v.splat_word(0)) | always,
+            v.words(state, self.goal),
+            v.words(state, self.goal + 1),
+            v.words(state, self.remaining) & !ID_BITS | v.words(state, body::ID) & ID_BITS,
         ]
     }
 }
 
 /// What a player shows.
-pub(super) fn show_obstacle(vel: Point, size: Size) -> Shown {
+pub(super) fn show_obstacle(vel: Point, size: Size) -> Shown<u32> {
     [halves(vel[0].to_bits(), vel[2].to_bits()), size.0, FIXED, 0, 0, 0]
 }
 
@@ -96,42 +91,39 @@ fn halves(first: u32, second: u32) -> u32 {
 
 /// The word of [`StanceColumns::stance`]. `squeeze` is from 0 to 1, and `direction` at most 1 long.
 #[inline(always)]
-pub(super) fn pack<S: Simd>(v: Vector<S>, stance: u32x8<S>, squeeze: f32x8<S>, direction: Flat<S>) -> u32x8<S> {
+pub(super) fn pack<S: Simd>(v: Vector<S>, stance: S::u32s, squeeze: S::f32s, direction: Flat<S>) -> S::u32s {
     let (scale, offset) = (v.splat(127.0), v.splat(WHOLE + 128.0));
-    let squeeze: u32x8<S> = (squeeze * 255.0 + WHOLE).bitcast();
-    let (x, z): (u32x8<S>, u32x8<S>) =
+    let squeeze: S::u32s = (squeeze * 255.0 + WHOLE).bitcast();
+    let (x, z): (S::u32s, S::u32s) =
         ((direction.x * scale + offset).bitcast(), (direction.z * scale + offset).bitcast());
     stance | (squeeze & 0xff) << 8 | (x & 0xff) << 16 | z << 24
 }
 
 #[inline(always)]
-fn byte<S: Simd>(word: u32x8<S>, shift: u32) -> f32x8<S> {
-    (word >> shift & 0xff | WHOLE.to_bits()).bitcast::<f32x8<S>>() - WHOLE
+fn byte<S: Simd>(word: S::u32s, shift: u32) -> S::f32s {
+    (word >> shift & 0xff | WHOLE.to_bits()).bitcast::<S::f32s>() - WHOLE
 }
 
-/// Eight bodies, as they ended the last tick.
+/// The body in each lane, as it ended the last tick.
 #[derive(Clone, Copy)]
 pub(super) struct Body<S: Simd> {
     pub pos: Flat<S>,
     pub vel: Flat<S>,
-    pub radius: f32x8<S>,
-    pub mass: f32x8<S>,
-    pub stance: u32x8<S>,
-    pub squeeze: f32x8<S>,
+    pub radius: S::f32s,
+    pub mass: S::f32s,
+    pub stance: S::u32s,
+    pub squeeze: S::f32s,
     /// The way that it is bound, if it is walking.
     pub direction: Flat<S>,
     pub goal: Flat<S>,
     /// How far it has left to go, changed by a hair so that no two are level.
-    pub rank: f32x8<S>,
+    pub rank: S::f32s,
 }
 
 impl<S: Simd> Body<S> {
     #[inline(always)]
     pub fn own(v: Vector<S>, state: &[Cells], columns: StanceColumns, size: Size) -> Self {
-        let rank = v.words(state, columns.remaining) & !ID_BITS | v.words(state, body::ID) & ID_BITS;
-        let (stance, goal_x, goal_z) =
-            (v.words(state, columns.stance), v.words(state, columns.goal), v.words(state, columns.goal + 1));
-        let shown = [v.splat_word(0), v.splat_word(size.0), stance, goal_x, goal_z, rank];
+        let shown = columns.show(v, state, size, 0);
         let pos = Flat::read(v, state, body::POS, body::POS + 2);
         Self { vel: Flat::read(v, state, body::VEL_X, body::VEL_Z), ..Self::unpack(pos, shown) }
     }
@@ -142,17 +134,17 @@ impl<S: Simd> Body<S> {
     }
 
     #[inline(always)]
-    fn unpack(pos: Flat<S>, [vel, size, stance, goal_x, goal_z, rank]: [u32x8<S>; 6]) -> Self {
+    fn unpack(pos: Flat<S>, [vel, size, stance, goal_x, goal_z, rank]: Shown<S::u32s>) -> Self {
         Self {
             pos,
             vel: Flat { x: (vel & UPPER_HALF).bitcast(), z: (vel << 16).bitcast() },
             radius: (size & UPPER_HALF).bitcast(),
             mass: (size << 16).bitcast(),
             stance: stance & 0xff,
-            squeeze: byte(stance, 8) * (1.0 / 255.0),
+            squeeze: byte::<S>(stance, 8) * (1.0 / 255.0),
             direction: Flat {
-                x: (byte(stance, 16) - 128.0) * (1.0 / 127.0),
-                z: (byte(stance, 24) - 128.0) * (1.0 / 127.0),
+                x: (byte::<S>(stance, 16) - 128.0) * (1.0 / 127.0),
+                z: (byte::<S>(stance, 24) - 128.0) * (1.0 / 127.0),
             },
             goal: Flat { x: goal_x.bitcast(), z: goal_z.bitcast() },
             rank: rank.bitcast(),
@@ -160,7 +152,7 @@ impl<S: Simd> Body<S> {
     }
 
     #[inline(always)]
-    pub fn has(&self, bits: u32) -> mask32x8<S> {
+    pub fn has(&self, bits: u32) -> S::mask32s {
         (self.stance & bits).simd_ne(0)
     }
 }

@@ -1,7 +1,5 @@
 //! Who minds whom: an index of neighbours for each layer, and for each type that is a crowd on its own.
 
-use npcc_core::lane::Cells;
-
 use super::Avoidance;
 use super::bodies::{Size, show_obstacle};
 use crate::movement::neighbours::{Bulk, NeighbourIndex};
@@ -44,8 +42,7 @@ impl Layers {
                 present.clone().filter(|(ty, it, _)| *ty == first || it.layer.is_some() && it.layer == leader.layer);
             for (ty, it, population) in members {
                 self.firsts[ty] = first;
-                let shows = |state: &[Cells], lane| it.columns.show(state, lane, it.size, it.constant_stance());
-                index.add_type(ty, population, it.bulk, shows);
+                index.add_type(ty, population, it, simd);
             }
             let size = Size::new(PLAYER.radius, 1.0);
             for player in players.iter().filter(|_| leader.layer.is_some()) {

@@ -3,6 +3,7 @@
 use super::Walkers;
 use super::bodies::{BY_TOUCH, Body, DONE, FIXED, PARKED, WALKING};
 use crate::movement::flat::Flat;
+use crate::movement::goal_lag;
 use crate::movement::neighbours::Neighbour;
 use crate::storage::simd::*;
 
@@ -14,38 +15,38 @@ const OUTWEIGHS: f32 = 2.0;
 const PRIORITY: f32 = 4.0;
 /// However heavy, a body undoes this much of an overlap with one of its fellows. Or else the light ones are crushed.
 const LEAST_SHARE: f32 = 0.15;
-/// The goal of a route may lag behind a moving target by this share of the way that is left.
-const GOAL_LAG: f32 = 0.15;
+/// Two routes have one goal if their ends are within this share of the way that is left, or within the lag of a moving goal.
+const SAME_GOAL: f32 = 0.15;
 /// A goal this near to a body's centre, in metres, is that body.
 const CENTRED: f32 = 0.15;
 /// The cosine of the widest angle at which two are going the same way.
 const SAME_WAY: f32 = 0.5;
 
-/// Eight NPCs, each with one neighbour. Every mask but `is_present` holds leftovers where there is none.
+/// The NPC in each lane, with one neighbour. Every mask but `is_present` holds leftovers where there is none.
 pub(super) struct Pairs<S: Simd> {
-    pub is_present: mask32x8<S>,
+    pub is_present: S::mask32s,
     pub other: Body<S>,
     pub offset: Flat<S>,
-    pub distance: f32x8<S>,
+    pub distance: S::f32s,
     pub toward: Flat<S>,
     /// The distance at which they touch, less what either has squeezed away.
-    pub touching: f32x8<S>,
+    pub touching: S::f32s,
     /// They have one goal.
-    pub is_fellow: mask32x8<S>,
+    pub is_fellow: S::mask32s,
     /// The other has less far to go.
-    pub is_ahead: mask32x8<S>,
+    pub is_ahead: S::mask32s,
     /// The other is what this one is walking to, or stands there and cannot be moved.
-    pub is_target: mask32x8<S>,
+    pub is_target: S::mask32s,
     /// This one is what the other is walking to.
-    pub is_sought: mask32x8<S>,
+    pub is_sought: S::mask32s,
     /// The other is at this one's goal, and will not make way for it.
-    pub holds_place: mask32x8<S>,
+    pub holds_place: S::mask32s,
     /// This one must wait its turn behind the other.
-    pub is_in_front: mask32x8<S>,
-    pub has_way: mask32x8<S>,
-    pub gives_way: mask32x8<S>,
+    pub is_in_front: S::mask32s,
+    pub has_way: S::mask32s,
+    pub gives_way: S::mask32s,
     /// How much of an overlap is this one's to undo.
-    pub share: f32x8<S>,
+    pub share: S::f32s,
 }
 
 impl<S: Simd> Pairs<S> {
@@ -56,7 +57,8 @@ impl<S: Simd> Pairs<S> {
         let (i_walk, it_walks, is_fixed) = (me.has(WALKING), other.has(WALKING), other.has(FIXED));
         let both_walk = i_walk & it_walks;
 
-        let slack = radii + walkers.on_last_leg.select(zero, walkers.remaining * GOAL_LAG);
+        let lag = (walkers.remaining * SAME_GOAL).max(goal_lag::in_lanes::<S>(walkers.remaining));
+        let slack = radii + walkers.on_last_leg.select(zero, lag);
         let is_fellow = me.has(WALKING | PARKED | DONE)
             & other.has(WALKING | PARKED | DONE)
             & is_within(me.goal, other.goal, slack);
@@ -110,11 +112,11 @@ impl<S: Simd> Pairs<S> {
 
 /// One that has only stayed on after arriving makes way for a walker that must get to the very spot.
 #[inline(always)]
-fn holds_against<S: Simd>(holder: &Body<S>, comer: &Body<S>) -> mask32x8<S> {
+fn holds_against<S: Simd>(holder: &Body<S>, comer: &Body<S>) -> S::mask32s {
     holder.has(PARKED) | holder.has(DONE) & comer.has(BY_TOUCH)
 }
 
 #[inline(always)]
-fn is_within<S: Simd>(a: Flat<S>, b: Flat<S>, metres: f32x8<S>) -> mask32x8<S> {
+fn is_within<S: Simd>(a: Flat<S>, b: Flat<S>, metres: S::f32s) -> S::mask32s {
     (a - b).dot(a - b).simd_lt(metres * metres)
 }

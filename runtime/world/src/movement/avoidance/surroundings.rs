@@ -57,36 +57,42 @@ const STANDING: f32 = 0.3;
 #[derive(Clone, Copy)]
 struct Limit<S: Simd> {
     toward: Flat<S>,
-    speed: f32x8<S>,
+    speed: S::f32s,
 }
 
 pub(super) struct Surroundings<S: Simd> {
     limits: [Limit<S>; MAX_NEIGHBOURS],
     ranks: usize,
     /// The tangent of a turn toward greater yaw.
-    veer: f32x8<S>,
+    veer: S::f32s,
     /// The way along the edge of whatever blocks it and will not move, where there is any.
     edge: Flat<S>,
-    has_edge: mask32x8<S>,
+    has_edge: S::mask32s,
     /// How far to the side of greater yaw those lie, in sum.
-    lean: f32x8<S>,
+    lean: S::f32s,
     pub push: Flat<S>,
-    pub touches_target: mask32x8<S>,
-    touches_any: mask32x8<S>,
+    pub touches_target: S::mask32s,
+    touches_any: S::mask32s,
     /// It touches its target, or one who is parked nearer to its goal, and that is standing.
-    rests_on_target: mask32x8<S>,
-    rests_on_fellow: mask32x8<S>,
+    rests_on_target: S::mask32s,
+    rests_on_fellow: S::mask32s,
     /// The sum of the directions to its fellows. At the rim of a crowd, that points into it.
     inward: Flat<S>,
-    is_behind_walker: mask32x8<S>,
+    is_behind_walker: S::mask32s,
     /// It is beside one who is parked at its goal.
-    pub is_by_fellow: mask32x8<S>,
+    pub is_by_fellow: S::mask32s,
 }
 
 impl<S: Simd> Surroundings<S> {
     #[inline(always)]
-    pub fn of(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, batch: &Batch<'_>, found: &Found<'_>) -> Self {
-        let (zero, nowhere, never) = (v.splat(0.0), Flat::zero(v), mask32x8::splat(v.simd, false));
+    pub fn of(
+        avoidance: &Avoidance,
+        v: Vector<S>,
+        walkers: &Walkers<S>,
+        batch: &Batch<'_>,
+        found: &Found<'_, S>,
+    ) -> Self {
+        let (zero, nowhere, never) = (v.splat(0.0), Flat::zero(v), S::mask32s::splat(v.simd, false));
         let mut around = Self {
             limits: [Limit { toward: nowhere, speed: zero }; MAX_NEIGHBOURS],
             ranks: found.ranks,
@@ -108,9 +114,13 @@ impl<S: Simd> Surroundings<S> {
             let pairs = Pairs::new(v, walkers, &found.neighbour(v, batch, rank));
             if any_walk {
                 let is_near = pairs.is_present & pairs.is_fellow & pairs.distance.simd_lt(pairs.touching * RIM_REACH);
+                let is_near = is_near & walkers.is_walking;
                 around.inward = around.inward + pairs.toward.or(is_near, nowhere);
                 around.limits[rank] = limit(avoidance, v, walkers, &pairs);
-                around.veer += veer(avoidance, v, walkers, &pairs);
+                let is_passed = pairs.is_present & !pairs.is_target & !(pairs.is_fellow & pairs.other.has(WALKING));
+                if is_passed.any_true() {
+                    around.veer += is_passed.select(veer(avoidance, v, walkers, &pairs), zero);
+                }
             }
             if (pairs.is_present & (pairs.distance - pairs.touching * GIVING_WAY).simd_lt(PARTED)).any_true() {
                 around.push = around.push + push(v, walkers, &pairs);
@@ -153,25 +163,25 @@ impl<S: Simd> Surroundings<S> {
     }
 
     #[inline(always)]
-    pub fn prefers_left(&self, walkers: &Walkers<S>) -> mask32x8<S> {
+    pub fn prefers_left(&self, walkers: &Walkers<S>) -> S::mask32s {
         (self.lean - walkers.body.vel.dot(walkers.body.direction.across()) * MOMENTUM).simd_gt(-HANDEDNESS)
     }
 
     /// Whether it is at the rim of the crowd round its goal, where walking along the rim would bring it nearer. That is what
     /// makes a stream of arrivals settle into a disc.
     #[inline(always)]
-    pub fn is_on_slope(&self, walkers: &Walkers<S>) -> mask32x8<S> {
+    pub fn is_on_slope(&self, walkers: &Walkers<S>) -> S::mask32s {
         let (depth, ahead) = (self.inward.length(), self.inward.dot(walkers.body.direction));
         self.is_by_fellow & depth.simd_gt(RIM) & ahead.simd_lt(depth * SLOPING[0]) & ahead.simd_gt(depth * SLOPING[1])
     }
 
     #[inline(always)]
-    pub fn is_queued(&self) -> mask32x8<S> {
+    pub fn is_queued(&self) -> S::mask32s {
         self.is_behind_walker & !self.rests_on_fellow
     }
 
     #[inline(always)]
-    pub fn lets_park(&self, walkers: &Walkers<S>) -> mask32x8<S> {
+    pub fn lets_park(&self, walkers: &Walkers<S>) -> S::mask32s {
         let (me, was_parked) = (&walkers.body, walkers.body.has(PARKED));
         // One that has been jostled off the very spot does not push its way back.
         let is_jostled =
@@ -250,7 +260,7 @@ fn push<S: Simd>(v: Vector<S>, walkers: &Walkers<S>, pairs: &Pairs<S>) -> Flat<S
 
 /// How much to turn toward greater yaw to pass a neighbour, from -1 to 1.
 #[inline(always)]
-fn veer<S: Simd>(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, pairs: &Pairs<S>) -> f32x8<S> {
+fn veer<S: Simd>(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, pairs: &Pairs<S>) -> S::f32s {
     let (me, other, one, horizon) = (&walkers.body, &pairs.other, v.splat(1.0), avoidance.settings.horizon);
     let berth = match avoidance.layer {
         Some(_) => pairs.touching + BERTH,
@@ -261,8 +271,7 @@ fn veer<S: Simd>(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, pair
     let (closing_speed, until) = (closing_squared.sqrt(), (pairs.offset.dot(closing) / closing_squared).min(horizon));
     let miss = (pairs.offset - closing * until).length();
     let room_to_turn = walkers.remaining - pairs.distance;
-    let is_passed = pairs.is_present & !pairs.is_target & !(pairs.is_fellow & other.has(WALKING));
-    let threatens = is_passed & until.simd_gt(0.0) & miss.simd_lt(berth) & room_to_turn.simd_gt(0.0);
+    let threatens = until.simd_gt(0.0) & miss.simd_lt(berth) & room_to_turn.simd_gt(0.0);
     let urgency = (one - miss / berth) * (one - until * (0.5 / horizon)) * room_to_turn.min(1.0);
 
     // Those going the same way are overtaken in the open, but queued behind on the way to a door.

@@ -10,9 +10,8 @@ use npcc_core::program::intent::{self, Mode};
 
 use super::{Flat, MAX_SETTING, TINY, approach_speed, seeking};
 use crate::movement::motion::{Motion, has_mode};
-use crate::movement::neighbours::{Bulk, NeighbourIndex};
+use crate::movement::neighbours::{Bodies, Bulk, Found, NeighbourIndex, Shown};
 use crate::storage::batch::Batch;
-use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::population::Population;
 use crate::storage::simd::*;
@@ -25,6 +24,24 @@ pub(crate) struct Flock {
     settings: model::Flock,
     bulk: Bulk,
     motion: Motion,
+}
+
+impl Bodies for Flock {
+    fn bulk(&self) -> Bulk {
+        self.bulk
+    }
+
+    /// Birds look only at each other's headings.
+    #[inline(always)]
+    fn show<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> Shown<S::u32s> {
+        let none = v.splat_word(0);
+        [v.words(state, body::HEADING_X), v.words(state, body::HEADING_Z), none, none, none, none]
+    }
+
+    #[inline(always)]
+    fn will_ask<S: Simd>(&self, v: Vector<S>, _: &[Cells]) -> S::mask32s {
+        S::mask32s::splat(v.simd, true)
+    }
 }
 
 impl Flock {
@@ -46,29 +63,29 @@ impl Flock {
         simd: SimdLevel,
         threads: &mut Threads,
     ) {
-        // Birds look only at each other's headings.
-        let shows =
-            |state: &[Cells], lane| [state.word(body::HEADING_X, lane), state.word(body::HEADING_Z, lane), 0, 0, 0, 0];
         index.clear();
-        index.add_type(ty, population, self.bulk, shows);
+        index.add_type(ty, population, self, simd);
         index.shortlist(self.settings.neighbours.max as usize, self.settings.neighbours.radius, simd, threads);
     }
 
     pub fn steer(&self, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {
-        dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
-            self.steer_vector(v, batch, neighbours);
+        dispatch!(batch.simd, simd => {
+            let mut driving = LaneSet::default();
+            for v in vectors(simd, batch.lanes) {
+                driving.mark(v, seeking(v, batch) | v.awake(batch.state) & has_mode(v, batch.scratch, Mode::Drive));
+            }
+            let lists = neighbours.lists(batch, driving, false);
+            for v in driving.vectors(simd) {
+                self.steer_vector(v, batch, &lists.of(v), driving.mask(v));
+            }
         });
     }
 
     #[inline(always)]
-    fn steer_vector<S: Simd>(&self, v: Vector<S>, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {
+    fn steer_vector<S: Simd>(&self, v: Vector<S>, batch: &mut Batch<'_>, found: &Found<'_, S>, driving: S::mask32s) {
         let seeking = seeking(v, batch);
-        let driving = seeking | v.awake(batch.state) & has_mode(v, batch.scratch, Mode::Drive);
-        if !driving.any_true() {
-            return;
-        }
         let heading = Flat::read(v, batch.state, body::HEADING_X, body::HEADING_Z);
-        let mut pull = heading + self.pull_of_neighbours(v, batch, neighbours, driving);
+        let mut pull = heading + self.pull_of_neighbours(v, batch, found);
         let mut speed = v.numbers(batch.scratch, intent::SPEED).min(self.motion.top_speed);
         if seeking.any_true() {
             let to_goal = Flat::to_target(v, batch);
@@ -82,15 +99,8 @@ impl Flock {
     }
 
     #[inline(always)]
-    fn pull_of_neighbours<S: Simd>(
-        &self,
-        v: Vector<S>,
-        batch: &Batch<'_>,
-        neighbours: &NeighbourIndex,
-        driving: mask32x8<S>,
-    ) -> Flat<S> {
+    fn pull_of_neighbours<S: Simd>(&self, v: Vector<S>, batch: &Batch<'_>, found: &Found<'_, S>) -> Flat<S> {
         let (settings, near) = (&self.settings, self.settings.neighbours);
-        let found = neighbours.find(v, batch, driving);
         let (mut crowding, mut headings, mut offsets) = (Flat::zero(v), Flat::zero(v), Flat::zero(v));
         let mut count = v.splat(0.0);
         for rank in 0..found.ranks {

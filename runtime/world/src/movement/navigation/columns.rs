@@ -43,6 +43,8 @@ pub(super) const ANY_CROSSING: u32 = AT_CROSSING | CROSSING | CARRIED;
 pub(super) const WALLED_OFF: u32 = 1 << 20;
 /// A light has changed along its stealthy route, but not so near that a new one is urgent.
 pub(super) const RELIT: u32 = 1 << 21;
+/// It asked because its goal had moved, so its route need not be the very best: it will ask again long before the end.
+pub(super) const PURSUING: u32 = 1 << 22;
 
 pub(super) struct RouteColumns {
     pub flags: Column,
@@ -54,6 +56,8 @@ pub(super) struct RouteColumns {
     pub beyond: Column,
     /// The length of the route beyond the aim.
     pub rest: Column,
+    /// In a crowd, two columns: the unit vector from the leg after its aim toward the side where that was out of sight, or 0.
+    pub blind_side: Option<Column>,
     /// Its place among the [`WaypointPool`].
     pub stop: Column,
     /// How far a flight is to go.
@@ -63,7 +67,7 @@ pub(super) struct RouteColumns {
 }
 
 impl RouteColumns {
-    pub fn new(layout: &mut LayoutBuilder<'_>, flees: bool) -> Self {
+    pub fn new(layout: &mut LayoutBuilder<'_>, flees: bool, in_crowd: bool) -> Self {
         let (program, layout) = (layout.program, &mut layout.state);
         let flags = layout.add("route.flags", Kind::Word, 0);
         let goal = layout.add_point("route.goal", [0.0; 3]);
@@ -76,6 +80,8 @@ impl RouteColumns {
             beyond: layout.add("route.beyond", Kind::Number, 0),
             rest: layout.add("route.rest", Kind::Number, 0),
             stop: layout.add("route.stop", Kind::Word, 0),
+            blind_side: in_crowd
+                .then(|| ["route.blind.x", "route.blind.z"].map(|name| layout.add(name, Kind::Number, 0))[0]),
             range: flees.then(|| layout.add("route.range", Kind::Number, 0)),
             shortfall: program.move_shortfall.map(|_| layout.add("route.shortfall", Kind::Number, 0)),
         }
@@ -90,6 +96,14 @@ impl RouteColumns {
         state.set_number(self.aim + 1, lane, point[2]);
         state.set_number(self.beyond, lane, 0.0);
         state.set_number(self.rest, lane, 0.0);
+        self.set_blind_side(state, lane, [0.0; 2]);
+    }
+
+    pub fn set_blind_side(&self, state: &mut [Cells], lane: usize, [x, z]: [f32; 2]) {
+        if let Some(column) = self.blind_side {
+            state.set_number(column, lane, x);
+            state.set_number(column + 1, lane, z);
+        }
     }
 
     /// Aims at a point on the leg after its stop, from which `rest` metres are left.

@@ -29,7 +29,7 @@ impl FreeFloor {
 
     /// The lanes whose step, between two pairs of x and z, stays inside.
     #[inline(always)]
-    pub fn holds<S: Simd>(self, v: Vector<S>, state: &[Cells], step: [[f32x8<S>; 2]; 2], y: f32x8<S>) -> mask32x8<S> {
+    pub fn holds<S: Simd>(self, v: Vector<S>, state: &[Cells], step: [[S::f32s; 2]; 2], y: S::f32s) -> S::mask32s {
         let mut inside = y.simd_eq(v.numbers(state, self.height));
         for axis in 0..2 {
             let (min, max) = (v.numbers(state, self.bounds + axis), v.numbers(state, self.bounds + axis + 2));

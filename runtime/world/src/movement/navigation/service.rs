@@ -10,7 +10,7 @@ use npcc_core::program::intent::{self, ARRIVAL, Mode};
 use npcc_nav::{Body, Leg, Level, Passage, Permits, RouteStatus, Search, Trip, Walkable, Way};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{CARRIED, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, SHORT, WALLED_OFF, WANTS_ROUTE};
+use super::columns::{CARRIED, DOUBTED, ON_LINK, OUTDATED, PURPOSE, PURSUING, QUEUED, SHORT, WALLED_OFF, WANTS_ROUTE};
 use super::{Navigation, NavigationCache, NavigationState, crossings, ground_distance, is_mode, is_walled_off};
 use crate::storage::columns::Lanes;
 use crate::storage::entities::Directory;
@@ -27,6 +27,8 @@ const CELLS_PER_STEP: f32 = 8.0;
 const CROWD: usize = 8;
 const LOOK_AHEAD: usize = 64;
 pub(super) const MAX_FLOW_FIELDS: usize = 4;
+/// A pursuer may take a field that leads to where its goal was, if that is within this share of its distance.
+const FIELD_LAG: f32 = 0.08;
 /// A flight aims this far past its distance, in metres, since a walker stops short of its aim.
 const FLIGHT_MARGIN: f32 = 0.25;
 
@@ -162,7 +164,8 @@ impl<'a> RouteService<'a> {
             walkable.take_if(|(known, _)| *known != walker);
             let (_, walkable) = walkable.get_or_insert_with(|| (walker, mobility.walkable(level, stealth)));
             mobility.permit(walkable, permits);
-            let Progress::Done(trip) = self.find(walkable, request, unfinished, level.cell_size()) else { break };
+            let progress = self.find(walkable, request, unfinished, flags & PURSUING != 0, level.cell_size());
+            let Progress::Done(trip) = progress else { break };
             self.state.queue.pop_front();
 
             let shortfall = request.shortfall(trip, level);
@@ -230,7 +233,14 @@ impl Request {
 }
 
 impl RouteService<'_> {
-    fn find(&mut self, walkable: &Walkable<'_>, request: Request, unfinished: Option<Job>, cell_size: f32) -> Progress {
+    fn find(
+        &mut self,
+        walkable: &Walkable<'_>,
+        request: Request,
+        unfinished: Option<Job>,
+        pursues: bool,
+        cell_size: f32,
+    ) -> Progress {
         let Request { from, goal, range, .. } = request;
         let (search, legs) = (&mut self.cache.job.search, &mut self.cache.legs);
         let is_flight = is_mode(request.purpose, Mode::FleeRouted);
@@ -258,6 +268,13 @@ impl RouteService<'_> {
         }
         let may_share =
             unfinished.is_none() && !request.is_on_foot() && request.terms.permits.barred[0] == Passage::NONE;
+        if let Some((field, lagging)) =
+            (may_share && pursues).then(|| self.lagging_field(walkable, request, trip)).flatten()
+        {
+            let progress = self.follow_field(walkable, field, lagging);
+            self.cache.legs.push(walk_to(trip.end()));
+            return if matches!(progress, Progress::OutOfBudget) { progress } else { Progress::Done(Some(trip)) };
+        }
         match may_share.then(|| self.field_for(request, trip.end())).flatten() {
             Some(field) => self.follow_field(walkable, field, trip),
             None => self.search_alone(walkable, request, unfinished, trip),
@@ -282,6 +299,17 @@ impl RouteService<'_> {
         progress
     }
 
+    /// Of the fields that end a short walk from where a trip does, that which has spread the farthest, and the trip to its end.
+    fn lagging_field(&self, walkable: &Walkable<'_>, request: Request, trip: Trip) -> Option<(usize, Trip)> {
+        let lag = FIELD_LAG * ground_distance(trip.start(), trip.end());
+        let fields = self.state.fields.iter().enumerate().filter(|(_, field)| {
+            (field.body, field.terms) == (request.body, request.terms) && ground_distance(field.end, trip.end()) <= lag
+        });
+        let (index, field) =
+            fields.max_by_key(|(_, field)| field.steps).filter(|(_, field)| field.end != trip.end())?;
+        Some((index, walkable.trip_by(&trip, field.end)?))
+    }
+
     /// The field that leads to `end`, which is begun if a crowd is waiting to go there.
     fn field_for(&mut self, Request { body, terms, .. }: Request, end: Point) -> Option<usize> {
         let NavigationState { fields, queue, .. } = &mut *self.state;
@@ -299,10 +327,8 @@ impl RouteService<'_> {
             fields.len() - 1
         } else {
             // With more crowds than fields, the rest search alone rather than tear down a field that is in use.
-            let (index, oldest) = fields.iter_mut().enumerate().min_by_key(|(_, field)| field.last_used)?;
-            if self.tick.saturating_sub(oldest.last_used) < 2 {
-                return None;
-            }
+            let idle = fields.iter_mut().enumerate().filter(|(_, field)| field.last_used + 2 <= self.tick);
+            let (index, oldest) = idle.min_by_key(|(_, field)| field.last_used)?;
             *oldest = field;
             index
         };

@@ -1,6 +1,6 @@
 //! Turns each NPC's goal into the next point to walk to.
 //!
-//! Most NPCs are partway along a leg toward an unchanged goal, and eight at a time just get their aim back. The
+//! Most NPCs are partway along a leg toward an unchanged goal, and a vector at a time just get their aim back. The
 //! rest are looked at one by one.
 
 mod crossing;
@@ -14,12 +14,13 @@ use npcc_core::program::intent::{self, ARRIVAL, Mode};
 use npcc_nav::{Level, Walkable};
 
 use super::columns::{
-    ANY_CROSSING, AT_CROSSING, CORNER, DOUBTED, ON_LINK, OUTDATED, PURPOSE, QUEUED, RELIT, ROUTED, RouteColumns, SHORT,
-    STALE, WANTS_ROUTE,
+    ANY_CROSSING, AT_CROSSING, CORNER, DOUBTED, ON_LINK, OUTDATED, PURPOSE, PURSUING, QUEUED, RELIT, ROUTED,
+    RouteColumns, SHORT, STALE, WANTS_ROUTE,
 };
 use super::service::QueuedRequest;
 use super::waypoints::RoutePoint;
 use super::{Navigation, NavigationContext, ground_distance, is_mode, with_mode};
+use crate::movement::goal_lag;
 use crate::movement::motion::{has_mode, offset_to};
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
@@ -29,12 +30,14 @@ use crate::storage::simd::*;
 
 /// A straight line of more cells than this is tested within the budget, like a search.
 const NEAR_CELLS: f32 = 64.0;
-/// A plan outlasts its goal's moving by this share of the way that is left.
-const TOLERANCE: f32 = 0.1;
 /// While it waits for a new route, an NPC keeps to the old one if the goal has moved less than this share.
 const PATIENCE: f32 = 0.5;
 /// An NPC that may have lost its way checks once in this many ticks, a power of two.
 const CHECK_EVERY: u32 = 8;
+/// One in a crowd that could not see past its corner looks again from this near the line of the next leg, in metres, and
+/// otherwise only once in so many ticks.
+const IN_LINE: f32 = 0.1;
+const BLIND_FOR: u32 = 64;
 /// It looks round a corner from this near, in metres, beyond a step and a half.
 const AT_CORNER: f32 = 0.04;
 /// If it has gone past the corner, it looks from this near.
@@ -90,26 +93,22 @@ struct FastPath<'a> {
 impl FastPath<'_> {
     /// Steers the lanes for which nothing has changed, and returns those that need a closer look.
     #[inline(always)]
-    fn pass<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &mut [Cells]) -> mask32x8<S> {
+    fn pass<S: Simd>(&self, v: Vector<S>, state: &mut [Cells], scratch: &mut [Cells]) -> S::mask32s {
         let (navigation, route, awake) = (self.navigation, self.route, v.awake(state));
         let flags = v.words(state, route.flags);
         let has = |bits: u32| (flags & bits).simd_ne(0);
         let mut routed = has_mode(v, scratch, Mode::Go);
-        let mut doubtful = has(DOUBTED | RELIT);
+        let mut in_crowd = S::mask32s::splat(v.simd, navigation.jostles);
         if navigation.horizon.is_finite() {
             let [dx, dz] = offset_to(v, state, scratch, intent::TARGET, intent::TARGET + 2);
             routed &= (dx * dx + dz * dz).sqrt().simd_le(navigation.horizon);
         }
         if navigation.drives_by_route {
-            // In a crowd few get to touch a corner, so each looks for a way past it from wherever it is.
             let driving = has_mode(v, scratch, Mode::DriveTo);
             routed |= driving;
-            doubtful |= driving & has(CORNER);
+            in_crowd |= driving;
         }
         let fleeing = has_mode(v, scratch, Mode::FleeRouted);
-        if navigation.jostles {
-            doubtful |= has(CORNER);
-        }
         let busy = routed | fleeing | has(ON_LINK | ANY_CROSSING);
         let stopped = awake & !busy & has(!QUEUED);
         if stopped.any_true() {
@@ -123,19 +122,32 @@ impl FastPath<'_> {
         let is_at = to_aim.simd_le((vx * vx + vz * vz).sqrt() * (1.5 / TICKS_PER_SECOND) + AT_CORNER);
         let is_past = to_aim.simd_le(self.corner_reach()) & (dx * vx + dz * vz).simd_le(0.0);
         let turning = has(CORNER) & (is_at | is_past);
-        let checking = doubtful & ((v.words(state, body::ID) + self.tick) & (CHECK_EVERY - 1)).simd_eq(0);
+        let (mut doubtful, beat) = (has(DOUBTED | RELIT), v.words(state, body::ID) + self.tick);
+        if let Some(side) = route.blind_side {
+            // In a crowd few get to touch a corner, so each looks for a way past it from wherever it is.
+            let is_blind = (dx * v.numbers(state, side) + dz * v.numbers(state, side + 1)).simd_lt(-IN_LINE);
+            doubtful |= in_crowd & has(CORNER) & !(is_blind & (beat & (BLIND_FOR - 1)).simd_ne(0));
+        }
+        let checking = doubtful & (beat & (CHECK_EVERY - 1)).simd_eq(0);
         let mut moved = v.splat(0.0);
         for axis in 0..3 {
             moved += (v.numbers(state, route.goal + axis) - v.numbers(scratch, intent::TARGET + axis)).abs();
         }
-        let mut same_goal = moved.simd_eq(0.0);
-        if (has(CORNER) & !same_goal).any_true() {
-            same_goal |= has(CORNER) & moved.simd_le((to_aim + v.numbers(state, route.rest)) * TOLERANCE);
-        }
+        let has_moved = moved.simd_ne(0.0);
+        let same_goal = !has_moved
+            | (has(CORNER) | !has(SHORT))
+                & moved.simd_le(goal_lag::in_lanes::<S>(to_aim + v.numbers(state, route.rest)));
         let upsets = (flags ^ v.words(scratch, intent::MODE)) & PURPOSE
             | flags & (ON_LINK | ANY_CROSSING | STALE | OUTDATED)
             | u32::from(self.level_changed);
         let quiet = routed & same_goal & upsets.simd_eq(0) & !turning & !checking;
+        let (mut aim_x, mut aim_z, follows) = (aim_x, aim_z, awake & quiet & has_moved & !has(CORNER));
+        if follows.any_true() {
+            aim_x = follows.select(v.numbers(scratch, intent::TARGET), aim_x);
+            aim_z = follows.select(v.numbers(scratch, intent::TARGET + 2), aim_z);
+            v.set_numbers(state, route.aim, aim_x);
+            v.set_numbers(state, route.aim + 1, aim_z);
+        }
         v.set_numbers(scratch, intent::TARGET, quiet.select(aim_x, v.numbers(scratch, intent::TARGET)));
         v.set_numbers(scratch, intent::TARGET + 2, quiet.select(aim_z, v.numbers(scratch, intent::TARGET + 2)));
         v.set_numbers(scratch, self.beyond, quiet.select(v.numbers(state, route.beyond), v.splat(0.0)));
@@ -208,12 +220,13 @@ impl<'a> Walker<'a, '_> {
         if !self.is_for(mode) || moved > PATIENCE * left + 1.0 {
             return self.plan_anew(mode, target, false);
         }
-        if moved > TOLERANCE * left
+        if moved > goal_lag::of(left)
             || self.has(STALE | OUTDATED)
             || self.is_upset(goal, left)
             || !self.is_on_course(goal)
         {
-            return self.plan_anew(mode, target, true);
+            self.plan_anew(mode, target, true);
+            return self.set(PURSUING, moved > 0.0);
         }
         self.pass_corner(mode);
         if !self.has(CORNER | ON_LINK | SHORT) && moved > 0.0 {
@@ -321,6 +334,9 @@ impl<'a> Walker<'a, '_> {
             }
             if !may_cut || !self.walkable.is_clear(self.pos, next.position) {
                 if !is_level || gap > 0.75 * step {
+                    if may_cut && self.fast_path.navigation.mobility.agent(false).areas.is_empty() {
+                        self.note_blind_side(stop.position, next.position);
+                    }
                     return;
                 }
                 // Through a gap that it only just fits, the way on is clear from the corner itself and nowhere else.
@@ -337,6 +353,14 @@ impl<'a> Walker<'a, '_> {
             }
         }
         self.fast_path.route.head_for(self.batch.state, self.lane, index, next);
+    }
+
+    /// What hides the next stop is at the corner, and goes on doing so until the walker is in line with the leg to it.
+    fn note_blind_side(&mut self, corner: Point, next: Point) {
+        let (across, length) = ([next[2] - corner[2], corner[0] - next[0]], ground_distance(corner, next).max(1.0e-6));
+        let side = (self.pos[0] - corner[0]) * across[0] + (self.pos[2] - corner[2]) * across[1];
+        let side = across.map(|part| part / length.copysign(side));
+        self.fast_path.route.set_blind_side(self.batch.state, self.lane, side);
     }
 
     /// A cut past a corner must not cross much of the ground that the corner is there to avoid.

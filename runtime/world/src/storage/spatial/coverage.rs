@@ -56,20 +56,20 @@ impl Coverage {
 
     /// The lanes that may be in a disc.
     #[inline(always)]
-    pub fn covers<S: Simd>(&self, x: f32x8<S>, z: f32x8<S>) -> mask32x8<S> {
+    pub fn covers<S: Simd>(&self, simd: S, x: S::f32s, z: S::f32s) -> S::mask32s {
         let Area { min, max } = self.area;
         let inside = x.simd_ge(min[0]) & x.simd_le(max[0]) & z.simd_ge(min[1]) & z.simd_le(max[1]);
         if !inside.any_true() {
             return inside;
         }
         let last = (self.side - 1) as f32;
-        let columns: i32x8<S> = ((x - min[0]) * self.cells_per_metre[0]).min(last).to_int();
-        let rows: i32x8<S> = ((z - min[1]) * self.cells_per_metre[1]).min(last).to_int();
-        let cells = inside.select(rows * self.side as i32 + columns, i32x8::splat(x.simd, 0));
+        let columns: S::i32s = ((x - min[0]) * self.cells_per_metre[0]).min(last).to_int();
+        let rows: S::i32s = ((z - min[1]) * self.cells_per_metre[1]).min(last).to_int();
+        let cells = inside.select(rows * self.side as i32 + columns, S::i32s::splat(simd, 0));
         let mut bits = 0;
         for (lane, cell) in cells.to_array().into_iter().enumerate() {
             bits |= (self.words[cell as usize / 64] >> (cell as u32 % 64) & 1) << lane;
         }
-        inside & mask32x8::from_bitmask(x.simd, bits)
+        inside & S::mask32s::from_bitmask(simd, bits)
     }
 }

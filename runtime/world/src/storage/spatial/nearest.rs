@@ -2,14 +2,14 @@
 
 use std::f32::consts::PI;
 
-use super::{Area, Grid, ID, X, Z, counting, greater, lesser};
+use super::{Area, Grid, ID, X, Z, greater, lesser};
 use crate::storage::simd::*;
 
 /// The most that may be asked for.
 const MAX_WANTED: usize = 16;
 /// When more than this many have been gathered, the farthest are dropped.
 const GATHERED: usize = 48;
-const ROOM: usize = 64;
+const ROOM: usize = GATHERED + WIDEST;
 /// A search first covers the ground that should hold this many times what it wants.
 const SURPLUS: f32 = 1.7;
 
@@ -21,22 +21,22 @@ pub(crate) struct Search {
     pub share: f32,
     /// The least by which any squared distance exceeds that on the ground.
     pub rise_squared: f32,
-    /// Added to each index, to tell this grid's entries from another's.
-    pub first_index: usize,
 }
 
 impl Search {
     #[inline(always)]
     pub fn all_round(from: [f32; 2]) -> Self {
-        Self { from, shape: Area { min: [-1.001; 2], max: [1.001; 2] }, share: 1.0, rise_squared: 0.0, first_index: 0 }
+        Self { from, shape: Area { min: [-1.001; 2], max: [1.001; 2] }, share: 1.0, rise_squared: 0.0 }
     }
 }
 
 /// Squared distances are kept as their bits, which sort as they do and make a tie cheap to break.
+#[repr(align(64))]
 pub(crate) struct Nearest {
     squared: [i32; ROOM],
     ids: [i32; ROOM],
-    indexes: [i32; ROOM],
+    /// What the caller knows each entry by.
+    tags: [u32; ROOM],
     len: usize,
     sorted: usize,
     wanted: usize,
@@ -46,7 +46,7 @@ pub(crate) struct Nearest {
 
 impl Default for Nearest {
     fn default() -> Self {
-        Self { squared: [0; ROOM], ids: [0; ROOM], indexes: [0; ROOM], len: 0, sorted: 0, wanted: 0, limit: (0, 0) }
+        Self { squared: [0; ROOM], ids: [0; ROOM], tags: [0; ROOM], len: 0, sorted: 0, wanted: 0, limit: (0, 0) }
     }
 }
 
@@ -58,17 +58,17 @@ impl Nearest {
         self.limit = (f32::MAX.to_bits() as i32, i32::MAX);
     }
 
-    /// Adds what a grid holds within reach, in ever wider rings until nothing farther could matter. For the eight
-    /// entries at an index, `measure` gives squared distances, none below that on the ground, and which
-    /// are wanted at all.
+    /// Adds what a grid holds within reach, in ever wider rings until nothing farther could matter. For the vector of
+    /// entries at an index, `measure` gives squared distances, none below that on the ground, which are wanted at all, and
+    /// their tags.
     #[inline(always)]
-    pub fn gather<S: Simd, const N: usize, T: Copy + Default>(
+    pub fn gather<S: Simd, const N: usize>(
         &mut self,
         simd: S,
-        grid: &Grid<N, T>,
+        grid: &Grid<N>,
         search: &Search,
         reach_squared: f32,
-        measure: impl Fn(usize) -> (f32x8<S>, mask32x8<S>),
+        measure: impl Fn(usize) -> (S::f32s, S::mask32s, S::u32s),
     ) {
         let Search { from: [x, z], shape, .. } = *search;
         let gap_x = greater(greater(grid.bounds.min[X] - x, x - grid.bounds.max[X]), 0.0);
@@ -99,12 +99,11 @@ impl Nearest {
                 area,
                 #[inline(always)]
                 |index, present| {
-                    let (squared, wanted) = measure(index);
-                    let squared: i32x8<S> = squared.bitcast();
+                    let (squared, wanted, tags) = measure(index);
+                    let squared: S::i32s = squared.bitcast();
                     let ids = grid.words(simd, ID, index).bitcast();
                     let in_ring = squared.simd_gt(inner) & squared.simd_le(outer);
-                    let indexes = counting(simd) + (search.first_index + index) as i32;
-                    self.offer(simd, present & wanted & in_ring, [squared, ids, indexes]);
+                    self.offer(simd, present & wanted & in_ring, [squared, ids], tags);
                 },
             );
             if self.len >= self.wanted && alone {
@@ -126,22 +125,35 @@ impl Nearest {
         self.len.min(self.wanted)
     }
 
-    /// The index of the nearest, which takes no sorting. At least one must have been found.
+    /// The id and the tag of the entry with a rank below [`Nearest::count`], from the nearest.
     #[inline(always)]
-    pub fn first(&self) -> u32 {
-        let mut best = (i64::MAX, 0);
-        for entry in 0..self.len.min(ROOM) {
-            let key = (i64::from(self.squared[entry]) << 32) + i64::from(self.ids[entry]);
-            best = std::hint::select_unpredictable(key < best.0, (key, self.indexes[entry]), best);
-        }
-        best.1 as u32
+    pub fn get<S: Simd>(&mut self, simd: S, rank: usize) -> (u32, u32) {
+        self.sort(simd);
+        (self.ids[rank] as u32, self.tags[rank])
     }
 
-    /// The indexes found, nearest first.
+    /// The rank and the id of the entry with this tag, which takes no sorting.
+    #[inline(always)]
+    pub fn find<S: Simd>(&self, simd: S, tag: u32) -> Option<(usize, u32)> {
+        let (len, mut tagged, mut before) = (self.len.min(ROOM), 0, 0);
+        for first in (0..len).step_by(width::<S>()) {
+            tagged |= load::<S, S::u32s>(simd, &self.tags[first..]).simd_eq(tag).to_bitmask() << first;
+        }
+        let entry = Some(tagged.trailing_zeros() as usize).filter(|&entry| entry < len)?;
+        for first in (0..len).step_by(width::<S>()) {
+            let (squared, ids) = self.keys(simd, first);
+            let tie = ids.simd_lt(self.ids[entry]).to_vector();
+            before |= (squared + tie).simd_lt(self.squared[entry]).to_bitmask() << first;
+        }
+        let rank = (before << (64 - len)).count_ones() as usize;
+        (rank < self.wanted).then_some((rank, self.ids[entry] as u32))
+    }
+
+    /// The tags of those found, nearest first.
     #[inline(always)]
     pub fn in_order<S: Simd>(&mut self, simd: S) -> &[u32] {
         self.sort(simd);
-        bytemuck::cast_slice(&self.indexes[..self.len])
+        &self.tags[..self.len]
     }
 
     #[inline(always)]
@@ -150,13 +162,18 @@ impl Nearest {
     }
 
     #[inline(always)]
-    fn offer<S: Simd>(&mut self, simd: S, wanted: mask32x8<S>, [squared, ids, indexes]: [i32x8<S>; 3]) {
+    fn keys<S: Simd>(&self, simd: S, first: usize) -> (S::i32s, S::i32s) {
+        (load(simd, &self.squared[first..]), load(simd, &self.ids[first..]))
+    }
+
+    #[inline(always)]
+    fn offer<S: Simd>(&mut self, simd: S, wanted: S::mask32s, [squared, ids]: [S::i32s; 2], tags: S::u32s) {
         let taken = wanted & (squared + ids.simd_lt(self.limit.1).to_vector()).simd_lt(self.limit.0);
         let at = self.len.min(GATHERED);
-        squared.compress(taken).store_slice(&mut self.squared[at..at + WIDE]);
-        ids.compress(taken).store_slice(&mut self.ids[at..at + WIDE]);
-        indexes.compress(taken).store_slice(&mut self.indexes[at..at + WIDE]);
-        self.len += taken.to_bitmask().count_ones() as usize;
+        store(squared.compress(taken), &mut self.squared[at..]);
+        store(ids.compress(taken), &mut self.ids[at..]);
+        store(tags.compress(taken), &mut self.tags[at..]);
+        self.len += count(taken);
         if self.len > GATHERED {
             self.sort(simd);
         }
@@ -166,38 +183,28 @@ impl Nearest {
     /// those takes no branch that could be mispredicted.
     #[inline(always)]
     fn sort<S: Simd>(&mut self, simd: S) {
-        let len = self.len.min(GATHERED + WIDE);
+        let len = self.len.min(ROOM);
         if len == self.sorted {
             return;
         }
         let mut places = [0; ROOM];
-        for first in (0..len).step_by(2 * WIDE) {
-            let (low, high) = (first..first + WIDE, first + WIDE..first + 2 * WIDE);
-            let squared = [
-                i32x8::from_slice(simd, &self.squared[low.clone()]),
-                i32x8::from_slice(simd, &self.squared[high.clone()]),
-            ];
-            let ids =
-                [i32x8::from_slice(simd, &self.ids[low.clone()]), i32x8::from_slice(simd, &self.ids[high.clone()])];
-            let mut before = [i32x8::splat(simd, 0); 2];
+        for first in (0..len).step_by(2 * width::<S>()) {
+            let keys = [self.keys(simd, first), self.keys(simd, first + width::<S>())];
+            let mut before = [S::i32s::splat(simd, 0); 2];
             for other in 0..len {
-                for half in 0..2 {
-                    let tie = ids[half].simd_gt(self.ids[other]).to_vector();
-                    before[half] -= (squared[half] - tie).simd_gt(self.squared[other]).to_vector();
+                for (before, (squared, ids)) in before.iter_mut().zip(keys) {
+                    let tie = ids.simd_gt(self.ids[other]).to_vector();
+                    *before -= (squared - tie).simd_gt(self.squared[other]).to_vector();
                 }
             }
-            before[0].store_slice(&mut places[low]);
-            before[1].store_slice(&mut places[high]);
+            store(before[0], &mut places[first..]);
+            store(before[1], &mut places[first + width::<S>()..]);
         }
-        let mut kept = [[0; MAX_WANTED + 1]; 3];
+        let (squared, ids, tags) = (self.squared, self.ids, self.tags);
         for (entry, &place) in places[..len].iter().enumerate() {
-            let place = (place as usize).min(MAX_WANTED);
-            (kept[0][place], kept[1][place], kept[2][place]) =
-                (self.squared[entry], self.ids[entry], self.indexes[entry]);
+            let place = place as usize % ROOM;
+            (self.squared[place], self.ids[place], self.tags[place]) = (squared[entry], ids[entry], tags[entry]);
         }
-        self.squared[..MAX_WANTED].copy_from_slice(&kept[0][..MAX_WANTED]);
-        self.ids[..MAX_WANTED].copy_from_slice(&kept[1][..MAX_WANTED]);
-        self.indexes[..MAX_WANTED].copy_from_slice(&kept[2][..MAX_WANTED]);
         self.len = len.min(self.wanted);
         self.sorted = self.len;
         if self.len == self.wanted {

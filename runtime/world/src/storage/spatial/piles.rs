@@ -2,12 +2,12 @@
 
 use super::{Grid, ID};
 
-impl<const N: usize, T> Grid<N, T> {
+impl<const N: usize> Grid<N> {
     /// Of each set of twins in a cell, moves all but the `most` with the lowest ids past the last cell.
     pub(super) fn thin_piles(&mut self, most: usize, names: &[usize]) {
         let Self { staged, order, starts, indexes: hidden, .. } = self;
         let likeness = |index: u32| {
-            let mut words = staged[index as usize].0;
+            let mut words = staged.each_ref().map(|column| column[index as usize]);
             names.iter().chain([&ID]).for_each(|&word| words[word] = 0);
             words
         };
@@ -17,7 +17,7 @@ impl<const N: usize, T> Grid<N, T> {
             let (first, end) = (starts[cell] as usize, starts[cell + 1] as usize);
             starts[cell] = kept as u32;
             if end - first > most {
-                order[first..end].sort_unstable_by_key(|&index| (likeness(index), staged[index as usize].0[ID]));
+                order[first..end].sort_unstable_by_key(|&index| (likeness(index), staged[ID][index as usize]));
             }
             let (mut last, mut twins) = (None, 0);
             for slot in first..end {

@@ -1,17 +1,17 @@
-//! Every entry's own nearest few, worked out for eight entries at a time.
+//! Every entry's own nearest few, worked out for a vector of entries at a time.
 //!
 //! Entries that follow each other in a grid stand close together, so they can share one list of
-//! candidates. Each candidate is then passed down a chain of `min` and `max` that keeps all eight
+//! candidates. Each candidate is then passed down a chain of `min` and `max` that keeps all their
 //! shortlists sorted, with no branch. A key packs the top of a squared distance over the candidate's
 //! place in the list, so where two distances are too close to call, the shortlist is left unsure and
 //! [`Grid::sure_shortlist`] must be asked. A sure one is exactly what that would give.
 
 use std::f32::consts::PI;
 
-use super::{Area, Grid, Nearest, Search, X, Z, counting, greater, lesser};
+use super::{Area, Grid, Nearest, Search, X, Z, lesser};
 use crate::storage::simd::*;
 
-pub(crate) const SHORTLIST: usize = 8;
+pub(crate) const SHORTLIST: usize = ROW;
 /// Indexes of entries, nearest first, and then [`NOBODY`].
 pub(crate) type Shortlist = [u32; SHORTLIST];
 pub(crate) const NOBODY: u32 = i32::MAX as u32;
@@ -26,34 +26,13 @@ pub(crate) const WORDS: usize = 6;
 const CANDIDATES: usize = 256;
 const PLACE_BITS: i32 = CANDIDATES as i32 - 1;
 /// A place in the list that always holds [`NOBODY`].
-const EMPTY_PLACE: usize = CANDIDATES + WIDE;
+const EMPTY_PLACE: usize = CANDIDATES + WIDEST;
 /// Candidates are first taken from the ground that should hold this many times what is wanted.
 const SURPLUS: f32 = 2.2;
-/// How many cells apart, along a row, entries may be and still share candidates.
-const SPREAD: f32 = 5.0;
-
-/// How far the entries differ in height and in size.
-#[derive(Clone, Copy)]
-pub(crate) struct Spread {
-    highest_bottom: f32,
-    lowest_top: f32,
-    radii: [f32; 2],
-}
-
-impl Default for Spread {
-    fn default() -> Self {
-        Self { highest_bottom: f32::MIN, lowest_top: f32::INFINITY, radii: [f32::MAX, 0.0] }
-    }
-}
-
-impl Spread {
-    #[inline(always)]
-    pub fn include(&mut self, bottom: f32, top: f32, radius: f32) {
-        self.highest_bottom = greater(self.highest_bottom, bottom);
-        self.lowest_top = lesser(self.lowest_top, top);
-        self.radii = [lesser(self.radii[0], radius), greater(self.radii[1], radius)];
-    }
-}
+/// Later ones take it from this many times as far as the last few needed.
+const MARGIN: f32 = 1.2;
+/// How many cells apart along a row, for each lane of a vector, entries may be and still share candidates.
+const SPREAD: f32 = 0.6;
 
 /// Who counts as near. Entries are ranked by their squared distance on the ground plus a [`handicap`], and only if their
 /// heights overlap.
@@ -67,35 +46,34 @@ pub(crate) struct Nearness {
     widest: Option<f32>,
 }
 
-impl Nearness {
-    /// `radius` is the room between two entries, if the second is of the greatest size.
-    pub fn new(most: usize, radius: f32, spread: Spread) -> Self {
-        let [narrowest, widest] = spread.radii;
-        Self {
-            most: most.clamp(1, SHORTLIST),
-            radius: radius + 2.0 * widest,
-            minds_height: spread.highest_bottom > spread.lowest_top,
-            widest: (narrowest < widest).then_some(widest),
-        }
-    }
-}
-
 /// What is added to the squared distance of a narrower entry, so that all who touch come before any who do not. Without it a
 /// small body in a crowd of its own kind would never notice the giant beside it.
 #[inline(always)]
-fn handicap<S: Simd>(own: f32x8<S>, other: f32x8<S>, widest: f32) -> f32x8<S> {
+fn handicap<S: Simd>(own: S::f32s, other: S::f32s, widest: f32) -> S::f32s {
     (own + widest) * (own + widest) - (own + other) * (own + other)
 }
 
 /// With room to store a vector past the last.
 struct Candidates {
-    x: [f32; CANDIDATES + WIDE],
-    z: [f32; CANDIDATES + WIDE],
+    x: [f32; CANDIDATES + WIDEST],
+    z: [f32; CANDIDATES + WIDEST],
     indexes: [i32; EMPTY_PLACE + 1],
     len: usize,
 }
 
-impl<T: Copy + Default> Grid<WORDS, T> {
+impl Grid<WORDS> {
+    /// `radius` is the room between two entries, if the second is of the greatest size.
+    #[inline(always)]
+    pub fn nearness<S: Simd>(&self, simd: S, most: usize, radius: f32) -> Nearness {
+        let [narrowest, widest] = self.span(simd, RADIUS);
+        Nearness {
+            most: most.clamp(1, SHORTLIST),
+            radius: radius + 2.0 * widest.max(0.0),
+            minds_height: self.span(simd, BOTTOM)[1] > self.span(simd, TOP)[0],
+            widest: (narrowest < widest).then_some(widest),
+        }
+    }
+
     /// Fills the shortlists of the entries from `first` on. Those of entries that are not `wanted` may be unsure.
     #[inline(always)]
     pub fn shortlist<S: Simd>(
@@ -106,10 +84,10 @@ impl<T: Copy + Default> Grid<WORDS, T> {
         lists: &mut [Shortlist],
         wanted: impl Fn(usize) -> bool,
     ) {
-        let room = [0.0; CANDIDATES + WIDE];
+        let room = [0.0; CANDIDATES + WIDEST];
         let mut candidates = Candidates { x: room, z: room, indexes: [NOBODY as i32; EMPTY_PLACE + 1], len: 0 };
         let usual = (self.room * near.most as f32 * (SURPLUS / PI)).sqrt();
-        let usual = if usual > 0.0 { lesser(usual, near.radius) } else { near.radius };
+        let mut usual = if usual > 0.0 { lesser(usual, near.radius) } else { near.radius };
         lists.fill(UNSURE);
         let mut done = 0;
         while done < lists.len() {
@@ -123,13 +101,15 @@ impl<T: Copy + Default> Grid<WORDS, T> {
             let mut reach = near.widest.map_or(usual, |widest| {
                 let radii = self.numbers(simd, RADIUS, start);
                 let among = counting(simd).simd_lt(count as i32);
-                let most = among.select(handicap(radii, radii, widest), f32x8::splat(simd, 0.0)).reduce_max();
+                let most = among.select(handicap::<S>(radii, radii, widest), S::f32s::splat(simd, 0.0)).reduce_max();
                 lesser((usual * usual + most).sqrt(), near.radius)
             });
             for _ in 0..4 {
                 if !self.collect(simd, area, reach, &mut candidates) {
                     reach *= 0.45;
-                } else if self.rank(simd, near, reach, start, &candidates, lists) {
+                } else if let Some(needed) = self.rank(simd, near, reach, start, &candidates, lists) {
+                    // The next huddle is beside this one, and likely to be as crowded.
+                    usual = lesser(0.5 * (usual + needed * MARGIN), near.radius);
                     break;
                 } else {
                     reach = lesser(reach * 1.6, near.radius);
@@ -156,9 +136,10 @@ impl<T: Copy + Default> Grid<WORDS, T> {
                     self.numbers(simd, BOTTOM, index).simd_le(top) & self.numbers(simd, TOP, index).simd_ge(bottom);
                 let mut squared = dx * dx + dz * dz;
                 if let Some(widest) = near.widest {
-                    squared += handicap(f32x8::splat(simd, radius), self.numbers(simd, RADIUS, index), widest);
+                    squared += handicap::<S>(S::f32s::splat(simd, radius), self.numbers(simd, RADIUS, index), widest);
                 }
-                (squared, level & (counting(simd) + index as i32).simd_ne(own as i32))
+                let indexes = counting(simd) + index as i32;
+                (squared, level & indexes.simd_ne(own as i32), indexes.bitcast())
             },
         );
         let mut list = [NOBODY; SHORTLIST];
@@ -166,12 +147,14 @@ impl<T: Copy + Default> Grid<WORDS, T> {
         list
     }
 
-    /// How many entries from `start`, up to eight, stand together, and the ground that they cover.
+    /// How many entries from `start`, up to a vector of them, stand together, and the ground that they cover.
     #[inline(always)]
     fn huddle<S: Simd>(&self, simd: S, start: usize, most: usize) -> (usize, Area) {
         let (x, z) = (self.numbers(simd, X, start), self.numbers(simd, Z, start));
-        let (first_x, first_z) = (f32x8::splat(simd, self.number(X, start)), f32x8::splat(simd, self.number(Z, start)));
-        let cells = ((x - first_x).abs() * (1.0 / SPREAD)).max((z - first_z).abs() * 0.5) * self.cells_per_metre;
+        let (first_x, first_z) =
+            (S::f32s::splat(simd, self.number(X, start)), S::f32s::splat(simd, self.number(Z, start)));
+        let cells = ((x - first_x).abs() * (1.0 / (SPREAD * width::<S>() as f32))).max((z - first_z).abs() * 0.5)
+            * self.cells_per_metre;
         let count = (cells.simd_le(1.0).to_bitmask().trailing_ones() as usize).min(most).max(1);
         let among = counting(simd).simd_lt(count as i32);
         let (x, z) = (among.select(x, first_x), among.select(z, first_z));
@@ -192,17 +175,17 @@ impl<T: Copy + Default> Grid<WORDS, T> {
                 let (dx, dz) = (x - x.max(left).min(right), z - z.max(top).min(bottom));
                 let taken = present & (dx * dx + dz * dz).simd_le(reach * reach);
                 let at = len.min(CANDIDATES);
-                x.compress(taken).store_slice(&mut candidates.x[at..at + WIDE]);
-                z.compress(taken).store_slice(&mut candidates.z[at..at + WIDE]);
-                (counting(simd) + index as i32).compress(taken).store_slice(&mut candidates.indexes[at..at + WIDE]);
-                len += taken.to_bitmask().count_ones() as usize;
+                store(x.compress(taken), &mut candidates.x[at..]);
+                store(z.compress(taken), &mut candidates.z[at..]);
+                store((counting(simd) + index as i32).compress(taken), &mut candidates.indexes[at..]);
+                len += count(taken);
             },
         );
         candidates.len = len;
         len <= CANDIDATES
     }
 
-    /// Writes the shortlists that it can be sure of. It returns false if a longer reach would make more sure.
+    /// Writes the shortlists that it can be sure of. It returns how far they reach, unless a longer reach would make more sure.
     #[inline(always)]
     fn rank<S: Simd>(
         &self,
@@ -212,11 +195,11 @@ impl<T: Copy + Default> Grid<WORDS, T> {
         start: usize,
         candidates: &Candidates,
         lists: &mut [Shortlist],
-    ) -> bool {
+    ) -> Option<f32> {
         let (x, z, radius) =
             (self.numbers(simd, X, start), self.numbers(simd, Z, start), self.numbers(simd, RADIUS, start));
         let (bottom, top) = (self.numbers(simd, BOTTOM, start), self.numbers(simd, TOP, start));
-        let (own, last) = (counting(simd) + start as i32, i32x8::splat(simd, i32::MAX));
+        let (own, last) = (counting(simd) + start as i32, S::i32s::splat(simd, i32::MAX));
         // One more than is wanted shows whether the last place is tied.
         let mut keys = [last; SHORTLIST + 1];
         for place in 0..candidates.len.min(CANDIDATES) {
@@ -228,9 +211,9 @@ impl<T: Copy + Default> Grid<WORDS, T> {
             }
             let mut squared = dx * dx + dz * dz;
             if let Some(widest) = near.widest {
-                squared += handicap(radius, f32x8::splat(simd, self.number(RADIUS, index as usize)), widest);
+                squared += handicap::<S>(radius, S::f32s::splat(simd, self.number(RADIUS, index as usize)), widest);
             }
-            let squared: i32x8<S> = squared.bitcast();
+            let squared: S::i32s = squared.bitcast();
             let mut key = passed_over.select(last, squared & !PLACE_BITS | place as i32);
             for kept in &mut keys {
                 (*kept, key) = (kept.min(key), kept.max(key));
@@ -240,21 +223,23 @@ impl<T: Copy + Default> Grid<WORDS, T> {
         let rough = |metres: f32| (metres * metres).to_bits() as i32 | PLACE_BITS;
         let in_reach = (keys[near.most - 1] | PLACE_BITS).simd_lt(rough(reach));
         let complete = if reach < near.radius { in_reach.to_bitmask() } else { u64::MAX };
-        let mut doubtful = mask32x8::splat(simd, false);
-        let mut places = [[0; WIDE]; SHORTLIST];
+        let mut doubtful = S::mask32s::splat(simd, false);
+        let mut places = [last; SHORTLIST];
         for (rank, places) in places.iter_mut().enumerate() {
             let (distance, next) = (keys[rank] | PLACE_BITS, keys[rank + 1] | PLACE_BITS);
             let radius = if rank < near.most { rough(near.radius) } else { -1 };
             let inside = distance.simd_lt(radius);
             doubtful |= distance.simd_eq(radius) | inside & distance.simd_eq(next);
-            inside.select(keys[rank] & PLACE_BITS, i32x8::splat(simd, EMPTY_PLACE as i32)).store_slice(places);
+            *places = inside.select(keys[rank] & PLACE_BITS, S::i32s::splat(simd, EMPTY_PLACE as i32));
         }
         let sure = complete & !doubtful.to_bitmask();
-        for (lane, list) in lists.iter_mut().enumerate().take(WIDE).filter(|(lane, _)| sure >> lane & 1 != 0) {
+        for (lane, list) in lists.iter_mut().enumerate().take(width::<S>()).filter(|(lane, _)| sure >> lane & 1 != 0) {
             for (index, places) in list.iter_mut().zip(&places) {
                 *index = candidates.indexes[places[lane] as usize] as u32;
             }
         }
-        complete.trailing_ones() as usize >= lists.len()
+        let farthest = counting(simd).simd_lt(lists.len() as i32).select(keys[near.most - 1], S::i32s::splat(simd, 0));
+        let farthest = f32::from_bits(farthest.reduce_max().min(rough(reach)) as u32).sqrt();
+        (complete.trailing_ones() as usize >= lists.len()).then_some(farthest)
     }
 }

@@ -12,7 +12,8 @@ use npcc_nav::{Level, Passage};
 use super::super::columns::{AT_CROSSING, CARRIED, ON_LINK, OUTDATED, QUEUED, STALE};
 use super::super::crossings::{Crossings, kind_of};
 use super::super::{ground_distance, is_mode, with_mode};
-use super::{TOLERANCE, Walker};
+use super::Walker;
+use crate::movement::goal_lag;
 use crate::storage::columns::Lanes;
 use crate::storage::effects::Effect;
 
@@ -76,7 +77,7 @@ impl<'a> Walker<'a, '_> {
             }
         }
         if crossings.waiting_at(self.batch.state, self.lane).is_some() {
-            let has_moved = (0..3).fold(0.0, |sum, axis| sum + (goal[axis] - target[axis]).abs()) > TOLERANCE * left;
+            let has_moved = (0..3).fold(0.0, |sum, axis| sum + (goal[axis] - target[axis]).abs()) > goal_lag::of(left);
             if has_moved || !self.is_for(mode) || self.has(STALE) {
                 self.ask_for(mode, target);
             }
