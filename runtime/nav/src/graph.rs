@@ -25,16 +25,19 @@ pub(crate) use jumps::Jump;
 pub(crate) use portals::Portal;
 pub(crate) use region::{Region, Side};
 
-use self::survey::Survey;
+use self::survey::{Survey, Zone};
 use crate::geometry::Geometry;
 use crate::geometry::floors::floors;
 use crate::geometry::grid::Grid;
+use crate::geometry::lights::Rings;
 use crate::limits;
 use crate::math::{Flat, HAIR, Point, Rect, clamp, flat};
 use crate::spec::{Agent, DoorId};
 
 /// Buckets along a cluster's side, for finding the region at a position.
 const BUCKETS: usize = 12;
+/// The most that light multiplies a cost by, which keeps sums finite.
+const DEAREST_LIGHT: f32 = 16_000.0;
 
 /// A cluster in the high half, and a region's place in it in the low half.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +72,9 @@ pub(crate) struct Cluster {
     pub jumps_in: Vec<Jump>,
     /// The sets of doors that regions lie in, counted from 1.
     door_sets: Vec<Vec<DoorId>>,
+    /// The regions that a light reaches, lit or not, and the sets of rings that their zones count from 1.
+    lit: Vec<(usize, Zone)>,
+    ring_sets: Vec<Rings>,
     /// The height samples of uneven regions.
     heights: Vec<f32>,
     /// Ledges that might be dropped from: a point on the upper floor, and one on the lower.
@@ -176,10 +182,22 @@ impl Graph {
         }
     }
 
+    /// Takes in that the lights which fall on some rectangles of ground have been switched or dimmed.
+    pub fn relight(&mut self, changed: &[Rect], geometry: &Geometry) {
+        for index in changed.iter().flat_map(|&rect| geometry.grid.clusters_in(rect)) {
+            Arc::make_mut(&mut self.clusters[index]).weigh(index, geometry);
+        }
+        self.sum_up_weights();
+    }
+
+    fn sum_up_weights(&mut self) {
+        self.weights = span(self.clusters.iter().flat_map(|cluster| cluster.weights));
+    }
+
     fn remap(&mut self, clusters: &BTreeSet<usize>, link_ends: &[Point], geometry: &Geometry) {
         let grid = self.grid;
         for &index in clusters {
-            let survey = Survey::new(grid.cluster_rect(index), geometry, &self.agent, self.size);
+            let survey = Survey::new(index, geometry, &self.agent, self.size);
             let (obstacles, ledges) = obstacles::find(&survey);
             let mut cluster = carving::carve(&survey, &obstacles);
             let old = &self.clusters[index];
@@ -187,6 +205,7 @@ impl Graph {
             (cluster.ledges, cluster.jumps_out, cluster.jumps_in) =
                 (ledges, old.jumps_out.clone(), old.jumps_in.clone());
             cluster.fill_buckets(&grid, index);
+            cluster.weigh(index, geometry);
             self.clusters[index] = Arc::new(cluster);
         }
         // Regions are renumbered throughout those clusters, so whatever leads into them is stale.
@@ -199,11 +218,10 @@ impl Graph {
         self.build_jumps(around(self.jump_reach() + grid.cell_size), link_ends, geometry);
         self.regions_before.clear();
         self.regions_before.push(0);
-        self.weights = [1.0; 2];
         for (index, cluster) in self.clusters.iter().enumerate() {
             self.regions_before.push(self.regions_before[index] + cluster.regions.len() as u32);
-            self.weights = [self.weights[0].min(cluster.weights[0]), self.weights[1].max(cluster.weights[1])];
         }
+        self.sum_up_weights();
         self.build_islands();
     }
 
@@ -292,6 +310,14 @@ impl Graph {
 }
 
 impl Cluster {
+    fn weigh(&mut self, index: usize, geometry: &Geometry) {
+        for &(region, zone) in &self.lit {
+            let light = geometry.lights.in_rings(index, &self.ring_sets[zone.rings as usize - 1]);
+            self.regions[region].weight = zone.weight * clamp(1.0 + geometry.stealth_cost * light, 1.0, DEAREST_LIGHT);
+        }
+        self.weights = span(self.regions.iter().map(|region| region.weight));
+    }
+
     fn fill_buckets(&mut self, grid: &Grid, cluster: usize) {
         let (place, mut entries) = (grid.column_and_row(cluster), Vec::new());
         for (index, region) in self.regions.iter().enumerate() {
@@ -304,6 +330,11 @@ impl Cluster {
             (0..=BUCKETS * BUCKETS).map(|bucket| entries.partition_point(|entry| entry.0 < bucket) as u32).collect();
         self.bucket_regions = entries.into_iter().map(|entry| entry.1).collect();
     }
+}
+
+/// The least and the greatest of some weights and of plain floor's.
+fn span(weights: impl Iterator<Item = f32>) -> [f32; 2] {
+    weights.fold([1.0; 2], |[least, most], weight| [least.min(weight), most.max(weight)])
 }
 
 /// The column and row of a position's bucket in the cluster at `place`.

@@ -72,6 +72,10 @@ impl Simulation {
         let npcs = self.npc_count();
         let layouts = self.globals.types.iter().map(|entry| &entry.archetype.layout);
         self.globals.routes.sweep(npcs, layouts.zip(&mut self.populations));
+        if !std::mem::replace(&mut self.caches.knows_waiting_events, true) {
+            let Globals { state, directory, types, .. } = &self.globals;
+            state.custom_events.remind((directory, &mut self.populations), |ty| &types[ty].archetype.custom_events);
+        }
         self.take_back_shoves();
         self.apply_awake_limit();
         self.apply_messages();

@@ -28,6 +28,11 @@ pub fn from_source(source: &str) -> Behavior {
     build(&file, "npc")
 }
 
+/// A type given by the fields of its `npc({ ... })`.
+pub fn from_fields(fields: &str) -> Behavior {
+    from_source(&format!("import {{ npc, q, t }} from '@npcc/sdk'\nexport default npc({{ {fields} }})"))
+}
+
 fn build(file: &Path, module: &str) -> Behavior {
     let out = tempfile::tempdir().unwrap();
     let built = npcc().arg("build").arg(file).arg("-o").arg(out.path()).output().expect("npcc should start");

@@ -5,6 +5,7 @@ mod guard;
 mod kernel;
 mod measure;
 mod report;
+mod stage;
 mod suites;
 
 use std::process::ExitCode;

@@ -22,6 +22,11 @@ impl Samples {
         self.0[((self.0.len() - 1) as f64 * share).round() as usize].as_nanos() as f64
     }
 
+    /// In nanoseconds.
+    pub fn mean(&self) -> f64 {
+        self.0.iter().sum::<Duration>().as_nanos() as f64 / self.0.len() as f64
+    }
+
     /// The median, in nanoseconds for each of `count` things.
     pub fn per(&self, count: usize) -> f64 {
         self.percentile(0.5) / count as f64

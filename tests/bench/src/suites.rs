@@ -8,6 +8,7 @@ mod crowd;
 mod deciding;
 mod finds;
 mod flock;
+mod games;
 #[cfg(detour)]
 mod navmesh;
 mod recording;
@@ -16,12 +17,15 @@ mod scaling;
 mod tick;
 mod trees;
 mod walled;
+mod worlds;
 
 use crate::report::Report;
 
 type Suite = (&'static str, fn(&mut Report));
 
 pub const SUITES: &[Suite] = &[
+    ("worlds", worlds::run),
+    ("games", games::run),
     ("deciding", deciding::run),
     ("tick", tick::run),
     ("scaling", scaling::run),

@@ -6,6 +6,13 @@ use super::grid::Grid;
 use crate::math::{Point, Rect, distance, flat};
 use crate::spec::{Light, LightId};
 
+/// For routes, each light's ground is cut into so many rings, which are finest near darkness. They are the same whether it is
+/// lit or not, so switching or dimming it changes only what they cost.
+const RINGS: f32 = 6.0;
+
+/// The lights that reach a point, each with the ring that it is in, from 1 at the rim.
+pub(crate) type Rings = Vec<(LightId, u8)>;
+
 #[derive(Clone, Copy, Debug)]
 struct Glow {
     position: Point,
@@ -13,7 +20,7 @@ struct Glow {
     strength: f32,
 }
 
-/// For each cluster, the lit lights that reach it. Those at the edge also serve all that lies beyond.
+/// For each cluster, the lights that reach it. Those at the edge also serve all that lies beyond.
 #[derive(Clone, Debug)]
 pub(crate) struct Lights {
     grid: Grid,
@@ -24,6 +31,13 @@ pub(crate) fn footprint(light: &Light) -> Rect {
     Rect::at(flat(light.position)).grown(light.radius)
 }
 
+impl Glow {
+    #[inline]
+    fn falloff(&self, point: Point) -> f32 {
+        (1.0 - distance(point, self.position) / self.radius).max(0.0)
+    }
+}
+
 impl Lights {
     pub fn new(grid: Grid) -> Self {
         Self { grid, clusters: vec![BTreeMap::new(); grid.cluster_count()] }
@@ -31,8 +45,8 @@ impl Lights {
 
     pub fn insert(&mut self, id: LightId, light: &Light) {
         let [red, green, blue] = light.color;
-        let strength = light.intensity * ((red + green + blue) / 3.0);
-        for cluster in self.grid.clusters_in(footprint(light)).filter(|_| light.lit) {
+        let strength = if light.lit { light.intensity * ((red + green + blue) / 3.0) } else { 0.0 };
+        for cluster in self.grid.clusters_in(footprint(light)) {
             self.clusters[cluster].insert(id, Glow { position: light.position, radius: light.radius, strength });
         }
     }
@@ -48,6 +62,21 @@ impl Lights {
         self.clusters[cluster].values().map(|glow| Rect::at(flat(glow.position)).grown(glow.radius))
     }
 
+    pub fn rings(&self, cluster: usize, point: Point) -> impl Iterator<Item = (LightId, u8)> {
+        let rings = self.clusters[cluster]
+            .iter()
+            .map(move |(&id, glow)| (id, (glow.falloff(point).sqrt() * RINGS + 0.5) as u8));
+        rings.filter(|&(_, ring)| ring > 0)
+    }
+
+    /// The light in some rings of a cluster's lights.
+    pub fn in_rings(&self, cluster: usize, rings: &Rings) -> f32 {
+        rings.iter().fold(0.0, |sum, (id, ring)| {
+            sum + self.clusters[cluster].get(id).map_or(0.0, |glow| glow.strength) * f32::from(ring * ring)
+                / (RINGS * RINGS)
+        })
+    }
+
     /// The light at a point, ambient light aside.
     pub fn at(&self, point: Point) -> f32 {
         let glows = self
@@ -55,6 +84,6 @@ impl Lights {
             .cluster(self.grid.cluster_near(flat(point)))
             .into_iter()
             .flat_map(|at| self.clusters[at].values());
-        glows.fold(0.0, |sum, glow| sum + glow.strength * (1.0 - distance(point, glow.position) / glow.radius).max(0.0))
+        glows.fold(0.0, |sum, glow| sum + glow.strength * glow.falloff(point))
     }
 }

@@ -43,9 +43,7 @@ impl Run {
 pub(super) fn into_cluster(survey: &Survey<'_>, runs: &[Run], links: &[u32], obstacles: &Obstacles) -> Cluster {
     let mut cluster = Cluster {
         door_sets: survey.door_sets.clone(),
-        weights: runs
-            .iter()
-            .fold([1.0f32; 2], |[low, high], run| [low.min(run.zone.weight), high.max(run.zone.weight)]),
+        ring_sets: survey.ring_sets.clone(),
         depends_on_height: survey.has_ceilings,
         ..Cluster::default()
     };
@@ -148,6 +146,7 @@ impl Cluster {
         }
         // A region's place in its cluster must fit 16 bits. No level that can be walked in comes near that.
         if self.regions.len() < usize::from(u16::MAX) {
+            self.lit.extend((runs[0].zone.rings > 0).then_some((self.regions.len(), runs[0].zone)));
             self.regions.push(region);
         }
     }

@@ -1,11 +1,13 @@
 //! The floors in and around one cluster that have room for a body, and which of them it can step between.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Size;
 use super::lines::Lines;
 use crate::geometry::Geometry;
 use crate::geometry::floors::{Span, floors, stack};
+use crate::geometry::lights::Rings;
 use crate::geometry::mesh::Face;
 use crate::geometry::polygon::Polygon;
 use crate::limits;
@@ -22,6 +24,7 @@ pub(super) const NO_FLOOR: u32 = u32::MAX;
 pub(super) struct Survey<'a> {
     pub geometry: &'a Geometry,
     pub size: Size,
+    index: usize,
     pub cluster: Rect,
     pub lines: Lines,
     /// The matter in each column, lowest first.
@@ -35,6 +38,8 @@ pub(super) struct Survey<'a> {
     /// Whether anything is above a floor.
     pub has_ceilings: bool,
     pub door_sets: Vec<Vec<DoorId>>,
+    /// Those that a stealthy body's floors are in, counted from 1.
+    pub ring_sets: Vec<Rings>,
 }
 
 /// A list for each column, row by row.
@@ -56,8 +61,10 @@ pub(super) struct Floor {
 /// What must be the same all over a region.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Zone {
+    /// Light aside.
     pub weight: f32,
     pub doors: u16,
+    pub rings: u32,
 }
 
 impl Floor {
@@ -82,12 +89,13 @@ impl<T> Columns<T> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(cluster: Rect, geometry: &'a Geometry, agent: &Agent, size: Size) -> Self {
-        let grid = geometry.grid;
+    pub fn new(index: usize, geometry: &'a Geometry, agent: &Agent, size: Size) -> Self {
+        let (grid, cluster) = (geometry.grid, geometry.grid.cluster_rect(index));
         let (window, [across, down]) = (cluster.grown(size.margin()).within(grid.bounds), grid.bounds.size());
         let mut survey = Self {
             geometry,
             size,
+            index,
             cluster,
             lines: Lines::new(window, grid.tolerance * 0.5),
             spans: Columns::EMPTY,
@@ -101,6 +109,7 @@ impl<'a> Survey<'a> {
             has_slanting_edges: false,
             has_ceilings: false,
             door_sets: Vec::new(),
+            ring_sets: Vec::new(),
         };
         let faces = geometry.mesh.as_ref().map_or(Vec::new(), |mesh| mesh.over(window));
         let boxes = geometry.boxes_near.near(window).into_iter().filter(|(_, placed)| placed.blocks != Blocks::Sight);
@@ -163,8 +172,7 @@ impl<'a> Survey<'a> {
         if !agent.areas.is_empty() {
             geometry.areas_near.near(window).into_iter().for_each(|(_, area)| lines.add_rect(area.bounds.footprint()));
         }
-        let own = geometry.grid.clusters_in(Rect::at(lerp(self.cluster.min, self.cluster.max, 0.5)));
-        for footprint in own.filter(|_| agent.body.stealth).flat_map(|cluster| geometry.lights.footprints(cluster)) {
+        for footprint in geometry.lights.footprints(self.index).filter(|_| agent.body.stealth) {
             lines.add_even(footprint, origin, cell_size);
         }
     }
@@ -251,7 +259,7 @@ impl<'a> Survey<'a> {
     }
 
     fn find_floors(&mut self, agent: &Agent, doors: &[(DoorId, Rect)]) {
-        let (mut found, mut inside) = (Columns::EMPTY, Vec::new());
+        let (mut found, mut inside, mut ring_sets) = (Columns::EMPTY, Vec::new(), BTreeMap::new());
         for place in self.places() {
             found.starts.push(found.items.len() as u32);
             let [x, z] = self.centre(place);
@@ -276,36 +284,42 @@ impl<'a> Survey<'a> {
                 } else {
                     known.map_or(self.door_sets.len(), |set| set + 1).min(u16::MAX.into()) as u16
                 };
+                let rings = if agent.body.stealth { self.ring_set([x, span.y(), z], &mut ring_sets) } else { 0 };
                 found.items.push(Floor {
                     low: span.low,
                     high: span.high,
                     ceiling,
                     next: [NO_FLOOR; 4],
-                    zone: Zone { weight, doors },
+                    zone: Zone { weight, doors, rings },
                 });
             }
         }
         found.starts.push(found.items.len() as u32);
         self.floors = found;
+        self.ring_sets.resize(ring_sets.len(), Rings::new());
+        ring_sets.into_iter().for_each(|(rings, number)| self.ring_sets[number as usize - 1] = rings);
     }
 
-    /// What a metre costs at a point on a floor; none where the agent may not go.
+    /// What a metre costs at a point on a floor, light aside; none where the agent may not go.
     fn weight(&self, agent: &Agent, feet: Point, source: u32) -> Option<f32> {
-        let (geometry, mut weight) = (self.geometry, 1.0);
-        if !agent.areas.is_empty() {
-            let kind = geometry.placed_area_at(feet).or(geometry.terrain_kinds.get(source as usize));
-            weight =
-                agent.areas.iter().find(|(listed, _)| Some(listed) == kind).map_or(Some(1.0), |(_, cost)| *cost)?;
+        if agent.areas.is_empty() {
+            return Some(1.0);
         }
-        if agent.body.stealth {
-            // Light is taken at the middle of a cell, in steps that are finest near darkness, so that regions can be large.
-            let (origin, side) = (geometry.grid.bounds.min, geometry.grid.cell_size);
-            let middle = |value: f32, origin: f32| origin + (((value - origin) / side).floor() + 0.5) * side;
-            let light = geometry.lights.at([middle(feet[0], origin[0]), feet[1], middle(feet[2], origin[1])]);
-            let grade = f32::from(((geometry.stealth_cost * light).sqrt() * 2.0 + 0.5) as u8);
-            weight *= 1.0 + grade * grade * 0.25;
+        let kind = self.geometry.placed_area_at(feet).or(self.geometry.terrain_kinds.get(source as usize));
+        agent.areas.iter().find(|(listed, _)| Some(listed) == kind).map_or(Some(1.0), |(_, cost)| *cost)
+    }
+
+    /// Light is taken at the middle of a cell. `known` has the number of each set so far.
+    fn ring_set(&self, [x, y, z]: Point, known: &mut BTreeMap<Rings, u32>) -> u32 {
+        let (origin, side) = (self.geometry.grid.bounds.min, self.geometry.grid.cell_size);
+        let middle = |value: f32, origin: f32| origin + (((value - origin) / side).floor() + 0.5) * side;
+        let rings: Rings =
+            self.geometry.lights.rings(self.index, [middle(x, origin[0]), y, middle(z, origin[1])]).collect();
+        if rings.is_empty() {
+            return 0;
         }
-        Some(weight)
+        let next = known.len() as u32 + 1;
+        *known.entry(rings).or_insert(next)
     }
 
     /// Two floors join if each is the other's nearest among those that the body can step to.

@@ -37,7 +37,9 @@ type Changes<Id, T> = Arc<BTreeMap<Id, Option<T>>>;
 #[derive(Default)]
 struct Stale {
     ground: Vec<Rect>,
+    /// Where lights have come, gone or moved, and where they have only been switched or dimmed.
     lit: Vec<Rect>,
+    relit: Vec<Rect>,
     areas: Vec<Rect>,
     link_ends: Vec<Point>,
 }
@@ -226,7 +228,11 @@ impl Level {
         if old != new {
             old.iter().for_each(|light| self.geometry.lights.remove(id, light));
             new.iter().for_each(|light| self.geometry.lights.insert(id, light));
-            stale.lit.extend(old.iter().chain(&new).filter(|light| light.lit).map(lights::footprint));
+            let place = |light: &Option<Light>| light.as_ref().map(|light| (light.position, light.radius));
+            match place(&old) == place(&new) {
+                true => stale.relit.extend(new.iter().map(lights::footprint)),
+                false => stale.lit.extend(old.iter().chain(&new).map(lights::footprint)),
+            }
         }
         old
     }
@@ -253,6 +259,9 @@ impl Level {
             let changed = stale.ground.iter().chain(lit).chain(areas).copied();
             if changed.clone().next().is_some() || !stale.link_ends.is_empty() {
                 Arc::make_mut(graph).update(changed, &stale.link_ends, &self.geometry);
+            }
+            if graph.agent.body.stealth && !stale.relit.is_empty() {
+                Arc::make_mut(graph).relight(&stale.relit, &self.geometry);
             }
         }
         result

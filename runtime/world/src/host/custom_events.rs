@@ -3,7 +3,7 @@
 //! While an NPC's event waits, its repeats are written to the NPC's own columns, so that a backlog costs the serial end of
 //! the tick nothing.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use npcc_core::lane::{Cells, Column};
@@ -66,46 +66,32 @@ struct Waiting {
     target: Option<Entity>,
 }
 
-/// Finds an NPC's waiting event. It is only ever looked up, so its order never shows.
-#[derive(Default)]
-pub(crate) struct CustomEventIndex {
-    /// Each event's place, counted from the first that the index ever saw.
-    places: HashMap<(Entity, u64), usize>,
-    delivered: usize,
-}
-
-impl CustomEventIndex {
-    /// Call when the queue has been replaced. It is indexed again when next needed.
-    pub fn clear(&mut self) {
-        self.places.clear();
-    }
-}
-
 impl CustomEventQueue {
-    /// A repeat keeps its place in the queue and takes the newer data.
-    pub fn push(
-        &mut self,
-        index: &mut CustomEventIndex,
-        by: Entity,
-        source: &CustomEventSource,
-        arg: f32,
-        target: Option<Entity>,
+    /// For an event that [`CustomEventSource::note`] has found to be new.
+    pub fn push(&mut self, by: Entity, source: &CustomEventSource, arg: f32, target: Option<Entity>) {
+        self.waiting.push_back(Waiting { by, source: source.key, name: source.name.clone(), arg, target });
+    }
+
+    /// Tells NPCs whose columns have been replaced which of their events are waiting, so that a repeat keeps its place.
+    pub fn remind<'s>(
+        &self,
+        (directory, populations): (&Directory, &mut [Population]),
+        sources_of: impl Fn(usize) -> &'s [CustomEventSource],
     ) {
-        if index.places.is_empty() {
-            index.places.extend(self.waiting.iter().map(|waiting| (waiting.by, waiting.source)).zip(index.delivered..));
-        }
-        let place = *index.places.entry((by, source.key)).or_insert(index.delivered + self.waiting.len());
-        let event = Waiting { by, source: source.key, name: source.name.clone(), arg, target };
-        match self.waiting.get_mut(place - index.delivered) {
-            Some(waiting) => *waiting = event,
-            None => self.waiting.push_back(event),
+        for &Waiting { by, source, arg, target, .. } in &self.waiting {
+            let Ok(at) = directory.locate_facts(by) else { continue };
+            let (state, lane) = populations[at.ty].row_mut(at.row);
+            let forgotten = |known: &&CustomEventSource| known.key == source && state.word(known.is_waiting, lane) == 0;
+            if let Some(source) = sources_of(at.ty).iter().find(forgotten) {
+                let target = target.filter(|&target| directory.contains(target));
+                source.note(state, lane, arg, target.map_or(0, |target| target.reference as u32));
+            }
         }
     }
 
     /// Moves the oldest events to `events`, less those of NPCs that have been removed.
     pub fn deliver<'s>(
         &mut self,
-        index: &mut CustomEventIndex,
         (directory, populations): (&Directory, &mut [Population]),
         sources_of: impl Fn(usize) -> &'s [CustomEventSource],
         events: &mut Vec<Event>,
@@ -114,8 +100,6 @@ impl CustomEventQueue {
         while room > 0
             && let Some(Waiting { by, source, name, arg, target }) = self.waiting.pop_front()
         {
-            index.places.remove(&(by, source));
-            index.delivered += 1;
             if directory.contains(by) {
                 let latest = directory.locate_facts(by).ok().and_then(|at| {
                     let (state, lane) = populations[at.ty].row_mut(at.row);

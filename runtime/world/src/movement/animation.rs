@@ -61,8 +61,8 @@ impl Animation {
 
     /// `want` is [`super::motion::Motion::want`].
     pub fn pick(&self, batch: &mut Batch<'_>, want: Column) {
-        let (state, scratch, lanes) = (&mut *batch.state, &*batch.scratch, batch.lanes);
-        dispatch!(batch.simd, simd => for vector in vectors(simd, lanes) {
+        let (state, scratch) = (&mut *batch.state, &*batch.scratch);
+        dispatch!(batch.simd, simd => for vector in batch.awake.vectors(simd) {
             self.pick_vector(vector, state, scratch, want);
         });
     }

@@ -52,8 +52,8 @@ impl Areas {
     /// Before motion, whose own cap is the speed on the fastest ground: caps the intent's speed, and scales it.
     pub fn pace(&self, batch: &mut Batch<'_>) {
         let Some(factor) = self.factor else { return };
-        let (scratch, lanes) = (&mut *batch.scratch, batch.lanes);
-        dispatch!(batch.simd, simd => for v in vectors(simd, lanes) {
+        let scratch = &mut *batch.scratch;
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             let speed = v.numbers(scratch, intent::SPEED).min(self.cap) * v.numbers(scratch, factor);
             v.set_numbers(scratch, intent::SPEED, speed);
         });

@@ -160,7 +160,7 @@ impl Avoidance {
     /// Between the controller and motion: changes the wanted velocity, and fills the [`ContactColumns`].
     pub fn steer(&self, batch: &mut Batch<'_>, layers: &Layers, packing: &mut Packing) {
         let (mut active, level) = (LaneSet::default(), batch.simd);
-        dispatch!(level, simd => for v in vectors(simd, batch.lanes) {
+        dispatch!(level, simd => for v in batch.awake.vectors(simd) {
             active.mark(v, self.start(v, batch));
         });
         let is_packed = (active.len() as f32) < PACKED_BELOW * batch.lanes as f32;
@@ -169,7 +169,7 @@ impl Avoidance {
             return self.steer_lanes(batch, active, lists);
         }
         let packed = &mut dispatch!(level, simd => packing.pack(simd, batch, active, &self.read));
-        self.steer_lanes(packed, LaneSet::first(active.len()), lists);
+        self.steer_lanes(packed, packed.awake, lists);
         dispatch!(level, simd => packing.unpack(simd, batch, active, &self.written));
     }
 
@@ -290,7 +290,7 @@ impl Avoidance {
     /// After navigation has judged the move: adds the arrivals by touch.
     pub fn report(&self, batch: &mut Batch<'_>) {
         let Some(column) = self.status else { return };
-        dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             let (known, stance) = (v.words(batch.state, column), v.words(batch.state, self.columns.stance));
             let is_possible = (known & (status::SAME_FLOOR | status::UNREACHABLE)).simd_eq(status::SAME_FLOOR);
             let is_strolling = has_mode(v, batch.scratch, Mode::Go) & v.any_of(batch.scratch, intent::MODE, intent::ON_FOOT);

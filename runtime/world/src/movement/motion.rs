@@ -135,7 +135,7 @@ impl Motion {
         let (earlier, own) = batch.scratch.split_at_mut(self.want as usize);
         let mut parts =
             Parts { body, later, intent: &earlier[..intent::COLUMNS as usize], own: &mut own[..own::COLUMNS as usize] };
-        for vector in vectors(simd, batch.lanes) {
+        for vector in batch.awake.vectors(simd) {
             ahead.at_lane(vector.first_lane);
             each(&self, vector, &mut parts);
         }

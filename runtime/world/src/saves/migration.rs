@@ -39,9 +39,8 @@ impl Simulation {
         }
         let (archetype, tick) = (&*self.globals.types[ty].archetype, self.globals.state.tick);
         let population = &mut self.populations[ty];
-        let first_row = population.rows;
-        for npc in table.entities() {
-            let row = population.push(&archetype.layout, tick);
+        let first_row = population.push(table.len, &archetype.layout, tick);
+        for (npc, row) in table.entities().zip(first_row..) {
             self.globals.directory.list(npc, Location { ty, row });
         }
         let props = archetype.model().props.iter().zip(&archetype.program().props);
@@ -68,11 +67,14 @@ impl Simulation {
                 continue;
             }
             let Some(mut values) = migration.carry(column, &mut self.globals.routes) else { continue };
-            for (npc, (word, is_kept)) in values.iter_mut().enumerate() {
-                *is_kept &= parent.flatten().is_none_or(|parent| parent[npc].1);
-                if *is_kept {
-                    let (state, lane) = population.row_mut(first_row + npc);
-                    state.set_word(column, lane, *word);
+            for (value, parent) in values.iter_mut().zip(parent.flatten().into_iter().flatten()) {
+                value.1 &= parent.1;
+            }
+            let mut rest = &values[..];
+            for (state, lanes) in population.rows_from(first_row) {
+                let own = rest.split_off(..lanes.len()).expect("there is a value for each row");
+                for (cell, &(word, is_kept)) in state.words_mut(column)[lanes].iter_mut().zip(own) {
+                    *cell = if is_kept { word } else { *cell };
                 }
             }
             if parents.contains(&column) {
@@ -91,6 +93,7 @@ impl Simulation {
             state.set_word(body::FLAGS, lane, state.word(body::FLAGS, lane) | flags::LIVE | afresh);
         }
         let mut losses = migration.losses;
+        self.note_import();
         losses.extend(self.settle_newcomers(ty, first_row));
         losses
     }
@@ -273,6 +276,9 @@ impl<'a> Migration<'a> {
     fn rename(&mut self, column: Column, words: &[u32], old: &'a [String], new: &[String]) -> Carried {
         // Only the runtime's own columns have values beyond their names.
         let is_closed = self.facts.contains_key(&column) || self.archetype.program().faction == Some(column);
+        if old.len() <= words.len() && old == new {
+            return words.iter().map(|&word| (word, !is_closed || (word as usize) < new.len())).collect();
+        }
         let mut indexes: Option<HashMap<&String, u32>> = None;
         let mut gone: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         let renamed = words.iter().enumerate().map(|(npc, &word)| match old.get(word as usize) {

@@ -90,8 +90,8 @@ impl Awareness {
     }
 
     pub fn update(&self, batch: &mut Batch<'_>) {
-        let (state, scratch, lanes) = (&mut *batch.state, &mut *batch.scratch, batch.lanes);
-        dispatch!(batch.simd, simd => for v in vectors(simd, lanes) {
+        let (state, scratch) = (&mut *batch.state, &mut *batch.scratch);
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             self.update_vector(v, state, scratch);
         });
     }

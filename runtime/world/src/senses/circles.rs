@@ -39,7 +39,7 @@ pub(super) fn mark_inside<S: Simd>(
         let mut some = [Circle::NOWHERE; AT_ONCE];
         some.iter_mut().zip(&mut circles).for_each(|(place, circle)| *place = circle);
         let ahead = batch.prefetch.for_pass();
-        for v in vectors(simd, batch.lanes) {
+        for v in batch.awake.vectors(simd) {
             ahead.at_lane(v.first_lane);
             let (x, z) = (v.numbers(state, body::POS), v.numbers(state, body::POS + 2));
             let mut inside = S::mask32s::splat(simd, false);

@@ -144,7 +144,7 @@ impl Hearing {
         let mut marked = LaneSet::default();
         if context.index.noises.are_many {
             let earshot = &context.index.noises.earshot;
-            for v in vectors(simd, batch.lanes) {
+            for v in batch.awake.vectors(simd) {
                 let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
                 marked.mark(
                     v,

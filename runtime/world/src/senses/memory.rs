@@ -63,7 +63,7 @@ impl Memory {
 
     pub fn update(&self, batch: &mut Batch<'_>) {
         for recollection in &self.0 {
-            dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
+            dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
                 recollection.update(v, batch);
             });
         }

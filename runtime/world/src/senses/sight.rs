@@ -103,10 +103,8 @@ impl Sight {
     #[inline(always)]
     fn lanes_to_track<S: Simd>(&self, simd: S, batch: &mut Batch<'_>, context: &SenseContext<'_>) -> LaneSet {
         let (mut marked, reach) = (LaneSet::default(), self.vision.reach(batch.state, batch.lanes));
-        for &reference in &batch.state.words(self.tracking.entities)[..batch.lanes] {
-            hint(context.poses.row(reference));
-        }
-        for v in vectors(simd, batch.lanes) {
+        batch.awake.lanes().for_each(|lane| hint(context.poses.row(batch.state.word(self.tracking.entities, lane))));
+        for v in batch.awake.vectors(simd) {
             let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
             let mut is_wanted = self.tracking.is_busy(v, batch.state);
             for layer in context.index.targets.layers.iter().filter(|layer| self.may_watch(batch.ty, layer)) {
@@ -136,7 +134,7 @@ impl Sight {
 
     pub fn collect_rays(&self, batch: &Batch<'_>, context: &SenseContext<'_>, rays: &mut Vec<Ray>) {
         let (nearest, reach) = (&mut Nearest::default(), self.vision.reach(batch.state, batch.lanes));
-        dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             if self.has_few_targets(context) && players::players_near(v, batch, context, reach) == 0 {
                 continue;
             }

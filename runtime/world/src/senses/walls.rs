@@ -45,8 +45,8 @@ impl WallProbe {
     }
 
     pub fn note_movement(&self, batch: &mut Batch<'_>) {
-        let (state, scratch, lanes) = (&mut *batch.state, &*batch.scratch, batch.lanes);
-        dispatch!(batch.simd, simd => for v in vectors(simd, lanes) {
+        let (state, scratch) = (&mut *batch.state, &*batch.scratch);
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             let awake = v.awake(state);
             for axis in 0..2 {
                 Output(Some(self.wanted + axis)).blend_numbers(v, state, awake, v.numbers(scratch, self.want + axis) + 0.0);

@@ -7,7 +7,7 @@ use super::columns::{Lanes, mask};
 use super::effects::Effects;
 use super::population::flags;
 use super::prefetch::Prefetch;
-use super::simd::SimdLevel;
+use super::simd::{LaneSet, SimdLevel};
 
 /// The columns that one thread may write. Whatever a feature reads of the wider world is handed to it apart.
 pub(crate) struct Batch<'a> {
@@ -18,6 +18,8 @@ pub(crate) struct Batch<'a> {
     pub first_row: usize,
     /// The lanes in use. Those that are not awake must keep their state and emit nothing.
     pub lanes: usize,
+    /// A pass may leave out the vectors that have none of these.
+    pub awake: LaneSet,
     pub state: &'a mut [Cells],
     /// Starts with leftovers from another batch.
     pub scratch: &'a mut [Cells],
@@ -33,7 +35,7 @@ impl Batch<'_> {
     }
 
     pub fn any_awake(&self) -> bool {
-        (0..self.lanes).any(|lane| self.is_awake(lane))
+        self.awake.len() > 0
     }
 
     /// Gives a lane of a staggered type an extra think on this tick.

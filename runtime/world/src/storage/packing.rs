@@ -37,7 +37,7 @@ impl Packing {
         {
             for &column in columns {
                 let (to, mut len) = (to.words_mut(column), 0);
-                for v in vectors(simd, batch.lanes) {
+                for v in marked.vectors(simd) {
                     store(v.words(from, column).compress(marked.mask(v)), &mut to[len..]);
                     len += count(marked.mask(v));
                 }
@@ -45,6 +45,7 @@ impl Packing {
         }
         Batch {
             lanes: marked.len(),
+            awake: LaneSet::first(marked.len()),
             state: &mut self.state,
             scratch: &mut self.scratch,
             effects: batch.effects,
@@ -60,7 +61,7 @@ impl Packing {
         for (from, to, columns) in parts {
             for &column in columns {
                 let (from, mut len) = (from.words(column), 0);
-                for v in vectors(simd, batch.lanes) {
+                for v in marked.vectors(simd) {
                     let words =
                         load::<S, S::u32s>(simd, &from[len..]).expand_merge(marked.mask(v), v.words(to, column));
                     v.set_words(to, column, words);

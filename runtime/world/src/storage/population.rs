@@ -4,6 +4,8 @@
 //! offset, a worker owns a batch outright, and growth never moves an NPC. Removal only clears a lane's
 //! flags; [`Population::compact`] closes the gaps later.
 
+use std::ops::Range;
+
 use npcc_core::lane::{BATCH, Cells};
 use npcc_core::program::{Kind, Layout, body};
 
@@ -61,20 +63,26 @@ impl Population {
         })
     }
 
-    /// Appends a live row of defaults.
-    pub fn push(&mut self, layout: &Layout, tick: u64) -> usize {
-        let row = self.rows;
-        if row == self.batches.len() * BATCH {
-            self.batches.push(StoredBatch { state: Columns::zeroed(layout.len()), ..StoredBatch::default() });
+    /// Appends `count` live rows of defaults, and returns the first.
+    pub fn push(&mut self, count: usize, layout: &Layout, tick: u64) -> usize {
+        let (first, empty) = (self.rows, || StoredBatch { state: Columns::zeroed(layout.len()), ..Default::default() });
+        (self.rows, self.live) = (first + count, self.live + count);
+        self.batches.resize_with(self.rows.div_ceil(BATCH), empty);
+        for (state, lanes) in self.rows_from(first) {
+            for (cells, spec) in state.iter_mut().zip(&layout.columns) {
+                cells[lanes.clone()].fill(if spec.kind == Kind::Since { tick as u32 } else { spec.default });
+            }
+            state.words_mut(body::FLAGS)[lanes].fill(flags::LIVE | flags::AWAKE | flags::FRESH);
         }
-        self.rows += 1;
-        self.live += 1;
-        let (state, lane) = self.row_mut(row);
-        for (cells, spec) in state.iter_mut().zip(&layout.columns) {
-            cells[lane] = if spec.kind == Kind::Since { tick as u32 } else { spec.default };
-        }
-        state.set_word(body::FLAGS, lane, flags::LIVE | flags::AWAKE | flags::FRESH);
-        row
+        first
+    }
+
+    /// The columns and the lanes of the rows from `first` on, a batch at a time.
+    pub fn rows_from(&mut self, first: usize) -> impl Iterator<Item = (&mut [Cells], Range<usize>)> {
+        let rows = self.rows;
+        self.batches.iter_mut().enumerate().skip(first / BATCH).map(move |(index, batch)| {
+            (&mut *batch.state, first.saturating_sub(index * BATCH)..(rows - index * BATCH).min(BATCH))
+        })
     }
 
     pub fn vacate(&mut self, row: usize) {

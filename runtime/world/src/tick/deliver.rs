@@ -38,7 +38,6 @@ impl Simulation {
             self.events.push(Event::SharedValue { fact, faction, value });
         }
         state.custom_events.deliver(
-            &mut self.caches.custom_events,
             (directory, &mut self.populations),
             |ty| &types[ty].archetype.custom_events,
             &mut self.events,
@@ -60,13 +59,7 @@ impl Simulation {
                 self.events.push(event);
             }
             Effect::Custom { source, arg, target } => {
-                state.custom_events.push(
-                    &mut self.caches.custom_events,
-                    by,
-                    &archetype.custom_events[source],
-                    arg,
-                    target,
-                );
+                state.custom_events.push(by, &archetype.custom_events[source], arg, target);
             }
             Effect::Signal { signal, pos, radius } => {
                 let from = Member { ty, factions: &entry.factions, state: columns, lane };

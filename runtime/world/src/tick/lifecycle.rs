@@ -16,7 +16,7 @@ impl Simulation {
     pub fn push_npc(&mut self, ty: usize, npc: Entity) -> Location {
         let archetype = &self.globals.types[ty].archetype;
         let population = &mut self.populations[ty];
-        let row = population.push(&archetype.layout, self.globals.state.tick);
+        let row = population.push(1, &archetype.layout, self.globals.state.tick);
         let (state, lane) = population.row_mut(row);
         state.set_word(body::ID, lane, npc.id);
         state.set_word(body::REFERENCE, lane, npc.reference as u32);

@@ -15,7 +15,6 @@ use super::state::{State, TypeState};
 use super::uniforms::Uniforms;
 use super::workers::Workers;
 use crate::code::Behavior;
-use crate::host::custom_events::CustomEventIndex;
 use crate::host::fields::{self, FieldEntry};
 use crate::host::incoming::IncomingEvents;
 use crate::movement::avoidance::Layers;
@@ -78,7 +77,8 @@ pub(super) struct Caches {
     pub has_relations: bool,
     /// The shared facts that the host asked about on this tick, each with its faction.
     pub shared_reads: Vec<(Arc<str>, Option<Arc<str>>)>,
-    pub custom_events: CustomEventIndex,
+    /// Whether each NPC's columns say which of its custom events are waiting.
+    pub knows_waiting_events: bool,
     pub groups: GroupBuffers,
     pub ranking: Ranking,
     pub rays: Vec<Ray>,
@@ -210,10 +210,15 @@ impl Simulation {
     pub fn forget_last_tick(&mut self) {
         self.events.clear();
         self.ignored.clear();
-        self.caches.custom_events.clear();
+        self.caches.knows_waiting_events = false;
         self.caches.publisher.is_current = false;
         self.globals.types.iter_mut().for_each(|entry| entry.is_touched = true);
         self.caches.has_relations = false;
+    }
+
+    /// Call when NPCs have been given new columns.
+    pub fn note_import(&mut self) {
+        self.caches.knows_waiting_events = false;
     }
 
     /// The host's answers on the last tick that asked it for rays.

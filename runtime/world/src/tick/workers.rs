@@ -17,11 +17,14 @@ use crate::storage::columns::Columns;
 use crate::storage::packing::Packing;
 use crate::storage::population::StoredBatch;
 use crate::storage::prefetch::{self, Prefetch};
+use crate::storage::simd::*;
 use crate::storage::threads::Threads;
 
 /// Threads take runs of batches. Short runs let the others make up for a thread that started late or was slowed.
 const RUNS_PER_THREAD: usize = 16;
 const MAX_BATCHES_PER_RUN: usize = 32;
+/// After a batch with fewer awake, most of the next is likely to be passed over.
+const PREFETCH_FROM_AWAKE: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Workers {
@@ -125,14 +128,19 @@ impl Local {
             let [stored, later @ ..] = &mut run.batches[index..] else { break };
             let scratch = if archetype.groups.is_some() { &mut stored.scratch } else { &mut self.scratch };
             scratch.grow_to(archetype.scratch_columns);
-            let next = later.first().filter(|_| pass.prefetches);
             let first_row = run.first_row + index * BATCH;
+            let (lanes, mut awake) = ((run.rows - first_row).min(BATCH), LaneSet::default());
+            dispatch!(globals.simd, simd => for v in vectors(simd, lanes) {
+                awake.mark(v, v.awake(&stored.state));
+            });
+            let next = later.first().filter(|_| pass.prefetches && awake.len() >= PREFETCH_FROM_AWAKE);
             let batch = Batch {
                 simd: globals.simd,
                 tick: globals.state.tick,
                 ty: run.ty,
                 first_row,
-                lanes: (run.rows - first_row).min(BATCH),
+                lanes,
+                awake,
                 state: &mut stored.state,
                 scratch,
                 think: archetype.think,

@@ -1,9 +1,10 @@
-//! Checkpoints for rollback beside a plain copy of as many bytes, and snapshots for scale.
+//! Checkpoints for rollback beside a plain copy of as many bytes, and restoring a snapshot beside saving it.
 
 use std::cell::RefCell;
 use std::hint::black_box;
 
-use npcc_runtime::Checkpoint;
+use npcc_nav::{Body, Level, LevelSpec, Solid};
+use npcc_runtime::{Checkpoint, World};
 
 use super::tick::{Field, Ours};
 use crate::behaviors;
@@ -38,17 +39,46 @@ pub fn run(report: &mut Report) {
 
         let snapshot = world.borrow().snapshot();
         let [saving, restoring] = in_turns(
-            1,
             5,
+            2,
             [&mut || time(|| drop(world.borrow().snapshot())), &mut || {
                 time(|| drop(world.borrow_mut().restore(&snapshot).unwrap()))
             }],
         );
         let (saving, restoring, each) =
             (saving.per(1) / 1e6, restoring.per(1) / 1e6, snapshot.as_bytes().len() / count);
-        report.figure(
-            &format!("Snapshot, {guards}"),
-            &format!("{saving:.1} ms to save, {restoring:.1} ms to restore, {each} bytes each"),
-        );
+        let measured = format!("{restoring:.1} ms over {saving:.1} ms to save; {each} bytes each");
+        report.ratio(&format!("Restoring, {guards}"), &measured, restoring / saving, Target::AtMost(3.0));
     }
+    built_in_play(report, &guard);
+}
+
+/// A level to which the game has added all its boxes, restored into a world that has none yet.
+fn built_in_play(report: &mut Report, guard: &npcc_runtime::Behavior) {
+    const BOXES: usize = 10_000;
+    let (ground, random) = (LevelSpec::flat([0.0, 0.0, 512.0, 512.0]), &mut fastrand::Rng::with_seed(7));
+    let crates = std::iter::repeat_with(|| [(); 2].map(|()| random.u16(1..510).into()));
+    let crates: Vec<_> =
+        crates.map(|[x, z]| Solid { min: [x, 0.0, z], max: [x + 1.0, 2.0, z + 1.0] }).take(BOXES).collect();
+    let bare = || {
+        let mut world = World::new(0);
+        world.set_level(Level::new(ground.clone()).unwrap()).unwrap();
+        world.add_type(guard).unwrap();
+        world
+    };
+    let mut played = bare();
+    crates.iter().for_each(|&solid| _ = played.add_box(solid).unwrap());
+    let (snapshot, mut whole) = (played.snapshot(), ground.clone());
+    whole.boxes = crates;
+    let mut restore = || {
+        let mut world = bare();
+        time(|| drop(world.restore(&snapshot).unwrap()))
+    };
+    let mut build = || time(|| drop(Level::new(whole.clone()).unwrap().walkable(Body::default())));
+    let [restoring, building] = in_turns(5, 1, [&mut restore, &mut build]).map(|times| times.per(1) / 1e6);
+    let (work, measured) = (
+        format!("Restoring {} boxes added in play", grouped(BOXES)),
+        format!("{restoring:.0} ms over {building:.0} ms to build that level"),
+    );
+    report.ratio(&work, &measured, restoring / building, Target::AtMost(2.0));
 }

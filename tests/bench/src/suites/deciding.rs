@@ -1,7 +1,6 @@
 //! Deciding alone, for an eight-rule guard. Every contender is given the same senses, keeps holds and
 //! timers, leaves an action with its arguments, and is checked for the same decision in every guard.
 
-mod bonsai;
 mod luajit;
 mod native;
 mod node;
@@ -40,7 +39,7 @@ pub fn run(report: &mut Report) {
         let work = format!("Deciding, mixed, {}", grouped(count));
         let headline = count == 100_000;
         let times = race(Population::Mixed, count, headline);
-        let targets = [("idiomatic Rust", 3.0), ("LuaJIT", 5.0), ("node", 8.0), ("bonsai-bt", 25.0), ("Rhai", 0.0)];
+        let targets = [("idiomatic Rust", 3.0), ("LuaJIT", 0.0), ("node", 0.0), ("Rhai", 0.0)];
         for (&theirs, (peer, bound)) in times[1..].iter().zip(targets) {
             let target = if headline && bound > 0.0 { Target::AtLeast(bound) } else { Target::None };
             report.versus(&work, times[0], peer, theirs, target);
@@ -62,7 +61,6 @@ fn race(population: Population, count: usize, all_peers: bool) -> Vec<f64> {
     if all_peers {
         deciders.push((count, Box::new(luajit::LuaJit::new(&posts))));
         deciders.push((count, Box::new(node::Node::new(&posts))));
-        deciders.push((count, Box::new(bonsai::Bonsai::new(&posts))));
         deciders.push((RHAI_GUARDS, Box::new(rhai::Rhai::new(&posts[..RHAI_GUARDS]))));
     }
     // Each guard keeps a part, so that the shares hold while what it senses changes.

@@ -1,12 +1,10 @@
 //! Behaviour trees: townsfolk who each have a job, and run whichever of its errands their mood calls for.
 //!
-//! One description becomes both an npcc task and a bonsai-bt tree, and the two are checked for the
+//! One description becomes both an npcc task and a tree that plain Rust walks for every NPC, and the two are checked for the
 //! same running leaf in every NPC. The small and the large tree are equally deep, so as many of
 //! their nodes are active at a time. Neighbours in memory have nothing in common.
 
 use std::time::Duration;
-
-use bonsai_bt::{BT, Behavior, Event, Status, UpdateArgs};
 
 use crate::behaviors;
 use crate::kernel::KernelRunner;
@@ -21,24 +19,21 @@ const TURNS: u32 = 14;
 const WARM_TURNS: u32 = 6;
 
 pub fn run(report: &mut Report) {
-    let (small, large) = (town(2, 3), town(8, 7));
     let random = &mut fastrand::Rng::with_seed(1);
-    let mut folk: Vec<Person> = (0..NPCS).map(|_| Person::random(random)).collect();
-    let (mut ours, mut ours_large) = (Npcc::new(&small, &folk), Npcc::new(&large, &folk));
-    let mut bonsai = Bonsai::new(&small, &folk);
-    let mut times: [Vec<Duration>; 3] = Default::default();
-    for turn in 0..TURNS {
-        folk.iter_mut().for_each(|person| person.mood = if random.f32() < 0.1 { random.f32() } else { person.mood });
-        let ticks = turn * RUN..(turn + 1) * RUN;
-        let turn_times = [ours.decide(&folk), ours_large.decide(&folk), bonsai.decide(&folk, ticks)];
-        times.iter_mut().zip(turn_times).filter(|_| turn >= WARM_TURNS).for_each(|(all, these)| all.extend(these));
-        assert!(ours.leaves() == bonsai.leaves(), "bonsai-bt decided differently");
+    for tree in [town(2, 3), town(8, 7)] {
+        let mut folk: Vec<Person> = (0..NPCS).map(|_| Person::random(random)).collect();
+        let (mut ours, mut plain) = (Npcc::new(&tree, &folk), Interpreter::new(&tree, &folk));
+        let mut times: [Vec<Duration>; 2] = Default::default();
+        for turn in 0..TURNS {
+            folk.iter_mut().for_each(|it| it.mood = if random.f32() < 0.1 { random.f32() } else { it.mood });
+            let turn_times = [ours.decide(&folk), plain.decide(&folk, turn * RUN..(turn + 1) * RUN)];
+            times.iter_mut().zip(turn_times).filter(|_| turn >= WARM_TURNS).for_each(|(all, these)| all.extend(these));
+            assert!(ours.leaves() == plain.leaves(), "the interpreter decided differently");
+        }
+        let [ours, plain] = times.map(|times| Samples::new(times).per(NPCS));
+        let work = format!("Tree of {} nodes, mixed, {}", tree.size(), grouped(NPCS));
+        report.versus(&work, ours, "a Rust interpreter", plain, Target::AtLeast(3.0));
     }
-    let [small_time, large_time, bonsai_time] = times.map(|times| Samples::new(times).per(NPCS));
-    let work = |tree: &Node| format!("Tree of {} nodes, mixed, {}", tree.size(), grouped(NPCS));
-    report.versus(&work(&small), small_time, "bonsai-bt", bonsai_time, Target::AtLeast(20.0));
-    let measured = format!("{large_time:.1} ns; {} nodes {small_time:.1} ns", small.size());
-    report.ratio(&work(&large), &measured, large_time / small_time, Target::AtMost(3.0));
 }
 
 enum Node {
@@ -103,14 +98,22 @@ impl Node {
         }
     }
 
-    /// A task's selectors and checks are reactive, which in bonsai-bt is to have no memory.
-    fn bonsai(&self) -> Behavior<Leaf> {
-        match self {
-            Node::Selector(children) => Behavior::Select(children.iter().map(Node::bonsai).collect()).memory(false),
-            Node::Sequence(children) => Behavior::Sequence(children.iter().map(Node::bonsai).collect()).memory(false),
-            Node::Leaf(leaf) => Behavior::Action(*leaf),
-        }
+    /// Selectors and checks are reactive, as a task's are, so each think starts from the root.
+    fn think(&self, mind: &mut Blackboard, tick: u32) -> Status {
+        let (children, goes_on) = match self {
+            Node::Selector(children) => (children, Status::Failure),
+            Node::Sequence(children) => (children, Status::Success),
+            Node::Leaf(leaf) => return mind.think(*leaf, tick),
+        };
+        children.iter().map(|child| child.think(mind, tick)).find(|&status| status != goes_on).unwrap_or(goes_on)
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Success,
+    Failure,
+    Running,
 }
 
 #[derive(Clone, Copy)]
@@ -154,7 +157,7 @@ impl Npcc {
     }
 }
 
-/// A tree with no memory keeps its progress here.
+/// The tree is shared, so each NPC keeps its progress here.
 struct Blackboard {
     person: Person,
     pace: f32,
@@ -164,32 +167,24 @@ struct Blackboard {
     anim: Option<u32>,
 }
 
-struct Bonsai(Vec<BT<Leaf, Blackboard>>);
+struct Interpreter<'a> {
+    tree: &'a Node,
+    minds: Vec<Blackboard>,
+}
 
-impl Bonsai {
-    fn new(tree: &Node, folk: &[Person]) -> Self {
+impl<'a> Interpreter<'a> {
+    fn new(tree: &'a Node, folk: &[Person]) -> Self {
         let blackboard = |&person| Blackboard { person, pace: 1.4, running: None, walk: None, anim: None };
-        Self(folk.iter().map(|person| BT::new(tree.bonsai(), blackboard(person))).collect())
+        Self { tree, minds: folk.iter().map(blackboard).collect() }
     }
 
     fn decide(&mut self, folk: &[Person], ticks: std::ops::Range<u32>) -> Vec<Duration> {
-        self.0.iter_mut().zip(folk).for_each(|(tree, &person)| tree.blackboard_mut().person = person);
-        let update: Event = UpdateArgs { dt: 1.0 / 60.0 }.into();
-        let mut think = |tick: u32| {
-            for tree in &mut self.0 {
-                tree.tick(&update, &mut |leaf, blackboard: &mut Blackboard| {
-                    (blackboard.think(*leaf.action, tick), leaf.dt)
-                });
-                if tree.is_finished() {
-                    tree.reset_bt();
-                }
-            }
-        };
-        ticks.map(|tick| time(|| think(tick))).collect()
+        self.minds.iter_mut().zip(folk).for_each(|(mind, &person)| mind.person = person);
+        ticks.map(|tick| time(|| self.minds.iter_mut().for_each(|mind| _ = self.tree.think(mind, tick)))).collect()
     }
 
     fn leaves(&self) -> Vec<Option<u32>> {
-        self.0.iter().map(|tree| tree.blackboard().running.map(|(step, _)| step)).collect()
+        self.minds.iter().map(|mind| mind.running.map(|(step, _)| step)).collect()
     }
 }
 

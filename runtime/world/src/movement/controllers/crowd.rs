@@ -14,7 +14,7 @@ pub(super) struct Crowd {
 
 impl Crowd {
     pub fn steer(&self, batch: &mut Batch<'_>) {
-        dispatch!(batch.simd, simd => for v in vectors(simd, batch.lanes) {
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             let pace = v.numbers(batch.scratch, intent::SPEED).min(self.motion.top_speed);
             let to_aim = Flat::to_target(v, batch);
             let distance = to_aim.length();

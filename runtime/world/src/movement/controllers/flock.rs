@@ -71,7 +71,7 @@ impl Flock {
     pub fn steer(&self, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {
         dispatch!(batch.simd, simd => {
             let mut driving = LaneSet::default();
-            for v in vectors(simd, batch.lanes) {
+            for v in batch.awake.vectors(simd) {
                 driving.mark(v, seeking(v, batch) | v.awake(batch.state) & has_mode(v, batch.scratch, Mode::Drive));
             }
             let lists = neighbours.lists(batch, driving, false);

@@ -30,9 +30,9 @@ pub(super) fn steps(
     context: &NavigationContext<'_>,
 ) {
     floor.forget_changed(batch.state, batch.lanes, &context.state.changes, navigation.body.radius);
-    let (state, scratch, used) = (&*batch.state, &*batch.scratch, batch.lanes);
+    let (state, scratch) = (&*batch.state, &*batch.scratch);
     let mut marked = LaneSet::default();
-    dispatch!(batch.simd, simd => for v in vectors(simd, used) {
+    dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
         let from = [v.numbers(scratch, before), v.numbers(scratch, before + 1)];
         let to = [v.numbers(state, body::POS), v.numbers(state, body::POS + 2)];
         let is_free = floor.holds(v, state, [from, to], v.numbers(state, body::POS + 1));
@@ -133,9 +133,9 @@ fn cross_link(
 
 /// Motion judged the move by the waypoint that it was given; this judges it by the action's own target.
 pub(super) fn report(navigation: &Navigation, report: Report, batch: &mut Batch<'_>, context: &NavigationContext<'_>) {
-    let (state, scratch, used) = (&mut *batch.state, &*batch.scratch, batch.lanes);
+    let (state, scratch) = (&mut *batch.state, &*batch.scratch);
     let mut marked = LaneSet::default();
-    dispatch!(batch.simd, simd => for v in vectors(simd, used) {
+    dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
         // Most are level with their targets and have a way there, and need no more than this.
         let mode = v.words(scratch, report.mode) & intent::MODE_BITS;
         let (aiming, awake) = (mode.simd_eq(Mode::Go as u32) | mode.simd_eq(Mode::DriveTo as u32), v.awake(state));

@@ -39,8 +39,8 @@ impl Crossings {
 
     /// Before steering: flags the NPCs that are crossing, and the routes of those whose choice of ways has changed.
     pub fn flag_routes(&self, route: &RouteColumns, batch: &mut Batch<'_>) {
-        let (state, lanes, mut marked) = (&mut *batch.state, batch.lanes, LaneSet::default());
-        dispatch!(batch.simd, simd => for v in vectors(simd, lanes) {
+        let (state, mut marked) = (&mut *batch.state, LaneSet::default());
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             let (awake, flags, none) = (v.awake(state), v.words(state, route.flags), v.splat_word(0));
             let crossing = v.words(state, self.columns.kind).simd_ne(0).select(v.splat_word(CROSSING), none);
             v.change_words(state, route.flags, awake, flags & !CROSSING | crossing);

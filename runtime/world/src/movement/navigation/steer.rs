@@ -62,8 +62,8 @@ pub(super) fn along_routes(
         tick: batch.tick as u32,
         level_changed: !context.state.changes.is_empty(),
     };
-    let (state, scratch, used) = (&mut *batch.state, &mut *batch.scratch, batch.lanes);
-    dispatch!(batch.simd, simd => for vector in vectors(simd, used) {
+    let (state, scratch) = (&mut *batch.state, &mut *batch.scratch);
+    dispatch!(batch.simd, simd => for vector in batch.awake.vectors(simd) {
         marked.mark(vector, fast_path.pass(vector, state, scratch));
     });
 

@@ -48,8 +48,8 @@ impl Wander {
         search: &mut Search,
     ) {
         let mut marked = LaneSet::default();
-        let (state, scratch, used) = (&mut *batch.state, &mut *batch.scratch, batch.lanes);
-        dispatch!(batch.simd, simd => for v in vectors(simd, used) {
+        let (state, scratch) = (&mut *batch.state, &mut *batch.scratch);
+        dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             let wandering = v.awake(state) & has_mode(v, scratch, Mode::Wander);
             let point = [v.numbers(state, self.point), v.numbers(state, self.point + 1), v.numbers(state, self.point + 2)];
             let (x, z) = (point[0] - v.numbers(state, body::POS), point[2] - v.numbers(state, body::POS + 2));

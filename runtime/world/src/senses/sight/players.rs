@@ -43,7 +43,7 @@ impl Sight {
         let players = &context.index.targets.players;
         let passing = self.passing_factions(context.factions, PLAYER_ALLEGIANCE);
         let mut active = LaneSet::default();
-        for v in vectors(simd, batch.lanes) {
+        for v in batch.awake.vectors(simd) {
             active.mark(v, self.tracking.is_busy(v, batch.state));
         }
         let reach = self.vision.reach(batch.state, batch.lanes);

@@ -1,103 +1,128 @@
-// The guard in JavaScript: an object for each, and an `if` chain. It answers one command for each line of input.
+// The guard in JavaScript: a typed array for each field, and an `if` chain.
+// It answers one command for each line of input.
 import { performance } from "node:perf_hooks"
 import process from "node:process"
 import { createInterface } from "node:readline"
 
 const [STAND, FACE, GO] = [0, 1, 2]
 
-// A literal gives V8 every field in the object itself, which is its fastest layout.
-const makeGuard = ([[x, , z], beat]) => ({
-  x, z, beat: beat.map(([x, y, z]) => ({ x, y, z })), walk: 1.5, run: 3.5, reach: 1.5,
-  leg: 0, called: false, hasLead: false, leadX: 0.5, leadY: 0.5, leadZ: 0.5,
-  rule: -1, holdUntil: 0, nextStrike: 0, mode: STAND, goalX: 0.5, goalY: 0.5, goalZ: 0.5, speed: 0.5,
-  seen: false, distance: 0.5, targetX: 0.5, targetY: 0.5, targetZ: 0.5, heard: false, noiseX: 0.5, noiseY: 0.5, noiseZ: 0.5,
-})
+/** The arrays are constants of one closure, which lets V8 compile their addresses into the code. */
+function garrison(posts) {
+  const count = posts.length
+  const floats = (value = 0) => new Float32Array(count).fill(value)
+  const ints = (value = 0) => new Int32Array(count).fill(value)
+  const bytes = () => new Uint8Array(count)
+  const [x, z, walk, run, reach] = [floats(), floats(), floats(1.5), floats(3.5), floats(1.5)]
+  const [leg, beatStart, beatLength, called, hasLead] = [ints(), ints(), ints(), bytes(), bytes()]
+  const [leadX, leadY, leadZ, rules, holdUntil, nextStrike] = [floats(), floats(), floats(), ints(-1), ints(), ints()]
+  const [modes, goalX, goalY, goalZ, speeds] = [bytes(), floats(), floats(), floats(), floats()]
+  const [seen, distance, targetX, targetY, targetZ] = [bytes(), floats(), floats(), floats(), floats()]
+  const [heard, noiseX, noiseY, noiseZ] = [bytes(), floats(), floats(), floats()]
+  const points = Float32Array.from(posts.flatMap(([, beat]) => beat.flat()))
+  const events = new Int32Array(2 * count)
+  posts.reduce((start, [pos, beat], i) => {
+    [x[i], , z[i]] = pos
+    beatStart[i] = start
+    beatLength[i] = beat.length
+    return start + 3 * beat.length
+  }, 0)
 
-function apart(guard, x, z) {
-  const dx = guard.x - x
-  const dz = guard.z - z
-  return Math.sqrt(dx * dx + dz * dz)
-}
-
-function act(guard, mode, x, y, z, speed) {
-  guard.mode = mode
-  guard.goalX = x
-  guard.goalY = y
-  guard.goalZ = z
-  guard.speed = speed
-}
-
-function decide(guard, index, tick, events) {
-  if (tick < guard.holdUntil) return
-  let rule = 8
-  if (guard.seen && guard.distance < guard.reach) {
-    rule = 0
-    if (guard.rule !== 0 || tick >= guard.nextStrike) {
-      guard.nextStrike = tick + 30
-      if (apart(guard, guard.targetX, guard.targetZ) <= guard.reach) events.push(index, -1)
-    }
-    act(guard, FACE, guard.targetX, guard.targetY, guard.targetZ, 0)
-  } else if (guard.seen && !guard.called) {
-    rule = 1
-    if (guard.rule !== 1) events.push(index, -2)
-    guard.called = true
-    guard.holdUntil = tick + 10
-    guard.mode = STAND
-  } else if (guard.seen) {
-    rule = 2
-    guard.hasLead = false
-    act(guard, GO, guard.targetX, guard.targetY, guard.targetZ, guard.run)
-  } else if (guard.heard) {
-    rule = 3
-    guard.hasLead = true
-    guard.leadX = guard.noiseX
-    guard.leadY = guard.noiseY
-    guard.leadZ = guard.noiseZ
-    act(guard, GO, guard.noiseX, guard.noiseY, guard.noiseZ, guard.run)
-  } else if (guard.hasLead && apart(guard, guard.leadX, guard.leadZ) > 1.5) {
-    rule = 4
-    act(guard, GO, guard.leadX, guard.leadY, guard.leadZ, guard.run)
-  } else if (guard.hasLead) {
-    rule = 5
-    guard.hasLead = false
-    guard.mode = STAND
-  } else if (guard.called) {
-    rule = 6
-    guard.called = false
-    guard.mode = STAND
-  } else if (guard.beat.length > 0) {
-    rule = 7
-    if (apart(guard, guard.beat[guard.leg].x, guard.beat[guard.leg].z) <= 0.5) guard.leg = (guard.leg + 1) % guard.beat.length
-    const waypoint = guard.beat[guard.leg]
-    act(guard, GO, waypoint.x, waypoint.y, waypoint.z, guard.walk)
-  } else {
-    guard.mode = STAND
+  function apart(i, toX, toZ) {
+    const dx = x[i] - toX
+    const dz = z[i] - toZ
+    return Math.sqrt(dx * dx + dz * dz)
   }
-  if (rule !== guard.rule) events.push(index, rule)
-  guard.rule = rule
+
+  function act(i, mode, toX, toY, toZ, speed) {
+    modes[i] = mode
+    goalX[i] = toX
+    goalY[i] = toY
+    goalZ[i] = toZ
+    speeds[i] = speed
+  }
+
+  function decideAll(tick) {
+    let emitted = 0
+    for (let i = 0; i < count; i++) {
+      if (tick < holdUntil[i]) continue
+      let rule = 8
+      let emits = false
+      if (seen[i] && distance[i] < reach[i]) {
+        rule = 0
+        if (rules[i] !== 0 || tick >= nextStrike[i]) {
+          nextStrike[i] = tick + 30
+          emits = apart(i, targetX[i], targetZ[i]) <= reach[i]
+        }
+        act(i, FACE, targetX[i], targetY[i], targetZ[i], 0)
+      } else if (seen[i] && !called[i]) {
+        rule = 1
+        emits = rules[i] !== 1
+        called[i] = 1
+        holdUntil[i] = tick + 10
+        modes[i] = STAND
+      } else if (seen[i]) {
+        rule = 2
+        hasLead[i] = 0
+        act(i, GO, targetX[i], targetY[i], targetZ[i], run[i])
+      } else if (heard[i]) {
+        rule = 3
+        hasLead[i] = 1
+        leadX[i] = noiseX[i]
+        leadY[i] = noiseY[i]
+        leadZ[i] = noiseZ[i]
+        act(i, GO, noiseX[i], noiseY[i], noiseZ[i], run[i])
+      } else if (hasLead[i] && apart(i, leadX[i], leadZ[i]) > 1.5) {
+        rule = 4
+        act(i, GO, leadX[i], leadY[i], leadZ[i], run[i])
+      } else if (hasLead[i]) {
+        rule = 5
+        hasLead[i] = 0
+        modes[i] = STAND
+      } else if (called[i]) {
+        rule = 6
+        called[i] = 0
+        modes[i] = STAND
+      } else if (beatLength[i] > 0) {
+        rule = 7
+        let at = beatStart[i] + 3 * leg[i]
+        if (apart(i, points[at], points[at + 2]) <= 0.5) {
+          leg[i] = (leg[i] + 1) % beatLength[i]
+          at = beatStart[i] + 3 * leg[i]
+        }
+        act(i, GO, points[at], points[at + 1], points[at + 2], walk[i])
+      } else {
+        modes[i] = STAND
+      }
+      if (emits || rule !== rules[i]) {
+        rules[i] = rule
+        events[emitted++] = i
+        events[emitted++] = Number(emits)
+      }
+    }
+  }
+
+  return {
+    sense(rows) {
+      rows.forEach(([sighting, noise], i) => {
+        seen[i] = Number(sighting !== null)
+        heard[i] = Number(noise !== null)
+        if (sighting) [[targetX[i], targetY[i], targetZ[i]], distance[i]] = sighting
+        if (noise) [noiseX[i], noiseY[i], noiseZ[i]] = noise
+      })
+    },
+    decide(tick) {
+      const start = performance.now()
+      decideAll(tick)
+      return performance.now() - start
+    },
+    rules: () => Array.from(rules),
+  }
 }
 
-let guards = []
 const commands = {
   post(posts) {
-    guards = posts.map(makeGuard)
+    Object.assign(commands, garrison(posts))
   },
-  sense(rows) {
-    rows.forEach(([sighting, noise], index) => {
-      const guard = guards[index]
-      guard.seen = sighting !== null
-      guard.heard = noise !== null
-      if (sighting) [[guard.targetX, guard.targetY, guard.targetZ], guard.distance] = sighting
-      if (noise) [guard.noiseX, guard.noiseY, guard.noiseZ] = noise
-    })
-  },
-  decide(tick) {
-    const events = []
-    const start = performance.now()
-    for (let index = 0; index < guards.length; index++) decide(guards[index], index, tick, events)
-    return performance.now() - start
-  },
-  rules: () => guards.map((guard) => guard.rule),
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

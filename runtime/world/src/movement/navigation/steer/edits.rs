@@ -24,8 +24,10 @@ impl Walker<'_, '_> {
         for change in &self.context.state.changes {
             let distance = |point| change.distance(point, navigation.body.radius);
             if change.is_light {
-                if self.stealth && self.is_touched_by(change, end) {
-                    is_upset |= distance(self.pos) <= NEAR_LIGHT;
+                let (is_near, is_by_route) =
+                    (distance(self.pos) <= NEAR_LIGHT, distance(self.pos) + distance(end) <= left);
+                if self.stealth && is_by_route && (is_near || !self.has(RELIT)) && self.is_touched_by(change, end) {
+                    is_upset |= is_near;
                     self.set(RELIT, true);
                 }
             } else if self.stealth || self.has(SHORT) {
