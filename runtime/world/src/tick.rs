@@ -40,11 +40,21 @@ pub(crate) type CastRays<'a> = &'a mut dyn FnMut(&[Ray], &mut [bool]);
 impl Simulation {
     pub fn tick(&mut self, cast: Option<CastRays<'_>>) {
         let mode = FloatMode::set();
-        self.timed(Phase::Prepare, Self::prepare);
-        if let Some(cast) = cast {
-            self.for_each_batch(|_| true, batch::collect_rays);
-            self.answer_rays(|rays, clear| mode.as_the_host_had_it(|| cast(rays, clear)));
-        }
+        let Some(cast) = cast else {
+            return self.with_crew(|it| {
+                it.timed(Phase::Prepare, Self::prepare);
+                it.finish_tick();
+            });
+        };
+        self.with_crew(|it| {
+            it.timed(Phase::Prepare, Self::prepare);
+            it.for_each_batch(|_| true, batch::collect_rays);
+        });
+        self.answer_rays(|rays, clear| mode.as_the_host_had_it(|| cast(rays, clear)));
+        self.with_crew(Self::finish_tick);
+    }
+
+    fn finish_tick(&mut self) {
         // Group rules read what all members sensed, so types with groups sense in a pass of their own.
         if self.globals.types.iter().any(|entry| entry.archetype.groups.is_some()) {
             self.for_each_batch(|archetype| archetype.groups.is_some(), batch::sense);
@@ -84,10 +94,9 @@ impl Simulation {
             uniforms::tabulate_relations(&mut self.globals);
         }
         self.globals.mail.rebuild(&self.globals.state.mail, &self.globals.directory);
-        self.index_senses();
+        self.build_indexes();
         self.publish();
         self.choose_resting_types();
-        self.index_poses();
         uniforms::fill(&mut self.globals);
     }
 
@@ -103,9 +112,11 @@ impl Simulation {
         }
     }
 
-    fn index_senses(&mut self) {
-        let Globals { state, types, level, simd, senses, watch, .. } = &mut self.globals;
-        let sensed = types.iter().zip(&self.populations).map(|(entry, population)| SensedType {
+    /// Indexes where everyone is, since a worker cannot read another's batch.
+    fn build_indexes(&mut self) {
+        let Globals { state, types, level, simd, senses, watch, headings, layers, .. } = &mut self.globals;
+        let (populations, crew) = (&self.populations, self.workers.crew);
+        let sensed = types.iter().zip(populations).map(|(entry, population)| SensedType {
             senses: &entry.archetype.senses,
             factions: &entry.factions,
             population,
@@ -119,23 +130,16 @@ impl Simulation {
             level: level.as_ref(),
             is_explained: watch.is_some(),
         };
-        senses.rebuild(sensed, &scene);
-    }
-
-    /// Indexes where everyone is, since a worker cannot read another's batch.
-    fn index_poses(&mut self) {
-        let Globals { state, types, simd, headings, layers, .. } = &mut self.globals;
-        let populations = &self.populations;
+        let avoiders = types.iter().map(|entry| entry.archetype.avoidance.as_ref()).zip(populations);
+        crew.join(|| senses.rebuild(sensed, &scene), || layers.rebuild(avoiders, &state.roster.players, *simd, crew));
         headings.rebuild(
             types.iter().map(|entry| (&entry.archetype.queries, entry.archetype.model().is_thing)),
             &state.roster,
             populations,
         );
-        let avoiders = types.iter().map(|entry| entry.archetype.avoidance.as_ref()).zip(populations);
-        layers.rebuild(avoiders, &state.roster.players, *simd, &mut self.workers.threads);
         for (ty, (entry, population)) in types.iter_mut().zip(populations).enumerate() {
             if let Some(flock) = entry.archetype.controller.as_ref().and_then(Controller::flock) {
-                flock.find_neighbours(ty, population, &mut entry.flock, *simd, &mut self.workers.threads);
+                flock.find_neighbours(ty, population, &mut entry.flock, *simd, crew);
             }
         }
     }

@@ -127,14 +127,7 @@ impl Geometry {
             }
         }
         if let Some(mesh) = &self.mesh {
-            mesh.for_each(
-                |bounds| bounds.footprint().contains(at),
-                |face| {
-                    if let Some(y) = face.height_at(at).filter(|_| face.is_walkable) {
-                        visit(Span::solid(y, y, face.index as u32));
-                    }
-                },
-            );
+            mesh.for_each_floor(at, |face, y| visit(Span::solid(y, y, face as u32)));
         }
     }
 

@@ -28,6 +28,8 @@ struct Node {
     next: u32,
     /// A leaf's faces. Other nodes have none.
     faces: std::ops::Range<u32>,
+    /// Whether any face under it is walkable.
+    has_floor: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -70,13 +72,14 @@ impl IndexedMesh {
     }
 
     pub fn has_floor(&self) -> bool {
-        self.faces.iter().any(|face| face & WALKABLE != 0)
+        self.nodes[0].has_floor
     }
 
     /// Halves the faces along the axis on which their centres are most spread out.
     fn add_node(&mut self, faces: &mut [(Point, u32)]) -> Solid {
         let (index, first) = (self.nodes.len(), self.faces.len() as u32);
-        self.nodes.push(Node { bounds: bounds_of([]), next: 0, faces: first..first });
+        let has_floor = faces.iter().any(|face| face.1 & WALKABLE != 0);
+        self.nodes.push(Node { bounds: bounds_of([]), next: 0, faces: first..first, has_floor });
         let bounds = if faces.len() <= FACES_PER_LEAF {
             self.faces.extend(faces.iter().map(|face| face.1));
             self.nodes[index].faces.end = self.faces.len() as u32;
@@ -115,6 +118,20 @@ impl IndexedMesh {
         }
     }
 
+    /// Visits the walkable faces at a position, each by its index and with its height there.
+    #[inline]
+    pub fn for_each_floor(&self, [x, z]: Flat, mut visit: impl FnMut(usize, f32)) {
+        let mut index = 0;
+        while let Some(Node { bounds: Solid { min, max }, next, faces, has_floor }) = self.nodes.get(index) {
+            let is_wanted = has_floor & (min[0] <= x) & (x <= max[0]) & (min[2] <= z) & (z <= max[2]);
+            index = std::hint::select_unpredictable(is_wanted, index + 1, *next as usize);
+            if is_wanted & !faces.is_empty() {
+                let floors = self.faces[faces.start as usize..faces.end as usize].iter().filter(|&face| face & WALKABLE != 0);
+                floors.map(|&face| self.face(face)).for_each(|face| _ = face.height_at([x, z]).map(|y| visit(face.index, y)));
+            }
+        }
+    }
+
     /// The faces whose footprints meet a rectangle, in the order that they were given.
     pub fn over(&self, rect: Rect) -> Vec<Face> {
         let mut faces = Vec::new();
@@ -136,7 +153,7 @@ impl Face {
         let weights = [(b, c), (c, a), (a, b)].map(|(p, q)| p[0] * q[1] - p[1] * q[0]);
         let total = weights[0] + weights[1] + weights[2];
         let [first, second, third] = self.corners.map(|corner| f64::from(corner[1]));
-        let is_inside = total != 0.0 && weights.iter().all(|weight| weight / total >= -EDGE_SLACK);
+        let is_inside = weights.iter().fold(total != 0.0, |all, weight| all & (weight * total >= -EDGE_SLACK * total * total));
         is_inside.then(|| (first + ((second - first) * weights[1] + (third - first) * weights[2]) / total) as f32 + 0.0)
     }
 

@@ -132,7 +132,9 @@ impl Walkable<'_> {
             let has_room = [start, stop].iter().all(|end| {
                 (end.at[across] - portal.line).abs() > 1.5 * TURNING_ROOM || ![*from, portal.to].contains(&end.region)
             });
-            let mut gate = [0, 1].map(|end| self.corner(*from, portal, end, has_room));
+            let regions = [graph.region(*from), graph.region(portal.to)];
+            let corner = |end| corner(portal, *from, regions, end, has_room);
+            let mut gate = [corner(0), corner(1)];
             if (portal.side.sign() > 0.0) == (across == 0) {
                 gate.reverse();
             }
@@ -142,7 +144,7 @@ impl Walkable<'_> {
                     (gate[1].spot.at[along] - to[along]).abs() < (gate[0].spot.at[along] - to[along]).abs(),
                 )]; 2]
             };
-            let (before, weights) = (gates.len() - 1, [*from, portal.to].map(|region| graph.region(region).weight));
+            let (before, weights) = (gates.len() - 1, [regions[0].weight, regions[1].weight]);
             if last.is_some_and(|last| last.side == portal.side.opposite()) {
                 // Leaving by the side that it came in by, the line has to run along that side.
                 let entered = gates[before];
@@ -158,30 +160,6 @@ impl Walkable<'_> {
             last = Some(portal);
         }
         gates.push(inside(stop));
-    }
-
-    /// One end of a portal's gate. At a square corner it is set back from both faces, if there is room.
-    #[inline]
-    fn corner(&self, from: RegionId, portal: &Portal, end: usize, has_room: bool) -> Corner {
-        let back = TURNING_ROOM.min((portal.ends[1] - portal.ends[0]) * 0.4);
-        let at = portal.point(portal.ends[end] + if end == 0 { back } else { -back });
-        let mut corner = Corner {
-            spot: Spot { at, region: portal.to },
-            wall: portal.is_walled[end].then(|| portal.point(portal.ends[end])),
-        };
-        let regions = [from, portal.to].map(|region| self.graph.region(region));
-        if portal.is_walled[end] && has_room {
-            let overhang = |region: &&Region| (region.span(portal.line)[end] - portal.ends[end]).abs() > 2.0 * back;
-            if let Some(wider) = regions.iter().position(overhang) {
-                let depth = back.min((regions[wider].z[1] - regions[wider].z[0]) * 0.4);
-                let toward = if wider == 0 { -portal.side.sign() } else { portal.side.sign() };
-                let at = [at[0], at[1] + toward * depth];
-                if regions[wider].depth(at) > 0.0 {
-                    corner.spot = Spot { at, region: [from, portal.to][wider] };
-                }
-            }
-        }
-        corner
     }
 
     /// Drops each corner that can be cut, and returns how many sweeps that took.
@@ -207,6 +185,29 @@ impl Walkable<'_> {
         sweeps
     }
 }
+
+    /// One end of a portal's gate. At a square corner it is set back from both faces, if there is room.
+    #[inline(always)]
+    fn corner(portal: &Portal, from: RegionId, regions: [&Region; 2], end: usize, has_room: bool) -> Corner {
+        let back = TURNING_ROOM.min((portal.ends[1] - portal.ends[0]) * 0.4);
+        let at = portal.point(portal.ends[end] + if end == 0 { back } else { -back });
+        let mut corner = Corner {
+            spot: Spot { at, region: portal.to },
+            wall: portal.is_walled[end].then(|| portal.point(portal.ends[end])),
+        };
+        if portal.is_walled[end] && has_room {
+            let overhang = |region: &&Region| (region.span(portal.line)[end] - portal.ends[end]).abs() > 2.0 * back;
+            if let Some(wider) = regions.iter().position(overhang) {
+                let depth = back.min((regions[wider].z[1] - regions[wider].z[0]) * 0.4);
+                let toward = if wider == 0 { -portal.side.sign() } else { portal.side.sign() };
+                let at = [at[0], at[1] + toward * depth];
+                if regions[wider].depth(at) > 0.0 {
+                    corner.spot = Spot { at, region: [from, portal.to][wider] };
+                }
+            }
+        }
+        corner
+    }
 
 /// Adds the corners of the shortest line from the first gate to the last, which are both single points.
 fn funnel(gates: &[[Corner; 2]], corners: &mut Vec<Corner>) {

@@ -3,10 +3,21 @@
 use super::Walkable;
 use super::search::{Aim, Search};
 use crate::graph::Spot;
-use crate::math::{Point, distance, flat, flat_distance};
+use crate::math::{Flat, Point, distance, flat, flat_distance};
 
-/// A search overestimates, by as much as going round two sides of a square.
-const OVERESTIMATE: f32 = 1.5;
+/// A search overestimates, by as much as going round two sides of a square, and more when far from its goal.
+const OVERESTIMATE: f32 = 1.75;
+/// Routes to goals that lie together are taken to be one until this near to them, in metres, if they pass the same regions.
+const PARTING: f32 = 24.0;
+
+/// A search from one place toward some goals.
+struct Measure {
+    start: Spot,
+    aim: Flat,
+    /// The last corner of an earlier route that is farther than `parting` from the aim, and the length up to it.
+    shared: Option<(Spot, f32)>,
+    parting: f32,
+}
 
 impl Walkable<'_> {
     /// Replaces `lengths` with the length of a route from `from` to each of `goals`, all from one search. A goal has
@@ -26,11 +37,13 @@ impl Walkable<'_> {
         // The goals lie close together, so a search that heads for one has little left to do for the others.
         let middle = [0, 2].map(|axis| goals.iter().map(|goal| goal[axis]).sum::<f32>() / goals.len() as f32);
         search.begin(self, start, Aim::Toward(start.region, middle));
+        let spread = goals.iter().map(|&goal| flat_distance(flat(goal), middle)).fold(0.0, f32::max);
+        let measure = &mut Measure { start, aim: middle, shared: None, parting: spread + PARTING };
         lengths.extend(goals.iter().map(|&goal| {
             let end = self
                 .standing_spot(self.grounded(goal))
                 .filter(|end| search.reach.has(self.graph.island(end.region)))?;
-            self.length(start, end, middle, most, search)
+            self.length(measure, end, most, search)
         }));
     }
 
@@ -62,13 +75,14 @@ impl Walkable<'_> {
         )?;
         let spared = reach - flat_distance(end.at, flat(to));
         search.begin(self, start, Aim::Toward(end.region, end.at));
-        self.length(start, end, end.at, most + spared, search).map(|length| (length - spared).max(0.0))
+        let measure = &mut Measure { start, aim: end.at, shared: None, parting: f32::MAX };
+        self.length(measure, end, most + spared, search).map(|length| (length - spared).max(0.0))
     }
 
-    /// Goes on with a search from `start` toward `aim` until it can measure the route to `end`.
-    fn length(&self, start: Spot, end: Spot, aim: [f32; 2], most: f32, search: &mut Search) -> Option<f32> {
-        let mut last = self.point(start);
-        let straight = distance(last, self.point(end));
+    /// Goes on with a search until it can measure the route to `end`.
+    fn length(&self, measure: &mut Measure, end: Spot, most: f32, search: &mut Search) -> Option<f32> {
+        let Measure { start, aim, shared, parting } = *measure;
+        let straight = distance(self.point(start), self.point(end));
         if straight > most || self.straight_cost(start, end).is_some() {
             return (straight <= most).then_some(straight);
         }
@@ -80,9 +94,16 @@ impl Walkable<'_> {
                 return None;
             }
         }
-        search.retrace(&self.graph, end.region);
-        let mut length = 0.0;
-        self.pull(search, start, end, |leg| length += distance(std::mem::replace(&mut last, leg.end), leg.end));
+        let joins = search.retrace(&self.graph, end.region, shared.map(|(corner, _)| corner.region));
+        let (from, mut length) = shared.filter(|_| joins).unwrap_or((start, 0.0));
+        let (mut last, mut far_corner) = (self.point(from), None);
+        self.pull(search, from, end, |leg| {
+            length += distance(std::mem::replace(&mut last, leg.end), leg.end);
+            if flat_distance(flat(last), aim) > parting {
+                far_corner = Some((last, length));
+            }
+        });
+        measure.shared = shared.or_else(|| far_corner.and_then(|(corner, length)| Some((self.locate(corner)?, length))));
         (length <= most).then_some(length)
     }
 }

@@ -180,7 +180,7 @@ impl Search {
         if self.settled(&walkable.graph, region).is_none() {
             return 0;
         }
-        self.retrace(&walkable.graph, region);
+        self.retrace(&walkable.graph, region, None);
         let before = legs.len();
         let work = walkable.pull(self, trip.start, trip.end, |leg| legs.push(leg));
         if legs[before..].last().is_none_or(|last| last.way != Way::Walk) {

@@ -22,6 +22,8 @@ pub struct Search {
     stamp: u32,
     /// The estimate in the high half and the region in the low, so that ties break the same way everywhere.
     open: BinaryHeap<Reverse<u64>>,
+    /// One more, which is less than them all. The next step often takes what the last offered, which then spares the heap.
+    next: Option<u64>,
     steps: u32,
     pub(super) aim: Aim,
     pub(super) reach: Reach,
@@ -44,11 +46,18 @@ pub(super) enum Aim {
 pub(super) struct Visit {
     stamp: u32,
     pub cost: f32,
+    /// The cost with the estimate of what is left.
+    total: f32,
     pub entry: Flat,
     parent: RegionId,
     /// The portal in the parent's cluster; or the jump, marked with [`JUMP`]; or [`ORIGIN`].
     via: u32,
 }
+
+/// Beyond so many metres from the goal, each metre that is left is estimated at this much more. Across a large level that
+/// settles several times fewer regions, for routes about one percent longer.
+const FAR: f32 = 32.0;
+const GREED: f32 = 0.2;
 
 const JUMP: u32 = 1 << 31;
 const ORIGIN: u32 = u32::MAX;
@@ -74,9 +83,10 @@ impl Search {
         self.visits.resize(self.visits.len().max(regions), Visit::default());
         self.stamp += 2;
         self.open.clear();
+        self.next = None;
         (self.steps, self.aim) = (0, aim);
         let region = origin.region;
-        let visit = Visit { stamp: self.stamp, cost: 0.0, entry: origin.at, parent: region, via: ORIGIN };
+        let visit = Visit { stamp: self.stamp, cost: 0.0, total: 0.0, entry: origin.at, parent: region, via: ORIGIN };
         self.offer(graph, region, visit);
     }
 
@@ -90,7 +100,7 @@ impl Search {
     pub(super) fn step(&mut self, walkable: &Walkable) -> Option<(RegionId, Visit)> {
         let graph = &*walkable.graph;
         let (id, here) = loop {
-            let id = RegionId(self.open.pop()?.0 as u32);
+            let id = RegionId(self.next.take().or_else(|| Some(self.open.pop()?.0))? as u32);
             let visit = &mut self.visits[slot(graph, id)];
             if visit.stamp == self.stamp {
                 visit.stamp += 1;
@@ -110,7 +120,7 @@ impl Search {
             let Some(toll) = (if portal.is_gated { walkable.toll(gate) } else { Some(0.0) }) else { continue };
             let entry = self.entry(graph, portal, here.entry, region.weight);
             let cost = here.cost + self.leg_cost(here.entry, entry) * region.weight + toll;
-            self.offer(graph, portal.to, Visit { stamp: self.stamp, cost, entry, parent: id, via });
+            self.offer(graph, portal.to, Visit { stamp: self.stamp, cost, total: 0.0, entry, parent: id, via });
         }
         let jumps = self.jumps(graph, id);
         let ends = |jump: &Jump| if is_backward { (jump.end, jump.start) } else { (jump.start, jump.end) };
@@ -121,25 +131,31 @@ impl Search {
             self.offer(
                 graph,
                 far.region,
-                Visit { stamp: self.stamp, cost, entry: far.at, parent: id, via: JUMP | index as u32 },
+                Visit { stamp: self.stamp, cost, total: 0.0, entry: far.at, parent: id, via: JUMP | index as u32 },
             );
         }
         Some((id, here))
     }
 
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, graph: &Graph, region: RegionId, visit: Visit) {
-        let estimate = |visit: &Visit| match self.aim {
+        let total = match self.aim {
             Aim::Toward(last, goal) if last == region => {
                 visit.cost + flat_distance(visit.entry, goal) * graph.region(region).weight
             }
-            Aim::Toward(_, goal) => visit.cost + flat_distance(visit.entry, goal) * graph.weights[0],
+            Aim::Toward(_, goal) => {
+                let left = flat_distance(visit.entry, goal);
+                visit.cost + (left + GREED * clamp(left - FAR, 0.0, f32::MAX)) * graph.weights[0]
+            }
             _ => visit.cost,
         };
-        let (known, total) = (&mut self.visits[slot(graph, region)], estimate(&visit));
-        if known.stamp < self.stamp || (known.stamp == self.stamp && total < estimate(known)) {
-            *known = visit;
-            self.open.push(Reverse(u64::from(total.to_bits()) << 32 | u64::from(region.0)));
+        let known = &mut self.visits[slot(graph, region)];
+        if known.stamp < self.stamp || (known.stamp == self.stamp && total < known.total) {
+            *known = Visit { total, ..visit };
+            let key = u64::from(total.to_bits()) << 32 | u64::from(region.0);
+            let least = self.next.or(self.open.peek().map(|top| top.0));
+            let later = if least.is_none_or(|least| key < least) { self.next.replace(key) } else { Some(key) };
+            later.inspect(|&key| self.open.push(Reverse(key)));
         }
     }
 
@@ -175,13 +191,14 @@ impl Search {
         if matches!(self.aim, Aim::Backward) { &cluster.jumps_in } else { &cluster.jumps_out }
     }
 
-    /// Lists the crossings between the origin and a settled region, in the order of travel.
-    pub(super) fn retrace(&mut self, graph: &Graph, mut region: RegionId) {
+    /// Lists the crossings between the origin and a settled region, in the order of travel. If `until` is on the way, it
+    /// takes the place of the origin; returns whether it was.
+    pub(super) fn retrace(&mut self, graph: &Graph, mut region: RegionId, until: Option<RegionId>) -> bool {
         let backward = matches!(self.aim, Aim::Backward);
         self.crossings.clear();
         loop {
             let Visit { parent, via, .. } = self.visits[slot(graph, region)];
-            let crossing = if via == ORIGIN {
+            let crossing = if via == ORIGIN || until == Some(region) {
                 break;
             } else if via & JUMP != 0 {
                 Crossing::Jump(self.jumps(graph, parent)[(via & !JUMP) as usize])
@@ -198,6 +215,7 @@ impl Search {
         if !backward {
             self.crossings.reverse();
         }
+        until == Some(region)
     }
 }
 

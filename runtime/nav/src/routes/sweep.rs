@@ -1,5 +1,7 @@
 //! Moves a body in a straight line until something stops it, from region to region.
 
+use std::hint::select_unpredictable;
+
 use super::Walkable;
 use crate::graph::{Portal, RegionId, Side, Spot};
 use crate::math::{Flat, Point, clamp, flat, flat_distance, lerp};
@@ -144,16 +146,8 @@ impl Walkable<'_> {
         let progress = 4.0 * tolerance / flat_distance(from.at, to);
         loop {
             let region = graph.region(id);
-            let (before, after) = (region.depths(from.at), region.depths(to));
-            let mut exit = (f32::MAX, Side(0));
-            for side in Side::ALL {
-                let (before, after) = (before[usize::from(side.0)], after[usize::from(side.0)]);
-                let fraction = if before > 0.0 { before / (before - after) } else { 0.0 };
-                if (after < -tolerance || after.is_nan()) && (fraction < exit.0 || fraction.is_nan()) {
-                    exit = (clamp(fraction, 0.0, 1.0), side);
-                }
-            }
-            let (fraction, side) = (exit.0.max(entered), exit.1);
+            let (fraction, side) = exit(region.depths(from.at), region.depths(to), tolerance);
+            let fraction = fraction.max(entered);
             visit(id, fraction.min(1.0) - entered);
             if fraction > 1.0 {
                 return Ok(id);
@@ -162,7 +156,7 @@ impl Walkable<'_> {
                 (met[0], met_count, met_at) = (id, 1, fraction);
             }
             let is_usable = |portal: &Portal| {
-                !met[..met_count].contains(&portal.to)
+                met[..met_count].iter().all(|&region| region != portal.to)
                     && (!portal.is_gated || self.doors_entered(id, portal.to).next().is_none())
             };
             let at = region.bounds().clamp(lerp(from.at, to, fraction));
@@ -175,9 +169,22 @@ impl Walkable<'_> {
     }
 }
 
+/// The fraction of a line at which it leaves a region, and the side, from how deep its ends are by each side. The fraction is
+/// the largest number if it stays inside. No branch depends on the side, which would be mispredicted.
+#[inline(always)]
+fn exit(before: [f32; 4], after: [f32; 4], tolerance: f32) -> (f32, Side) {
+    let keys: [u64; 4] = std::array::from_fn(|side| {
+        let fraction = clamp(before[side] / (before[side] - after[side]), 0.0, 1.0);
+        let fraction = select_unpredictable(before[side] > 0.0, fraction, 0.0);
+        u64::from(select_unpredictable(after[side] >= -tolerance, f32::MAX, fraction).to_bits()) << 2 | side as u64
+    });
+    let first = keys[0].min(keys[1]).min(keys[2].min(keys[3]));
+    (f32::from_bits((first >> 2) as u32), Side(first as u8 & 3))
+}
+
 /// The portal through which a line leaves a region at a position on one side. A line that only grazes a corner takes any
 /// portal that ends there.
-#[inline]
+#[inline(always)]
 fn portal_at(
     portals: &[Portal],
     at: Flat,
@@ -185,17 +192,20 @@ fn portal_at(
     tolerance: f32,
     is_usable: impl Fn(&Portal) -> bool,
 ) -> Option<&Portal> {
-    let holds = |portal: &Portal, slack: f32| {
-        let along = at[1 - portal.side.axis()];
-        portal.ends[0] - slack <= along && along <= portal.ends[1] + slack
-    };
     let grazes = |portal: &&Portal| {
-        (at[portal.side.axis()] - portal.line).abs() <= 1.5 * tolerance
-            && holds(portal, 1.5 * tolerance)
+        let (along, slack) = (at[1 - portal.side.axis()], 1.5 * tolerance);
+        ((at[portal.side.axis()] - portal.line).abs() <= slack)
+            & (portal.ends[0] - slack <= along)
+            & (along <= portal.ends[1] + slack)
             && is_usable(portal)
     };
-    let through = portals.iter().find(|portal| portal.side == side && holds(portal, 0.0) && is_usable(portal));
-    through.or_else(|| portals.iter().filter(grazes).min_by_key(|portal| portal.side != side))
+    let along = at[1 - side.axis()];
+    for portal in portals {
+        if (portal.side == side) & (portal.ends[0] <= along) & (along <= portal.ends[1]) && is_usable(portal) {
+            return Some(portal);
+        }
+    }
+    portals.iter().filter(grazes).min_by_key(|portal| portal.side != side)
 }
 
 fn dot(a: Flat, b: Flat) -> f32 {

@@ -19,13 +19,15 @@ use crate::storage::prefetch::hint;
 use crate::storage::simd::*;
 use crate::storage::spatial::shortlists::{NOBODY, Nearness, SHORTLIST, Shortlist, UNSURE, WORDS};
 use crate::storage::spatial::{Grid, ID, gather};
-use crate::storage::threads::Threads;
+use crate::storage::threads::Crew;
 
 pub(super) const MAX_NEIGHBOURS: usize = SHORTLIST;
 /// The words that a body shows its neighbours, besides its place.
 pub(super) type Shown<T> = [T; ROW - 2];
 /// NPCs nearer than this, in metres, are in the same place.
 const COINCIDENT: f32 = 1e-4;
+/// How many shortlists a thread takes at a time.
+const SHARED_RUN: usize = 512;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
 /// The room that a body takes. Those whose heights do not overlap are not neighbours, and of two that are equally far, the
@@ -125,7 +127,7 @@ impl NeighbourIndex {
     }
 
     /// Lists for each NPC the `most` nearest within `radius`. Call once all have been added, and before any batch runs.
-    pub(super) fn shortlist(&mut self, most: usize, radius: f32, level: SimdLevel, threads: &mut Threads) {
+    pub(super) fn shortlist(&mut self, most: usize, radius: f32, level: SimdLevel, crew: Crew) {
         dispatch!(level, simd => {
             // One of the nearest is the asker itself.
             self.grid.sort_for_nearest(simd, SHORTLIST + 1, &[]);
@@ -135,7 +137,7 @@ impl NeighbourIndex {
         self.sorted_rows.resize(grid.len(), AlignedRow::default());
         gather(&self.rows, grid.order(), bytemuck::cast_slice_mut(&mut self.sorted_rows));
         self.shortlists.resize(grid.len(), UNSURE);
-        threads.fill(&mut self.shortlists, |first, lists| {
+        crew.share(&mut self.shortlists, SHARED_RUN, |first, lists| {
             let will_ask = |index: usize| asks[grid.order()[index] as usize] != 0;
             dispatch!(level, simd => grid.shortlist(simd, near, first, lists, will_ask));
         });

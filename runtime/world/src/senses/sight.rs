@@ -191,7 +191,7 @@ impl Sight {
             }
             let (grid, (word, own)) = (&layer.grid, self.own_word(batch.ty, layer));
             let own = (word, own.unwrap_or(batch.state.word(body::REFERENCE, lane)));
-            search.rise_squared = layer.rise_squared(eye.pos[1]);
+            search.rise_squared = layer.rises_squared::<S>(eyes.pos[1])[0];
             nearest.gather(
                 simd,
                 grid,

@@ -223,8 +223,8 @@ impl Layer {
 
     /// The least that any chest in it is above or below an eye, squared.
     #[inline(always)]
-    pub fn rise_squared(&self, eye: f32) -> f32 {
-        let rise = greater(greater(self.heights[0] + CHEST - eye, eye - (self.heights[1] + CHEST)), 0.0);
+    pub fn rises_squared<S: Simd>(&self, eye: S::f32s) -> S::f32s {
+        let rise = (-eye + (self.heights[0] + CHEST)).max(eye - (self.heights[1] + CHEST)).max(0.0);
         rise * rise
     }
 

@@ -10,7 +10,7 @@ mod runs;
 pub(crate) mod shortlists;
 
 pub(crate) use coverage::Coverage;
-pub(crate) use nearest::{Nearest, Search};
+pub(crate) use nearest::{LEAST_RISE, Nearest, Search};
 
 use crate::storage::prefetch::hint;
 use crate::storage::simd::*;
@@ -281,6 +281,12 @@ impl<const N: usize> Grid<N> {
     #[inline(always)]
     fn extent(&self) -> [f32; 2] {
         [self.bounds.max[0] - self.bounds.min[0], self.bounds.max[1] - self.bounds.min[1]]
+    }
+
+    /// How many metres the table of cells spans before it wraps round, along its longer side.
+    #[inline(always)]
+    fn table_side(&self) -> f32 {
+        (1u32 << self.bits[0].max(self.bits[1])) as f32 / self.cells_per_metre
     }
 
     /// The column or row of a coordinate within the bounds, before wrapping. It never falls as that rises.

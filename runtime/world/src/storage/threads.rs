@@ -43,18 +43,34 @@ impl Threads {
         }
         self.pool.clone().filter(|_| count > 1)
     }
+}
 
-    /// Fills one output for each NPC, in runs that any thread may take. `job` gets a run and where it starts.
-    pub fn fill<T: Send>(&mut self, outputs: &mut [T], job: impl Fn(usize, &mut [T]) + Sync) {
-        const RUN: usize = 1024;
-        let Some(pool) = self.pool_for(outputs.len()) else {
-            return job(0, outputs);
-        };
-        pool.install(|| {
-            outputs.par_chunks_mut(RUN).enumerate().for_each(|(index, run)| {
-                let _mode = FloatMode::set();
-                job(index * RUN, run);
-            });
-        });
+/// Shares work out within a tick, which runs on its pool if it has one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Crew {
+    pub has_pool: bool,
+}
+
+impl Crew {
+    pub fn join(self, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+        if !self.has_pool {
+            first();
+            return second();
+        }
+        rayon::join(|| in_float_mode(first), || in_float_mode(second));
     }
+
+    /// Hands `job` the items in runs of some length that any thread may take, each with where it starts.
+    pub fn share<T: Send>(self, items: &mut [T], length: usize, job: impl Fn(usize, &mut [T]) + Sync) {
+        if !self.has_pool || items.len() <= length {
+            return job(0, items);
+        }
+        let runs = items.par_chunks_mut(length).enumerate().with_max_len(1);
+        runs.for_each(|(index, run)| in_float_mode(|| job(index * length, run)));
+    }
+}
+
+fn in_float_mode(work: impl FnOnce()) {
+    let _mode = FloatMode::set();
+    work();
 }

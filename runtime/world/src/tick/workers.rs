@@ -18,7 +18,7 @@ use crate::storage::packing::Packing;
 use crate::storage::population::StoredBatch;
 use crate::storage::prefetch::{self, Prefetch};
 use crate::storage::simd::*;
-use crate::storage::threads::Threads;
+use crate::storage::threads::{Crew, Threads};
 
 /// Threads take runs of batches. Short runs let the others make up for a thread that started late or was slowed.
 const RUNS_PER_THREAD: usize = 16;
@@ -29,6 +29,7 @@ const PREFETCH_FROM_AWAKE: usize = 16;
 #[derive(Default)]
 pub(crate) struct Workers {
     pub threads: Threads,
+    pub(super) crew: Crew,
     /// By thread. No lock is ever contended; they only let a thread reach its own.
     pub(super) locals: Vec<Mutex<Local>>,
     pub(super) profiling: bool,
@@ -71,6 +72,18 @@ struct Run<'a> {
 }
 
 impl Simulation {
+    /// Runs a stretch of a tick on the world's pool, if it has enough NPCs. Other threads then stay awake from one phase to the next.
+    pub(super) fn with_crew(&mut self, work: impl FnOnce(&mut Self) + Send) {
+        let npcs = self.count_where(|entry| !entry.rests);
+        let Some(pool) = self.workers.threads.pool_for(npcs) else { return work(self) };
+        pool.install(|| {
+            let _mode = FloatMode::set();
+            self.workers.crew.has_pool = true;
+            work(self);
+            self.workers.crew.has_pool = false;
+        });
+    }
+
     /// Runs `job` on every batch of the types that are `wanted`.
     pub(super) fn for_each_batch(
         &mut self,
@@ -81,20 +94,19 @@ impl Simulation {
         let (globals, workers) = (&self.globals, &mut self.workers);
         let pass = Pass { globals, job, profiling: workers.profiling, prefetches: npcs >= prefetch::FROM_NPCS };
         let is_wanted = |ty: usize| !globals.types[ty].rests && wanted(&globals.types[ty].archetype);
-        let Some(pool) = workers.threads.pool_for(npcs) else {
+        if !workers.crew.has_pool {
             let types = self.populations.iter_mut().zip(&mut self.outboxes).enumerate();
             for (ty, (population, outboxes)) in types.filter(|&(ty, _)| is_wanted(ty)) {
                 let run = Run { ty, first_row: 0, rows: population.rows, batches: &mut population.batches, outboxes };
                 workers.first().run(pass, run);
             }
             return;
-        };
-        let threads = pool.current_num_threads();
+        }
+        let threads = rayon::current_num_threads();
         if workers.locals.len() < threads {
             workers.locals.resize_with(threads, Default::default);
         }
         let locals = &workers.locals;
-        pool.install(|| {
             let types = self.populations.par_iter_mut().zip(&mut self.outboxes).enumerate().with_max_len(1);
             types.filter(|&(ty, _)| is_wanted(ty)).for_each(|(ty, (population, outboxes))| {
                 let rows = population.rows;
@@ -107,7 +119,6 @@ impl Simulation {
                     local.run(pass, Run { ty, first_row: index * length * BATCH, rows, batches, outboxes });
                 });
             });
-        });
     }
 }
 

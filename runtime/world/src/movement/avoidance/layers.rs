@@ -6,7 +6,7 @@ use crate::movement::neighbours::{Bulk, NeighbourIndex};
 use crate::storage::entities::Player;
 use crate::storage::population::Population;
 use crate::storage::simd::SimdLevel;
-use crate::storage::threads::Threads;
+use crate::storage::threads::Crew;
 
 const PLAYER: Bulk = Bulk { radius: 0.35, height: 1.8 };
 
@@ -22,39 +22,48 @@ impl Layers {
     /// Call before any batch runs, so that all poses are those from before this tick.
     pub fn rebuild<'a>(
         &mut self,
-        types: impl ExactSizeIterator<Item = (Option<&'a Avoidance>, &'a Population)> + Clone,
+        types: impl ExactSizeIterator<Item = (Option<&'a Avoidance>, &'a Population)> + Clone + Sync,
         players: &[Player],
         simd: SimdLevel,
-        threads: &mut Threads,
+        crew: Crew,
     ) {
         self.indexes.resize_with(types.len(), NeighbourIndex::default);
         self.firsts.clear();
         self.firsts.extend(0..types.len());
         let present = types.enumerate().filter(|(_, (_, population))| population.live > 0);
         let present = present.filter_map(|(ty, (avoidance, population))| Some((ty, avoidance?, population)));
-        for (first, leader, _) in present.clone() {
-            if self.firsts[first] != first {
-                continue;
-            }
-            let index = &mut self.indexes[first];
-            index.clear();
-            let members =
-                present.clone().filter(|(ty, it, _)| *ty == first || it.layer.is_some() && it.layer == leader.layer);
-            for (ty, it, population) in members {
-                self.firsts[ty] = first;
-                index.add_type(ty, population, it, simd);
-            }
-            let size = Size::new(PLAYER.radius, 1.0);
-            for player in players.iter().filter(|_| leader.layer.is_some()) {
-                let bulk = Bulk { radius: size.radius(), ..PLAYER };
-                index.add_obstacle(player.entity.id, player.pos, bulk, show_obstacle(player.vel, size));
-            }
-            let near = leader.settings.neighbours;
-            index.shortlist(near.max as usize, near.radius, simd, threads);
+        for (ty, it, _) in present.clone().filter(|(_, it, _)| it.layer.is_some()) {
+            self.firsts[ty] = present.clone().find(|(_, other, _)| other.layer == it.layer).map_or(ty, |first| first.0);
         }
+        let firsts = &self.firsts;
+        crew.share(&mut self.indexes, 1, |start, indexes| {
+            for (first, index) in (start..).zip(indexes) {
+                fill(index, present.clone().filter(|&(ty, ..)| firsts[ty] == first), players, simd, crew);
+            }
+        });
     }
 
     pub(super) fn of(&self, ty: usize) -> &NeighbourIndex {
         &self.indexes[self.firsts[ty]]
     }
+}
+
+/// Does nothing for a layer with no members.
+fn fill<'a>(
+    index: &mut NeighbourIndex,
+    members: impl Iterator<Item = (usize, &'a Avoidance, &'a Population)> + Clone,
+    players: &[Player],
+    simd: SimdLevel,
+    crew: Crew,
+) {
+    let Some((_, leader, _)) = members.clone().next() else { return };
+    index.clear();
+    members.for_each(|(ty, it, population)| index.add_type(ty, population, it, simd));
+    let size = Size::new(PLAYER.radius, 1.0);
+    for player in players.iter().filter(|_| leader.layer.is_some()) {
+        let bulk = Bulk { radius: size.radius(), ..PLAYER };
+        index.add_obstacle(player.entity.id, player.pos, bulk, show_obstacle(player.vel, size));
+    }
+    let near = leader.settings.neighbours;
+    index.shortlist(near.max as usize, near.radius, simd, crew);
 }

@@ -15,7 +15,7 @@ use crate::storage::batch::Batch;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::population::Population;
 use crate::storage::simd::*;
-use crate::storage::threads::Threads;
+use crate::storage::threads::Crew;
 
 /// Pulls that cancel to less than this leave a bird on its heading.
 const BALANCED: f32 = 1e-4;
@@ -61,11 +61,11 @@ impl Flock {
         population: &Population,
         index: &mut NeighbourIndex,
         simd: SimdLevel,
-        threads: &mut Threads,
+        crew: Crew,
     ) {
         index.clear();
         index.add_type(ty, population, self, simd);
-        index.shortlist(self.settings.neighbours.max as usize, self.settings.neighbours.radius, simd, threads);
+        index.shortlist(self.settings.neighbours.max as usize, self.settings.neighbours.radius, simd, crew);
     }
 
     pub fn steer(&self, batch: &mut Batch<'_>, neighbours: &NeighbourIndex) {

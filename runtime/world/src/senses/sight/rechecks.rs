@@ -15,6 +15,7 @@ use crate::senses::targets::{REFERENCE, VISIBILITY};
 use crate::senses::tracking::{Rays, Sighted, chest};
 use crate::storage::batch::Batch;
 use crate::storage::simd::*;
+use crate::storage::spatial::LEAST_RISE;
 
 /// It counts over the ground that should hold this many times the candidates that it needs, and so many more.
 const SURPLUS: [f32; 2] = [1.6, 5.0];
@@ -59,10 +60,11 @@ impl Sight {
 
         let turns = tracking.turns(v, batch.state, tally.candidates);
         let is_counted = lanes & tally.is_scanned & (tally.is_whole | tally.candidates.simd_ge(needed));
-        // Where another is just as far, their ids decide.
-        let is_ranked = is_counted & tally.visibility.simd_gt(0.0) & tally.no_farther.simd_eq(tally.nearer + 1);
-        let mut seen = is_ranked & tally.nearer.simd_lt(turns.first_ray);
-        for lane in v.lanes(is_ranked & tally.nearer.simd_eq(turns.first_ray)) {
+        let is_found = is_counted & tally.visibility.simd_gt(0.0);
+        // Among others just as far, its rank is known only to lie between these.
+        let (least, most) = (tally.nearer, tally.no_farther - 1);
+        let mut seen = is_found & most.simd_lt(turns.first_ray);
+        for lane in v.lanes(is_found & least.simd_eq(most) & least.simd_eq(turns.first_ray)) {
             let at = lane - v.first_lane;
             seen.set(at, rays.is_clear(0, eyes.lane::<S>(at).pos, chest(pos.map(|axis| axis[at]))));
         }
@@ -94,7 +96,8 @@ impl Sight {
         for layer in context.index.targets.layers.iter().filter(|layer| self.may_watch(batch.ty, layer)) {
             let (reach, room) = (squared_reach(view.reach, layer.visibility), layer.grid.room());
             let ring = if room > 0.0 { wanted * (room / (PI * view.share())) } else { v.splat(reach) };
-            let ring = ring.max(target.squared).min(reach);
+            // The target's distance counts its height, which is at least the layer's.
+            let ring = ring.max(target.squared - layer.rises_squared::<S>(eyes.pos[1]) * LEAST_RISE).min(reach);
             let (radius, [x, _, z]) = (ring.sqrt() + 1e-18, eyes.pos);
             let sides = [x + left * radius, z + top * radius, x + right * radius, z + bottom * radius];
             let lanes = lanes

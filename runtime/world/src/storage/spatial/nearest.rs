@@ -12,6 +12,8 @@ const GATHERED: usize = 48;
 const ROOM: usize = GATHERED + WIDEST;
 /// A search first covers the ground that should hold this many times what it wants.
 const SURPLUS: f32 = 1.7;
+/// The share of a squared rise that is sure to be in a squared distance, since adding it may have rounded down.
+pub(crate) const LEAST_RISE: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// Where to look in one grid.
 pub(crate) struct Search {
@@ -77,18 +79,19 @@ impl Nearest {
         if gap > lesser(reach_squared, self.farthest()) {
             return;
         }
-        let (gap, [width, depth]) = (gap.sqrt(), grid.extent());
+        // Past this, a ring would scan much of the grid, so the next may as well be the last.
+        let (gap, widest_step) = (gap.sqrt(), 0.25 * grid.table_side());
         let mut step = (grid.room * self.wanted as f32 * (SURPLUS / PI) / search.share).sqrt();
         let (mut inner, alone) = (-1, self.len == 0);
         loop {
-            let ring = if step > 0.0 && step < width + depth {
+            let before = self.len;
+            let ring = if step > 0.0 && step < widest_step {
                 (gap + step) * (gap + step) + search.rise_squared
             } else {
                 f32::MAX
             };
             let squared = lesser(lesser(ring, reach_squared), self.farthest());
-            // Adding the rise may have rounded a squared distance down.
-            let on_the_ground = greater(squared - search.rise_squared * (1.0 - 4.0 * f32::EPSILON), 0.0);
+            let on_the_ground = greater(squared - search.rise_squared * LEAST_RISE, 0.0);
             let (radius, outer) = (on_the_ground.sqrt() + 1e-18, squared.to_bits() as i32);
             let area = Area {
                 min: [x + shape.min[X] * radius, z + shape.min[Z] * radius],
@@ -115,7 +118,7 @@ impl Nearest {
             if self.limit.0 <= outer || reach_squared <= squared {
                 return;
             }
-            (inner, step) = (outer, step * 1.6);
+            (inner, step) = (outer, step * if self.len == before { 4.0 } else { 1.6 });
         }
     }
 

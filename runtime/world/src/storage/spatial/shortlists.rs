@@ -106,7 +106,7 @@ impl Grid<WORDS> {
             });
             for _ in 0..4 {
                 if !self.collect(simd, area, reach, &mut candidates) {
-                    reach *= 0.45;
+                    (reach, usual) = (reach * 0.3, usual * 0.3);
                 } else if let Some(needed) = self.rank(simd, near, reach, start, &candidates, lists) {
                     // The next huddle is beside this one, and likely to be as crowded.
                     usual = lesser(0.5 * (usual + needed * MARGIN), near.radius);
