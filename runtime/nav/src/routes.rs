@@ -30,17 +30,26 @@ pub struct Walkable<'a> {
     /// The kinds of link and door that it knows, each with what crossing one adds to a route, in metres.
     crossings: &'a [(Arc<str>, f32)],
     permits: Permits,
+    /// Where to look first for a position. It never changes a result.
+    likely: RegionId,
 }
 
 impl<'a> Walkable<'a> {
     pub(crate) fn new(geometry: &'a Geometry, graph: Arc<Graph>) -> Self {
-        Self { geometry, graph, crossings: &[], permits: Permits::default() }
+        Self { geometry, graph, crossings: &[], permits: Permits::default(), likely: RegionId::default() }
     }
 
     /// Says which links and shut doors its routes may use. The bits of `permits` count in `crossings`.
     #[doc(hidden)]
     pub fn permit(&mut self, crossings: &'a [(Arc<str>, f32)], permits: Permits) {
         (self.crossings, self.permits) = (crossings, permits);
+    }
+
+    /// Says where the body probably is, by the [`Slide::region`] of its last move. Any number will do.
+    #[doc(hidden)]
+    #[inline]
+    pub fn expect_in(&mut self, region: u32) {
+        self.likely = RegionId(region);
     }
 
     /// Stands the body on the floor under `point`, if it has room there.
@@ -82,6 +91,10 @@ impl<'a> Walkable<'a> {
     #[inline]
     fn locate(&self, feet: Point) -> Option<Spot> {
         let (graph, at, tolerance) = (&*self.graph, flat(feet), self.graph.grid.tolerance);
+        let likely = graph.clusters.get(self.likely.cluster()).and_then(|it| it.regions.get(self.likely.index()));
+        if likely.is_some_and(|region| region.y == [feet[1]; 2] && region.depth(at) > tolerance) {
+            return Some(Spot { at, region: self.likely });
+        }
         let mut best = (f32::MAX, None);
         for (id, region) in graph.regions_near(at) {
             // Past a sharp corner, a position is near the lines of both sides and yet far from the region.

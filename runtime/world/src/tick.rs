@@ -25,7 +25,7 @@ mod uniforms;
 mod workers;
 
 use crate::movement::controllers::Controller;
-use crate::movement::navigation::RouteService;
+use crate::movement::navigation::{Askers, RouteService};
 use crate::senses::{Ray, Scene, SensedType};
 use crate::society::groups::{GroupContext, Groups};
 use crate::society::signals;
@@ -177,7 +177,8 @@ impl Simulation {
             state.navigation.enqueue(&mut outbox.requests.routes);
         }
         let service = RouteService::new(&mut state.navigation, &mut self.caches.navigation, state.tick, npcs);
-        service.serve(level, directory, &mut self.populations, |ty| &types[ty].archetype.navigation);
+        let navigation_of = &|ty: usize| &types[ty].archetype.navigation;
+        service.serve(Askers { level, directory, navigation_of }, &mut self.populations, self.workers.crew);
     }
 }
 

@@ -126,8 +126,11 @@ impl IndexedMesh {
             let is_wanted = has_floor & (min[0] <= x) & (x <= max[0]) & (min[2] <= z) & (z <= max[2]);
             index = std::hint::select_unpredictable(is_wanted, index + 1, *next as usize);
             if is_wanted & !faces.is_empty() {
-                let floors = self.faces[faces.start as usize..faces.end as usize].iter().filter(|&face| face & WALKABLE != 0);
-                floors.map(|&face| self.face(face)).for_each(|face| _ = face.height_at([x, z]).map(|y| visit(face.index, y)));
+                let floors =
+                    self.faces[faces.start as usize..faces.end as usize].iter().filter(|&face| face & WALKABLE != 0);
+                floors
+                    .map(|&face| self.face(face))
+                    .for_each(|face| _ = face.height_at([x, z]).map(|y| visit(face.index, y)));
             }
         }
     }
@@ -153,7 +156,8 @@ impl Face {
         let weights = [(b, c), (c, a), (a, b)].map(|(p, q)| p[0] * q[1] - p[1] * q[0]);
         let total = weights[0] + weights[1] + weights[2];
         let [first, second, third] = self.corners.map(|corner| f64::from(corner[1]));
-        let is_inside = weights.iter().fold(total != 0.0, |all, weight| all & (weight * total >= -EDGE_SLACK * total * total));
+        let is_inside =
+            weights.iter().fold(total != 0.0, |all, weight| all & (weight * total >= -EDGE_SLACK * total * total));
         is_inside.then(|| (first + ((second - first) * weights[1] + (third - first) * weights[2]) / total) as f32 + 0.0)
     }
 

@@ -4,7 +4,6 @@
 //! algorithm (Lee and Preparata, 1984) finds the shortest line through the gates. Where regions meet in open ground that
 //! line can bend round nothing, and a last pass removes such bends.
 
-use super::search::Search;
 use super::{Leg, Walkable, Way};
 use crate::graph::{Jump, Portal, Region, RegionId, Spot};
 use crate::math::{Flat, clamp, flat_distance};
@@ -33,6 +32,7 @@ struct Corner {
 /// Memory to reuse.
 #[derive(Default)]
 pub(super) struct Funnel {
+    pub crossings: Vec<Crossing>,
     /// The ends of each, to the left and to the right of the way through.
     gates: Vec<[Corner; 2]>,
     corners: Vec<Corner>,
@@ -53,9 +53,9 @@ impl Corner {
 }
 
 impl Walkable<'_> {
-    /// Gives `visit` the legs from `start` along the search's crossings, and returns the work done.
-    pub(super) fn pull(&self, search: &mut Search, mut start: Spot, end: Spot, mut visit: impl FnMut(Leg)) -> u32 {
-        let (Search { crossings, funnel: Funnel { gates, corners }, .. }, mut sweeps) = (search, 0);
+    /// Gives `visit` the legs from `start` along the crossings, and returns the work done.
+    pub(super) fn pull(&self, memory: &mut Funnel, mut start: Spot, end: Spot, mut visit: impl FnMut(Leg)) -> u32 {
+        let (Funnel { crossings, gates, corners }, mut sweeps) = (memory, 0);
         let mut rest = &crossings[..];
         loop {
             let interruption = self.first_interruption(rest);
@@ -186,28 +186,28 @@ impl Walkable<'_> {
     }
 }
 
-    /// One end of a portal's gate. At a square corner it is set back from both faces, if there is room.
-    #[inline(always)]
-    fn corner(portal: &Portal, from: RegionId, regions: [&Region; 2], end: usize, has_room: bool) -> Corner {
-        let back = TURNING_ROOM.min((portal.ends[1] - portal.ends[0]) * 0.4);
-        let at = portal.point(portal.ends[end] + if end == 0 { back } else { -back });
-        let mut corner = Corner {
-            spot: Spot { at, region: portal.to },
-            wall: portal.is_walled[end].then(|| portal.point(portal.ends[end])),
-        };
-        if portal.is_walled[end] && has_room {
-            let overhang = |region: &&Region| (region.span(portal.line)[end] - portal.ends[end]).abs() > 2.0 * back;
-            if let Some(wider) = regions.iter().position(overhang) {
-                let depth = back.min((regions[wider].z[1] - regions[wider].z[0]) * 0.4);
-                let toward = if wider == 0 { -portal.side.sign() } else { portal.side.sign() };
-                let at = [at[0], at[1] + toward * depth];
-                if regions[wider].depth(at) > 0.0 {
-                    corner.spot = Spot { at, region: [from, portal.to][wider] };
-                }
+/// One end of a portal's gate. At a square corner it is set back from both faces, if there is room.
+#[inline(always)]
+fn corner(portal: &Portal, from: RegionId, regions: [&Region; 2], end: usize, has_room: bool) -> Corner {
+    let back = TURNING_ROOM.min((portal.ends[1] - portal.ends[0]) * 0.4);
+    let at = portal.point(portal.ends[end] + if end == 0 { back } else { -back });
+    let mut corner = Corner {
+        spot: Spot { at, region: portal.to },
+        wall: portal.is_walled[end].then(|| portal.point(portal.ends[end])),
+    };
+    if portal.is_walled[end] && has_room {
+        let overhang = |region: &&Region| (region.span(portal.line)[end] - portal.ends[end]).abs() > 2.0 * back;
+        if let Some(wider) = regions.iter().position(overhang) {
+            let depth = back.min((regions[wider].z[1] - regions[wider].z[0]) * 0.4);
+            let toward = if wider == 0 { -portal.side.sign() } else { portal.side.sign() };
+            let at = [at[0], at[1] + toward * depth];
+            if regions[wider].depth(at) > 0.0 {
+                corner.spot = Spot { at, region: [from, portal.to][wider] };
             }
         }
-        corner
     }
+    corner
+}
 
 /// Adds the corners of the shortest line from the first gate to the last, which are both single points.
 fn funnel(gates: &[[Corner; 2]], corners: &mut Vec<Corner>) {

@@ -94,16 +94,20 @@ impl Walkable<'_> {
                 return None;
             }
         }
-        let joins = search.retrace(&self.graph, end.region, shared.map(|(corner, _)| corner.region));
+        let mut funnel = std::mem::take(&mut search.funnel);
+        let joins =
+            search.retrace(&self.graph, end.region, shared.map(|(corner, _)| corner.region), &mut funnel.crossings);
         let (from, mut length) = shared.filter(|_| joins).unwrap_or((start, 0.0));
         let (mut last, mut far_corner) = (self.point(from), None);
-        self.pull(search, from, end, |leg| {
+        self.pull(&mut funnel, from, end, |leg| {
             length += distance(std::mem::replace(&mut last, leg.end), leg.end);
             if flat_distance(flat(last), aim) > parting {
                 far_corner = Some((last, length));
             }
         });
-        measure.shared = shared.or_else(|| far_corner.and_then(|(corner, length)| Some((self.locate(corner)?, length))));
+        search.funnel = funnel;
+        measure.shared =
+            shared.or_else(|| far_corner.and_then(|(corner, length)| Some((self.locate(corner)?, length))));
         (length <= most).then_some(length)
     }
 }

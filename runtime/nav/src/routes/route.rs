@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Walkable;
+use super::funnel::Funnel;
 use super::search::{Aim, Search};
 use crate::graph::Spot;
 use crate::math::{Point, distance};
@@ -176,17 +177,27 @@ impl Search {
     /// Adds the legs from the trip's start, once [`Self::advance`] has returned true for it. Returns what that
     /// cost, in about the time of one step.
     pub fn legs(&mut self, walkable: &Walkable, trip: &Trip, legs: &mut Vec<Leg>) -> u32 {
-        let region = self.far_end(trip).region;
-        if self.settled(&walkable.graph, region).is_none() {
-            return 0;
-        }
-        self.retrace(&walkable.graph, region, None);
-        let before = legs.len();
-        let work = walkable.pull(self, trip.start, trip.end, |leg| legs.push(leg));
+        let mut funnel = std::mem::take(&mut self.funnel);
+        let work = self.pull(walkable, trip, &mut funnel, legs);
+        self.funnel = funnel;
+        work.unwrap_or(0)
+    }
+
+    /// As [`Self::legs`], from a search that other threads may be reading too. It is none if that has not gone far enough.
+    #[doc(hidden)]
+    pub fn legs_from(&mut self, other: &Self, walkable: &Walkable, trip: &Trip, legs: &mut Vec<Leg>) -> Option<u32> {
+        other.pull(walkable, trip, &mut self.funnel, legs)
+    }
+
+    fn pull(&self, walkable: &Walkable, trip: &Trip, funnel: &mut Funnel, legs: &mut Vec<Leg>) -> Option<u32> {
+        let (region, before) = (self.far_end(trip).region, legs.len());
+        self.settled(&walkable.graph, region)?;
+        self.retrace(&walkable.graph, region, None, &mut funnel.crossings);
+        let work = walkable.pull(funnel, trip.start, trip.end, |leg| legs.push(leg));
         if legs[before..].last().is_none_or(|last| last.way != Way::Walk) {
             legs.push(Leg { end: trip.end(), way: Way::Walk });
         }
-        work
+        Some(work)
     }
 
     fn far_end(&self, trip: &Trip) -> Spot {

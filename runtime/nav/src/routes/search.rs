@@ -27,7 +27,6 @@ pub struct Search {
     steps: u32,
     pub(super) aim: Aim,
     pub(super) reach: Reach,
-    pub(super) crossings: Vec<Crossing>,
     pub(super) funnel: Funnel,
 }
 
@@ -193,9 +192,15 @@ impl Search {
 
     /// Lists the crossings between the origin and a settled region, in the order of travel. If `until` is on the way, it
     /// takes the place of the origin; returns whether it was.
-    pub(super) fn retrace(&mut self, graph: &Graph, mut region: RegionId, until: Option<RegionId>) -> bool {
+    pub(super) fn retrace(
+        &self,
+        graph: &Graph,
+        mut region: RegionId,
+        until: Option<RegionId>,
+        crossings: &mut Vec<Crossing>,
+    ) -> bool {
         let backward = matches!(self.aim, Aim::Backward);
-        self.crossings.clear();
+        crossings.clear();
         loop {
             let Visit { parent, via, .. } = self.visits[slot(graph, region)];
             let crossing = if via == ORIGIN || until == Some(region) {
@@ -209,11 +214,11 @@ impl Search {
                     false => Crossing::Portal(parent, portal),
                 }
             };
-            self.crossings.push(crossing);
+            crossings.push(crossing);
             region = parent;
         }
         if !backward {
-            self.crossings.reverse();
+            crossings.reverse();
         }
         until == Some(region)
     }

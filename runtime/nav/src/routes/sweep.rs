@@ -22,6 +22,8 @@ pub struct Slide {
     /// freely until the level is edited. It may be empty.
     #[doc(hidden)]
     pub free: [f32; 4],
+    #[doc(hidden)]
+    pub region: u32,
 }
 
 /// Where a sweep was stopped.
@@ -60,7 +62,7 @@ impl Walkable<'_> {
                 break;
             }
         }
-        Some(Slide { position: self.point(spot), stopped, walls, free: self.free_floor(spot) })
+        Some(Slide { position: self.point(spot), stopped, walls, free: self.free_floor(spot), region: spot.region.0 })
     }
 
     /// A sweep may end just outside its region: in the next one, or in a wall.

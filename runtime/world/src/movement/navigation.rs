@@ -7,8 +7,11 @@ mod collide;
 mod columns;
 mod crossings;
 mod doors;
+mod fields;
+mod forecasts;
 mod free_floor;
 mod level;
+mod requests;
 mod service;
 mod steer;
 mod wander;
@@ -25,7 +28,8 @@ use npcc_nav::{Agent, Body, DoorId, Edits, Leg, Level, Search};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use level::{Change, LevelEditor};
-pub(crate) use service::{QueuedRequest, RouteService};
+pub(crate) use requests::{Askers, QueuedRequest};
+pub(crate) use service::RouteService;
 
 use super::avoidance::{RouteEnd, StanceColumns};
 use super::motion::Motion;
@@ -40,8 +44,10 @@ use crate::storage::reuse::clone_in_place;
 use super::shoves::Shove;
 use columns::{PURPOSE, RouteColumns};
 use crossings::Crossings;
+use fields::FlowField;
+use forecasts::Forecasts;
 use free_floor::FreeFloor;
-use service::{FlowField, Job, Searcher};
+use service::{Job, Searcher};
 use wander::Wander;
 use waypoints::WaypointPool;
 
@@ -85,6 +91,7 @@ pub(crate) struct NavigationCache {
     /// One for each of the state's fields.
     fields: Vec<Searcher>,
     legs: Vec<Leg>,
+    forecasts: Forecasts,
 }
 
 /// What navigation reads of the world beyond its batch.

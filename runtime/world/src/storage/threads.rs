@@ -52,6 +52,15 @@ pub(crate) struct Crew {
 }
 
 impl Crew {
+    pub fn size(self) -> usize {
+        if self.has_pool { rayon::current_num_threads() } else { 1 }
+    }
+
+    /// Below [`Crew::size`], and different on each of its threads.
+    pub fn thread_index(self) -> usize {
+        rayon::current_thread_index().filter(|_| self.has_pool).unwrap_or(0)
+    }
+
     pub fn join(self, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
         if !self.has_pool {
             first();

@@ -102,23 +102,23 @@ impl Simulation {
             }
             return;
         }
-        let threads = rayon::current_num_threads();
+        let threads = workers.crew.size();
         if workers.locals.len() < threads {
             workers.locals.resize_with(threads, Default::default);
         }
-        let locals = &workers.locals;
-            let types = self.populations.par_iter_mut().zip(&mut self.outboxes).enumerate().with_max_len(1);
-            types.filter(|&(ty, _)| is_wanted(ty)).for_each(|(ty, (population, outboxes))| {
-                let rows = population.rows;
-                let length = (population.batches.len() / (RUNS_PER_THREAD * threads)).clamp(1, MAX_BATCHES_PER_RUN);
-                let runs = population.batches.par_chunks_mut(length).zip(outboxes.par_chunks_mut(length));
-                runs.enumerate().with_max_len(1).for_each(|(index, (batches, outboxes))| {
-                    let _mode = FloatMode::set();
-                    let local = &locals[rayon::current_thread_index().unwrap_or(0)];
-                    let mut local = local.lock().unwrap_or_else(PoisonError::into_inner);
-                    local.run(pass, Run { ty, first_row: index * length * BATCH, rows, batches, outboxes });
-                });
+        let (locals, crew) = (&workers.locals, workers.crew);
+        let types = self.populations.par_iter_mut().zip(&mut self.outboxes).enumerate().with_max_len(1);
+        types.filter(|&(ty, _)| is_wanted(ty)).for_each(|(ty, (population, outboxes))| {
+            let rows = population.rows;
+            let length = (population.batches.len() / (RUNS_PER_THREAD * threads)).clamp(1, MAX_BATCHES_PER_RUN);
+            let runs = population.batches.par_chunks_mut(length).zip(outboxes.par_chunks_mut(length));
+            runs.enumerate().with_max_len(1).for_each(|(index, (batches, outboxes))| {
+                let _mode = FloatMode::set();
+                let local = &locals[crew.thread_index()];
+                let mut local = local.lock().unwrap_or_else(PoisonError::into_inner);
+                local.run(pass, Run { ty, first_row: index * length * BATCH, rows, batches, outboxes });
             });
+        });
     }
 }
 

@@ -1,7 +1,5 @@
 //! Keeps each step on the floor and out of walls, and says how the move went.
 
-use std::cell::LazyCell;
-
 use npcc_core::lane::Column;
 use npcc_core::math::TICKS_PER_SECOND;
 use npcc_core::model::Point;
@@ -43,13 +41,17 @@ pub(super) fn steps(
         marked.mark(v, unsettled & v.awake(state));
     });
 
-    let walkable = LazyCell::new(|| navigation.mobility.walkable(level, false));
+    let mut walkable = None;
     for lane in marked.lanes() {
         let y = batch.state.number(body::POS + 1, lane);
         let from = [batch.scratch.number(before, lane), y, batch.scratch.number(before + 1, lane)];
         match navigation.route.as_ref().filter(|route| batch.state.word(route.flags, lane) & ON_LINK != 0) {
             Some(route) => cross_link(navigation, route, batch, context, lane, from),
-            None => slide(navigation, &walkable, floor, batch, lane, from),
+            None => {
+                let walkable = walkable.get_or_insert_with(|| navigation.mobility.walkable(level, false));
+                floor.advise(batch.state, lane, walkable);
+                slide(navigation, walkable, floor, batch, lane, from);
+            }
         }
     }
 }

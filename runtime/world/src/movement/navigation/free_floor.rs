@@ -2,7 +2,7 @@
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::program::Kind;
-use npcc_nav::Slide;
+use npcc_nav::{Slide, Walkable};
 
 use super::Change;
 use crate::storage::columns::Lanes;
@@ -17,6 +17,8 @@ pub(super) struct FreeFloor {
     bounds: Column,
     /// The y of a body in it.
     height: Column,
+    /// The level's number for the ground that it is on.
+    region: Column,
 }
 
 impl FreeFloor {
@@ -24,7 +26,7 @@ impl FreeFloor {
         let columns = [("min.x", EMPTY), ("min.z", 0.0), ("max.x", 0.0), ("max.z", 0.0), ("y", 0.0)];
         let [bounds, .., height] =
             columns.map(|(name, default)| layout.state.add(format!("floor.{name}"), Kind::Number, default.to_bits()));
-        Self { bounds, height }
+        Self { bounds, height, region: layout.state.add("floor.region", Kind::Word, 0) }
     }
 
     /// The lanes whose step, between two pairs of x and z, stays inside.
@@ -43,6 +45,12 @@ impl FreeFloor {
     pub fn remember(self, state: &mut [Cells], lane: usize, slide: &Slide, y: f32) {
         (self.bounds..).zip(slide.free).for_each(|(column, edge)| state.set_number(column, lane, edge));
         state.set_number(self.height, lane, y);
+        state.set_word(self.region, lane, slide.region);
+    }
+
+    /// Spares the level a search for where a lane stands.
+    pub fn advise(self, state: &[Cells], lane: usize, walkable: &mut Walkable<'_>) {
+        walkable.expect_in(state.word(self.region, lane));
     }
 
     pub fn forget(self, state: &mut [Cells], lane: usize) {

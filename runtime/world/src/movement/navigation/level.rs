@@ -4,7 +4,7 @@ use npcc_core::model::Point;
 use npcc_nav::{DoorId, Level, Light};
 use serde::{Deserialize, Serialize};
 
-use super::service::MAX_FLOW_FIELDS;
+use super::fields::MAX_FLOW_FIELDS;
 use super::{NavigationCache, NavigationState, ground_distance};
 use crate::storage::entities::Directory;
 use crate::values::{Error, Result};

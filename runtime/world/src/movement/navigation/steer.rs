@@ -17,7 +17,7 @@ use super::columns::{
     ANY_CROSSING, AT_CROSSING, CORNER, DOUBTED, ON_LINK, OUTDATED, PURPOSE, PURSUING, QUEUED, RELIT, ROUTED,
     RouteColumns, SHORT, STALE, WANTS_ROUTE,
 };
-use super::service::QueuedRequest;
+use super::requests::QueuedRequest;
 use super::waypoints::RoutePoint;
 use super::{Navigation, NavigationContext, ground_distance, is_mode, with_mode};
 use crate::movement::goal_lag;
@@ -72,6 +72,7 @@ pub(super) fn along_routes(
         let stealth = batch.scratch.word(intent::MODE, lane) & intent::STEALTH != 0;
         let walkable =
             walkables[usize::from(stealth)].get_or_insert_with(|| navigation.mobility.walkable(level, stealth));
+        navigation.free_floor.inspect(|floor| floor.advise(batch.state, lane, walkable));
         let mut pos = batch.state.point(body::POS, lane);
         if batch.state.word(body::FLAGS, lane) & (flags::HOST_MOVED | flags::FRESH) != 0 {
             pos = walkable.snap(pos).unwrap_or(pos);

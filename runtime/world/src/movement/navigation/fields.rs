@@ -1,0 +1,62 @@
+//! Which flow field serves a request, and when one is begun.
+
+use npcc_core::model::Point;
+use npcc_nav::{Body, Trip, Walkable};
+use serde::{Deserialize, Serialize};
+
+use super::requests::{Request, Terms};
+use super::{NavigationState, ground_distance};
+
+/// This many requests for one goal, among the next so many, get a flow field.
+const CROWD: usize = 8;
+const LOOK_AHEAD: usize = 64;
+pub(super) const MAX_FLOW_FIELDS: usize = 4;
+/// A pursuer may take a field that leads to where its goal was, if that is within this share of its distance.
+const FIELD_LAG: f32 = 0.08;
+
+/// A search outward from one goal, which every NPC bound there shares.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct FlowField {
+    body: Body,
+    #[serde(default)]
+    terms: Terms,
+    end: Point,
+    pub steps: u32,
+    pub last_used: u64,
+}
+
+impl NavigationState {
+    /// The field for a trip, if there is one, and the trip to its end. From there it is a straight walk to the trip's own.
+    pub(super) fn field_for(&self, walkable: &Walkable<'_>, request: &Request, trip: Trip) -> Option<(usize, Trip)> {
+        let mut fields =
+            self.fields.iter().enumerate().filter(|(_, it)| (it.body, it.terms) == (request.body, request.terms));
+        let lag = FIELD_LAG * ground_distance(trip.start(), trip.end());
+        let near = fields.clone().filter(|(_, it)| request.pursues && ground_distance(it.end, trip.end()) <= lag);
+        let widest = near.max_by_key(|(_, it)| it.steps).filter(|(_, it)| it.end != trip.end());
+        let lagging = widest.and_then(|(index, it)| Some((index, walkable.trip_by(&trip, it.end)?)));
+        lagging.or_else(|| Some((fields.find(|(_, it)| it.end == trip.end())?.0, trip)))
+    }
+
+    /// Begins a field for the request at the head of the queue, if a crowd is waiting to go to the same place.
+    pub(super) fn begin_field(
+        &mut self,
+        &Request { body, terms, .. }: &Request,
+        end: Point,
+        tick: u64,
+    ) -> Option<usize> {
+        let goal = self.queue.front()?.goal;
+        if self.queue.iter().take(LOOK_AHEAD).filter(|ticket| ticket.goal == goal).count() < CROWD {
+            return None;
+        }
+        let field = FlowField { body, terms, end, steps: 0, last_used: tick };
+        if self.fields.len() < MAX_FLOW_FIELDS {
+            self.fields.push(field);
+            return Some(self.fields.len() - 1);
+        }
+        // With more crowds than fields, the rest search alone rather than tear down a field that is in use.
+        let idle = self.fields.iter_mut().enumerate().filter(|(_, it)| tick.saturating_sub(it.last_used) >= 2);
+        let (index, oldest) = idle.min_by_key(|(_, it)| it.last_used)?;
+        *oldest = field;
+        Some(index)
+    }
+}
