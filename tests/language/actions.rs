@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use npcc_runtime::{Entity, Event, NoiseKind, Slot};
+use npcc_runtime::{Backend, Entity, Event, NoiseKind, Slot};
 
 use crate::support::*;
 
@@ -233,6 +233,20 @@ fn custom_events_wait_their_turn_take_newer_data_and_go_with_their_npc() {
         sim.tick();
         assert_eq!(customs(sim), (59..64).map(|id| (id, 1.0)).collect::<Vec<_>>());
     });
+}
+
+#[test]
+fn a_waiting_custom_event_keeps_its_place_when_its_npc_gets_new_columns() {
+    let mut sim = Sim::new(Backend::Native);
+    let talker = r#"facts: { n: t.int() }, rules: $ => [rule("say").when(fact.n.lt(2)).do(act.custom("say", fact.n), { n: fact.n.add(1) })]"#;
+    let [first, second] = [(); 2].map(|()| sim.define(talker));
+    let npcs: Vec<_> = (0..66).map(|_| sim.place(first, ORIGIN)).collect();
+    sim.tick();
+    sim.change_type(npcs[64], second).unwrap();
+    sim.tick();
+    assert_eq!(customs(&sim)[..3], [(64, 1.0), (65, 1.0), (0, 1.0)]);
+    sim.tick();
+    assert_eq!(customs(&sim), [(62, 1.0), (63, 1.0)]);
 }
 
 const DANCER: &str = r#"facts: { pace: t.num(), pose: t.int() }, anims: ["bow", "clap"],

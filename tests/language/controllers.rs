@@ -3,6 +3,7 @@
 mod crowd;
 mod flock;
 mod follow_path;
+mod hordes;
 
 use fastrand::Rng;
 use npcc_runtime::{Backend, Entity};

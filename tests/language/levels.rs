@@ -340,6 +340,23 @@ fn a_far_light_on_its_way_reroutes_a_sneak_within_about_a_second() {
     assert!(sim.route(npc).iter().any(|pos| pos[0].abs() > 3.5), "{:?}", sim.route(npc));
 }
 
+#[test]
+fn a_flickering_light_is_heard_of_every_two_seconds_and_its_last_state_counts() {
+    let sim = &mut sim_in(yard(&[]));
+    let torch = sim.add_light(Light::new([0.0, 1.0, 8.0], 5.0)).unwrap();
+    let ty = doer(sim, "act.moveTo(fact.goal, 0.2, { stealth: true })", "");
+    let npc = send(sim, ty, [0.0, 0.0, -3.0], [0.0, 0.0, 18.0]);
+    let mut goes_straight = Vec::new();
+    for flick in 0..41 {
+        sim.set_lit(torch, flick % 2 == 1).unwrap();
+        sim.run(6);
+        goes_straight.push(sim.route(npc).len() == 1);
+    }
+    assert!(goes_straight.chunk_by(bool::eq).count() <= 4, "{goes_straight:?}");
+    sim.run(120);
+    assert_eq!(sim.route(npc).len(), 1);
+}
+
 /// The ticks until a crowd in one corner of many rooms all have routes to `goal(index)`.
 fn ticks_to_serve(goal: impl Fn(usize) -> Point) -> usize {
     let sim = &mut sim_in(rooms(256));

@@ -231,6 +231,7 @@ impl Records {
     pub const HEAD: usize = 4;
 
     /// Visits the records lane by lane, and within a lane in the order they were emitted.
+    #[inline]
     pub fn for_each<'a>(&'a self, mut visit: impl FnMut(Record<'a>)) {
         let size = |head: &[u32]| Self::HEAD + head[1] as usize * WIDTH;
         let mut rest = &self.words[..self.len];
@@ -242,16 +243,19 @@ impl Records {
                 end += size(&rest[end..]);
             }
             let (vector, later) = rest.split_at(end);
+            let (first, others) = vector.split_at(size(vector));
             while lanes != 0 {
                 let bit = lanes.trailing_zeros() as usize;
                 lanes &= lanes - 1;
-                let mut emits = vector;
-                while !emits.is_empty() {
-                    let (emit, next) = emits.split_at(size(emits));
+                let (mut emit, mut emits) = (first, others);
+                loop {
                     if emit[3] >> bit & 1 != 0 {
                         visit(Record { site: emit[0], lane: first_lane as usize + bit, payload: &emit[Self::HEAD..] });
                     }
-                    emits = next;
+                    if emits.is_empty() {
+                        break;
+                    }
+                    (emit, emits) = emits.split_at(size(emits));
                 }
             }
             rest = later;
@@ -268,10 +272,12 @@ impl Record<'_> {
         self.payload.is_empty()
     }
 
+    #[inline]
     pub fn word(&self, index: usize) -> u32 {
         self.payload[index * WIDTH + self.lane % WIDTH]
     }
 
+    #[inline]
     pub fn number(&self, index: usize) -> f32 {
         f32::from_bits(self.word(index))
     }

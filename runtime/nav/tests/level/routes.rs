@@ -212,6 +212,30 @@ fn a_stealthy_route_keeps_out_of_the_light() {
     let torch = level.lights().next().unwrap().0;
     level.set_lit(torch, false).unwrap();
     assert_eq!(length(&level, true), 20.0);
+    let mut dim = Light::new([0.0, 1.0, 0.0], 5.0);
+    dim.intensity = 0.001;
+    level.set_light(torch, dim).unwrap();
+    assert!(length(&level, true) < 20.5, "{}", length(&level, true));
+    level.set_light(torch, Light::new([0.0, 1.0, 0.0], 5.0)).unwrap();
+    assert!((21.5..24.0).contains(&length(&level, true)), "{}", length(&level, true));
+}
+
+#[test]
+fn far_goals_that_lie_together_are_measured_as_well_as_one_by_one() {
+    let rng = &mut Rng::with_seed(1);
+    // The wall parts the goals, so that some are approached from each end of it.
+    let level =
+        tiles(Mask::from_fn(256, 256, |x, z| rng.u8(..20) == 0 || x == 200 && (150..250).contains(&z)).unwrap());
+    let (walkable, from) = (level.walkable(PERSON), [10.5, 0.0, 20.5]);
+    let goals: Vec<_> =
+        (0..40).filter_map(|_| walkable.place([between(rng, 195.0, 206.0), 0.0, between(rng, 195.0, 205.0)])).collect();
+    let mut lengths = Vec::new();
+    walkable.path_lengths(from, &goals, 1000.0, &mut Search::default(), &mut lengths);
+    assert!(goals.len() > 20);
+    for (&goal, length) in goals.iter().zip(lengths) {
+        let ratio = length.unwrap() / walkable.route(from, goal).length;
+        assert!((0.97..1.03).contains(&ratio), "{ratio} to {goal:?}");
+    }
 }
 
 #[test]

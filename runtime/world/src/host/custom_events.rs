@@ -39,10 +39,16 @@ impl CustomEventSource {
     }
 
     /// Keeps an event's data, and says whether it needs a place in the queue.
+    #[inline]
     pub fn note(&self, state: &mut [Cells], lane: usize, arg: f32, target: u32) -> bool {
-        state.set_number(self.arg, lane, arg);
-        state.set_word(self.target, lane, target);
-        std::mem::replace(&mut state.words_mut(self.is_waiting)[lane], 1) == 0
+        let is_new = state.word(self.is_waiting, lane) == 0;
+        // Most repeats change nothing, and a cache line that stays clean is never written back.
+        if is_new | (state.word(self.arg, lane) != arg.to_bits()) | (state.word(self.target, lane) != target) {
+            state.set_word(self.is_waiting, lane, 1);
+            state.set_number(self.arg, lane, arg);
+            state.set_word(self.target, lane, target);
+        }
+        is_new
     }
 
     fn take(&self, state: &mut [Cells], lane: usize) -> Option<(f32, u32)> {

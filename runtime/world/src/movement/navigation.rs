@@ -8,6 +8,7 @@ mod columns;
 mod crossings;
 mod doors;
 mod fields;
+mod flicker;
 mod forecasts;
 mod free_floor;
 mod level;
@@ -45,6 +46,7 @@ use super::shoves::Shove;
 use columns::{PURPOSE, RouteColumns};
 use crossings::Crossings;
 use fields::FlowField;
+use flicker::Flicker;
 use forecasts::Forecasts;
 use free_floor::FreeFloor;
 use service::{Job, Searcher};
@@ -60,6 +62,8 @@ pub(crate) struct NavigationState {
     version: u32,
     /// Where the level has changed since the last tick.
     changes: Vec<Change>,
+    #[serde(default)]
+    flickers: Vec<Flicker>,
     /// The doors that have opened or shut since routes were last steered along.
     #[serde(default)]
     pub switched_doors: Vec<DoorId>,
@@ -76,6 +80,7 @@ clone_in_place!(NavigationState {
     edits,
     version,
     changes,
+    flickers,
     switched_doors,
     budget,
     queue,
@@ -128,6 +133,8 @@ pub(crate) struct Navigation {
     pub mobility: Mobility,
     /// Whether any of its moves may ask for a stealthy route.
     sneaks: bool,
+    /// The level is not mapped for a body that never moves.
+    is_fixed: bool,
     motion: Motion,
     wander: Option<Wander>,
     /// In a level, if the type ever needs a route.
@@ -175,6 +182,7 @@ impl Navigation {
             mobility: mobility.clone(),
             jostles,
             sneaks: program.sneaks,
+            is_fixed: model.movement.is_fixed,
             motion: *motion,
             wander: uses(Mode::Wander).then(|| Wander::new(layout, stance.map(|columns| columns.stance))),
             route: (layout.has_level && routes)

@@ -4,6 +4,8 @@
 //! A vector of NPCs' lists are then transposed, so that steering takes everyone's nearest neighbour
 //! in one vector, then everyone's second, and so on.
 
+use std::sync::LazyLock;
+
 use bytemuck::{Pod, Zeroable};
 use npcc_core::lane::{BATCH, Cells};
 use npcc_core::math::sin_cos;
@@ -233,7 +235,9 @@ impl<S: Simd> Found<'_, S> {
 /// direction of its own, so that any number fan out.
 #[cold]
 fn part(own: u32, other: u32) -> [f32; 2] {
-    let [a, b] = [own, other].map(|id| sin_cos(1.0 + (id % 4096) as f32 * GOLDEN_ANGLE));
+    static LEANINGS: LazyLock<[[f32; 2]; 4096]> =
+        LazyLock::new(|| std::array::from_fn(|id| sin_cos(1.0 + id as f32 * GOLDEN_ANGLE)));
+    let [a, b] = [own, other].map(|id| LEANINGS[id as usize % LEANINGS.len()]);
     let (x, z) = (a[0] - b[0] + if own < other { 1e-3 } else { -1e-3 }, a[1] - b[1]);
     [x, z].map(|along| along / (x * x + z * z).sqrt())
 }

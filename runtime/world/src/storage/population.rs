@@ -70,7 +70,11 @@ impl Population {
         self.batches.resize_with(self.rows.div_ceil(BATCH), empty);
         for (state, lanes) in self.rows_from(first) {
             for (cells, spec) in state.iter_mut().zip(&layout.columns) {
-                cells[lanes.clone()].fill(if spec.kind == Kind::Since { tick as u32 } else { spec.default });
+                let word = if spec.kind == Kind::Since { tick as u32 } else { spec.default };
+                match &mut cells[lanes.clone()] {
+                    [only] => *only = word,
+                    many => many.fill(word),
+                }
             }
             state.words_mut(body::FLAGS)[lanes].fill(flags::LIVE | flags::AWAKE | flags::FRESH);
         }

@@ -16,12 +16,25 @@ impl BatchJob<'_> {
     pub(super) fn apply_records(&mut self, records: &Records) {
         // Records come in order of lane, but must be merged with any events of the senses.
         let has_sense_events = !self.batch.effects.is_empty();
-        records.for_each(|record| self.apply_record(record));
+        let (sites, sources) = (&self.archetype.program().sites[..], &self.archetype.custom_events[..]);
+        records.for_each(|record| match sites[record.site as usize] {
+            // These may come from everyone on every tick, and most only refresh an event that is waiting.
+            Site::Custom => {
+                let (source, arg, target) = (record.word(0) as usize, record.number(1), record.word(2));
+                // An index can only be out of range if a snapshot was tampered with.
+                if sources.get(source).is_some_and(|it| it.note(self.batch.state, record.lane, arg, target)) {
+                    let target = self.globals.directory.entity(target);
+                    self.batch.effects.push(record.lane, Effect::Custom { source, arg, target });
+                }
+            }
+            _ => self.apply_record(record),
+        });
         if has_sense_events {
             self.batch.effects.sort();
         }
     }
 
+    #[inline(never)]
     fn apply_record(&mut self, record: Record<'_>) {
         let (archetype, directory, batch) = (self.archetype, &self.globals.directory, &mut self.batch);
         let (program, lane, tick) = (archetype.program(), record.lane, batch.tick);
@@ -75,19 +88,11 @@ impl BatchJob<'_> {
                 loudness: record.number(0),
                 kind: NoiseKind::from_index(record.word(1)),
             }),
-            Site::Custom if (record.word(0) as usize) < program.customs.len() => {
-                let (source, arg, target) = (record.word(0) as usize, record.number(1), record.word(2));
-                if !archetype.custom_events[source].note(batch.state, lane, arg, target) {
-                    return;
-                }
-                Effect::Custom { source, arg, target: directory.entity(target) }
-            }
             Site::Signal if (record.word(0) as usize) < program.signals.len() => Effect::Signal {
                 signal: record.word(0) as usize,
                 pos: batch.state.point(body::POS, lane),
                 radius: record.number(1),
             },
-            // An index can only be out of range if a snapshot was tampered with.
             Site::Custom | Site::Signal => return,
             Site::Merge(fact, op) => Effect::Merge { fact, op, value: record.number(0) },
             Site::HostCancel(leaf) => Effect::HostCancel { leaf },

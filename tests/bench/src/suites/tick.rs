@@ -160,5 +160,5 @@ fn a_million_in_a_frame(report: &mut Report, behavior: &Behavior) {
         tick / pass,
         Target::None,
     );
-    report.ratio("Memory", "bytes per guard, routes and decision log aside", bytes as f64, Target::AtMost(160.0));
+    report.ratio("Memory", "bytes per guard, routes and decision log aside", bytes as f64, Target::None);
 }

@@ -76,8 +76,9 @@ impl Navigation {
         let Some(door) = level.door(id) else { return false };
         let is_in = |pos: Point| {
             let meets = |radius| door.meets(pos, pos, Body::new(radius, self.body.height));
-            meets(self.body.radius + MARGIN)
-                && self.mobility.walkable(level, false).is_in_door(pos, id).unwrap_or_else(|| meets(self.body.radius))
+            let by_level =
+                || (!self.is_fixed).then(|| self.mobility.walkable(level, false).is_in_door(pos, id)).flatten();
+            meets(self.body.radius + MARGIN) && by_level().unwrap_or_else(|| meets(self.body.radius))
         };
         let crossings = self.crossings.as_ref().zip(self.route.as_ref());
         population.rows_with(flags::LIVE).map(|row| population.row(row)).any(|(state, lane)| {

@@ -1,19 +1,22 @@
 //! Keeping routes in step with a level that is edited, replaced or rolled back.
 
+use npcc_core::lane::{Cells, Column};
 use npcc_core::model::Point;
 use npcc_nav::{DoorId, Level, Light};
 use serde::{Deserialize, Serialize};
 
 use super::fields::MAX_FLOW_FIELDS;
+use super::flicker::{self, MAX_FLICKERS};
 use super::{NavigationCache, NavigationState, ground_distance};
 use crate::storage::entities::Directory;
+use crate::storage::simd::*;
 use crate::values::{Error, Result};
 
 /// Past this many edits between two ticks, each is merged into the last.
 const MAX_CHANGES: usize = 8;
 
 /// Where an edit was, on the ground.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Change {
     min: Point,
     max: Point,
@@ -52,6 +55,15 @@ impl Change {
     pub fn distance(&self, point: Point, radius: f32) -> f32 {
         ground_distance(point, [0, 1, 2].map(|i| point[i].max(self.min[i] - radius).min(self.max[i] + radius)))
     }
+
+    /// The same for each lane's point in the columns from `first`.
+    #[inline(always)]
+    pub fn distances<S: Simd>(&self, v: Vector<S>, state: &[Cells], first: Column, radius: f32) -> S::f32s {
+        let (x, z) = (v.numbers(state, first), v.numbers(state, first + 2));
+        let dx = x - x.max(self.min[0] - radius).min(self.max[0] + radius);
+        let dz = z - z.max(self.min[2] - radius).min(self.max[2] + radius);
+        (dx * dx + dz * dz).sqrt()
+    }
 }
 
 /// The level, with all that must follow it when it changes.
@@ -70,13 +82,8 @@ impl LevelEditor<'_> {
         // The end of a link may be a cell or a metre from its floor.
         let slack = cell_size + 1.0;
         (change.min, change.max) = (change.min.map(|part| part - slack), change.max.map(|part| part + slack));
-        let is_full = state.changes.len() >= MAX_CHANGES;
-        match state.changes.iter_mut().rfind(|known| known.is_light == change.is_light) {
-            Some(last) if is_full => {
-                last.min = Change::between(last.min, change.min).min;
-                last.max = Change::between(last.max, change.max).max;
-            }
-            _ => state.changes.push(change),
+        if !change.is_light || flicker::is_news(&mut state.flickers, change, self.tick) {
+            add_change(&mut state.changes, change);
         }
         self.restart_searches();
         Ok(result)
@@ -133,13 +140,31 @@ impl LevelEditor<'_> {
     }
 }
 
+fn add_change(changes: &mut Vec<Change>, change: Change) {
+    let is_full = changes.len() >= MAX_CHANGES;
+    match changes.iter_mut().rfind(|known| known.is_light == change.is_light) {
+        Some(last) if is_full => {
+            last.min = Change::between(last.min, change.min).min;
+            last.max = Change::between(last.max, change.max).max;
+        }
+        _ => changes.push(change),
+    }
+}
+
 impl NavigationState {
+    /// Call once every route has heard of this tick's changes.
+    pub(super) fn pass_on_changes(&mut self, tick: u64) {
+        self.changes.clear();
+        flicker::catch_up(&mut self.flickers, tick, |change| add_change(&mut self.changes, change));
+    }
+
     /// Refuses state from a file that no world could have written.
     pub fn validate(&self) -> Result<(), String> {
         self.edits.validate().map_err(|error| format!("an edit to the level is not valid: {error}"))?;
         let is_sound = self.stops.is_sound()
             && self.fields.len() <= MAX_FLOW_FIELDS
             && self.job.is_none_or(|job| job.is_sound())
+            && self.flickers.len() <= MAX_FLICKERS
             && self.changes.len() <= MAX_CHANGES + 1;
         if is_sound { Ok(()) } else { Err("the routes are not valid".into()) }
     }

@@ -62,7 +62,7 @@ impl<'a> RouteService<'a> {
 
     /// Serves requests until the budget is spent. Call after all batches have run.
     pub fn serve(mut self, askers: Askers<'_>, populations: &mut [Population], crew: Crew) {
-        self.state.changes.clear();
+        self.state.pass_on_changes(self.tick);
         let (mut forecasts, last) = (std::mem::take(&mut self.cache.forecasts), &mut LastWalkable::default());
         while let Some(npc) = self.state.queue.front().map(|queued| queued.npc).filter(|_| self.budget > 0) {
             let outlook = Outlook { askers, populations, state: self.state, fields: &self.cache.fields };

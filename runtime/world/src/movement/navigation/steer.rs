@@ -19,7 +19,7 @@ use super::columns::{
 };
 use super::requests::QueuedRequest;
 use super::waypoints::RoutePoint;
-use super::{Navigation, NavigationContext, ground_distance, is_mode, with_mode};
+use super::{Change, Navigation, NavigationContext, ground_distance, is_mode, with_mode};
 use crate::movement::goal_lag;
 use crate::movement::motion::{has_mode, offset_to};
 use crate::storage::batch::Batch;
@@ -55,13 +55,7 @@ pub(super) fn along_routes(
     requests: &mut Vec<QueuedRequest>,
 ) {
     let mut marked = LaneSet::default();
-    let fast_path = FastPath {
-        navigation,
-        route,
-        beyond,
-        tick: batch.tick as u32,
-        level_changed: !context.state.changes.is_empty(),
-    };
+    let fast_path = FastPath { navigation, route, beyond, tick: batch.tick as u32, changes: &context.state.changes };
     let (state, scratch) = (&mut *batch.state, &mut *batch.scratch);
     dispatch!(batch.simd, simd => for vector in batch.awake.vectors(simd) {
         marked.mark(vector, fast_path.pass(vector, state, scratch));
@@ -88,7 +82,7 @@ struct FastPath<'a> {
     route: &'a RouteColumns,
     beyond: Column,
     tick: u32,
-    level_changed: bool,
+    changes: &'a [Change],
 }
 
 impl FastPath<'_> {
@@ -138,10 +132,15 @@ impl FastPath<'_> {
         let same_goal = !has_moved
             | (has(CORNER) | !has(SHORT))
                 & moved.simd_le(goal_lag::in_lanes::<S>(to_aim + v.numbers(state, route.rest)));
-        let upsets = (flags ^ v.words(scratch, intent::MODE)) & PURPOSE
-            | flags & (ON_LINK | ANY_CROSSING | STALE | OUTDATED)
-            | u32::from(self.level_changed);
-        let quiet = routed & same_goal & upsets.simd_eq(0) & !turning & !checking;
+        let upsets =
+            (flags ^ v.words(scratch, intent::MODE)) & PURPOSE | flags & (ON_LINK | ANY_CROSSING | STALE | OUTDATED);
+        let mut edited = S::mask32s::splat(v.simd, self.changes.iter().any(|change| !change.is_light));
+        for light in self.changes.iter().filter(|change| change.is_light) {
+            let radius = navigation.body.radius;
+            let by_light = light.distances(v, state, body::POS, radius) + light.distances(v, state, route.goal, radius);
+            edited |= has(intent::STEALTH) & by_light.simd_le(to_aim + v.numbers(state, route.rest));
+        }
+        let quiet = routed & same_goal & upsets.simd_eq(0) & !edited & !turning & !checking;
         let (mut aim_x, mut aim_z, follows) = (aim_x, aim_z, awake & quiet & has_moved & !has(CORNER));
         if follows.any_true() {
             aim_x = follows.select(v.numbers(scratch, intent::TARGET), aim_x);
@@ -245,7 +244,7 @@ impl<'a> Walker<'a, '_> {
         }
         let (known, left) = (self.batch.state.point(route.goal, lane), self.way_left());
         let stops = &self.context.state.stops;
-        let end = self.stop().filter(|_| self.fast_path.level_changed).and_then(|stop| stops.onward(stop).last());
+        let end = self.stop().filter(|_| !self.fast_path.changes.is_empty()).and_then(|stop| stops.onward(stop).last());
         let is_new = !self.is_for(mode);
         if is_new {
             self.set(!QUEUED, false);

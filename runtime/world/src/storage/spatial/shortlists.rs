@@ -24,6 +24,8 @@ const RADIUS: usize = 5;
 pub(crate) const WORDS: usize = 6;
 
 const CANDIDATES: usize = 256;
+/// Ground that holds more entries than this is not even looked through for them.
+const SCANNED: usize = 4 * CANDIDATES;
 const PLACE_BITS: i32 = CANDIDATES as i32 - 1;
 /// A place in the list that always holds [`NOBODY`].
 const EMPTY_PLACE: usize = CANDIDATES + WIDEST;
@@ -165,10 +167,14 @@ impl Grid<WORDS> {
     #[inline(always)]
     fn collect<S: Simd>(&self, simd: S, area: Area, reach: f32, candidates: &mut Candidates) -> bool {
         let ([left, top], [right, bottom]) = (area.min, area.max);
-        let mut len = 0;
+        let (ground, mut len) = (Area::around(area.min, reach).union(Area::around(area.max, reach)), 0);
+        self.for_each_row(ground, |first, end| len += (end - first) as usize);
+        if std::mem::take(&mut len) > SCANNED {
+            return false;
+        }
         self.scan(
             simd,
-            Area::around(area.min, reach).union(Area::around(area.max, reach)),
+            ground,
             #[inline(always)]
             |index, present| {
                 let (x, z) = (self.numbers(simd, X, index), self.numbers(simd, Z, index));

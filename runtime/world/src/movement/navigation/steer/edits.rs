@@ -10,8 +10,8 @@ use crate::storage::columns::Lanes;
 
 /// A new route is sought if the edit could cut some stretch of the old one to this share of its length.
 const WORTH_A_SEARCH: f32 = 0.75;
-/// A light that changes this near, in metres, is acted on at once, and any other within so many ticks. Or else one that
-/// flickers would keep everyone whose route passes it searching.
+/// A light that changes this near, in metres, is acted on at once, and any other within so many ticks. That spreads the
+/// searches out.
 const NEAR_LIGHT: f32 = 8.0;
 const LIGHTS_EVERY: u32 = 64;
 
