@@ -9,6 +9,7 @@
 pub mod abi;
 mod hash;
 mod listing;
+pub mod plan;
 mod verify;
 
 pub use verify::{Invalid, Verified};

@@ -6,7 +6,6 @@
 mod jit;
 #[cfg(feature = "object")]
 mod object;
-mod plan;
 mod translate;
 
 pub use jit::Jitted;
@@ -22,9 +21,9 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use npcc_core::lane::Verified;
 use npcc_core::lane::abi::{Image, Isa, Manifest};
+use npcc_core::lane::plan::Plan;
 use target_lexicon::Triple;
 
-use crate::plan::Plan;
 use crate::translate::{Pool, prefetch};
 
 /// Why there is no machine code.

@@ -17,9 +17,8 @@ use cranelift_codegen::ir::{self, AbiParam, Block, Endianness, InstBuilder, MemF
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use npcc_core::lane::abi::{Frame, Isa, Vector};
+use npcc_core::lane::plan::{Home, Plan};
 use npcc_core::lane::{Cells, Column, Op, Region, Table, Ty, Value, Var, WIDTH};
-
-use crate::plan::{Home, Plan};
 
 const VECTOR_BYTES: usize = size_of::<Vector>();
 const ALIGNED: MemFlagsData = MemFlagsData::trusted();

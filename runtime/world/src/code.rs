@@ -3,6 +3,7 @@
 mod behavior;
 mod cache;
 mod executable;
+mod foreign;
 mod interpreter;
 mod linked;
 mod machine;
@@ -14,6 +15,7 @@ pub use behavior::Behavior;
 pub(crate) use behavior::Compiled;
 #[cfg(feature = "jit")]
 pub use cache::store_native_code;
+pub use foreign::{ForeignCode, ForeignCompiler};
 pub use linked::LinkedKernels;
 pub(crate) use source::Source;
 pub use source::source_map;
@@ -77,6 +79,7 @@ pub struct Loader {
     backend: Backend,
     cache: Option<PathBuf>,
     linked: Vec<LinkedKernels>,
+    foreign: Option<ForeignCompiler>,
 }
 
 impl Loader {
@@ -104,6 +107,18 @@ impl Loader {
         self
     }
 
+    /// Takes all code from a binding's own compiler.
+    ///
+    /// # Safety
+    ///
+    /// What it returns must be a faithful translation of the kernel that it was given, which this process can call.
+    #[doc(hidden)]
+    #[must_use]
+    pub unsafe fn foreign(mut self, compiler: ForeignCompiler) -> Self {
+        self.foreign = Some(compiler);
+        self
+    }
+
     /// Makes a kernel ready to run, for the npcc tools.
     #[doc(hidden)]
     pub fn code(&self, kernel: &Kernel) -> Code {
@@ -119,6 +134,11 @@ impl Loader {
     fn machine_code(&self, kernel: &Verified) -> Result<(MachineCode, CodeOrigin), String> {
         if self.backend == Backend::Interpreter {
             return Err("the interpreter was asked for".into());
+        }
+        if let Some(compile) = self.foreign {
+            let code = compile(kernel, machine::wall_between_address())?;
+            // SAFETY: whoever gave the compiler answers for its code.
+            return Ok((unsafe { MachineCode::from_parts(code) }, CodeOrigin::Compiled));
         }
         let isa = Isa::supported().next().ok_or("native code needs aarch64, or x86-64 with SSE4.1")?;
         let hash = kernel.kernel().content_hash();

@@ -49,7 +49,7 @@ pub use world::{Barred, Crossing, Field, Npc, NpcBatch, Pose, World};
 /// Running a kernel outside a world, for the npcc tools.
 #[doc(hidden)]
 pub mod kernels {
-    pub use crate::code::Code;
+    pub use crate::code::{Code, ForeignCode, ForeignCompiler};
     pub use crate::storage::prefetch::{FROM_NPCS as PREFETCH_FROM_NPCS, Prefetch, pieces};
 }
 

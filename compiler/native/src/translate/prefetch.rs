@@ -12,10 +12,10 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, TrapCode};
 use cranelift_frontend::Variable;
 use npcc_core::lane::abi::{Fetches, Frame, Isa};
+use npcc_core::lane::plan::Plan;
 
 use super::{ALIGNED, Translator};
 use crate::Error;
-use crate::plan::Plan;
 
 const MARK: TrapCode = TrapCode::unwrap_user(1);
 

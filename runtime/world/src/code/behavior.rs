@@ -64,6 +64,12 @@ impl Behavior {
         Ok(Self::from_model(source::checked("IR", ir, &[])?, loader))
     }
 
+    /// For the npcc tools: IR that has places, with the name and text of each file that they point into.
+    #[doc(hidden)]
+    pub fn from_sources(ir: &str, files: Vec<(String, String)>, loader: &Loader) -> Result<Self> {
+        Ok(Self::from_model(Source { ir: ir.into(), files }.check()?, loader))
+    }
+
     /// For the npcc tools, which have checked the IR already.
     #[doc(hidden)]
     pub fn from_model(model: model::Behavior, loader: &Loader) -> Self {

@@ -7,6 +7,7 @@ use npcc_core::lane::abi::{Address, Fetches, Frame, Image, Isa, MAX_TABLE_WORDS,
 use npcc_core::lane::{Call, Verified, WIDTH, Walls, walls_between};
 
 use super::executable::Executable;
+use super::foreign::ForeignCode;
 use crate::storage::prefetch::Prefetch;
 
 /// A kernel that could emit more words than this over a batch is run on part of it at a time.
@@ -32,17 +33,31 @@ impl MachineCode {
     /// While `memory` lives, `start` must be executable and hold the code that `manifest` describes,
     /// which must be for an instruction set that this machine has.
     pub(super) unsafe fn new(manifest: &Manifest, start: usize, memory: impl Send + Sync + 'static) -> Self {
-        let piece = |&offset: &u32| {
-            let address = std::ptr::with_exposed_provenance::<u8>(start + offset as usize);
+        let code = ForeignCode {
+            pieces: manifest.pieces.iter().map(|&offset| start + offset as usize).collect(),
+            constants: manifest.constants.clone(),
+            carried: manifest.carried,
+            carried_vars: manifest.carried_vars,
+            owner: Box::new(memory),
+        };
+        // SAFETY: the caller promises these functions.
+        unsafe { Self::from_parts(code) }
+    }
+
+    /// # Safety
+    ///
+    /// While its owner lives, each piece must be the address of a [`Piece`].
+    pub(super) unsafe fn from_parts(code: ForeignCode) -> Self {
+        let piece = |address| {
             // SAFETY: the caller promises a function here.
-            unsafe { std::mem::transmute::<*const u8, Piece>(address) }
+            unsafe { std::mem::transmute::<*const u8, Piece>(std::ptr::with_exposed_provenance(address)) }
         };
         Self {
-            pieces: manifest.pieces.iter().map(piece).collect(),
-            constants: manifest.constants.iter().map(|&bits| Vector([bits; WIDTH])).collect(),
-            carried: manifest.carried as usize,
-            carried_vars: manifest.carried_vars as usize,
-            _memory: Box::new(memory),
+            pieces: code.pieces.into_iter().map(piece).collect(),
+            constants: code.constants.into_iter().map(|bits| Vector([bits; WIDTH])).collect(),
+            carried: code.carried as usize,
+            carried_vars: code.carried_vars as usize,
+            _memory: code.owner,
         }
     }
 
@@ -95,7 +110,7 @@ impl MachineCode {
             records: 0,
             first_lane: 0,
             end_lane: 0,
-            wall_between: address(wall_between as *const ()),
+            wall_between: wall_between_address() as Address,
             walls: address(&raw const call.walls),
             fetches: Fetches {
                 base: address(prefetch.cells.as_ptr()),
@@ -131,6 +146,10 @@ impl MachineCode {
             }
         });
     }
+}
+
+pub(super) fn wall_between_address() -> usize {
+    (wall_between as *const ()).expose_provenance()
 }
 
 /// Answers [`Frame::wall_between`].

@@ -12,9 +12,9 @@ use crate::values::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Source {
-    ir: Arc<str>,
+    pub ir: Arc<str>,
     /// The name and text of each file that the IR's `source` points into.
-    files: Vec<(String, String)>,
+    pub files: Vec<(String, String)>,
 }
 
 /// The `.npc.map` that `npcc build --sources` leaves beside a type's IR.

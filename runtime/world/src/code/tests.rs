@@ -1,5 +1,7 @@
 //! Native code against the interpreter on generated kernels, and the cache against damage.
 
+mod wasm;
+
 use fastrand::Rng;
 use npcc_core::lane::abi::Vector;
 use npcc_core::lane::{Binary, Cells, Op, Records, Region, STRIDE, Table, Ty, Unary, Value, Var, WIDTH};
@@ -168,18 +170,32 @@ impl Walls for Slanted {
     }
 }
 
+struct Inputs {
+    /// The state's columns, and then as many of scratch.
+    cells: Vec<Vector>,
+    uniforms: Vec<u32>,
+    tables: [Vec<u32>; 5],
+    lanes: usize,
+}
+
+impl Inputs {
+    fn new(seed: u64) -> Self {
+        let rng = &mut Rng::with_seed(seed);
+        let vector = |index: usize| Vector([(); WIDTH].map(|()| bits(rng, TYPES[index * WIDTH / STRIDE % 3])));
+        Self {
+            cells: (0..2 * COUNT as usize * STRIDE / WIDTH).map(vector).collect(),
+            uniforms: (0..COUNT as usize).map(|index| bits(rng, TYPES[index % 3])).collect(),
+            tables: TABLES.map(|_| (0..rng.usize(4..40)).map(|_| bits(rng, Ty::F32)).collect()),
+            lanes: rng.choice([0, 1, 3, 4, 7, 61, 255, BATCH]).unwrap(),
+        }
+    }
+}
+
 /// Runs `code` on inputs made from `seed`, and returns every column and then the records.
 fn outputs(code: &Code, seed: u64) -> Vec<u32> {
-    let rng = &mut Rng::with_seed(seed);
-    let mut vectors = vec![Vector::default(); 2 * COUNT as usize * STRIDE / WIDTH];
+    let Inputs { cells: mut vectors, uniforms, tables, lanes } = Inputs::new(seed);
     // SAFETY: a vector is four words with no padding, and there are this many.
     let cells = unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast::<Cells>(), 2 * COUNT as usize) };
-    for (column, cells) in cells.iter_mut().enumerate() {
-        cells.fill_with(|| bits(rng, TYPES[column % 3]));
-    }
-    let uniforms: Vec<u32> = (0..COUNT as usize).map(|index| bits(rng, TYPES[index % 3])).collect();
-    let tables = TABLES.map(|_| (0..rng.usize(4..40)).map(|_| bits(rng, Ty::F32)).collect::<Vec<_>>());
-    let lanes = rng.choice([0, 1, 3, 4, 7, 61, 255, BATCH]).unwrap();
     let mut records = Records { words: vec![7; 3], len: 3 };
     let (state, scratch) = cells.split_at_mut(COUNT as usize);
     let tables = tables.each_ref().map(Vec::as_slice);

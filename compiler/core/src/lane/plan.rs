@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use npcc_core::lane::{Op, Value, Var, Verified};
+use super::{Op, Value, Var, Verified};
 
 /// SSA construction and register allocation are not linear in a function's size, but up to about this
 /// many ops they might as well be.
