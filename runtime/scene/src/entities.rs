@@ -51,8 +51,19 @@ pub enum Given {
     Entity(Box<str>),
 }
 
+/// Reads the entities that values name: a scene knows them by id, and a binding by handle.
+pub trait EntityReader {
+    fn given(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Given>;
+}
+
+impl EntityReader for Declared {
+    fn given(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Given> {
+        Some(Given::Entity(self.one_entity(reader, json, field)?.into()))
+    }
+}
+
 impl Given {
-    pub(crate) fn into_value(self) -> Option<Value> {
+    pub fn into_value(self) -> Option<Value> {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
 }
@@ -151,7 +162,12 @@ fn area(reader: &mut Reader, json: &Json, field: &str) -> Option<[f32; 4]> {
 }
 
 /// Reads the `props` and `facts` of `object`. Props come first, since a faction decides whose shared facts are set.
-pub fn settings(reader: &mut Reader, object: &Object, model: &model::Behavior, declared: &Declared) -> Vec<Setting> {
+pub fn settings(
+    reader: &mut Reader,
+    object: &Object,
+    model: &model::Behavior,
+    entities: &impl EntityReader,
+) -> Vec<Setting> {
     let mut settings = Vec::new();
     for (key, is_prop) in [("props", true), ("facts", false)] {
         for member in reader.optional(object, key, Reader::members).unwrap_or_default() {
@@ -160,14 +176,14 @@ pub fn settings(reader: &mut Reader, object: &Object, model: &model::Behavior, d
             let value = match model.facts.iter().find(|fact| fact.name == name) {
                 _ if is_prop && prop_names(model).any(|known| known == name) => {
                     match model.props.iter().find(|prop| prop.name == name).map(|prop| &prop.kind) {
-                        Some(PropKind::LikeFact(kind)) => fact(reader, json, &field, kind, declared),
+                        Some(PropKind::LikeFact(kind)) => fact(reader, json, &field, kind, entities),
                         _ => prop(reader, json, &field, model, name).map(Given::Value),
                     }
                 }
                 _ if is_prop => {
                     unknown_name(reader, reader.key_span(member), &field, ("prop", name), prop_names(model))
                 }
-                Some(known) => fact(reader, json, &field, &known.kind, declared),
+                Some(known) => fact(reader, json, &field, &known.kind, entities),
                 None => unknown_name(reader, reader.key_span(member), &field, ("fact", name), fact_names(model)),
             };
             settings.extend(value.map(|value| Setting { name: name.into(), is_prop, value, range: json.range }));
@@ -201,14 +217,20 @@ fn prop(reader: &mut Reader, json: &Json, field: &str, model: &model::Behavior, 
     }
 }
 
-pub fn fact(reader: &mut Reader, json: &Json, field: &str, kind: &FactKind, declared: &Declared) -> Option<Given> {
+pub fn fact(
+    reader: &mut Reader,
+    json: &Json,
+    field: &str,
+    kind: &FactKind,
+    entities: &impl EntityReader,
+) -> Option<Given> {
     Some(Given::Value(match kind {
         FactKind::Number { .. } => reader.number(json, field)?.into(),
         FactKind::Bool(_) => reader.boolean(json, field)?.into(),
         FactKind::Enum { members, .. } => member(reader, json, field, "value", members)?,
         FactKind::Point(_) => position(reader, json, field)?.into(),
         FactKind::Entity if json.is_null() => Value::Entity(None),
-        FactKind::Entity => return Some(Given::Entity(declared.one_entity(reader, json, field)?.into())),
+        FactKind::Entity => return entities.given(reader, json, field),
     }))
 }
 

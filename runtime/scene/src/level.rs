@@ -6,23 +6,18 @@ use std::sync::Arc;
 use npcc_core::diagnostic::{Code, has_errors};
 use npcc_core::json::{Json, Object, Reader};
 use npcc_nav::formats::{LevelFile, ReadOptions, read_level};
-use npcc_nav::{Area, Blocks, BoxId, Door, Level, LevelError, Light, Link, LinkId, Solid};
+use npcc_nav::{Area, Blocks, BoxId, Door, Level, LevelError, LevelSpec, Light, Link, LinkId, Solid};
 
 use crate::error::{Report, Result};
 use crate::files;
 use crate::scene_file::SceneFile;
 
-const KEYS: &[&str] = &[
+const FILE_KEYS: &[&str] = &["file", "blockedLayers", "blockedTiles", "levelName", "scale", "axes", "navmesh"];
+/// Those that [`read_settings`] reads.
+pub const KEYS: &[&str] = &[
     "bounds",
     "cellSize",
     "ground",
-    "file",
-    "blockedLayers",
-    "blockedTiles",
-    "levelName",
-    "scale",
-    "axes",
-    "navmesh",
     "boxes",
     "links",
     "lights",
@@ -66,12 +61,17 @@ pub fn read_spec(
     adjust: &dyn Fn(&mut ReadOptions),
 ) -> Option<LevelFile> {
     let earlier = reader.diagnostics.len();
-    let level = reader.object(json, "level", KEYS)?;
+    let level = reader.object(json, "level", &[&KEYS[..3], FILE_KEYS, &KEYS[3..]].concat())?;
     let mut file = read_file(reader, &level, scene, adjust).unwrap_or_default();
-    let spec = &mut file.spec;
-    spec.bounds = reader.optional(&level, "bounds", Reader::numbers);
-    spec.ground = reader.optional(&level, "ground", Reader::boolean).unwrap_or(spec.ground);
-    spec.ambient = reader.optional(&level, "ambient", Reader::number);
+    read_settings(reader, &level, &mut file.spec);
+    (!has_errors(&reader.diagnostics[earlier..])).then_some(file)
+}
+
+/// Lays the settings and fixtures of a level over those that `spec` has.
+pub fn read_settings(reader: &mut Reader, level: &Object, spec: &mut LevelSpec) {
+    spec.bounds = reader.optional(level, "bounds", Reader::numbers).or(spec.bounds);
+    spec.ground = reader.optional(level, "ground", Reader::boolean).unwrap_or(spec.ground);
+    spec.ambient = reader.optional(level, "ambient", Reader::number).or(spec.ambient);
     for (key, setting) in [
         ("cellSize", &mut spec.cell_size),
         ("stepHeight", &mut spec.step_height),
@@ -79,23 +79,22 @@ pub fn read_spec(
         ("maxSlope", &mut spec.max_slope),
         ("stealthCost", &mut spec.stealth_cost),
     ] {
-        *setting = reader.optional(&level, key, Reader::number).unwrap_or(*setting);
+        *setting = reader.optional(level, key, Reader::number).unwrap_or(*setting);
     }
-    for ((solid, blocks), id) in list(reader, &level, "boxes", solid).unwrap_or_default().into_iter().zip(1..) {
+    for (solid, blocks) in list(reader, level, "boxes", solid).unwrap_or_default() {
         spec.boxes.push(solid);
-        spec.box_blocks.extend((blocks != Blocks::All).then_some((BoxId(id), blocks)));
+        spec.box_blocks.extend((blocks != Blocks::All).then_some((BoxId(spec.boxes.len() as u32), blocks)));
     }
-    for ((link, kind), id) in list(reader, &level, "links", link).unwrap_or_default().into_iter().zip(1..) {
+    for (link, kind) in list(reader, level, "links", link).unwrap_or_default() {
         spec.links.push(link);
-        spec.link_kinds.extend(kind.map(|kind| (LinkId(id), kind)));
+        spec.link_kinds.extend(kind.map(|kind| (LinkId(spec.links.len() as u32), kind)));
     }
-    spec.areas.extend(list(reader, &level, "areas", area).unwrap_or_default());
-    spec.doors = list(reader, &level, "doors", door).unwrap_or_default();
+    spec.areas.extend(list(reader, level, "areas", area).unwrap_or_default());
+    spec.doors.extend(list(reader, level, "doors", door).unwrap_or_default());
     for key in ["lights", "areas", "doors"] {
-        refuse_repeated_ids(reader, &level, key);
+        refuse_repeated_ids(reader, level, key);
     }
-    spec.lights = list(reader, &level, "lights", light).unwrap_or_default();
-    (!has_errors(&reader.diagnostics[earlier..])).then_some(file)
+    spec.lights.extend(list(reader, level, "lights", light).unwrap_or_default());
 }
 
 pub fn solid(reader: &mut Reader, json: &Json, field: &str) -> Option<(Solid, Blocks)> {

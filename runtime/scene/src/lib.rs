@@ -27,7 +27,8 @@ mod kinds;
 #[doc(hidden)]
 pub mod level;
 mod memory;
-mod messages;
+#[doc(hidden)]
+pub mod messages;
 mod modules;
 mod names;
 mod play;
@@ -51,11 +52,12 @@ pub use playback::Playback;
 pub use scene::Scene;
 #[doc(hidden)]
 pub use {
+    entities::settings,
     modules::{Compiler, IrOnly, SceneType},
     names::EntityNames,
     play::Play,
     playback::SceneState,
-    reading::MAX_WHOLE,
+    reading::{MAX_WHOLE, position},
     recorded::{RecordedPlay, RecordingFile},
     scene_file::SceneFile,
     timeline::{Command, Entry},

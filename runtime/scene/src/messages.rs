@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, Diagnostic, did_you_mean};
 use npcc_core::json::{Json, Reader};
-use npcc_core::model::{FactKind, NOISE_KINDS};
+use npcc_core::model::NOISE_KINDS;
 use npcc_runtime::{Entity, Merge, Message, NoiseKind, Token, Value, World};
 
-use crate::declared::Declared;
-use crate::entities::{self, Given};
+use crate::entities::{self, EntityReader, Given};
 use crate::names::EntityNames;
 use crate::reading::{MAX_WHOLE, at_least_zero, position};
 
@@ -25,15 +24,40 @@ pub const EVENTS: [&str; 10] = [
     "npc.message",
 ];
 
+/// Finds the entities that are present.
+pub trait Roll {
+    fn entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Entity>;
+}
+
+impl<T: Roll> EntityReader for T {
+    fn given(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Given> {
+        Some(Given::Value(self.entity(reader, json, field)?.into()))
+    }
+}
+
 /// Sends an `npc.message`. If it cannot, the reason is in `reader`.
-pub fn send(
-    reader: &mut Reader,
-    data: &Json,
-    names: &EntityNames,
-    declared: &Declared,
-    world: &mut World,
-) -> Option<()> {
-    let entity = |reader: &mut Reader, json: &Json, field: &str| entity(reader, json, field, names);
+pub fn send(reader: &mut Reader, data: &Json, roll: &impl Roll, world: &mut World) -> Option<()> {
+    let sent = read_letter(reader, data, roll, world)?.send(world);
+    sent.map_err(|error| reader.error(Code::WrongValue, data, "data", error.to_string())).ok()
+}
+
+pub struct Letter<'j> {
+    to: Entity,
+    name: &'j str,
+    by: Option<Entity>,
+    args: Vec<(String, Value)>,
+}
+
+impl Letter<'_> {
+    pub fn send(&self, world: &mut World) -> npcc_runtime::Result<()> {
+        let args: Vec<(&str, Value)> = self.args.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
+        world.send_message(self.to, self.name, self.by, &args)
+    }
+}
+
+/// The data of an `npc.message`, unless anything is wrong with it.
+pub fn read_letter<'j>(reader: &mut Reader, data: &'j Json, roll: &impl Roll, world: &World) -> Option<Letter<'j>> {
+    let entity = |reader: &mut Reader, json: &Json, field: &str| roll.entity(reader, json, field);
     let data = reader.object(data, "data", &["name", "npc", "by", "args"])?;
     let (name, to) = (reader.required(&data, "name", Reader::string)?, reader.required(&data, "npc", entity)?);
     let by = reader.optional(&data, "by", entity);
@@ -46,23 +70,19 @@ pub fn send(
     let mut args = Vec::new();
     for (key, kind) in &message.fields {
         let value = given.as_ref().and_then(|given| {
-            reader.optional(given, key, |reader, json, field| match kind {
-                FactKind::Entity => entity(reader, json, field).map(Value::from),
-                _ => entities::fact(reader, json, field, kind, declared).and_then(Given::into_value),
+            reader.optional(given, key, |reader, json, field| {
+                entities::fact(reader, json, field, kind, roll)?.into_value()
             })
         });
         args.extend(value.map(|value| (key.clone(), value)));
     }
-    reader.diagnostics.is_empty().then_some(())?;
-    let args: Vec<(&str, Value)> = args.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
-    let sent = world.send_message(to, name, by, &args);
-    sent.map_err(|error| reader.error(Code::WrongValue, data.json, "data", error.to_string())).ok()
+    reader.diagnostics.is_empty().then_some(Letter { to, name, by, args })
 }
 
 /// The message for any other of [`EVENTS`]. Whatever is left out of it, or the reason there is none, is in `reader`.
-pub fn read(reader: &mut Reader, event: &str, data: &Json, names: &EntityNames) -> Option<Message> {
+pub fn read(reader: &mut Reader, event: &str, data: &Json, roll: &impl Roll) -> Option<Message> {
     let mut object = |keys: &[&str]| reader.object(data, "data", keys);
-    let entity = |reader: &mut Reader, json: &Json, field: &str| entity(reader, json, field, names);
+    let entity = |reader: &mut Reader, json: &Json, field: &str| roll.entity(reader, json, field);
     let errors = |reader: &Reader| reader.diagnostics.len();
     Some(match event {
         "npc.stimulus" => {
@@ -151,16 +171,18 @@ fn shared_value(reader: &mut Reader, json: &Json, field: &str) -> Option<f32> {
     json.as_bool().map(f32::from).or_else(|| reader.number(json, field))
 }
 
-/// An entity by its id in the scene, or by its number in spawn order.
-fn entity(reader: &mut Reader, json: &Json, field: &str, names: &EntityNames) -> Option<Entity> {
-    let (found, id) = match json.as_whole() {
-        Some(number) => (u32::try_from(number).ok().and_then(|number| names.numbered(number)), number.to_string()),
-        None => reader.string(json, field).map(|id| (names.one(id), id.to_owned()))?,
-    };
-    if found.is_none() {
-        let error =
-            Diagnostic::new(Code::UnknownName, reader.span(json), format!("there is no entity {id}")).field(field);
-        reader.report(error.maybe_help(did_you_mean(&id, names.ids())));
+impl Roll for EntityNames {
+    /// An entity by its id in the scene, or by its number in spawn order.
+    fn entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Entity> {
+        let (found, id) = match json.as_whole() {
+            Some(number) => (u32::try_from(number).ok().and_then(|number| self.numbered(number)), number.to_string()),
+            None => reader.string(json, field).map(|id| (self.one(id), id.to_owned()))?,
+        };
+        if found.is_none() {
+            let error =
+                Diagnostic::new(Code::UnknownName, reader.span(json), format!("there is no entity {id}")).field(field);
+            reader.report(error.maybe_help(did_you_mean(&id, self.ids())));
+        }
+        found
     }
-    found
 }

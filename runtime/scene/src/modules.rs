@@ -67,7 +67,7 @@ pub struct SceneType {
 
 impl SceneType {
     /// A type out of a recording, which has only its IR to show unless it was built with its sources.
-    pub(crate) fn recorded(behavior: &Behavior) -> Self {
+    pub fn recorded(behavior: &Behavior) -> Self {
         let model = behavior.model();
         let (path, sources) = match model.files.first() {
             Some(file) => (file.clone(), model.sources.clone()),

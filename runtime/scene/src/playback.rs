@@ -344,9 +344,7 @@ impl Playback {
     fn emit(&mut self, entry: &Entry, event: &'static str, data: &Json) {
         let mut reader = Reader::new(self.scene.file.name.clone());
         let message = match event {
-            "npc.message" => {
-                messages::send(&mut reader, data, &self.state.names, &self.scene.declared, &mut self.world).and(None)
-            }
+            "npc.message" => messages::send(&mut reader, data, &*self.state.names, &mut self.world).and(None),
             _ => messages::read(&mut reader, event, data, self.names()),
         };
         let what = if message.is_some() { format!("part of {event}") } else { event.to_owned() };

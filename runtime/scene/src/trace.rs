@@ -93,25 +93,37 @@ fn facts(view: WorldView<'_>, entity: Entity, npc_type: NpcType) -> Entries<&str
     )
 }
 
-#[derive(Serialize)]
-pub struct EventLine<'a> {
-    name: &'static str,
-    by: Option<Name<'a>>,
-    data: EventData<'a>,
+/// How entities are written: by a scene's ids, or by a binding's handles.
+pub trait Naming {
+    fn written(&self, entity: Entity) -> impl Serialize;
 }
 
-impl<'a> EventLine<'a> {
-    pub fn of(names: &'a EntityNames, event: &'a Event) -> Self {
-        Self { name: event.name(), by: event.by().map(|by| names.name(by)), data: EventData(event, names) }
+impl Naming for EntityNames {
+    fn written(&self, entity: Entity) -> impl Serialize {
+        self.name(entity)
     }
 }
 
-pub struct EventData<'a>(pub &'a Event, pub &'a EntityNames);
+#[derive(Serialize)]
+#[serde(bound = "N: Naming")]
+pub struct EventLine<'a, N = EntityNames> {
+    name: &'static str,
+    by: Shown<'a, N>,
+    data: EventData<'a, N>,
+}
 
-impl Serialize for EventData<'_> {
+impl<'a, N> EventLine<'a, N> {
+    pub fn of(names: &'a N, event: &'a Event) -> Self {
+        Self { name: event.name(), by: Shown(event.by().into(), names), data: EventData(event, names) }
+    }
+}
+
+pub struct EventData<'a, N = EntityNames>(pub &'a Event, pub &'a N);
+
+impl<N: Naming> Serialize for EventData<'_, N> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(event, names) = *self;
-        let id = |entity: &Option<_>| entity.map(|entity| names.name(entity));
+        let id = |entity: &Option<_>| entity.map(|entity| names.written(entity));
         let mut data = serializer.serialize_map(None)?;
         macro_rules! entries {
             ($($key:ident: $value:expr),*) => {{ $(data.serialize_entry(stringify!($key), &$value)?;)* }};
@@ -120,7 +132,7 @@ impl Serialize for EventData<'_> {
             Event::Attack { target, .. } => entries!(target: id(target)),
             Event::Noise { pos, loudness, kind, .. } => entries!(loudness: loudness, pos: pos, kind: kind.name()),
             Event::Custom { by, name, arg, target, .. } => {
-                entries!(name: name, arg: arg, npc: names.name(*by), target: id(target))
+                entries!(name: name, arg: arg, npc: names.written(*by), target: id(target))
             }
             Event::ActionStart { name, token, args, .. } => {
                 let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
@@ -128,7 +140,7 @@ impl Serialize for EventData<'_> {
             }
             Event::Message { name, target, args, .. } => {
                 let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
-                entries!(name: name, target: names.name(*target), args: args)
+                entries!(name: name, target: names.written(*target), args: args)
             }
             Event::Door { name, open, .. } => entries!(id: name, open: open),
             Event::ActionCancel { name, token, .. } => entries!(name: name, token: token),
@@ -143,15 +155,15 @@ impl Serialize for EventData<'_> {
 }
 
 /// A value as a scene writes it.
-pub struct Shown<'a>(pub Value, pub &'a EntityNames);
+pub struct Shown<'a, N = EntityNames>(pub Value, pub &'a N);
 
-impl Serialize for Shown<'_> {
+impl<N: Naming> Serialize for Shown<'_, N> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             Value::Number(number) => number.serialize(serializer),
             Value::Bool(flag) => flag.serialize(serializer),
             Value::Enum(name) => name.serialize(serializer),
-            Value::Entity(entity) => entity.map(|entity| self.1.name(entity)).serialize(serializer),
+            Value::Entity(entity) => entity.map(|entity| self.1.written(entity)).serialize(serializer),
             Value::Point(point) => point.serialize(serializer),
             Value::Route(points) => points.serialize(serializer),
             _ => serializer.serialize_none(),
