@@ -62,7 +62,10 @@ jobs:
           find runtime/godot/target/release -maxdepth 1 \( -name '*.so' -o -name '*.dll' -o -name '*.dylib' \) \
             -exec cp {} dist/addons/npcc/bin \;
           tar -czf "npcc-${{ matrix.target }}.tar.gz" -C dist .
+      - run: cli/npm/pack packed --binary
       - uses: actions/upload-artifact@v4
         with:
           name: npcc-${{ matrix.target }}
-          path: npcc-${{ matrix.target }}.tar.gz
+          path: |
+            npcc-${{ matrix.target }}.tar.gz
+            packed/*.tgz

@@ -1,6 +1,7 @@
 //! One module per subcommand, each with its arguments and its `run`.
 
 mod build;
+mod bundle;
 mod check;
 mod completions;
 mod debug;
@@ -54,6 +55,8 @@ pub enum Command {
     /// Print a shell completion script
     Completions(completions::Args),
     #[command(hide = true)]
+    Bundle(bundle::Args),
+    #[command(hide = true)]
     Worker,
 }
 
@@ -75,6 +78,7 @@ impl Command {
             Self::Lsp(args) => lsp::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Bundle(args) => bundle::run(args),
             Self::Worker => worker::run(),
         }
     }

@@ -121,7 +121,7 @@ fn no_type_in(path: &Path) -> Diagnostic {
 }
 
 /// `is_named` tells a file that the user named from one met in a folder, where JSON need not be IR.
-fn compile_file(path: &Path, is_named: bool, origins: Origins) -> npcc_scene::Result<Compiled> {
+pub fn compile_file(path: &Path, is_named: bool, origins: Origins) -> npcc_scene::Result<Compiled> {
     let name = files::display_name(path);
     let mut compiled = if !files::has_suffix(path, ".json") {
         // Evaluating would report a missing file as a mistake in it.

@@ -10,14 +10,14 @@ import { chromium } from "playwright-core"
 
 export const NPCC = process.env.NPCC ?? path.join(import.meta.dirname, "../../target/debug/npcc")
 
-export function launch() {
+export function launch(flags = ["--disable-gpu"]) {
   const names = ["chromium", "chromium-browser", "google-chrome"]
   const onPath = process.env.PATH.split(path.delimiter).flatMap((folder) =>
     names.map((name) => path.join(folder, name)),
   )
   const executablePath = process.env.CHROMIUM ?? onPath.find(fs.existsSync)
   if (!executablePath) throw new Error("Chromium is not on PATH; install it, or set CHROMIUM")
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+  const args = [...flags, "--disable-quic", "--disable-background-networking", "--disable-component-update"]
   return chromium.launch({ executablePath, args })
 }
 

@@ -9,7 +9,7 @@ use npcc_core::program::Cadence;
 use npcc_runtime::thinking::Verdict;
 use npcc_runtime::{Backend, Behavior, Entity, Event, Loader};
 
-use crate::support::{Sim, checked, module};
+use crate::support::{Sim, checked, compile, module};
 use stage::Stage;
 
 const TICKS: u64 = 30;
@@ -47,6 +47,18 @@ fn back_ends_and_thread_counts_agree_and_explanations_name_the_real_winner() {
             assert_eq!(differs, None, "seed {seed} on {threads} threads:\n{source}");
         }
     }
+}
+
+/// A recording of a generated program in the interpreter, for another platform to replay, and its last hash.
+pub fn recording(seed: u64) -> (Vec<u8>, u64) {
+    let behavior = compile(&module(&source::fields(seed)), Backend::Interpreter);
+    let mut stage = Stage::new(seed, &behavior, 5 + 7 * seed as usize);
+    stage.sim.record_recent(60).unwrap();
+    for _ in 0..4 * TICKS {
+        stage.direct();
+        stage.sim.tick();
+    }
+    (stage.sim.recent_recording().unwrap(), stage.sim.hash())
 }
 
 /// The hash and the events of each tick. It is either explained or broken up by restores.

@@ -21,3 +21,4 @@ mod tasks;
 mod terrain;
 mod things;
 mod values;
+mod web;

@@ -1,6 +1,6 @@
 //! Snapshots, checkpoints, reloads, and NPCs that change type or world.
 
-mod busy;
+pub mod busy;
 mod damage;
 mod memory;
 mod moving;

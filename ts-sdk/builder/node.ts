@@ -1,6 +1,7 @@
 // The entry for node, where `npc()` and `thing()` also run the checker, so that a mistake fails the author's own tests.
 
 import { spawnSync } from "node:child_process"
+import { createRequire } from "node:module"
 import process from "node:process"
 
 import { npc as buildNpc, type NpcType, thing as buildThing } from "./npc.js"
@@ -27,12 +28,24 @@ function checked(type: NpcType): NpcType {
   return type
 }
 
+/** The binary of the `npcc` package, if that is installed and has one for this platform. */
+function packagedCommand(): string | undefined {
+  try {
+    return (createRequire(import.meta.url)("npcc") as { binaryPath(): string }).binaryPath()
+  } catch {
+    return undefined
+  }
+}
+
 function check(ir: unknown): Report["diagnostics"] {
-  const command = process.env.NPCC || "npcc"
+  const command = process.env.NPCC || packagedCommand() || "npcc"
   const options = { input: JSON.stringify(ir), encoding: "utf8", maxBuffer: 2 ** 28 } as const
   const run = spawnSync(command, ["check", "-", "--format", "json"], options)
   if (run.error && "code" in run.error && run.error.code === "ENOENT") {
-    if (!hasWarned) process.emitWarning(`${command} was not found, so NPC types are not checked: set NPCC or PATH`)
+    if (!hasWarned)
+      process.emitWarning(
+        `${command} was not found, so NPC types are not checked: install its npm package, or set NPCC`,
+      )
     hasWarned = true
     return []
   }

@@ -45,3 +45,17 @@ pub const TEMPLATE: &[(&str, &str)] = &[
 ];
 
 pub const TEMPLATE_TYPES_FOLDER: &str = "types/npcc";
+
+/// The files of a new web game, which gets its types from npm.
+pub const WEB_TEMPLATE: &[(&str, &str)] = &[
+    ("behaviors/zombie.ts", include_str!("../template/web/behaviors/zombie.ts")),
+    ("src/main.ts", include_str!("../template/web/src/main.ts")),
+    ("src/controls.ts", include_str!("../template/web/src/controls.ts")),
+    ("src/town.ts", include_str!("../template/web/src/town.ts")),
+    ("src/view.ts", include_str!("../template/web/src/view.ts")),
+    ("index.html", include_str!("../template/web/index.html")),
+    ("vite.config.ts", include_str!("../template/web/vite.config.ts")),
+    ("package.json", include_str!("../template/web/package.template.json")),
+    ("tsconfig.json", include_str!("../template/web/tsconfig.template.json")),
+    (".gitignore", "node_modules/\ndist/\n"),
+];

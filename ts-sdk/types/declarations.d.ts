@@ -65,6 +65,26 @@ export type Sets<F> = [keyof F] extends [never] ? { readonly [name: string]: nev
 /** The names of the place props among these. */
 export type Places<P> = { [K in keyof P]: P[K] extends PlaceDecl ? K : never }[keyof P]
 
+/** Stands for an entity in {@link HostValues}, where a binding puts its own handle. */
+export interface EntitySlot {
+  readonly entity: true
+}
+
+type HostValue<D> = D extends RouteDecl
+  ? readonly Vec3[]
+  : D extends PlaceDecl | PointDecl
+    ? Vec3
+    : D extends EntityDecl
+      ? EntitySlot
+      : ReadOf<D> extends Enum<infer V>
+        ? V
+        : ReadOf<D> extends Bool
+          ? boolean
+          : number
+
+/** These declarations as a game reads and writes them. */
+export type HostValues<D> = { readonly [K in keyof D]: HostValue<D[K]> }
+
 /** How a number fact is bounded, and how it changes by itself. */
 export interface NumOptions {
   /** Added each second, a sixtieth on every tick. */

@@ -7,6 +7,7 @@ import type {
   BoolDecl,
   EnumDecl,
   FactDecls,
+  HostValues,
   IntDecl,
   Nothing,
   Places,
@@ -263,8 +264,17 @@ export interface Definition<
       ) => { readonly [kind: string]: Crossing })
 }
 
+/** What a game may read, write and hear of a type. `@npcc/runtime` takes its types from this. */
+export interface HostView<F, P, H, Faction extends string> {
+  readonly facts: HostValues<F>
+  readonly props: HostValues<P> & { readonly faction: Faction; readonly group: number; readonly role: number }
+  readonly actions: { readonly [K in keyof H]: HostValues<H[K]> }
+}
+
 /** What a behaviour's module exports by default. */
-export interface NpcType {
+export interface NpcType<View = unknown> {
+  /** Only for the type checker: it is never there. */
+  readonly __npcView?: View
   /** The IR: plain JSON that `npcc` accepts in place of the module. */
   readonly __npcIr: { readonly npcIr: 1; readonly name: string; readonly [key: string]: unknown }
   /** Does nothing: no code of a behaviour runs in the game. */
@@ -274,7 +284,7 @@ export interface NpcType {
 /**
  * Describes an NPC type. Its callbacks run once, while compiling.
  *
- * Under node this also runs `npcc check` (found through `NPCC`, else `PATH`), and throws one `Error` with every
+ * Under node this also runs `npcc check` (found through `NPCC`, else the `npcc` package, else `PATH`), and throws one `Error` with every
  * mistake, joined by `; `.
  */
 export declare function npc<
@@ -288,7 +298,9 @@ export declare function npc<
   const Updated = Sets<F>,
   const T extends readonly Trait[] = readonly [],
   Queries = Record<Q, QueryDefinition>,
->(definition: Definition<F, P, H, Q, Faction, Order, State, Updated, T, Queries>): NpcType
+>(
+  definition: Definition<F, P, H, Q, Faction, Order, State, Updated, T, Queries>,
+): NpcType<HostView<F & TraitFacts<T>, P, H, Faction>>
 
 /** Describes a type of thing. Hosts, scenes and snapshots treat it as they do an NPC type. */
 export declare function thing<
@@ -296,7 +308,7 @@ export declare function thing<
   P extends PropDecls = Nothing,
   const T extends readonly Trait[] = readonly [],
   const Updated extends Sets<F & TraitFacts<T>> = Sets<F & TraitFacts<T>>,
->(definition: ThingDefinition<F, P, T, Updated>): NpcType
+>(definition: ThingDefinition<F, P, T, Updated>): NpcType<HostView<F & TraitFacts<T>, P, Nothing, never>>
 
 /** A named set of facts that others may read. Declare it in a module that imports no type. */
 export declare function trait<F extends FactDecls = Nothing>(name: string, facts?: F): Trait<F>

@@ -1,9 +1,9 @@
 //! `npcc init`: a project that checks, runs and has editor types, with nothing to download.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use npcc_sdk::{TEMPLATE, TEMPLATE_TYPES_FOLDER, TYPES};
+use npcc_sdk::{TEMPLATE, TEMPLATE_TYPES_FOLDER, TYPES, WEB_TEMPLATE};
 
 use crate::exit::Outcome;
 use crate::files::{self, Staged};
@@ -13,14 +13,38 @@ pub struct Args {
     /// The project's folder. Files of yours that are there are kept, and the editor types are brought up to date
     #[arg(default_value = ".")]
     folder: PathBuf,
+    /// What to start from
+    #[arg(long, value_enum, default_value = "plain")]
+    template: Template,
 }
 
-pub fn run(Args { folder }: Args) -> Outcome {
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Template {
+    /// A guard and a scene that tests it, for any engine
+    Plain,
+    /// A three.js game, built with Vite
+    Web,
+}
+
+pub fn run(Args { folder, template }: Args) -> Outcome {
+    match template {
+        Template::Plain => plain(&folder),
+        Template::Web => {
+            write_files(&folder, WEB_TEMPLATE, [])?;
+            Ok(writeln!(io::stderr(), "\nIn that folder, try:\n  npm install\n  npm run dev")?)
+        }
+    }
+}
+
+/// Writes the files of a template that the folder lacks, and `others` in any case.
+fn write_files(
+    folder: &Path,
+    template: &[(&str, &'static str)],
+    others: impl IntoIterator<Item = (PathBuf, &'static str)>,
+) -> Outcome {
     let (kept, missing): (Vec<_>, Vec<_>) =
-        TEMPLATE.iter().partition(|(path, _)| folder.join(path).symlink_metadata().is_ok());
-    let types_folder = folder.join(TEMPLATE_TYPES_FOLDER);
-    let types = TYPES.iter().map(|file| (types_folder.join(format!("{}.d.ts", file.name)), file.text));
-    let contents = missing.iter().map(|&&(path, text)| (folder.join(path), text)).chain(types);
+        template.iter().partition(|(path, _)| folder.join(path).symlink_metadata().is_ok());
+    let contents = missing.iter().map(|&&(path, text)| (folder.join(path), text)).chain(others);
     // Nothing appears unless all of it could be written.
     let staged: Vec<Staged> =
         contents.map(|(path, text)| Staged::with(&path, text.as_bytes())).collect::<Outcome<_>>()?;
@@ -32,6 +56,14 @@ pub fn run(Args { folder }: Args) -> Outcome {
             writeln!(out, "{verb} {}", files::display_name(&folder.join(path)))?;
         }
     }
+    Ok(())
+}
+
+fn plain(folder: &Path) -> Outcome {
+    let types_folder = folder.join(TEMPLATE_TYPES_FOLDER);
+    let types = TYPES.iter().map(|file| (types_folder.join(format!("{}.d.ts", file.name)), file.text));
+    write_files(folder, TEMPLATE, types)?;
+    let mut out = io::stderr().lock();
     writeln!(out, "wrote {}/", files::display_name(&types_folder))?;
     if !files::read_text(&folder.join("tsconfig.json")).is_ok_and(|config| config.contains("@npcc/sdk")) {
         writeln!(out, "\nFor editor types, add this to the compilerOptions of your tsconfig.json:")?;

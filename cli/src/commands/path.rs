@@ -1,7 +1,7 @@
 //! `npcc path`: one route through a level, or the lengths of a Moving AI scenario.
 
 mod cause;
-mod loading;
+pub(super) mod loading;
 mod picture;
 mod walker;
 
