@@ -4,6 +4,7 @@ mod behaviors;
 mod guard;
 mod kernel;
 mod measure;
+mod node;
 mod report;
 mod stage;
 mod suites;

@@ -17,6 +17,7 @@ mod scaling;
 mod tick;
 mod trees;
 mod walled;
+mod web;
 mod worlds;
 
 use crate::report::Report;
@@ -43,5 +44,6 @@ pub const SUITES: &[Suite] = &[
     ("finds", finds::run),
     ("checkpoints", checkpoints::run),
     ("recording", recording::run),
+    ("web", web::run),
     ("checking", checking::run),
 ];

@@ -38,7 +38,7 @@ impl Field {
         Self { side, posts: (0..count).map(|_| Post::random(random, side)).collect() }
     }
 
-    fn players(&self, tick: u32) -> [Point; 4] {
+    pub fn players(&self, tick: u32) -> [Point; 4] {
         let (sin, cos) = (tick as f32 * DT * 0.2).sin_cos();
         [(1.0, 1.0), (1.0, 3.0), (3.0, 1.0), (3.0, 3.0)]
             .map(|(x, z)| [self.side * x / 4.0 + 15.0 * sin, 0.0, self.side * z / 4.0 + 15.0 * cos])

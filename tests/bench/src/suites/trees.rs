@@ -6,6 +6,9 @@
 
 use std::time::Duration;
 
+use npcc_runtime::{Behavior, World};
+use serde_json::{Value, json};
+
 use crate::behaviors;
 use crate::kernel::KernelRunner;
 use crate::measure::{Samples, time};
@@ -34,6 +37,21 @@ pub fn run(report: &mut Report) {
         let work = format!("Tree of {} nodes, mixed, {}", tree.size(), grouped(NPCS));
         report.versus(&work, ours, "a Rust interpreter", plain, Target::AtLeast(3.0));
     }
+}
+
+/// A world that runs the small tree, and the same for a peer.
+pub fn for_the_web(count: usize) -> (World, Value) {
+    let (tree, mut world, random) = (town(2, 3), World::new(0), &mut fastrand::Rng::with_seed(1));
+    let ty = world.add_type(&tree.behavior()).unwrap();
+    let folk = Value::from_iter((0..count).map(|_| {
+        let Person { job, mood, pos } = Person::random(random);
+        let npc = world.spawn(ty, pos, 0.0).unwrap();
+        for (fact, value) in [("job", job), ("mood", mood)] {
+            world.set(npc, world.fact(ty, fact).unwrap(), value).unwrap();
+        }
+        json!([job, mood])
+    }));
+    (world, json!({ "tree": tree.definition(), "folk": folk }))
 }
 
 enum Node {
@@ -79,6 +97,32 @@ impl Node {
         match self {
             Node::Selector(children) | Node::Sequence(children) => 1 + children.iter().map(Node::size).sum::<usize>(),
             Node::Leaf(_) => 1,
+        }
+    }
+
+    fn behavior(&self) -> Behavior {
+        behaviors::from_source(&format!(
+            "import {{ npc, t }} from '@npcc/sdk'
+            export default npc({{
+              name: 'townsfolk', facts: {{ job: t.num(), mood: t.num() }}, props: {{ pace: t.num(1.4) }}, senses: {{}},
+              rules: ({{ fact, prop, act, rule, task, point }}) => [rule('live').when(true).do({})],
+              otherwise: ({{ act }}) => act.idle(),
+            }})",
+            self.source()
+        ))
+    }
+
+    /// In mistreevous's JSON.
+    fn definition(&self) -> Value {
+        let list = |children: &[Node]| Value::from_iter(children.iter().map(Node::definition));
+        match self {
+            Node::Selector(children) => json!({ "type": "selector", "children": list(children) }),
+            Node::Sequence(children) => json!({ "type": "sequence", "children": list(children) }),
+            Node::Leaf(Leaf::JobBelow(bound)) => json!({ "type": "condition", "call": "JobBelow", "args": [bound] }),
+            Node::Leaf(Leaf::MoodBelow(bound)) => json!({ "type": "condition", "call": "MoodBelow", "args": [bound] }),
+            Node::Leaf(Leaf::Walk { step, ticks, .. } | Leaf::Work { step, ticks }) => {
+                json!({ "type": "action", "call": "Step", "args": [step, ticks] })
+            }
         }
     }
 
@@ -133,16 +177,7 @@ struct Npcc(KernelRunner);
 
 impl Npcc {
     fn new(tree: &Node, folk: &[Person]) -> Self {
-        let behavior = behaviors::from_source(&format!(
-            "import {{ npc, t }} from '@npcc/sdk'
-            export default npc({{
-              name: 'townsfolk', facts: {{ job: t.num(), mood: t.num() }}, props: {{ pace: t.num(1.4) }}, senses: {{}},
-              rules: ({{ fact, prop, act, rule, task, point }}) => [rule('live').when(true).do({})],
-              otherwise: ({{ act }}) => act.idle(),
-            }})",
-            tree.source()
-        ));
-        let mut runner = KernelRunner::new(behavior, folk.iter().map(|person| person.pos));
+        let mut runner = KernelRunner::new(tree.behavior(), folk.iter().map(|person| person.pos));
         folk.iter().enumerate().for_each(|(npc, person)| runner.set_fact(npc, "job", person.job));
         Self(runner)
     }

@@ -1,6 +1,8 @@
 //! 10,000 who cross a town of square blocks, with `avoid`, against DetourCrowd on a navmesh of the same town.
 
 use npcc_nav::{Body, Level, LevelSpec, Mesh, Terrain};
+use npcc_runtime::World;
+use serde_json::{Value, json};
 
 use super::detour::Detour;
 use super::quality::judge;
@@ -42,6 +44,18 @@ pub fn run(report: &mut Report) {
     let (mut world, mut detour) = start();
     report.figure(&format!("{work}, npcc"), &judge(&mut world, &trips, &lengths));
     report.figure(&format!("{work}, DetourCrowd"), &judge(&mut detour, &trips, &lengths));
+}
+
+/// The walkers of a quarter of the town, and the same for a peer.
+pub fn for_the_web() -> (World, Value) {
+    let (mesh, mut trips) = (mesh(), trips());
+    trips.retain(|trip| trip.from.iter().all(|&along| along < SIDE / 2.0));
+    let description = json!({
+        "mesh": { "vertices": mesh.vertices.as_flattened(), "indices": mesh.triangles.as_flattened() },
+        "trips": Vec::from_iter(trips.iter().map(|trip| [trip.from, trip.to].map(|[x, z]| [x, 0.0, z]))),
+    });
+    let level = Level::new(LevelSpec::from_terrain(Terrain::Mesh(mesh))).unwrap();
+    (ours(&behaviors::load("pedestrian"), &trips, Some(level)), description)
 }
 
 /// The ground, and a steep pyramid for each block, since a flat roof would be a floor that nobody can reach.
