@@ -146,7 +146,7 @@ impl Motion {
         let zero = v.splat(0.0);
         let [dx, dz] = offset_to(v, body, intent, intent::TARGET, intent::TARGET + 2);
         let distance = (dx * dx + dz * dz).sqrt();
-        let speed = v.numbers(intent, intent::SPEED).min(self.top_speed);
+        let speed = at_most::<S>(v.numbers(intent, intent::SPEED), v.splat(self.top_speed));
         let beyond = if self.beyond.is_some() { v.numbers(own, own::BEYOND) } else { zero };
         let (remaining, mut going) = (distance + beyond, has_mode(v, intent, Mode::Go));
         let mut receding = zero;
@@ -158,7 +158,8 @@ impl Motion {
             v.set_numbers(own, own::RECEDING, receding);
         }
         // The last term keeps a body that can stop at once from stepping over its target for ever.
-        let approach = speed.min(receding + (remaining * (2.0 * self.accel)).sqrt().min(remaining * TICKS_PER_SECOND));
+        let braking = at_most::<S>((remaining * (2.0 * self.accel)).sqrt(), remaining * TICKS_PER_SECOND);
+        let approach = at_most::<S>(speed, receding + braking);
         let (apart, scale) = (distance.simd_gt(0.0), approach / distance);
         going &= (remaining.simd_gt(intent::ARRIVAL) | receding.simd_gt(0.0)) & apart;
         let mut want = [going.select(dx * scale, zero), going.select(dz * scale, zero)];
@@ -197,7 +198,7 @@ impl Motion {
         let (dot, cross) = (dx * x + dz * z, dx * z - dz * x);
         // The first test is sin(step - angle) >= 0, which unlike a cosine is precise for small steps.
         let reached = (dot * sin).simd_ge(cross.abs() * cos) & dot.simd_ge(length * (cos - 1e-3));
-        let increasing = cross.simd_ge(dot.min(0.0) * HALF_TURN_SLACK);
+        let increasing = cross.simd_ge(at_most::<S>(dot, v.splat(0.0)) * HALF_TURN_SLACK);
         let sin = increasing.select(v.splat(sin), v.splat(-sin));
         let (turned_x, turned_z) = (x * cos + z * sin, z * cos - x * sin);
         // One step of Newton's method holds the length at 1 through any number of turns.
@@ -287,7 +288,8 @@ pub(crate) fn offset_to<S: Simd>(
 ) -> [S::f32s; 2] {
     let dx = v.numbers(scratch, x) - v.numbers(state, body::POS);
     let dz = v.numbers(scratch, z) - v.numbers(state, body::POS + 2);
-    [dx.max(-MAX_OFFSET).min(MAX_OFFSET), dz.max(-MAX_OFFSET).min(MAX_OFFSET)]
+    let (least, most) = (v.splat(-MAX_OFFSET), v.splat(MAX_OFFSET));
+    [at_most::<S>(at_least::<S>(dx, least), most), at_most::<S>(at_least::<S>(dz, least), most)]
 }
 
 #[cfg(test)]

@@ -70,6 +70,8 @@ impl Prefetch<'_> {
     /// Keeps as many pieces for each of these vectors, says how many that is, and fetches the few left over.
     pub fn spread_over(mut self, vectors: usize) -> (Self, usize) {
         let each = self.pieces.len().saturating_sub(LEFT_OVER).div_ceil(vectors.max(1)).max(1);
+        // WebAssembly kernels fetch nothing themselves.
+        let vectors = if cfg!(target_family = "wasm") { 0 } else { vectors };
         let spread = self.take((self.pieces.len() / each).min(vectors) * each);
         self.pieces.iter().for_each(|&piece| fetch(self.cells, piece));
         (spread, each)
@@ -83,6 +85,19 @@ impl Prefetch<'_> {
     }
 }
 
+/// WebAssembly has no prefetch. Reading the lines in one burst at least lets their waits overlap.
+#[cfg(target_family = "wasm")]
+#[inline(always)]
+fn fetch(cells: &[Cells], piece: i64) {
+    for line in (0..Fetches::PIECE_BYTES).step_by(Fetches::LINE_BYTES) {
+        if let Some(word) = cells.as_flattened().get((piece as usize + line) / size_of::<u32>()) {
+            // SAFETY: a reference can be read.
+            unsafe { std::ptr::read_volatile(word) };
+        }
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
 #[inline(always)]
 fn fetch(cells: &[Cells], piece: i64) {
     for line in (0..Fetches::PIECE_BYTES).step_by(Fetches::LINE_BYTES) {

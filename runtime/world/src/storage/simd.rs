@@ -84,6 +84,18 @@ pub(crate) fn count<S: Simd>(mask: impl SimdMask<S>) -> usize {
     mask.to_bitmask().count_ones() as usize
 }
 
+/// Each lane or the bound, whichever is less. In WebAssembly, `min` takes many instructions to mind NaN and signed zeros.
+#[inline(always)]
+pub(crate) fn at_most<S: Simd>(lanes: S::f32s, bound: S::f32s) -> S::f32s {
+    if cfg!(target_family = "wasm") { bound.simd_lt(lanes).select(bound, lanes) } else { lanes.min(bound) }
+}
+
+/// As [`at_most`], for whichever is greater.
+#[inline(always)]
+pub(crate) fn at_least<S: Simd>(lanes: S::f32s, bound: S::f32s) -> S::f32s {
+    if cfg!(target_family = "wasm") { lanes.simd_lt(bound).select(bound, lanes) } else { lanes.max(bound) }
+}
+
 /// A vector for each word of the lanes' rows. Three perfect shuffles swap rows and columns.
 #[inline(always)]
 pub(crate) fn to_columns<S: Simd>(simd: S, row_of: impl Fn(usize) -> Row) -> [S::u32s; ROW] {
