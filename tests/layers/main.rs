@@ -13,7 +13,8 @@ fn assert_layers(source: &str, layers: &[&[&str]]) {
     let mut faults = Vec::new();
     for file in walkdir::WalkDir::new(&source).sort_by_file_name().into_iter().map(Result::unwrap) {
         let path = file.path().strip_prefix(&source).unwrap();
-        if !file.file_type().is_file() || path == Path::new("lib.rs") || path.ends_with("tests.rs") {
+        let is_test = path.iter().any(|part| part == "tests" || part == "tests.rs");
+        if !file.file_type().is_file() || path == Path::new("lib.rs") || is_test {
             continue;
         }
         let module = path.iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
