@@ -24,6 +24,17 @@ test("the busy scene and generated programs replay to their native hashes", () =
   }
 })
 
+test("a recording of the last seconds is a whole file each time that it is taken", () => {
+  const world = new World()
+  assert.throws(() => world.stopRecording(), /not being recorded/)
+  world.startRecording({ seconds: 1 })
+  ticks(world, 600)
+  const { start, end } = new Replay(world.takeRecording()).ticks
+  assert.ok(end === 600 && start > 0 && start <= 540, `${start} to ${end}`)
+  world.tick()
+  assert.equal(new Replay(world.stopRecording()).ticks.end, 601)
+})
+
 test("snapshots and recordings cross between npcc and the web", async () => {
   const level = { bounds: [-20, -20, 20, 20], boxes: [{ min: [-3, 0, 2], max: [3, 3, 3] }] }
   const guards = {

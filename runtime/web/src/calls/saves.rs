@@ -55,7 +55,10 @@ fn losses(losses: Vec<Loss>) -> Value {
 pub fn record(play: &mut Play, name: &str, arguments: &mut Arguments<'_>) -> Outcome<Reply> {
     match (&mut play.source, name) {
         (Source::Live(world), "start") => match arguments.maybe("seconds", whole)? {
-            Some(seconds) => reply(world.record_recent(seconds)?),
+            Some(seconds) => {
+                world.record_recent(seconds)?;
+                reply(drop(play.tape.take()))
+            }
             None => {
                 let tape = Tape::default();
                 world.record_to(tape.clone())?;
@@ -67,10 +70,10 @@ pub fn record(play: &mut Play, name: &str, arguments: &mut Arguments<'_>) -> Out
             None => world.recent_recording()?,
         })),
         (Source::Live(world), "stop") => {
-            let tape = play.tape.take();
             let recent = world.recent_recording();
+            // After a failed write, the tape stays to be taken.
             world.stop_recording()?;
-            let bytes = tape.map(|tape| tape.take()).or(recent.ok());
+            let bytes = play.tape.take().map(|tape| tape.take()).or(recent.ok());
             bytes.map(Reply::Bytes).ok_or_else(|| Refusal("the world is not being recorded".into()))
         }
         (Source::Recorded(replay), "seek") => {
