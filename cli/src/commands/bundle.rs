@@ -34,14 +34,14 @@ pub fn run(Args { path, level, settings }: Args) -> Outcome {
 /// A helper module has no `ir`, and no errors either.
 fn behavior(path: &Path) -> Outcome<Value> {
     let compiled = project::compile_file(path, true, project::Origins::Wanted)?;
-    let verdict = report::show(&compiled.diagnostics, &compiled.sources);
+    // The caller acts on the diagnostics, and needs what was consulted even when there are errors.
+    let _ = report::show(&compiled.diagnostics, &compiled.sources);
     let source = compiled.behavior.as_ref().map(|model| {
         let files = model.files.iter().map(|name| (name, model.sources.get(name).unwrap_or_default()));
-        json!({ "name": model.name, "ir": compiled.ir, "placedIr": model.ir, "files": Vec::from_iter(files) })
+        json!({ "ir": compiled.ir, "placedIr": model.ir, "files": Vec::from_iter(files) })
     });
     Ok(json!({
         "version": env!("CARGO_PKG_VERSION"),
-        "failed": verdict.is_err(),
         "behavior": source,
         "diagnostics": report::records(&compiled.diagnostics, &compiled.sources),
         "consulted": Vec::from_iter(compiled.consulted.iter().map(|path| path.to_string_lossy())),

@@ -17,7 +17,6 @@ export interface Diagnostic {
 }
 
 export interface BundledBehavior {
-  readonly failed: boolean
   /** None for a helper module. `placedIr` points into `files`. */
   readonly behavior: { readonly ir: string; readonly placedIr: string; readonly files: [string, string][] } | null
   readonly diagnostics: readonly Diagnostic[]
