@@ -25,7 +25,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define NPCC_VERSION "0.1.0"
+#define NPCC_VERSION "0.2.0"
 
 // How a call went. After any but `NPCC_STATUS_OK`, `npcc_last_error` says more. Later releases may
 // add statuses.

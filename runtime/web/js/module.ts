@@ -5,7 +5,7 @@ import { fetchBytes } from "#fetch"
 import { Linker } from "./linker.js"
 import type { Ray } from "./types/values.js"
 
-export const VERSION = "0.1.0"
+export const VERSION = "0.2.0"
 
 export const PosePart = { position: 0, velocity: 1, yaw: 2, push: 3 } as const
 export const Column = { none: 0, entities: 1, positions: 2, velocities: 3, headings: 4, field: 5 } as const
