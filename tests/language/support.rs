@@ -38,7 +38,12 @@ pub fn module(fields: &str) -> String {
 
 /// The IR of a whole module, which must evaluate.
 pub fn ir(source: &str) -> String {
-    match evaluate_in_memory("npc.ts", &[("npc.ts", source)]).outcome {
+    ir_with(source, &[])
+}
+
+/// As [`ir`], for a module that imports these files, each given as its name and its text.
+pub fn ir_with(source: &str, imports: &[(&str, &str)]) -> String {
+    match evaluate_in_memory("npc.ts", &[&[("npc.ts", source)], imports].concat()).outcome {
         Outcome::Type(ir) => ir,
         Outcome::Helper => panic!("no default export in\n{source}"),
         Outcome::Failed(errors) => panic!("{errors:#?}\nin\n{source}"),
@@ -47,14 +52,23 @@ pub fn ir(source: &str) -> String {
 
 /// The checked model of a whole module, which must have no errors.
 pub fn checked(source: &str) -> model::Behavior {
-    let checked = check::check("npc.ts", &ir(source));
+    checked_with(source, &[])
+}
+
+fn checked_with(source: &str, imports: &[(&str, &str)]) -> model::Behavior {
+    let checked = check::check("npc.ts", &ir_with(source, imports));
     let sentences: Vec<String> = checked.diagnostics.iter().map(|diagnostic| diagnostic.sentence()).collect();
     checked.behavior.unwrap_or_else(|| panic!("{sentences:#?}\nin\n{source}"))
 }
 
 /// Compiles a whole module, and makes sure that the back end is the one asked for.
 pub fn compile(source: &str, backend: Backend) -> Behavior {
-    let behavior = Behavior::from_model(checked(source), &Loader::default().backend(backend));
+    compile_with(source, &[], backend)
+}
+
+/// As [`compile`], with imports as for [`ir_with`].
+pub fn compile_with(source: &str, imports: &[(&str, &str)], backend: Backend) -> Behavior {
+    let behavior = Behavior::from_model(checked_with(source, imports), &Loader::default().backend(backend));
     assert_eq!(behavior.code_origin().is_native(), backend == Backend::Native, "{:?}", behavior.code_origin());
     behavior
 }

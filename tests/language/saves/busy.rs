@@ -3,66 +3,120 @@
 
 use std::sync::OnceLock;
 
-use npcc_runtime::nav::{Level, LevelSpec, Light, Link, Solid};
-use npcc_runtime::{Backend, Behavior, Entity, Merge, Message, NoiseKind, Point, World};
+use npcc_runtime::nav::{Area, Blocks, BoxId, Door, DoorId, Level, LevelSpec, Light, Link, LinkId, Solid};
+use npcc_runtime::{Backend, Behavior, Entity, Merge, Message, NoiseKind, NpcType, Point, Value, World};
 
-use crate::support::compile;
+use crate::support::compile_with;
 
-const TYPES: [&str; 6] = ["soldier", "worker", "ogre", "shopper", "cart", "bird"];
-const DOOR: Solid = Solid { min: [-2.0, 0.0, -0.5], max: [2.0, 3.0, 0.5] };
-/// The door shuts on every tick that is a multiple of this.
-pub const DOOR_PERIOD: u64 = 70;
+pub const TYPES: [&str; 12] =
+    ["soldier", "worker", "ogre", "shopper", "cart", "bird", "warden", "forager", "turret", "crate", "lantern", "hero"];
+/// How many of each type there are at a scale of 1.
+const CAST: [(&str, usize); 9] = [
+    ("soldier", 20),
+    ("worker", 10),
+    ("ogre", 1),
+    ("shopper", 7),
+    ("cart", 2),
+    ("warden", 8),
+    ("forager", 8),
+    ("turret", 1),
+    ("crate", 4),
+];
+const BARRICADE: Solid = wall(-2.0, 2.0);
+const SPILL: Solid = Solid { min: [-6.0, -1.0, 2.0], max: [-3.0, 1.0, 7.0] };
+/// Where the ladder, the gate and the vault's door cross the wall.
+const CROSSINGS: [f32; 3] = [-13.0, -18.0, -22.0];
+/// The barricade goes up on every tick that is a multiple of this.
+pub const BARRICADE_PERIOD: u64 = 70;
 
 pub fn fixture(name: &str) -> String {
     std::fs::read_to_string(format!("{}/../tests/fixtures/busy/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-fn behaviors(backend: Backend) -> &'static [Behavior; 6] {
-    static COMPILED: [OnceLock<[Behavior; 6]>; 2] = [OnceLock::new(), OnceLock::new()];
-    COMPILED[usize::from(backend == Backend::Native)]
-        .get_or_init(|| TYPES.map(|name| compile(&fixture(&format!("{name}.ts")), backend)))
+fn behaviors(backend: Backend) -> &'static [Behavior; TYPES.len()] {
+    static COMPILED: [OnceLock<[Behavior; TYPES.len()]>; 2] = [OnceLock::new(), OnceLock::new()];
+    let compile =
+        |name| compile_with(&fixture(&format!("{name}.ts")), &[("shared.ts", &fixture("shared.ts"))], backend);
+    COMPILED[usize::from(backend == Backend::Native)].get_or_init(|| TYPES.map(compile))
+}
+
+fn type_named(world: &World, name: &str) -> NpcType {
+    world.types().nth(TYPES.iter().position(|ty| *ty == name).unwrap()).unwrap()
+}
+
+/// A stretch of the wall that runs along z = 0.
+const fn wall(from_x: f32, to_x: f32) -> Solid {
+    Solid { min: [from_x, 0.0, -0.5], max: [to_x, 3.0, 0.5] }
+}
+
+fn level() -> Level {
+    let [ladder, gate, vault] = CROSSINGS;
+    let over_the_wall = |x| Link { from: [x, 0.0, -2.0], to: [x, 0.0, 2.0], both_ways: true };
+    let patch = |x: f32, z: f32| Solid { min: [x, -1.0, z], max: [x + 4.0, 2.5, z + 3.0] };
+    let mut spec = LevelSpec::flat([-60.0, -60.0, 60.0, 60.0]);
+    spec.ambient = Some(0.3);
+    spec.boxes = vec![patch(5.0, 6.0), patch(-9.0, -20.0)];
+    spec.box_blocks.extend([(BoxId(1), Blocks::Sight), (BoxId(2), Blocks::Movement)]);
+    spec.boxes.extend([
+        wall(-30.0, vault - 1.0),
+        wall(vault + 1.0, gate - 1.0),
+        wall(gate + 1.0, -2.0),
+        wall(2.0, 14.0),
+    ]);
+    spec.doors = [("gate", gate), ("vault", vault)].map(|(name, x)| Door::new(name, wall(x - 1.0, x + 1.0))).into();
+    spec.doors[1].kind = "vault".into();
+    spec.links = vec![over_the_wall(-6.0), over_the_wall(ladder)];
+    spec.link_kinds.insert(LinkId(2), "ladder".into());
+    spec.areas = [("mud", -15.0, 2.0), ("road", -12.0, -6.0), ("water", 3.0, -7.0)]
+        .map(|(kind, x, z)| Area::new(kind, patch(x, z)))
+        .into();
+    spec.lights.push(Light::new([0.0, 2.0, 3.0], 6.0));
+    Level::new(spec).unwrap()
 }
 
 /// The types and the level, with nobody in it.
 pub fn stage(backend: Backend, threads: usize) -> World {
-    let mut spec = LevelSpec::flat([-60.0, -60.0, 60.0, 60.0]);
-    spec.ambient = Some(0.3);
-    spec.boxes.push(Solid { min: [-16.0, 0.0, -0.5], max: [-2.0, 3.0, 0.5] });
-    spec.boxes.push(Solid { min: [2.0, 0.0, -0.5], max: [14.0, 3.0, 0.5] });
-    spec.links.push(Link { from: [-10.0, 0.0, -2.0], to: [-10.0, 0.0, 2.0], both_ways: true });
-    spec.lights.push(Light::new([0.0, 2.0, 3.0], 6.0));
     let mut world = World::new(11);
     world.set_threads(threads);
-    world.set_level(Level::new(spec).unwrap()).unwrap();
+    world.set_level(level()).unwrap();
     for behavior in behaviors(backend) {
         world.add_type(behavior).unwrap();
     }
     world
 }
 
-/// `scale` times 40 NPCs, and `birds` more.
+/// `scale` times the cast, and `birds` more.
 pub fn populated(backend: Backend, threads: usize, scale: usize, birds: usize) -> World {
     let (mut world, random) = (stage(backend, threads), &mut fastrand::Rng::with_seed(1));
-    let types: Vec<_> = world.types().collect();
-    world.set_think_every(types[1], 3).unwrap();
-    world.spawn_player([0.0, 0.0, 9.0], 0.0).unwrap();
-    for (ty, count) in [20, 10, 1, 7, 2].into_iter().enumerate() {
-        (0..count * scale).for_each(|_| spawn(&mut world, ty, 14.0 * (scale as f32).sqrt(), random));
+    world.set_think_every(type_named(&world, "worker"), 3).unwrap();
+    world.set_think_every(type_named(&world, "forager"), 2).unwrap();
+    world.spawn_player_as(type_named(&world, "hero"), [0.0, 0.0, 9.0], 0.0).unwrap();
+    for (name, count) in CAST {
+        (0..count * scale).for_each(|_| drop(spawn(&mut world, name, 14.0 * (scale as f32).sqrt(), random)));
     }
-    (0..birds).for_each(|_| spawn(&mut world, 5, 58.0, random));
+    (0..birds).for_each(|_| drop(spawn(&mut world, "bird", 58.0, random)));
     world
 }
 
-fn spawn(world: &mut World, index: usize, half: f32, random: &mut fastrand::Rng) {
-    let ty = world.types().nth(index).unwrap();
+fn spawn(world: &mut World, name: &str, half: f32, random: &mut fastrand::Rng) -> Entity {
+    let ty = type_named(world, name);
     let npc = world.spawn(ty, somewhere(half, random), random.f32() * 6.0).unwrap();
-    if index == 0 {
-        world.set(npc, world.prop(ty, "faction").unwrap(), if random.bool() { "red" } else { "blue" }).unwrap();
-        world.set(npc, world.prop(ty, "group").unwrap(), f32::from(random.u8(0..4))).unwrap();
-        world
-            .set(npc, world.prop(ty, "beat").unwrap(), vec![somewhere(half, random), somewhere(half, random)])
-            .unwrap();
+    let mut set = |prop, value: Value| world.set(npc, world.prop(ty, prop).unwrap(), value).unwrap();
+    match name {
+        "soldier" => {
+            set("faction", if random.bool() { "red" } else { "blue" }.into());
+            set("group", f32::from(random.u8(0..4)).into());
+            set("beat", vec![somewhere(half, random), somewhere(half, random)].into());
+        }
+        "warden" => {
+            let x = CROSSINGS[npc.id() as usize % CROSSINGS.len()];
+            set("round", vec![[x, 0.0, -3.0], [x, 0.0, 3.0]].into());
+            set("eyes", (0.5 + random.f32()).into());
+        }
+        "forager" => set("isPicky", random.bool().into()),
+        _ => {}
     }
+    npc
 }
 
 /// Clear of the wall.
@@ -79,26 +133,36 @@ pub fn direct(world: &mut World) {
     if let Some(player) = player {
         world.set_position(player, [(tick % 200) as f32 * 0.1 - 10.0, 0.0, 4.0]).unwrap();
     }
-    let level = world.level().unwrap();
-    let (door, torch) =
-        (level.boxes().find(|(_, solid)| **solid == DOOR).map(|(id, _)| id), level.lights().next().unwrap().0);
-    match (tick % DOOR_PERIOD, door) {
-        (0, None) => drop(world.add_box(DOOR).unwrap()),
-        (30, Some(door)) => world.remove_box(door).unwrap(),
-        (45, _) => world.set_lit(torch, random.bool()).unwrap(),
-        _ => {}
-    }
+    edit_level(world, random);
     for action in world.open_actions() {
         if random.u8(0..20) == 0 {
             world.send(Message::Finish { token: action.token, ok: random.u8(0..4) > 0 });
         }
     }
-    let cast: Vec<Entity> = world.npcs().filter(|npc| npc.npc_type().index() < 3).map(|npc| npc.entity()).collect();
+    let pestered = ["soldier", "worker", "ogre", "warden", "forager"].map(|name| type_named(world, name));
+    let cast: Vec<Entity> =
+        world.npcs().filter(|npc| pestered.contains(&npc.npc_type())).map(|npc| npc.entity()).collect();
     for _ in 0..cast.len().div_ceil(20) {
         let npc = cast[random.u32(0..cast.len() as u32) as usize];
         if world.contains(npc) {
             meddle(world, npc, player, random);
         }
+    }
+}
+
+fn edit_level(world: &mut World, random: &mut fastrand::Rng) {
+    let level = world.level().unwrap();
+    let barricade = level.boxes().find(|(_, solid)| **solid == BARRICADE).map(|(id, _)| id);
+    let spill = level.areas().find(|(_, area)| area.bounds == SPILL).map(|(id, _)| id);
+    let torch = level.lights().next().unwrap().0;
+    match (world.next_tick() % BARRICADE_PERIOD, barricade, spill) {
+        (0, None, _) => drop(world.add_box(BARRICADE).unwrap()),
+        (30, Some(barricade), _) => world.remove_box(barricade).unwrap(),
+        (15, _, None) => drop(world.add_area(Area::new("mud", SPILL)).unwrap()),
+        (55, _, Some(spill)) => world.remove_area(spill).unwrap(),
+        (45, ..) => world.set_lit(torch, random.bool()).unwrap(),
+        (60, ..) => drop(world.set_door(DoorId(random.u32(1..3)), random.u8(0..3) == 0).unwrap()),
+        _ => {}
     }
 }
 
@@ -120,7 +184,7 @@ fn meddle(world: &mut World, npc: Entity, player: Option<Entity>, random: &mut f
             world.send(Message::Clock { hour: Some(random.f32() * 24.0), day_ticks: Some(400) })
         }
         13 => world.remove(npc).unwrap(),
-        14 => spawn(world, usize::from(random.bool()), 14.0, random),
+        14 => drop(spawn(world, ["soldier", "worker", "warden", "forager"][random.usize(..4)], 14.0, random)),
         15..18 => world.set_asleep(npc, random.u8(0..3) == 0).unwrap(),
         18 => world.set_visibility(npc, random.f32()).unwrap(),
         19 => world.override_anim(npc, random.bool().then_some("wave")).unwrap(),
@@ -130,6 +194,12 @@ fn meddle(world: &mut World, npc: Entity, player: Option<Entity>, random: &mut f
         }
         22 => world.set_awake_limit((random.u8(0..4) == 0).then(|| world.len() as u32 * 9 / 10)),
         23 => world.push(npc, [pos[0], 0.0, -4.0]).unwrap(),
+        24 => drop(spawn(world, "crate", 14.0, random)),
+        25 => {
+            let lantern = spawn(world, "lantern", 14.0, random);
+            world.set(lantern, world.prop(type_named(world, "lantern"), "carrier").unwrap(), npc).unwrap();
+        }
+        26 => world.send_message(npc, "alert", player, &[("at", pos.into()), ("sure", true.into())]).unwrap(),
         _ => {}
     }
 }

@@ -74,6 +74,7 @@ impl Host {
         let (level, slot) = (world.level().unwrap(), random.usize(..self.checkpoints.len()));
         let (link, light) = (level.links().nth(1).map(|link| link.0), level.lights().nth(1).map(|light| light.0));
         let solid = Solid { min: pos, max: pos.map(|least| least + 0.5) };
+        let added = busy::TYPES.len();
         // Refused calls are part of the test.
         let _ = match random.u8(..120) {
             0..8 => world.set_yaw(npc, [random.f32(), f32::NAN][usize::from(random.u8(..4) == 0)]),
@@ -96,11 +97,11 @@ impl Host {
             38 => light.map_or(Ok(()), |light| world.set_light(light, Light::new(pos, 2.0))),
             39 => light.map_or(Ok(()), |light| world.remove_light(light)),
             40 => world.spawn_player(pos, 0.0).map(drop),
-            41 => world.spawn_player_as(types[6], pos, 0.0).map(drop),
-            42 => world.spawn(types[6], pos, 0.0).map(drop),
+            41 => world.spawn_player_as(types[added], pos, 0.0).map(drop),
+            42 => world.spawn(types[added], pos, 0.0).map(drop),
             43..47 => world.send_message(npc, "hit", None, &[("damage", 2.0.into())]),
-            47 => world.reload(types[6], &self.edits[random.usize(..2)]).map(drop),
-            48 if types.len() < 9 => world.add_type(&self.edits[0]).map(drop),
+            47 => world.reload(types[added], &self.edits[random.usize(..2)]).map(drop),
+            48 if types.len() < added + 3 => world.add_type(&self.edits[0]).map(drop),
             49 => world.restore(&self.saved).map(drop),
             50..53 => world.roll_back(&self.checkpoints[slot]),
             53 if random.u8(..3) == 0 => world.take_level().map_or(Ok(()), |level| world.set_level(level)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use npcc_runtime::{Backend, Checkpoint, Event, Snapshot, World};
 
-use super::busy::{self, DOOR_PERIOD};
+use super::busy::{self, BARRICADE_PERIOD};
 
 /// The hash after each tick, and its events.
 type Run = Vec<(u64, Vec<Event>)>;
@@ -26,12 +26,14 @@ fn assert_goes_on_as(world: &mut World, unbroken: &Run, ticks: usize) {
     }
 }
 
+const KINDS_UNDER_WAY: usize = 16;
+
 /// What is under way, so that the test can show that it interrupted each kind of thing.
 fn under_way(world: &World) -> impl Iterator<Item = &'static str> {
     let any_path = |label: &str| world.npcs().any(|npc| npc.path().contains(&label));
     let entities = || world.npcs().filter(|npc| npc.npc_type().index() < 2).map(|npc| npc.entity());
     let queries = || entities().flat_map(|npc| world.query_reports(npc).unwrap());
-    let things = [
+    let kinds: [_; KINDS_UNDER_WAY] = [
         ("a route", entities().any(|npc| !world.route(npc).is_empty())),
         ("a hold", any_path("flank")),
         ("a plan", any_path("chop")),
@@ -39,9 +41,17 @@ fn under_way(world: &World) -> impl Iterator<Item = &'static str> {
         ("a pending query", queries().any(|query| query.pending)),
         ("a reservation", queries().any(|query| query.reserved.is_some())),
         ("a host action", !world.open_actions().is_empty()),
-        ("a door just closed", world.next_tick().is_multiple_of(DOOR_PERIOD)),
+        ("a way just blocked", world.next_tick().is_multiple_of(BARRICADE_PERIOD)),
+        ("a claim", world.claims().any(|claim| claim.place > 0)),
+        ("a pair", world.claims().any(|claim| claim.both)),
+        ("a plan's second choice", any_path("graze")),
+        ("a climb", any_path("ladder")),
+        ("a door being passed", any_path("door")),
+        ("a door being unlocked", any_path("vault")),
+        ("a door being tidied", any_path("tidy")),
+        ("an entity that is gone", !world.departing().is_empty()),
     ];
-    things.into_iter().filter(|thing| thing.1).map(|thing| thing.0)
+    kinds.into_iter().filter(|kind| kind.1).map(|kind| kind.0)
 }
 
 fn unbroken_run(mut world: World, ticks: u64, mut before_tick: impl FnMut(&World)) -> Run {
@@ -56,18 +66,19 @@ fn unbroken_run(mut world: World, ticks: u64, mut before_tick: impl FnMut(&World
 #[test]
 fn a_busy_scene_restored_at_random_ticks_matches_the_unbroken_run() {
     let random = &mut fastrand::Rng::with_seed(7);
-    let stops: Vec<u64> = (0..16).map(|_| random.u64(1..400)).chain([0, DOOR_PERIOD, 3 * DOOR_PERIOD]).collect();
+    let stops: Vec<u64> =
+        (0..16).map(|_| random.u64(1..400)).chain([0, BARRICADE_PERIOD, 3 * BARRICADE_PERIOD]).collect();
     let (mut saved, mut interrupted) = (Vec::new(), BTreeSet::new());
     let unbroken = unbroken_run(busy::populated(Backend::Native, 1, 1, 20), 480, |world| {
-        let is_new = interrupted.len() < 8 && under_way(world).any(|thing| !interrupted.contains(thing));
+        let is_new = interrupted.len() < KINDS_UNDER_WAY && under_way(world).any(|thing| !interrupted.contains(thing));
         if is_new || stops.contains(&world.next_tick()) {
             saved.push((world.snapshot().into_bytes(), world.hash()));
             interrupted.extend(under_way(world));
         }
     });
-    assert_eq!(interrupted.len(), 8, "only {interrupted:?} were interrupted");
+    assert_eq!(interrupted.len(), KINDS_UNDER_WAY, "only {interrupted:?} were interrupted");
     let kinds: BTreeSet<_> = unbroken.iter().flat_map(|tick| &tick.1).map(Event::name).collect();
-    assert_eq!(kinds.len(), 10, "only {kinds:?} were emitted");
+    assert_eq!(kinds.len(), 13, "only {kinds:?} were emitted");
 
     // One world takes all the restores, in no order, so that whatever outlives a restore shows.
     let mut world = busy::stage(Backend::Interpreter, 3);
@@ -105,7 +116,7 @@ fn a_busy_scene_rolled_back_matches_the_unbroken_run() {
 fn a_large_busy_scene_has_one_hash_at_any_thread_count_on_any_back_end_and_platform() {
     let mut saved = Vec::new();
     let unbroken = unbroken_run(busy::populated(Backend::Native, 1, 15, 3700), 90, |world| {
-        if [0, 37, DOOR_PERIOD].contains(&world.next_tick()) {
+        if [0, 37, BARRICADE_PERIOD].contains(&world.next_tick()) {
             assert!(world.len() > 4200);
             saved.push(world.snapshot());
         }
