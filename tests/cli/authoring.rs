@@ -1,6 +1,7 @@
 //! Starting a project, and copying starter packs into it.
 
 mod examples;
+mod recipes;
 
 use std::fs;
 

@@ -96,14 +96,18 @@ test("a new project and the manual's examples pass tsc with nothing installed, a
   const project = path.join(scratch, "fresh")
   run(npcc, ["init", project])
   fs.writeFileSync(path.join(project, "behaviors/graphs.ts"), `export { default as tree } from "./enemy.esbt"`)
-  for (const page of ["language", "tasks"]) {
-    const text = fs.readFileSync(path.join(repository, `docs/${page}.md`), "utf8")
-    for (const { 1: example, index } of text.matchAll(/```ts\n(.*?)```/gs)) {
-      const wrapped = `import { bossFacts, npc, q, seconds, step, t } from "@npcc/sdk"\nnpc({ name: "a",\n${example}})`
-      fs.writeFileSync(
-        path.join(project, `behaviors/${page}-${index}.ts`),
-        example.startsWith("import") ? example : wrapped,
-      )
+  // An example is some keys of a type, or a whole module, which is named by a first line such as `// shared.ts`.
+  const names = `import { bossFacts, Door, npc, q, seconds, step, t } from "@npcc/sdk"
+    import { Health, Hit, Job, Spotted } from "../things.md/declarations"`
+  for (const page of fs.readdirSync(path.join(repository, "docs")).filter((name) => /(?<!web)\.md$/.test(name))) {
+    const text = fs.readFileSync(path.join(repository, "docs", page), "utf8")
+    const folder = path.join(project, "behaviors", page)
+    fs.mkdirSync(folder)
+    for (const { 1: name, 2: example, index } of text.matchAll(
+      /```(?:ts\n|jsonc\n(?=\/\/))(?:\/\/ (\S+)\n)?(.*?)```/gs,
+    )) {
+      const source = name || example.startsWith("import") ? example : `${names}\nnpc({ name: "a",\n${example}})`
+      if (!example.includes("lodash")) fs.writeFileSync(path.join(folder, name ?? `${index}.ts`), source)
     }
   }
   run(process.execPath, [tsc], project)
