@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use npcc_nav::{Level, LevelSpec, Light, Link, Mask, Solid, Terrain};
+use npcc_nav::{Area, Blocks, Door, DoorId, Level, LevelSpec, Light, Link, Mask, Solid, Terrain};
 use npcc_runtime::recording::{Recording, Replay};
 use npcc_runtime::{Backend, Behavior, Checkpoint, Loader, Message, World};
 
@@ -71,9 +71,10 @@ fn play(bytes: &[u8]) -> npcc_runtime::Result<()> {
 fn game() -> Result<Vec<u8>, Box<dyn Error>> {
     let load = |name| Behavior::load_with(npcc_fuzz::fixture(""), name, &loader());
     let level = || -> Result<Level, Box<dyn Error>> {
-        Ok(Level::new(LevelSpec::from_terrain(Terrain::Mask(Mask::from_fn(8, 8, |column, row| {
-            column == 4 && row > 2
-        })?)))?)
+        let tiles = Mask::from_fn(8, 8, |column, row| column == 4 && row > 2)?;
+        let mut spec = LevelSpec::from_terrain(Terrain::Mask(tiles));
+        spec.doors.push(Door::new("gate", Solid { min: [4.0, 0.0, 0.0], max: [5.0, 3.0, 3.0] }));
+        Ok(Level::new(spec)?)
     };
     let (mut world, here, there) = (World::new(1), [1.5, 0.0, 1.5], [6.5, 0.0, 6.5]);
     let (mut early, mut late) = (Checkpoint::default(), Checkpoint::default());
@@ -115,6 +116,21 @@ fn game() -> Result<Vec<u8>, Box<dyn Error>> {
     world.change_type(npc, worker)?;
     world.set_awake_limit(Some(1));
     world.reload(worker, &load("worker")?)?;
+    world.tick();
+
+    let (warden, hero) = (world.add_type(&load("warden")?)?, world.add_type(&load("hero")?)?);
+    let (guard, hero) = (world.spawn(warden, there, 0.0)?, world.spawn_player_as(hero, here, 0.0)?);
+    let patch = Solid { min: [5.0, -1.0, 3.0], max: [7.0, 2.0, 5.0] };
+    let area = world.add_area(Area::new("mud", patch))?;
+    world.add_box_blocking(patch, Blocks::Sight)?;
+    world.add_link_of_kind(Link { from: there, to: here, both_ways: false }, "ladder")?;
+    world.send_message(guard, "alert", Some(hero), &[("at", here.into()), ("who", hero.into())])?;
+    world.push(guard, [-3.0, 0.0, 0.0])?;
+    world.tick();
+
+    world.set_door(DoorId(1), true)?;
+    world.remove_area(area)?;
+    world.set_route_budget(Some(50));
     world.tick();
 
     world.restore(&saved)?;

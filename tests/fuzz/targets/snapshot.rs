@@ -10,13 +10,9 @@ use npcc_scene::{Playback, Scene};
 const HEADER: usize = 28;
 
 static SCENE: LazyLock<Arc<Scene>> = LazyLock::new(|| {
-    let scene = Scene::open(npcc_fuzz::fixture("scene.json"), &Loader::default()).unwrap();
-    // Clones of a level share what has been mapped of it, so map it once here.
-    for ty in &scene.modules.types {
-        let movement = &ty.behavior.model().movement;
-        let body = npcc_nav::Body::new(movement.radius, movement.height);
-        scene.level().iter().for_each(|level| drop([level.walkable(body), level.walkable(body.with_stealth(true))]));
-    }
+    let scene = npcc_fuzz::scene(&Loader::default());
+    // Clones of a level share what has been mapped of it, so each run need not map it again.
+    Playback::start(&scene, 1).unwrap().run_to(2).unwrap();
     scene
 });
 
@@ -27,7 +23,7 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
     if size < 4096 || random.u8(0..16) == 0 {
         return libfuzzer_sys::fuzzer_mutate(data, size, max_size);
     }
-    let end = if random.bool() { 3000 } else { size - 4 };
+    let end = if random.bool() { 5000 } else { size - 4 };
     let at = random.usize(HEADER..end);
     let extremes =
         [0, 1, u32::MAX, 1 << 31, f32::MAX.to_bits(), f32::MIN.to_bits(), f32::NAN.to_bits(), 1e9f32.to_bits()];

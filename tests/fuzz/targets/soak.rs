@@ -1,14 +1,14 @@
-//! Ticks with constant spawning, removal, reloading and saving, which must hold memory flat.
+//! Ticks with constant spawning, removal, reloading, saving and recording, which must hold memory flat.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use npcc_core::model;
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
-use npcc_runtime::{Behavior, Checkpoint, Entity, Loader, Message, Point, World};
+use npcc_runtime::nav::{Area, DoorId, Solid};
+use npcc_runtime::{Behavior, Checkpoint, Entity, Loader, Message, NpcType, Point, World};
+use npcc_scene::Playback;
 
-const NPCS: usize = 24;
+const NPCS: usize = 40;
 const RELOAD_EVERY: u64 = 1000;
 
 struct Counting;
@@ -61,7 +61,7 @@ fn resident_kib() -> usize {
 
 struct Soak {
     world: World,
-    models: [model::Behavior; 2],
+    behaviors: Vec<Behavior>,
     npcs: VecDeque<Entity>,
     checkpoint: Checkpoint,
     random: fastrand::Rng,
@@ -69,27 +69,25 @@ struct Soak {
 
 impl Soak {
     fn new() -> Self {
-        let models = ["soldier", "worker"].map(|name| {
-            let ir = std::fs::read_to_string(npcc_fuzz::fixture(&format!("{name}.npc.json"))).unwrap();
-            npcc_core::check::check(name, &ir).behavior.unwrap()
-        });
-        let (mut world, mut spec) = (World::new(1), LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]));
-        spec.boxes.push(Solid { min: [-12.0, 0.0, -0.5], max: [9.0, 3.0, 0.5] });
-        world.set_level(Level::new(spec).unwrap()).unwrap();
-        for model in &models {
-            world.add_type(&Behavior::from_model(model.clone(), &Loader::default())).unwrap();
-        }
+        let scene = npcc_fuzz::scene(&Loader::default());
+        let mut world = Playback::start(&scene, 1).unwrap().world;
+        world.record_recent(5).unwrap();
         Self {
+            npcs: world.npcs().map(|npc| npc.entity()).collect(),
             world,
-            models,
-            npcs: VecDeque::new(),
+            behaviors: scene.modules.types.iter().map(|ty| ty.behavior.clone()).collect(),
             checkpoint: Checkpoint::default(),
             random: fastrand::Rng::with_seed(1),
         }
     }
 
+    fn type_named(&self, name: &str) -> NpcType {
+        self.world.types().nth(self.behaviors.iter().position(|behavior| behavior.name() == name).unwrap()).unwrap()
+    }
+
     fn step(&mut self) {
         let tick = self.world.next_tick();
+        self.npcs.retain(|&npc| self.world.contains(npc));
         if tick.is_multiple_of(4) {
             self.replace_an_npc();
         }
@@ -106,14 +104,14 @@ impl Soak {
     }
 
     fn somewhere(&mut self) -> Point {
-        [self.random.f32() * 36.0 - 18.0, 0.0, self.random.f32() * 36.0 - 18.0]
+        [self.random.f32() * 28.0 - 14.0, 0.0, self.random.f32() * 20.0 - 10.0]
     }
 
     fn replace_an_npc(&mut self) {
         if self.npcs.len() == NPCS {
             self.world.remove(self.npcs.swap_remove_back(self.random.usize(..NPCS)).unwrap()).unwrap();
         }
-        let (ty, pos) = (self.world.types().nth(self.random.usize(..2)).unwrap(), self.somewhere());
+        let (ty, pos) = (self.world.types().nth(self.random.usize(..self.behaviors.len())).unwrap(), self.somewhere());
         let npc = self.world.spawn(ty, pos, 0.0).unwrap();
         if let Ok(beat) = self.world.prop(ty, "beat") {
             // Every route is new, so the table of routes must drop those that nobody walks.
@@ -122,33 +120,45 @@ impl Soak {
             self.world.set(npc, self.world.prop(ty, "group").unwrap(), (npc.id() / 8 % 1_000_000) as f32).unwrap();
         }
         self.world.set_visibility(npc, 0.9).unwrap();
+        self.world.set_name(npc, &format!("npc {}", npc.id())).unwrap();
         self.npcs.push_back(npc);
     }
 
     fn meddle(&mut self) {
-        let (npc, pos, door) = (self.npcs[self.random.usize(..self.npcs.len())], self.somewhere(), self.somewhere());
+        let (npc, pos, hero) =
+            (self.npcs[self.random.usize(..self.npcs.len())], self.somewhere(), self.type_named("hero"));
         let world = &mut self.world;
         let last_player = world.players().next();
         last_player.inspect(|&player| world.remove(player).unwrap());
-        let by = world.spawn_player(pos, 0.0).ok();
-        world.send(Message::Damaged { npc, by, amount: 5.0 });
+        let by = world.spawn_player_as(hero, pos, 0.0).ok();
+        world.send(Message::Damaged { npc, by, amount: 45.0 });
+        world.send_message(npc, "alert", by, &[("at", pos.into())]).unwrap();
+        world.push(npc, [4.0, 0.0, 4.0]).unwrap();
         for action in world.open_actions() {
-            world.send(Message::Finish { token: action.token, ok: true });
+            world.send(Message::Finish { token: action.token, ok: self.random.bool() });
         }
-        let last_door = world.level().unwrap().boxes().nth(1).map(|(id, _)| id);
-        match last_door {
-            Some(id) => world.remove_box(id).unwrap(),
-            None => drop(world.add_box(Solid { min: door, max: door.map(|along| along + 2.0) }).unwrap()),
-        }
-        world.checkpoint(&mut self.checkpoint);
-        world.roll_back(&self.checkpoint).unwrap();
+        self.edit_level();
+        self.world.checkpoint(&mut self.checkpoint);
+        self.world.roll_back(&self.checkpoint).unwrap();
+    }
+
+    /// Replaces the newest box and the newest area, and switches a door.
+    fn edit_level(&mut self) {
+        let (min, world) = (self.somewhere(), &mut self.world);
+        let (level, solid) = (world.level().unwrap(), Solid { min, max: min.map(|along| along + 2.0) });
+        let (last_box, last_area) = (level.boxes().last().unwrap().0, level.areas().last().unwrap().0);
+        world.remove_box(last_box).unwrap();
+        world.add_box(solid).unwrap();
+        world.remove_area(last_area).unwrap();
+        world.add_area(Area::new("mud", solid)).unwrap();
+        world.set_door(DoorId(self.random.u32(1..=2)), self.random.bool()).unwrap();
     }
 
     /// Compiles a type anew, with a rule renamed.
     fn reload(&mut self, count: u64) {
-        let index = (count % 2) as usize;
-        let mut model = self.models[index].clone();
-        model.rules[0].name = format!("edit {count}");
+        let index = count as usize % self.behaviors.len();
+        let mut model = self.behaviors[index].model().clone();
+        model.rules.iter_mut().take(1).for_each(|rule| rule.name = format!("edit {count}"));
         let ty = self.world.types().nth(index).unwrap();
         self.world.reload(ty, &Behavior::from_model(model, &Loader::default())).unwrap();
     }
