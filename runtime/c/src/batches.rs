@@ -51,7 +51,7 @@ pub extern "C" fn npcc_batches(
     world.enter(|world, loans| {
         let batches = world.batches(world::npc_type(world, npc_type)?)?;
         give_list(out, count, || {
-            Ok(loans.renew("batches").list(batches, |loan, batch| {
+            Ok(loans.renew().list(batches, |loan, batch| {
                 let (entities, lanes) = loan.list(0..batch.lanes(), |_, lane| entity_bits(batch.entity(lane)));
                 let [x, y, z] = batch.positions().map(<[f32]>::as_ptr);
                 let [velocity_x, velocity_z] = batch.velocities().map(<[f32]>::as_ptr);

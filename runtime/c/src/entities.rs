@@ -85,7 +85,7 @@ pub extern "C" fn npcc_npcs(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        give_list(out, count, || Ok(loans.renew("npcs").list(world.npcs(), |_, npc| npc.entity().to_bits())))
+        give_list(out, count, || Ok(loans.renew().list(world.npcs(), |_, npc| npc.entity().to_bits())))
     })
 }
 
@@ -97,7 +97,7 @@ pub extern "C" fn npcc_players(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        give_list(out, count, || Ok(loans.renew("players").list(world.players(), |_, player| player.to_bits())))
+        give_list(out, count, || Ok(loans.renew().list(world.players(), |_, player| player.to_bits())))
     })
 }
 

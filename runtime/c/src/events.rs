@@ -182,7 +182,7 @@ pub extern "C" fn npcc_events(
     out: Option<&mut MaybeUninit<*const NpccEvent>>,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> NpccStatus {
-    world.enter(|world, loans| give_list(out, count, || Ok(loans.renew("events").list(world.events(), lend_event))))
+    world.enter(|world, loans| give_list(out, count, || Ok(loans.renew().list(world.events(), lend_event))))
 }
 
 /// Lends every host action that waits for an answer, in the order of NPCs.
@@ -193,6 +193,6 @@ pub extern "C" fn npcc_open_actions(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        give_list(out, count, || Ok(loans.renew("open_actions").list(world.open_actions(), NpccOpenAction::lend)))
+        give_list(out, count, || Ok(loans.renew().list(world.open_actions(), NpccOpenAction::lend)))
     })
 }

@@ -56,7 +56,7 @@ pub extern "C" fn npcc_facts(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let facts = world.facts(world::npc_type(world, npc_type)?)?;
-        give_list(out, count, || Ok(loans.renew("facts").list(facts, named)))
+        give_list(out, count, || Ok(loans.renew().list(facts, named)))
     })
 }
 
@@ -70,7 +70,7 @@ pub extern "C" fn npcc_props(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let props = world.props(world::npc_type(world, npc_type)?)?;
-        give_list(out, count, || Ok(loans.renew("props").list(props, named)))
+        give_list(out, count, || Ok(loans.renew().list(props, named)))
     })
 }
 
@@ -84,7 +84,7 @@ pub extern "C" fn npcc_get(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let value = world.get(entity(npc)?, Field::from_bits(field))?;
-        give(out, || Ok(NpccValue::lend(&mut loans.renew("get"), &value)))
+        give(out, || Ok(NpccValue::lend(&mut loans.renew(), &value)))
     })
 }
 

@@ -83,7 +83,7 @@ pub extern "C" fn npcc_task_path(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let path = world.npc(entity(npc)?)?.path();
-        give_list(out, count, || Ok(loans.renew("task_path").list(path, |loan, label| loan.name(label))))
+        give_list(out, count, || Ok(loans.renew().list(path, |loan, label| loan.name(label))))
     })
 }
 
@@ -98,7 +98,7 @@ pub extern "C" fn npcc_decision_log(
     world.enter(|world, loans| {
         let log = world.npc(entity(npc)?)?.log();
         give_list(out, count, || {
-            Ok(loans.renew("decision_log").list(log, |loan, entry| {
+            Ok(loans.renew().list(log, |loan, entry| {
                 let slot = match entry.slot {
                     Slot::Move => NpccSlot::Move,
                     Slot::Aim => NpccSlot::Aim,
@@ -123,7 +123,7 @@ pub extern "C" fn npcc_watch(world: WorldPtr, npc: NpccEntity) -> NpccStatus {
 /// "null" if that NPC was not awake.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_explanation(world: WorldPtr, out: Option<&mut MaybeUninit<Text>>) -> NpccStatus {
-    world.enter(|world, loans| give(out, || Ok(loans.renew("explanation").text(json!(world.explanation())))))
+    world.enter(|world, loans| give(out, || Ok(loans.renew().text(json!(world.explanation())))))
 }
 
 /// Lends the position queries that an NPC is asking, with each candidate's verdict, as JSON for a debug view.
@@ -135,7 +135,7 @@ pub extern "C" fn npcc_query_reports(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let reports = world.query_reports(entity(npc)?)?;
-        give(out, || Ok(loans.renew("query_reports").text(json!(reports))))
+        give(out, || Ok(loans.renew().text(json!(reports))))
     })
 }
 
@@ -157,7 +157,7 @@ pub extern "C" fn npcc_profile(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         give_list(out, count, || {
-            Ok(loans.renew("profile").list(world.profile(), |loan, timing| NpccTiming {
+            Ok(loans.renew().list(world.profile(), |loan, timing| NpccTiming {
                 phase: loan.name(timing.phase.name()),
                 npc_type: timing.npc_type.map_or(0, type_handle),
                 seconds: timing.time.as_secs_f64(),

@@ -4,15 +4,16 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::mem::MaybeUninit;
+use std::panic::Location;
 
 use crate::call::{Outcome, Text, c_string, required};
 
 #[derive(Default)]
 pub(crate) struct Loans {
-    /// Names come from behaviours, so there are few, and they are kept for good.
+    /// Names come from behaviours and levels, so there are few, and they are kept for good.
     names: HashMap<Box<str>, CString>,
-    /// By function, what its last call lent.
-    lent: HashMap<&'static str, Vec<Box<dyn Any>>>,
+    /// What each function last lent, by the place in it that calls [`Loans::renew`].
+    lent: HashMap<&'static Location<'static>, Vec<Box<dyn Any>>>,
 }
 
 /// What one call lends.
@@ -22,9 +23,11 @@ pub(crate) struct Loan<'a> {
 }
 
 impl Loans {
-    /// Takes back all that `function` lent before.
-    pub fn renew(&mut self, function: &'static str) -> Loan<'_> {
-        let held = self.lent.entry(function).or_default();
+    /// Takes back all that the caller lent before. Call it from the C function itself, since functions that
+    /// shared a call would end each other's loans.
+    #[track_caller]
+    pub fn renew(&mut self) -> Loan<'_> {
+        let held = self.lent.entry(Location::caller()).or_default();
         held.clear();
         Loan { names: &mut self.names, held }
     }

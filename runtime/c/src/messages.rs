@@ -131,7 +131,7 @@ pub extern "C" fn npcc_ignored(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         give_list(out, count, || {
-            Ok(loans.renew("ignored").list(world.ignored(), |loan, ignored| NpccIgnored {
+            Ok(loans.renew().list(world.ignored(), |loan, ignored| NpccIgnored {
                 index: ignored.index,
                 reason: loan.text(&ignored.reason),
             }))

@@ -160,7 +160,7 @@ pub extern "C" fn npcc_find_route(
         }
         let walkable = level(world)?.walkable(Body::new(radius, height).with_stealth(stealth));
         let route = walkable.route(point(from)?, point(to)?);
-        let (waypoints, waypoint_count) = loans.renew("find_route").list(route.waypoints, |_, waypoint| NpccWaypoint {
+        let (waypoints, waypoint_count) = loans.renew().list(route.waypoints, |_, waypoint| NpccWaypoint {
             position: waypoint.position.into(),
             by_link: waypoint.by_link,
         });
@@ -202,7 +202,7 @@ pub extern "C" fn npcc_npc_route(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let npc = world.npc(entity(npc)?)?.entity();
-        give_list(out, count, || Ok(loans.renew("npc_route").list(world.route(npc), |_, point| point.into())))
+        give_list(out, count, || Ok(loans.renew().list(world.route(npc), |_, point| point.into())))
     })
 }
 

@@ -67,7 +67,7 @@ pub extern "C" fn npcc_recent_recording(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        give_list(out, count, || Ok(loans.renew("recent_recording").list(world.recent_recording()?, |_, byte| byte)))
+        give_list(out, count, || Ok(loans.renew().list(world.recent_recording()?, |_, byte| byte)))
     })
 }
 

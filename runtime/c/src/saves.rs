@@ -22,7 +22,7 @@ pub struct NpccSnapshot {
 impl NpccSnapshot {
     fn new(snapshot: Snapshot) -> Box<Self> {
         let mut loans = Loans::default();
-        let type_names = loans.renew("type_names").list(snapshot.type_names(), |loan, name| loan.name(name));
+        let type_names = loans.renew().list(snapshot.type_names(), |loan, name| loan.name(name));
         Box::new(Self { snapshot, type_names, _loans: loans })
     }
 }
@@ -155,7 +155,7 @@ pub extern "C" fn npcc_restore(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let restored = world.restore(&required(snapshot, "snapshot")?.snapshot)?;
-        let loan = &mut loans.renew("restore");
+        let loan = &mut loans.renew();
         let [(voided, voided_count), (open, open_count)] =
             [restored.voided, restored.open].map(|actions| loan.list(actions, NpccOpenAction::lend));
         offer(out, NpccRestored { losses: lend_losses(loan, restored.losses), voided, voided_count, open, open_count })
@@ -172,7 +172,7 @@ pub extern "C" fn npcc_reload(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let lost = world.reload(world::npc_type(world, npc_type)?, &required(behavior, "behavior")?.behavior)?;
-        offer(losses, lend_losses(&mut loans.renew("reload"), lost))
+        offer(losses, lend_losses(&mut loans.renew(), lost))
     })
 }
 
@@ -193,12 +193,11 @@ pub unsafe extern "C" fn npcc_reload_all(
         let mut edits = Vec::new();
         for (&npc_type, behavior) in npc_types.iter().zip(behaviors) {
             // SAFETY: it also asks that a behaviour is null or has not been freed.
-            edits.push((
-                world::npc_type(world, npc_type)?,
-                &required(unsafe { behavior.as_ref() }, "a behavior")?.behavior,
-            ));
+            let behavior = required(unsafe { behavior.as_ref() }, "a behavior")?;
+            edits.push((world::npc_type(world, npc_type)?, &behavior.behavior));
         }
-        offer(losses, lend_losses(&mut loans.renew("reload"), world.reload_all(&edits)?))
+        let lost = world.reload_all(&edits)?;
+        offer(losses, lend_losses(&mut loans.renew(), lost))
     })
 }
 
@@ -212,7 +211,7 @@ pub extern "C" fn npcc_change_type(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let lost = world.change_type(entity(npc)?, world::npc_type(world, npc_type)?)?;
-        offer(losses, lend_losses(&mut loans.renew("change_type"), lost))
+        offer(losses, lend_losses(&mut loans.renew(), lost))
     })
 }
 
@@ -227,7 +226,7 @@ pub extern "C" fn npcc_take_npc(
     world.enter(|world, loans| {
         give_list(out, count, || {
             let traveller = world.take_npc(entity(npc)?)?;
-            Ok(loans.renew("take_npc").list(traveller.as_bytes(), |_, &byte| byte))
+            Ok(loans.renew().list(traveller.as_bytes(), |_, &byte| byte))
         })
     })
 }
@@ -247,7 +246,7 @@ pub unsafe extern "C" fn npcc_put_npc(
         let traveller = Traveller::from_bytes(unsafe { slice(bytes, count, "bytes") }?.to_vec())?;
         let (npc, lost) = world.put_npc(world::npc_type(world, npc_type)?, &traveller)?;
         offer(out, npc.to_bits())?;
-        offer(losses, lend_losses(&mut loans.renew("put_npc"), lost))
+        offer(losses, lend_losses(&mut loans.renew(), lost))
     })
 }
 

@@ -84,7 +84,7 @@ pub extern "C" fn npcc_answer(
 ) -> NpccStatus {
     world.enter(|world, loans| {
         let answer = world.npc(entity(npc)?)?.answer(query.read("query")?)?;
-        give(out, || Ok(NpccValue::lend(&mut loans.renew("answer"), &answer.unwrap_or(Value::Entity(None)))))
+        give(out, || Ok(NpccValue::lend(&mut loans.renew(), &answer.unwrap_or(Value::Entity(None)))))
     })
 }
 
@@ -101,7 +101,7 @@ pub extern "C" fn npcc_claims(
             return Err(Failure::invalid(format!("claim_size is {claim_size}, which is not the size of an NpccClaim")));
         }
         give_list(out, count, || {
-            Ok(loans.renew("claims").list(world.claims(), |loan, claim| NpccClaim {
+            Ok(loans.renew().list(world.claims(), |loan, claim| NpccClaim {
                 name: loan.name(&claim.name),
                 holder: claim.holder.to_bits(),
                 entity: claim.entity.to_bits(),

@@ -136,7 +136,7 @@ pub extern "C" fn npcc_type_info(
     out: Option<&mut MaybeUninit<NpccBehaviorInfo>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        let (ty, mut loan) = (self::npc_type(world, npc_type)?, loans.renew("type_info"));
+        let (ty, mut loan) = (self::npc_type(world, npc_type)?, loans.renew());
         let (name, (origin, reason)) = (world.behavior(ty)?.name(), split_origin(world.code_origin(ty)?));
         give(out, || Ok(NpccBehaviorInfo { name: loan.name(name), origin, reason: loan.text(reason) }))
     })

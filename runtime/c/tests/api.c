@@ -117,6 +117,16 @@ static void a_callback_cannot_reenter(void) {
     EXPECT(!strcmp(info.move_rule, "chase") && count == 1 && !strcmp(log[0].rule, "chase"));
 }
 
+static void each_function_has_its_own_loan(const char *build) {
+    NpccBehavior *ogre;
+    NpccLosses losses;
+    OK(npcc_behavior_load(build, "ogre", NULL, &ogre));
+    OK(npcc_reload(world, worker, ogre, &losses));
+    OK(npcc_reload_all(world, NULL, NULL, 0, NULL));
+    EXPECT(losses.count > 0 && strlen(losses.sentences[0]) > 0);
+    npcc_behavior_free(ogre);
+}
+
 static void levels_from_tiles_and_meshes(void) {
     NpccLevelOptions options;
     NpccLevel *level;
@@ -288,6 +298,7 @@ int main(int argc, char **argv) {
     bad_loads(argv[1]);
     refused_calls_change_nothing();
     a_callback_cannot_reenter();
+    each_function_has_its_own_loan(argv[1]);
     levels_from_tiles_and_meshes();
     areas_and_doors();
     OK(npcc_world_free(world));
