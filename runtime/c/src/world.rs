@@ -93,13 +93,16 @@ pub extern "C" fn npcc_world_new(seed: u64, out: Option<&mut MaybeUninit<WorldPt
     guard(|| give(out, || Ok(WorldPtr(Box::into_raw(make())))))
 }
 
-/// Frees a world, and all that it has lent. It fails only if the world is in another call.
+/// Ends any recording, and frees a world and all that it has lent. It fails only if the world is in another
+/// call. Call `npcc_stop_recording` first to learn whether the recording was written.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_world_free(world: WorldPtr) -> NpccStatus {
     if world.0.is_null() {
         return NpccStatus::Ok;
     }
-    if world.enter(|_, _| Ok(())) == NpccStatus::Busy {
+    // The recording's sink gets its last bytes under the lock, so that a call from it is refused.
+    let stop_recording = |world: &mut World, _: &mut Loans| world.stop_recording().or(Ok(()));
+    if world.enter(stop_recording) == NpccStatus::Busy {
         return NpccStatus::Busy;
     }
     guard(|| {

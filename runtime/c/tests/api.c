@@ -287,7 +287,14 @@ static void recordings(void) {
     OK(npcc_tick(world));
     OK(npcc_recent_recording(world, &bytes, &count));
     EXPECT(room < 100 && count > 100 && !memcmp(bytes, "NPCCRECD", 8));
+    OK(npcc_stop_recording(world));
+
+    /* The sink gets the rest as the world is freed, and still cannot call into it. */
+    room = 20000;
+    OK(npcc_record_to(world, write_bytes, &room));
+    count = room;
     OK(npcc_world_free(world));
+    EXPECT(room < count);
 }
 
 int main(int argc, char **argv) {
