@@ -6,7 +6,7 @@ use npcc_runtime::nav::DoorId;
 use crate::{NpcNotice, Npcs, notify};
 
 /// Makes an entity stand for the level's door of a name. It counts as changed when the door opens or shuts, so a system
-/// with `Changed<Door>` can swing the model.
+/// with `Changed<Door>` can swing the model. If the entity is also a thing, an NPC or a player, its handle is that one's.
 #[derive(Component, Clone, Debug)]
 pub struct Door {
     name: String,
@@ -43,7 +43,7 @@ pub(crate) fn read(
     mut former: RemovedComponents<Door>,
     mut notices: MessageWriter<NpcNotice>,
 ) {
-    former.read().for_each(|entity| _ = npcs.unbind(entity));
+    former.read().for_each(|entity| npcs.bind_door(entity, None));
     for (entity, mut door) in &mut doors {
         let Some(level) = npcs.world.level() else { return };
         let door = door.bypass_change_detection();
@@ -53,11 +53,24 @@ pub(crate) fn read(
                 notify(&mut notices, format!("{entity}: the level has no door named {}", door.name));
             }
         }
-        let Some((id, handle)) = door.id().and_then(|id| Some((id, npcs.world.door_entity(id)?))) else { continue };
-        if npcs.handle(entity) != Some(handle) {
-            npcs.bind(entity, handle);
+        let handle = door.id().and_then(|id| npcs.world.door_entity(id));
+        npcs.bind_door(entity, handle);
+        if let Some(id) = door.id() {
+            door.wanted.take_if(|&mut open| npcs.world.set_door(id, open).unwrap_or(true));
         }
-        door.wanted.take_if(|&mut open| npcs.world.set_door(id, open).unwrap_or(true));
+    }
+}
+
+impl Npcs {
+    /// Leaves any other kind of handle in place, since it is needed to take its body out of the world.
+    fn bind_door(&mut self, entity: Entity, door: Option<npcc_runtime::Entity>) {
+        let bound = self.handle(entity);
+        if bound != door && bound.is_none_or(|bound| bound.door().is_some()) {
+            match door {
+                Some(door) => self.bind(entity, door),
+                None => _ = self.unbind(entity),
+            }
+        }
     }
 }
 

@@ -236,6 +236,29 @@ fn a_dog_opens_a_door_to_eat_a_thing_and_is_recorded() {
 }
 
 #[test]
+fn a_door_keeps_no_handle_but_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    build_kennel(folder.path(), "left: t.num(1)");
+    let app = &mut app_with(NpccPlugin::new(folder.path().join(".npcc")));
+    let set_level = |app: &mut App, doors: &[&str]| {
+        let mut spec = LevelSpec::flat([-2.0, -1.0, 8.0, 1.0]);
+        let door = |(name, x)| nav::Door::new(name, Solid { min: [x, 0.0, -1.0], max: [x + 0.2, 3.0, 1.0] });
+        spec.doors.extend(doors.iter().copied().zip([2.0, 4.0]).map(door));
+        app.world_mut().resource_mut::<Npcs>().world.set_level(Level::new(spec).unwrap()).unwrap();
+        app.update();
+    };
+    let gate = app.world_mut().spawn(Door::new("gate")).id();
+    let edible = app.world_mut().spawn((Door::new("hatch"), Thing::new("bone"))).id();
+    set_level(app, &["gate", "hatch"]);
+    assert!(app.world().resource::<Npcs>().handle(gate).is_some());
+
+    app.world_mut().despawn(edible);
+    set_level(app, &[]);
+    let npcs = app.world().resource::<Npcs>();
+    assert_eq!((npcs.handle(gate), npcs.world.len()), (None, 0));
+}
+
+#[test]
 fn a_player_takes_facts_from_a_thing() {
     let folder = tempfile::tempdir().unwrap();
     build_kennel(folder.path(), "left: t.num(1)");
