@@ -16,8 +16,8 @@ pub(crate) struct Body {
     pub is_npc: bool,
     /// The pose before the last tick.
     pub previous: Pose,
-    /// Its transform and its place in the world as the plugin last saw or wrote them, to tell what the app has changed.
-    pub known: (Transform, Placement),
+    /// Where the plugin last saw or put it, to tell what the app has changed.
+    pub known: Placement,
     is_disabled: bool,
     /// A thing, while it is disabled.
     stowed: Option<(NpcType, Traveller)>,
@@ -27,19 +27,19 @@ pub(crate) struct Body {
 #[derive(Component)]
 pub(crate) struct Offered;
 
-type Newcomers = (Or<(With<Npc>, With<Thing>, With<Player>)>, Without<Offered>);
+type Newcomers = (Or<(With<Npc>, With<Thing>, With<Player>)>, With<Transform>, Without<Offered>);
 type Roles<'a> = (Option<&'a Npc>, Option<&'a Thing>, Has<Player>);
 
 pub(crate) fn spawn(
     mut commands: Commands,
     mut npcs: ResMut<Npcs>,
-    newcomers: Query<(Entity, Roles, &Transform, Option<&Name>), Newcomers>,
+    newcomers: Query<(Entity, Roles, Option<&Name>), Newcomers>,
     hierarchy: Hierarchy,
     mut notices: MessageWriter<NpcNotice>,
 ) {
-    for (entity, roles, transform, name) in &newcomers {
+    for (entity, roles, name) in &newcomers {
         commands.entity(entity).insert(Offered);
-        let spawned = npcs.spawn(roles, (*transform, hierarchy.placement(entity)), &mut notices);
+        let spawned = npcs.spawn(roles, hierarchy.placement(entity), &mut notices);
         let Some(body) = report(&mut notices, format_args!("cannot spawn {entity}"), spawned) else { continue };
         npcs.bind(entity, body.handle);
         if let Some(name) = name {
@@ -54,10 +54,10 @@ impl Npcs {
     fn spawn(
         &mut self,
         (npc, thing, is_player): (Option<&Npc>, Option<&Thing>, bool),
-        known: (Transform, Placement),
+        known: Placement,
         notices: &mut MessageWriter<NpcNotice>,
     ) -> Result<Body> {
-        let (pos, yaw) = (known.1.position.into(), known.1.yaw);
+        let (pos, yaw) = (known.position.into(), known.yaw);
         let (handle, is_npc) = match npc.or(thing.map(|thing| &thing.0)) {
             None => (self.world.spawn_player(pos, yaw)?, false),
             Some(Npc { module, props }) => {
@@ -65,11 +65,8 @@ impl Npcs {
                 let is_player = is_player && npc.is_none();
                 let handle = if is_player { world.spawn_player_as(ty, pos, yaw) } else { world.spawn(ty, pos, yaw) }?;
                 for (name, value) in props {
-                    report(
-                        notices,
-                        module,
-                        world.prop(ty, name).and_then(|prop| world.set(handle, prop, value.clone())),
-                    );
+                    let set = world.prop(ty, name).and_then(|prop| world.set(handle, prop, value.clone()));
+                    report(notices, module, set);
                 }
                 (handle, !world.behavior(ty)?.is_thing())
             }

@@ -14,7 +14,9 @@ type Stamp = Option<(SystemTime, u64)>;
 pub(crate) struct Module {
     name: String,
     ty: NpcType,
+    /// Of the file that the world runs.
     running: Stamp,
+    /// Of the file when it was last looked at, which may have been refused.
     seen: Stamp,
 }
 
@@ -48,19 +50,20 @@ impl Npcs {
 /// build, the old ones run on until a file changes again.
 pub(crate) fn reload(mut npcs: ResMut<Npcs>, mut notices: MessageWriter<NpcNotice>) {
     let Npcs { world, build, modules, .. } = &mut *npcs;
-    let mut has_news = false;
+    let mut has_changed = false;
     for module in modules.iter_mut() {
         let now = stamp(build, &module.name).or(module.seen);
-        has_news |= std::mem::replace(&mut module.seen, now) != now;
+        has_changed |= std::mem::replace(&mut module.seen, now) != now;
     }
-    if !has_news {
+    if !has_changed {
         return;
     }
     let mut edited = Vec::new();
     for module in modules.iter_mut().filter(|module| module.seen != module.running) {
         let loaded = load(build, &module.name, &mut notices);
-        edited
-            .extend(report(&mut notices, format_args!("cannot reload {}", module.name), loaded).map(|it| (module, it)));
+        if let Some(behavior) = report(&mut notices, format_args!("cannot reload {}", module.name), loaded) {
+            edited.push((module, behavior));
+        }
     }
     if edited.is_empty() {
         return;

@@ -11,9 +11,13 @@ use npcc_runtime::{Result, World};
 use crate::bodies::Body;
 use crate::{NpcNotice, Npcs, report};
 
-/// Where an entity is in the world.
-#[derive(Clone, Copy, PartialEq)]
+/// In metres. Going through a parent's transform and back rounds a position, which must not count as a move.
+const ROUNDING: f32 = 1e-4;
+
+/// An entity's own transform, and where that puts it in the world.
+#[derive(Clone, Copy)]
 pub(crate) struct Placement {
+    local: Transform,
     pub position: Vec3,
     pub yaw: f32,
 }
@@ -23,7 +27,7 @@ impl Placement {
         let (position, ahead) = (local.translation, local.rotation * Vec3::Z);
         let (position, ahead) = parent
             .map_or((position, ahead), |parent| (parent.transform_point(position), parent.transform_vector(ahead)));
-        Self { position, yaw: ahead.x.atan2(ahead.z) }
+        Self { local: *local, position, yaw: ahead.x.atan2(ahead.z) }
     }
 }
 
@@ -53,23 +57,23 @@ pub(crate) fn read(
     mut notices: MessageWriter<NpcNotice>,
 ) {
     for (entity, mut body, local) in &mut bodies {
-        if npcs.world.contains(body.handle) && !(body.is_npc && *local == body.known.0) {
-            let followed = follow(&mut npcs.world, &mut body, (*local, hierarchy.placement(entity)), time.delta_secs());
+        if npcs.world.contains(body.handle) && !(body.is_npc && *local == body.known.local) {
+            let followed = follow(&mut npcs.world, &mut body, hierarchy.placement(entity), time.delta_secs());
             report(&mut notices, format_args!("cannot move {entity}"), followed);
         }
     }
 }
 
 /// Tells the world only of what the app has changed, since an NPC is drawn a little behind where it is.
-fn follow(world: &mut World, body: &mut Body, (local, place): (Transform, Placement), seconds: f32) -> Result<()> {
-    let (old_local, old_place) = std::mem::replace(&mut body.known, (local, place));
+fn follow(world: &mut World, body: &mut Body, place: Placement, seconds: f32) -> Result<()> {
+    let old = std::mem::replace(&mut body.known, place);
     let (has_moved, has_turned) = match body.is_npc {
-        true => (local.translation != old_local.translation, local.rotation != old_local.rotation),
-        false => (place.position != old_place.position, place.yaw != old_place.yaw),
+        true => (place.local.translation != old.local.translation, place.local.rotation != old.local.rotation),
+        false => (place.position != old.position, place.yaw != old.yaw),
     };
     if body.handle.is_player() && seconds > 0.0 {
         // A bad position is reported below.
-        world.set_velocity(body.handle, ((place.position - old_place.position) / seconds).into()).ok();
+        world.set_velocity(body.handle, ((place.position - old.position) / seconds).into()).ok();
     }
     if has_moved {
         world.set_position(body.handle, place.position.into())?;
@@ -93,7 +97,7 @@ pub(crate) fn write(
         let (from, to) = (Vec3::from(body.previous.pos), Vec3::from(now.pos));
         let position = if from == to { to } else { from.lerp(to, alpha) };
         // The world moves a thing only by its `at`, and never turns one.
-        if !body.is_npc && position.abs_diff_eq(body.known.1.position, 1e-4) {
+        if !body.is_npc && position.abs_diff_eq(body.known.position, ROUNDING) {
             continue;
         }
         let parent = transforms.p0().parent(entity);
@@ -107,7 +111,7 @@ pub(crate) fn write(
         if translation.is_finite() && rotation.is_finite() {
             let rotation = if body.is_npc { rotation } else { local.rotation };
             local.set_if_neq(Transform { translation, rotation, scale: local.scale });
-            body.known = (*local, Placement::of(parent, &local));
+            body.known = Placement::of(parent, &local);
         }
     }
 }
