@@ -49,10 +49,20 @@ namespace Npcc
         UIntPtr index;
 
         /// <summary>By lane. None is a gap left by a removed NPC, where columns hold leftovers.</summary>
-        public Entity[] Entities = Array.Empty<Entity>();
+        public Entity[] Entities { get; private set; } = Array.Empty<Entity>();
 
-        /// <summary>Positions, velocities, and the unit vectors that NPCs face along.</summary>
-        public Column X, Y, Z, VelocityX, VelocityZ, HeadingX, HeadingZ;
+        /// <summary>Positions, in metres.</summary>
+        public Column X { get; private set; }
+        public Column Y { get; private set; }
+        public Column Z { get; private set; }
+
+        /// <summary>Velocities, in metres a second.</summary>
+        public Column VelocityX { get; private set; }
+        public Column VelocityZ { get; private set; }
+
+        /// <summary>The unit vectors that NPCs face along.</summary>
+        public Column HeadingX { get; private set; }
+        public Column HeadingZ { get; private set; }
 
         internal Batch() { }
 
