@@ -66,11 +66,11 @@ namespace Npcc
 
         static Vec3[] Route(World world, Vec3* points, UIntPtr count) => Interop.Copy(world, count, i => points[i]);
 
-        // No message has a route, so a route's points are left out and only its kind is refused.
-        internal NpccValue Plain(Func<string, IntPtr> pinned)
+        // For a message's field. None can hold a route, so a route's points are left out.
+        internal NpccValue Pin(Pins pins)
         {
             var value = plain;
-            value.Name = pinned(nameOrRoute as string);
+            value.Name = pins.Add(nameOrRoute as string);
             return value;
         }
 

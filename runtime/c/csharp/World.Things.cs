@@ -1,8 +1,6 @@
 // Things, players with facts, finds, claims, and messages with a payload.
-
 using System;
 using System.Collections.Generic;
-using System.Runtime.InteropServices;
 
 namespace Npcc
 {
@@ -45,26 +43,14 @@ namespace Npcc
         /// <summary>Sends a message that a behaviour declares. Fields that are left out take their defaults.</summary>
         public void SendMessage(Entity to, string name, Entity by = 0, IReadOnlyDictionary<string, Value> fields = null)
         {
-            var arguments = new List<NpccArgument>();
-            var pins = new List<GCHandle>();
-            Func<string, IntPtr> pinned = text =>
+            using (var pins = new Pins())
             {
-                if (text == null) return IntPtr.Zero;
-                pins.Add(GCHandle.Alloc(text.Utf8(), GCHandleType.Pinned));
-                return pins[pins.Count - 1].AddrOfPinnedObject();
-            };
-            try
-            {
+                var arguments = new List<NpccArgument>();
                 if (fields != null)
                     foreach (var field in fields)
-                        arguments.Add(new NpccArgument { Name = pinned(field.Key), Value = field.Value.Plain(pinned) });
-                var all = arguments.ToArray();
-                fixed (NpccArgument* first = all)
-                    Native.npcc_send_message(handle, to, name.Utf8(), by, first, all.Count()).Check();
-            }
-            finally
-            {
-                foreach (var pin in pins) pin.Free();
+                        arguments.Add(new NpccArgument { Name = pins.Add(field.Key), Value = field.Value.Pin(pins) });
+                var first = (NpccArgument*)pins.Add(arguments.ToArray());
+                Native.npcc_send_message(handle, to, name.Utf8(), by, first, (UIntPtr)arguments.Count).Check();
             }
         }
 

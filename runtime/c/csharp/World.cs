@@ -112,11 +112,11 @@ namespace Npcc
         static void CastRays(IntPtr context, SightRay* rays, byte* clear, UIntPtr count)
         {
             var call = (RayCall)GCHandle.FromIntPtr(context).Target;
-            try { call.World.Answer(call.Cast, rays, clear, checked((int)count)); }
+            try { call.World.AnswerRays(call.Cast, rays, clear, checked((int)count)); }
             catch (Exception exception) { call.Thrown = ExceptionDispatchInfo.Capture(exception); }
         }
 
-        void Answer(RayCaster cast, SightRay* asked, byte* clear, int count)
+        void AnswerRays(RayCaster cast, SightRay* asked, byte* clear, int count)
         {
             if (rays.Length < count)
             {
