@@ -74,7 +74,7 @@ namespace Npcc
         internal unsafe NpccTerrainOptions PinTerrain(Pins pins)
         {
             NpccTerrainOptions terrain;
-            Native.npcc_terrain_options_init((uint)sizeof(NpccTerrainOptions), out terrain).Check();
+            Native.npcc_terrain_options_init((UIntPtr)sizeof(NpccTerrainOptions), out terrain).Check();
             terrain.LevelName = pins.Add(LevelName);
             terrain.Scale = Scale ?? terrain.Scale;
             terrain.Axes = pins.Add(Axes);

@@ -172,7 +172,7 @@ namespace Npcc
     /// <summary>A behaviour that has been added to a world. Types count from 1 in the order they were added.</summary>
     public enum NpcType : uint { None = 0 }
 
-    /// <summary>An NPC or a player, or 0 for none. It stays valid across snapshots, and is never mistaken for a later entity.</summary>
+    /// <summary>An NPC, a thing, a player or a door, or 0 for none. It stays valid across snapshots, and is never mistaken for a later entity.</summary>
     public enum Entity : ulong { None = 0 }
 
     unsafe struct NpccBatch
@@ -427,6 +427,7 @@ namespace Npcc
 
     unsafe struct NpccDoor
     {
+        /// <summary>For `npcc_door_named`, and in events.</summary>
         public IntPtr Name;
         /// <summary>What a type must list in `crossings` to go through it while it is shut. Null means "door".</summary>
         public IntPtr Kind;
@@ -559,8 +560,9 @@ namespace Npcc
     unsafe struct NpccClaim
     {
         public IntPtr Name;
-        /// <summary>The NPC whose find took it, and that find's answer.</summary>
+        /// <summary>The NPC whose find took it.</summary>
         public Entity Holder;
+        /// <summary>That find's answer.</summary>
         public Entity Entity;
         /// <summary>The place's number, from 0.</summary>
         public uint Place;
@@ -588,6 +590,7 @@ namespace Npcc
         public ulong NextTick;
         /// <summary>How many messages have ever been ignored.</summary>
         public ulong IgnoredTotal;
+        /// <summary>NPCs and things.</summary>
         public uint Npcs;
         public uint Players;
         public uint Types;
@@ -677,7 +680,7 @@ namespace Npcc
         public static extern Status npcc_set_velocity(WorldHandle world, Entity entity, Vec3 velocity);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Status npcc_push(WorldHandle world, Entity npc, Vec3 by);
+        public static extern Status npcc_push(WorldHandle world, Entity npc, Vec3 velocity);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_set_host_moved(WorldHandle world, Entity npc, [MarshalAs(UnmanagedType.U1)] bool host_moved);
@@ -767,7 +770,7 @@ namespace Npcc
         public static extern Status npcc_level_new(NpccLevelOptions* options, out LevelHandle result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Status npcc_terrain_options_init(uint size, out NpccTerrainOptions result);
+        public static extern Status npcc_terrain_options_init(UIntPtr size, out NpccTerrainOptions result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_level_new_with(NpccLevelOptions* options, NpccTerrainOptions* terrain, out LevelHandle result);
@@ -944,7 +947,7 @@ namespace Npcc
         public static extern void npcc_checkpoint_free(IntPtr checkpoint);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Status npcc_add_area(WorldHandle world, NpccArea* area, out AreaId result);
+        public static extern Status npcc_add_area(WorldHandle world, UIntPtr area_size, NpccArea* area, out AreaId result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_remove_area(WorldHandle world, AreaId id);
@@ -962,7 +965,7 @@ namespace Npcc
         public static extern Status npcc_door_named(WorldHandle world, byte[] name, out Entity result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Status npcc_door(WorldHandle world, Entity entity, out NpccDoor result);
+        public static extern Status npcc_door(WorldHandle world, Entity entity, UIntPtr door_size, out NpccDoor result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_set_door(WorldHandle world, Entity entity, [MarshalAs(UnmanagedType.U1)] bool open, [MarshalAs(UnmanagedType.U1)] out bool result);
@@ -974,7 +977,7 @@ namespace Npcc
         public static extern Status npcc_is_thing(WorldHandle world, NpcType npc_type, [MarshalAs(UnmanagedType.U1)] out bool result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Status npcc_type_of(WorldHandle world, Entity of, out NpcType result);
+        public static extern Status npcc_type_of(WorldHandle world, Entity entity, out NpcType result);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status npcc_spawn_player_as(WorldHandle world, NpcType npc_type, Vec3 position, float yaw, out Entity result);

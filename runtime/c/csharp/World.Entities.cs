@@ -6,7 +6,7 @@ namespace Npcc
 {
     public sealed unsafe partial class World
     {
-        /// <summary>Adds an NPC with its type's default facts and props. Yaw 0 faces +Z, and pi/2 +X.</summary>
+        /// <summary>Adds an NPC or a thing with its type's default facts and props. Yaw 0 faces +Z, and pi/2 +X.</summary>
         public Entity Spawn(NpcType type, Vec3 position, float yaw = 0)
         {
             Native.npcc_spawn(Changing, type, position, yaw, out var npc).Check();
@@ -20,13 +20,13 @@ namespace Npcc
             return player;
         }
 
-        /// <summary>Removes an NPC or a player. Its open host actions are cancelled on the next tick.</summary>
+        /// <summary>Removes an NPC, a thing or a player. Its open host actions are cancelled on the next tick.</summary>
         public void Remove(Entity entity) => Native.npcc_remove(Changing, entity).Check();
 
         /// <summary>Whether the entity is in this world.</summary>
         public bool Contains(Entity entity) { Native.npcc_contains(handle, entity, out var found).Check(); return found; }
 
-        /// <summary>Every NPC: by type, and then in spawn order.</summary>
+        /// <summary>Every NPC and thing: by type, and then in spawn order.</summary>
         public Entity[] Npcs()
         {
             Native.npcc_npcs(handle, out Entity* npcs, out var count).Check();
@@ -40,7 +40,7 @@ namespace Npcc
             return Interop.Copy(this, count, i => players[i]);
         }
 
-        /// <summary>The pose of an NPC or a player.</summary>
+        /// <summary>The pose of an NPC, a thing or a player.</summary>
         public NpcPose Pose(Entity entity) { Native.npcc_pose(handle, entity, out var pose).Check(); return pose; }
 
         /// <summary>Fills poses with those of the entities, in one call.</summary>
@@ -52,7 +52,7 @@ namespace Npcc
                 Native.npcc_poses(handle, from, entities.Count(), to).Check();
         }
 
-        /// <summary>Moves a player, or teleports an NPC.</summary>
+        /// <summary>Moves a player or a thing, or teleports an NPC.</summary>
         public void SetPosition(Entity entity, Vec3 position) => Native.npcc_set_position(handle, entity, position).Check();
 
         /// <summary>Moves all the entities in one call, or none if any is refused.</summary>
@@ -70,8 +70,8 @@ namespace Npcc
         /// <summary>Sets a player's vel, or the velocity that an NPC accelerates from.</summary>
         public void SetVelocity(Entity entity, Vec3 velocity) => Native.npcc_set_velocity(handle, entity, velocity).Check();
 
-        /// <summary>Shoves an NPC, in metres a second. That is apart from walking, and dies away by its drag.</summary>
-        public void Push(Entity npc, Vec3 by) => Native.npcc_push(handle, npc, by).Check();
+        /// <summary>Shoves an NPC, in metres a second. The shove adds to its walking, and dies away by its drag.</summary>
+        public void Push(Entity npc, Vec3 velocity) => Native.npcc_push(handle, npc, velocity).Check();
 
         /// <summary>When the game moves an NPC, its velocity and yaw after a tick are the ones it wants.</summary>
         public void SetHostMoved(Entity npc, bool hostMoved) => Native.npcc_set_host_moved(handle, npc, hostMoved).Check();

@@ -51,7 +51,7 @@ namespace Npcc
             using (var pins = new Pins())
             {
                 var pinned = area.Pin(pins);
-                Native.npcc_add_area(Changing, &pinned, out var id).Check();
+                Native.npcc_add_area(Changing, (UIntPtr)sizeof(NpccArea), &pinned, out var id).Check();
                 return id;
             }
         }
@@ -76,13 +76,13 @@ namespace Npcc
             return id;
         }
 
-        /// <summary>The entity that the door with this name is, or None.</summary>
+        /// <summary>The door with this name, or None. Look it up again after SetLevel.</summary>
         public Entity DoorNamed(string name) { Native.npcc_door_named(handle, name.Utf8(), out var door).Check(); return door; }
 
         /// <summary>A door as it is now.</summary>
         public LevelDoor Door(Entity door)
         {
-            Native.npcc_door(handle, door, out var it).Check();
+            Native.npcc_door(handle, door, (UIntPtr)sizeof(NpccDoor), out var it).Check();
             return new LevelDoor { Name = Name(it.Name), Kind = Name(it.Kind), Bounds = it.Bounds, Open = it.Open };
         }
 

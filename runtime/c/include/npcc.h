@@ -9,12 +9,14 @@
  *           Freeing null does nothing.
  * Handles   An entity, a type, a field or a token is a number that means something only in the world that gave
  *           it, or one restored from that world's snapshot. Another world cannot tell it from one of its own.
- * Structs   A struct never changes its layout, unless its function takes its size. Pass sizeof for that.
+ * Structs   A struct whose functions take its size may gain fields in a later release. Pass sizeof, and
+ *           start from its init function or, if it has none, from zeroes. No other struct ever changes.
  * Loans     What a function "lends" belongs to the world, and lasts until the next call of the same
- *           function on that world. Names from a behaviour (rules, labels, animations, fields, actions and
- *           enum values) last as long as the world.
+ *           function on that world. Names from a behaviour or a level (rules, labels, animations, fields,
+ *           actions, messages, claims, enum values, doors and kinds) last as long as the world.
  * Threads   Calls on one world must not overlap; one that does gets NPCC_STATUS_BUSY. They may come from
  *           any thread. Worlds are independent, and whatever is passed as const may be shared by threads.
+ *           Nothing guards a checkpoint or a fixed step that is being changed, or an object being freed.
  * Units     Metres, with Y up. Yaw is in radians: 0 faces +Z and pi/2 faces +X. A tick is 1/60 s.
  */
 
@@ -167,8 +169,8 @@ typedef struct NpccWorld NpccWorld;
 // A behaviour that has been added to a world. Types count from 1 in the order they were added.
 typedef uint32_t NpccType;
 
-// An NPC or a player, or 0 for none. It stays valid across snapshots, and is never mistaken for a
-// later entity.
+// An NPC, a thing, a player or a door, or 0 for none. It stays valid across snapshots, and is never
+// mistaken for a later entity.
 typedef uint64_t NpccEntity;
 
 // Up to 256 NPCs of one type, in spawn order. Each array has `lanes` elements. The floats are the
@@ -418,6 +420,7 @@ typedef struct NpccArea {
 
 // A wall while it is shut, and nothing while it is open.
 typedef struct NpccDoor {
+    // For `npcc_door_named`, and in events.
     const char *name;
     // What a type must list in `crossings` to go through it while it is shut. Null means "door".
     const char *kind;
@@ -546,8 +549,9 @@ typedef struct NpccCrossing {
 // A place that an NPC holds on an entity.
 typedef struct NpccClaim {
     const char *name;
-    // The NPC whose find took it, and that find's answer.
+    // The NPC whose find took it.
     NpccEntity holder;
+    // That find's answer.
     NpccEntity entity;
     // The place's number, from 0.
     uint32_t place;
@@ -575,6 +579,7 @@ typedef struct NpccWorldInfo {
     uint64_t next_tick;
     // How many messages have ever been ignored.
     uint64_t ignored_total;
+    // NPCs and things.
     uint32_t npcs;
     uint32_t players;
     uint32_t types;
@@ -639,7 +644,7 @@ const char *npcc_last_error(void);
 // The library's version, to compare with `NPCC_VERSION`.
 const char *npcc_version(void);
 
-// Adds an NPC with its type's default facts and props. `out` may be null.
+// Adds an NPC or a thing with its type's default facts and props. `out` may be null.
 enum NpccStatus npcc_spawn(struct NpccWorld *world,
                            NpccType npc_type,
                            struct NpccVec3 position,
@@ -652,8 +657,8 @@ enum NpccStatus npcc_spawn_player(struct NpccWorld *world,
                                   float yaw,
                                   NpccEntity *out);
 
-// Removes an NPC or a player. Facts that held it read as none from now on, and its open host actions
-// are cancelled with the next tick's events.
+// Removes an NPC, a thing or a player. Facts that held it read as none from now on, and its open host
+// actions are cancelled with the next tick's events.
 enum NpccStatus npcc_remove(struct NpccWorld *world, NpccEntity entity);
 
 // Whether the entity is in this world.
@@ -665,13 +670,13 @@ uint32_t npcc_entity_id(NpccEntity entity);
 // Whether an entity is a player rather than an NPC.
 bool npcc_entity_is_player(NpccEntity entity);
 
-// Lends every NPC: by type, and then in spawn order.
+// Lends every NPC and thing: by type, and then in spawn order.
 enum NpccStatus npcc_npcs(struct NpccWorld *world, const NpccEntity **out, size_t *count);
 
 // Lends every player, in spawn order.
 enum NpccStatus npcc_players(struct NpccWorld *world, const NpccEntity **out, size_t *count);
 
-// The pose of an NPC or a player.
+// The pose of an NPC, a thing or a player.
 enum NpccStatus npcc_pose(struct NpccWorld *world, NpccEntity entity, struct NpccPose *out);
 
 // Copies the poses of `count` entities to `poses`, which has room for as many.
@@ -680,7 +685,7 @@ enum NpccStatus npcc_poses(struct NpccWorld *world,
                            size_t count,
                            struct NpccPose *poses);
 
-// Moves a player, or teleports an NPC.
+// Moves a player or a thing, or teleports an NPC.
 enum NpccStatus npcc_set_position(struct NpccWorld *world, NpccEntity entity, struct NpccVec3 position);
 
 // As `npcc_set_position` for each of `count` entities. If any is refused, none moves.
@@ -695,10 +700,9 @@ enum NpccStatus npcc_set_yaw(struct NpccWorld *world, NpccEntity entity, float y
 // Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from.
 enum NpccStatus npcc_set_velocity(struct NpccWorld *world, NpccEntity entity, struct NpccVec3 velocity);
 
-// Shoves an NPC along the ground, in metres a second. That is apart from walking, and dies away by its `movement.drag`.
-enum NpccStatus npcc_push(struct NpccWorld *world,
-                          NpccEntity npc,
-                          struct NpccVec3 by);
+// Shoves an NPC along the ground, in metres a second. The shove adds to its walking, and dies away by its
+// `movement.drag`.
+enum NpccStatus npcc_push(struct NpccWorld *world, NpccEntity npc, struct NpccVec3 velocity);
 
 // Says who moves an NPC. When the game does, a tick leaves its position alone, and its velocity and yaw
 // afterwards are the ones it wants: move it by those and write back where it got to.
@@ -814,9 +818,8 @@ enum NpccStatus npcc_level_options_init(struct NpccLevelOptions *out);
 // Builds a level.
 enum NpccStatus npcc_level_new(const struct NpccLevelOptions *options, struct NpccLevel **out);
 
-// Fills options with their defaults. `size` is `sizeof(NpccTerrainOptions)`, which lets later versions add to it.
-enum NpccStatus npcc_terrain_options_init(uint32_t size,
-                                          struct NpccTerrainOptions *out);
+// Fills options with their defaults. `size` is `sizeof(NpccTerrainOptions)`.
+enum NpccStatus npcc_terrain_options_init(size_t size, struct NpccTerrainOptions *out);
 
 // Builds a level with areas or doors, or whose mesh or file needs more said about it. `terrain` may be null.
 enum NpccStatus npcc_level_new_with(const struct NpccLevelOptions *options,
@@ -952,7 +955,8 @@ enum NpccStatus npcc_waiting_for_routes(struct NpccWorld *world, uint32_t *out);
 enum NpccStatus npcc_record_to_file(struct NpccWorld *world, const char *path);
 
 // As `npcc_record_to_file`, to the game's own sink, and with no thread. `write` is called now, at the end of
-// each tick, and when the recording stops or the world is freed. `context` must last until then.
+// each tick, and when the recording stops or the world is freed, always on the thread that made that call.
+// `context` must last until the recording has stopped.
 enum NpccStatus npcc_record_to(struct NpccWorld *world, NpccWriteBytes write, void *context);
 
 // Starts recording to memory, which keeps at least the last `seconds` of ticks for `npcc_save_recent`.
@@ -1049,13 +1053,17 @@ enum NpccStatus npcc_roll_back(struct NpccWorld *world, const struct NpccCheckpo
 // Frees a checkpoint.
 void npcc_checkpoint_free(struct NpccCheckpoint *checkpoint);
 
-// Adds an area, on top of any others. NPCs whose routes it may change find new ones. `out` may be null.
-enum NpccStatus npcc_add_area(struct NpccWorld *world, const struct NpccArea *area, NpccAreaId *out);
+// Adds an area, on top of any others. NPCs whose routes it may change find new ones. `area_size` is
+// `sizeof(NpccArea)`, and `out` may be null.
+enum NpccStatus npcc_add_area(struct NpccWorld *world,
+                              size_t area_size,
+                              const struct NpccArea *area,
+                              NpccAreaId *out);
 
 // Removes an area, whether it was added or came with the level.
 enum NpccStatus npcc_remove_area(struct NpccWorld *world, NpccAreaId id);
 
-// The kind of the topmost area at a point, or null on plain floor. The text lasts as long as the world.
+// The kind of the topmost area at a point, or null on plain floor.
 enum NpccStatus npcc_area_at(struct NpccWorld *world, struct NpccVec3 position, const char **out);
 
 // As `npcc_add_box`, for smoke or glass. `stops` is an `NpccBlocks`.
@@ -1070,14 +1078,17 @@ enum NpccStatus npcc_add_link_of_kind(struct NpccWorld *world,
                                       const char *kind,
                                       NpccLinkId *out);
 
-// The entity that the door with this name is, or 0. A fact or a message can hold it.
+// The door with this name, or 0. A fact or a message can hold it. Look it up again after `npcc_set_level`.
 enum NpccStatus npcc_door_named(struct NpccWorld *world, const char *name, NpccEntity *out);
 
-// A door as it is now. Its texts last as long as the world.
-enum NpccStatus npcc_door(struct NpccWorld *world, NpccEntity entity, struct NpccDoor *out);
+// A door as it is now. `door_size` is `sizeof(NpccDoor)`.
+enum NpccStatus npcc_door(struct NpccWorld *world,
+                          NpccEntity entity,
+                          size_t door_size,
+                          struct NpccDoor *out);
 
-// Opens or shuts a door at once, and says whether it now is as asked: it stays open while anyone is in it or
-// crossing it, and until the next tick has run once it has been opened. That tick has the event. `out` may be null.
+// Opens or shuts a door at once, and says whether it now is as asked. The next tick has the event. A door does
+// not shut while anyone is in it or crossing it, nor before a tick has run since it opened. `out` may be null.
 enum NpccStatus npcc_set_door(struct NpccWorld *world,
                               NpccEntity entity,
                               bool open,
@@ -1093,7 +1104,7 @@ enum NpccStatus npcc_npc_crossing(struct NpccWorld *world,
 enum NpccStatus npcc_is_thing(struct NpccWorld *world, NpccType npc_type, bool *out);
 
 // The type of an NPC, a thing or a player. That of a player without facts is 0.
-enum NpccStatus npcc_type_of(struct NpccWorld *world, NpccEntity of, NpccType *out);
+enum NpccStatus npcc_type_of(struct NpccWorld *world, NpccEntity entity, NpccType *out);
 
 // Adds a player that has the traits, facts and props of a type of thing. `out` may be null.
 enum NpccStatus npcc_spawn_player_as(struct NpccWorld *world,
@@ -1127,7 +1138,8 @@ enum NpccStatus npcc_claims(struct NpccWorld *world,
 // Makes an empty world on endless flat ground. `seed` decides every `random()`.
 enum NpccStatus npcc_world_new(uint64_t seed, struct NpccWorld **out);
 
-// Frees a world, and all that it has lent. It fails only if the world is in another call.
+// Ends any recording, and frees a world and all that it has lent. It fails only if the world is in another
+// call. Call `npcc_stop_recording` first to learn whether the recording was written.
 enum NpccStatus npcc_world_free(struct NpccWorld *world);
 
 // Sets how many threads a tick may use. 0, the default, is one for each core; with 1, none is started.

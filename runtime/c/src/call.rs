@@ -1,6 +1,6 @@
 //! What every call shares: statuses, messages, pointers from C, and the wall that stops panics.
 
-use std::any::Any;
+use std::any::{Any, type_name};
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
@@ -175,6 +175,16 @@ pub(crate) fn initialised<T>(size: u32, init: &str) -> Outcome {
         return Ok(());
     }
     Err(Failure::invalid(format!("call {init} first, and use the header of this version of npcc")))
+}
+
+/// Checks the size that C gives for a struct that may grow. A later field must start past the present size, not
+/// in its padding, so that each version has a size of its own.
+pub(crate) fn sized<T>(size: usize, parameter: &str) -> Outcome {
+    if size == size_of::<T>() {
+        return Ok(());
+    }
+    let name = type_name::<T>().rsplit("::").next().unwrap_or_default();
+    Err(Failure::invalid(format!("{parameter} is {size}, but sizeof({name}) is {} in this library", size_of::<T>())))
 }
 
 /// The one of `all` at the index of a C constant.

@@ -25,7 +25,7 @@ fn pose(world: &World, entity: NpccEntity) -> Outcome<NpccPose> {
     Ok(NpccPose { position: pose.pos.into(), velocity: pose.vel.into(), yaw: pose.yaw() })
 }
 
-/// Adds an NPC with its type's default facts and props. `out` may be null.
+/// Adds an NPC or a thing with its type's default facts and props. `out` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_spawn(
     world: WorldPtr,
@@ -48,8 +48,8 @@ pub extern "C" fn npcc_spawn_player(
     world.enter(|world, _| offer(out, world.spawn_player(position.into(), yaw)?.to_bits()))
 }
 
-/// Removes an NPC or a player. Facts that held it read as none from now on, and its open host actions
-/// are cancelled with the next tick's events.
+/// Removes an NPC, a thing or a player. Facts that held it read as none from now on, and its open host
+/// actions are cancelled with the next tick's events.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_remove(world: WorldPtr, entity: NpccEntity) -> NpccStatus {
     world.enter(|world, _| Ok(world.remove(values::entity(entity)?)?))
@@ -77,7 +77,7 @@ pub extern "C" fn npcc_entity_is_player(entity: NpccEntity) -> bool {
     Entity::from_bits(entity).is_some_and(Entity::is_player)
 }
 
-/// Lends every NPC: by type, and then in spawn order.
+/// Lends every NPC and thing: by type, and then in spawn order.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_npcs(
     world: WorldPtr,
@@ -101,7 +101,7 @@ pub extern "C" fn npcc_players(
     })
 }
 
-/// The pose of an NPC or a player.
+/// The pose of an NPC, a thing or a player.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_pose(
     world: WorldPtr,
@@ -132,7 +132,7 @@ pub unsafe extern "C" fn npcc_poses(
     })
 }
 
-/// Moves a player, or teleports an NPC.
+/// Moves a player or a thing, or teleports an NPC.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_set_position(world: WorldPtr, entity: NpccEntity, position: NpccVec3) -> NpccStatus {
     world.enter(|world, _| Ok(world.set_position(values::entity(entity)?, position.into())?))
@@ -174,10 +174,11 @@ pub extern "C" fn npcc_set_velocity(world: WorldPtr, entity: NpccEntity, velocit
     world.enter(|world, _| Ok(world.set_velocity(values::entity(entity)?, velocity.into())?))
 }
 
-/// Shoves an NPC along the ground, in metres a second. That is apart from walking, and dies away by its `movement.drag`.
+/// Shoves an NPC along the ground, in metres a second. The shove adds to its walking, and dies away by its
+/// `movement.drag`.
 #[unsafe(no_mangle)]
-pub extern "C" fn npcc_push(world: WorldPtr, npc: NpccEntity, by: NpccVec3) -> NpccStatus {
-    world.enter(|world, _| Ok(world.push(values::entity(npc)?, by.into())?))
+pub extern "C" fn npcc_push(world: WorldPtr, npc: NpccEntity, velocity: NpccVec3) -> NpccStatus {
+    world.enter(|world, _| Ok(world.push(values::entity(npc)?, velocity.into())?))
 }
 
 /// Says who moves an NPC. When the game does, a tick leaves its position alone, and its velocity and yaw

@@ -6,12 +6,15 @@ use std::ptr::null;
 
 use npcc_nav::{Axes, Blocks, BoxId, Level, LevelError, LevelSpec, Light, Link, LinkId, Mask, Mesh, Solid, Terrain};
 
-use crate::call::{Failure, NpccStatus, Outcome, Text, c_string, give, guard, initialised, required, slice};
+use crate::call::{Failure, NpccStatus, Outcome, Text, c_string, give, guard, initialised, required, sized, slice};
 use crate::terrain::{NpccArea, NpccDoor, blocks};
 use crate::values::NpccVec3;
 
 /// Walls, floors, links and lights. It can be built on a loading thread, and given to any number of worlds.
-pub struct NpccLevel(pub(crate) Level, CString);
+pub struct NpccLevel {
+    pub(crate) level: Level,
+    warnings: CString,
+}
 
 /// A box that blocks movement and sight, and whose top can be walked on.
 #[derive(Clone, Copy)]
@@ -95,6 +98,7 @@ pub struct NpccLevelOptions {
 }
 
 /// A level's areas and doors, and how to take its mesh or file. Fill it with `npcc_terrain_options_init` first.
+// This must grow whenever `NpccArea` or `NpccDoor` does, since only its size tells the length of their items.
 #[repr(C)]
 pub struct NpccTerrainOptions {
     /// Set by `npcc_terrain_options_init`.
@@ -169,7 +173,7 @@ impl NpccTerrainOptions {
         unsafe { slice(items, count, field) }
     }
 
-    fn add_to(&self, spec: &mut LevelSpec) -> Outcome<()> {
+    fn add_to(&self, spec: &mut LevelSpec) -> Outcome {
         for area in self.list(self.areas, self.area_count, "areas")? {
             spec.areas.push(area.read()?);
         }
@@ -180,7 +184,8 @@ impl NpccTerrainOptions {
             return Err(Failure::invalid("there are more box_blocks than boxes, or more link_kinds than links"));
         }
         for (id, &stops) in (1..).zip(self.list(self.box_blocks, self.box_blocks_count, "box_blocks")?) {
-            spec.box_blocks.extend(Some((BoxId(id), blocks(stops)?)).filter(|&(_, stops)| stops != Blocks::All));
+            let stops = blocks(stops)?;
+            spec.box_blocks.extend((stops != Blocks::All).then_some((BoxId(id), stops)));
         }
         for (id, kind) in (1..).zip(self.list(self.link_kinds, self.link_kind_count, "link_kinds")?) {
             spec.link_kinds.extend(kind.optional("a link's kind")?.map(|kind| (LinkId(id), kind.into())));
@@ -199,14 +204,10 @@ impl NpccLevelOptions {
         unsafe { slice(items, count, field) }
     }
 
-    fn spec(&self, how: &NpccTerrainOptions, warnings: &mut String) -> Outcome<LevelSpec> {
+    fn spec(&self, terrain: &NpccTerrainOptions, warnings: &mut String) -> Outcome<LevelSpec> {
         initialised::<Self>(self.size, "npcc_level_options_init")?;
-        initialised::<NpccTerrainOptions>(how.size, "npcc_terrain_options_init")?;
-        let mut spec = self.terrain(how, warnings)?;
-        if let Some(Terrain::Mesh(mesh)) = &mut spec.terrain {
-            mesh.convert(how.axes()?, how.scale)?;
-            spec.navmesh = how.navmesh;
-        }
+        initialised::<NpccTerrainOptions>(terrain.size, "npcc_terrain_options_init")?;
+        let mut spec = self.terrain_spec(terrain, warnings)?;
         spec.bounds = Some([self.min_x, self.min_z, self.max_x, self.max_z]).filter(|&bounds| bounds != [0.0; 4]);
         if self.cell_size != 0.0 {
             spec.cell_size = self.cell_size;
@@ -219,18 +220,18 @@ impl NpccLevelOptions {
         spec.links = self.list(self.links, self.link_count, "links")?.iter().map(|&link| link.into()).collect();
         let lights = self.list(self.lights, self.light_count, "lights")?;
         spec.lights = lights.iter().map(NpccLight::read).collect::<Outcome<_>>()?;
-        how.add_to(&mut spec)?;
+        terrain.add_to(&mut spec)?;
         Ok(spec)
     }
 
     /// A description with only the terrain, and the areas that a file gives it.
-    fn terrain(&self, how: &NpccTerrainOptions, warnings: &mut String) -> Outcome<LevelSpec> {
+    fn terrain_spec(&self, terrain: &NpccTerrainOptions, warnings: &mut String) -> Outcome<LevelSpec> {
         let tiles = self.list(self.tiles, self.tile_columns.saturating_mul(self.tile_rows), "tiles")?;
         let indices = self.list(self.indices, self.index_count, "indices")?;
         match (tiles, indices.as_chunks(), self.file.optional("file")?) {
             (_, (_, [_, ..]), _) => Err(Failure::invalid("index_count is not a multiple of 3")),
             ([], ([], _), None) => Ok(LevelSpec::default()),
-            ([], ([], _), Some(file)) => self.read_file(file, how.level_name.optional("level_name")?, warnings),
+            ([], ([], _), Some(file)) => self.read_file(file, terrain, warnings),
             (_, ([], _), None) => {
                 let is_wall = |column, row| tiles[row * self.tile_columns + column] != 0;
                 Ok(LevelSpec::from_terrain(Terrain::Mask(Mask::from_fn(self.tile_columns, self.tile_rows, is_wall)?)))
@@ -238,16 +239,21 @@ impl NpccLevelOptions {
             ([], (triangles, _), None) => {
                 let vertices = self.list(self.vertices, self.vertex_count, "vertices")?;
                 let vertices = vertices.iter().map(|&vertex| vertex.into()).collect();
-                Ok(LevelSpec::from_terrain(Terrain::Mesh(Mesh { vertices, triangles: triangles.to_vec() })))
+                let mut mesh = Mesh { vertices, triangles: triangles.to_vec() };
+                mesh.convert(terrain.axes()?, terrain.scale)?;
+                let mut spec = LevelSpec::from_terrain(Terrain::Mesh(mesh));
+                spec.navmesh = terrain.navmesh;
+                Ok(spec)
             }
             _ => Err(Failure::invalid("a level has only one of tiles, a mesh and a file")),
         }
     }
 
     #[cfg(feature = "formats")]
-    fn read_file(&self, file: &str, level_name: Option<&str>, warnings: &mut String) -> Outcome<LevelSpec> {
+    fn read_file(&self, file: &str, terrain: &NpccTerrainOptions, warnings: &mut String) -> Outcome<LevelSpec> {
         let mut options = npcc_nav::formats::ReadOptions::default();
-        options.level_name = level_name.map(String::from);
+        options.level_name = terrain.level_name.optional("level_name")?.map(String::from);
+        (options.scale, options.axes, options.navmesh) = (terrain.scale, terrain.axes()?, terrain.navmesh);
         for layer in self.list(self.blocked_layers, self.blocked_layer_count, "blocked_layers")? {
             options.blocking.layers.get_or_insert_default().push(layer.read("a blocked layer")?.into());
         }
@@ -259,7 +265,7 @@ impl NpccLevelOptions {
     }
 
     #[cfg(not(feature = "formats"))]
-    fn read_file(&self, file: &str, _: Option<&str>, _: &mut String) -> Outcome<LevelSpec> {
+    fn read_file(&self, file: &str, _: &NpccTerrainOptions, _: &mut String) -> Outcome<LevelSpec> {
         Err(Failure(NpccStatus::Level, format!("cannot read {file}: npcc was built without its `formats` feature")))
     }
 }
@@ -312,15 +318,15 @@ pub extern "C" fn npcc_level_new(
     npcc_level_new_with(options, None, out)
 }
 
-/// Fills options with their defaults. `size` is `sizeof(NpccTerrainOptions)`, which lets later versions add to it.
+/// Fills options with their defaults. `size` is `sizeof(NpccTerrainOptions)`.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_terrain_options_init(
-    size: u32,
+    size: usize,
     out: Option<&mut MaybeUninit<NpccTerrainOptions>>,
 ) -> NpccStatus {
-    guard(|| match size == NpccTerrainOptions::DEFAULT.size {
-        true => give(out, || Ok(NpccTerrainOptions::DEFAULT)),
-        false => Err(Failure::invalid("size is not sizeof(NpccTerrainOptions) in this version of npcc")),
+    guard(|| {
+        sized::<NpccTerrainOptions>(size, "size")?;
+        give(out, || Ok(NpccTerrainOptions::DEFAULT))
     })
 }
 
@@ -335,7 +341,7 @@ pub extern "C" fn npcc_level_new_with(
         let mut warnings = String::new();
         let spec =
             required(options, "options")?.spec(terrain.unwrap_or(&NpccTerrainOptions::DEFAULT), &mut warnings)?;
-        Ok(Box::new(NpccLevel(Level::new(spec)?, c_string(&warnings))))
+        Ok(Box::new(NpccLevel { level: Level::new(spec)?, warnings: c_string(&warnings) }))
     };
     guard(|| give(out, build))
 }
@@ -343,7 +349,7 @@ pub extern "C" fn npcc_level_new_with(
 /// What was left out of the level's file or guessed, a line for each, or "". The text lasts as long as the level.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_level_warnings(level: Option<&NpccLevel>, out: Option<&mut MaybeUninit<Text>>) -> NpccStatus {
-    guard(|| give(out, || Ok(Text::of(&required(level, "level")?.1))))
+    guard(|| give(out, || Ok(Text::of(&required(level, "level")?.warnings))))
 }
 
 /// Frees a level. Worlds that were given it keep their own copies.

@@ -62,7 +62,7 @@ pub(crate) fn point(point: NpccVec3) -> Outcome<Point> {
 /// Puts the world in a copy of a level. NPCs keep their state and find new routes.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_set_level(world: WorldPtr, level: Option<&NpccLevel>) -> NpccStatus {
-    world.enter(|world, _| Ok(world.set_level(required(level, "level")?.0.clone())?))
+    world.enter(|world, _| Ok(world.set_level(required(level, "level")?.level.clone())?))
 }
 
 /// Goes back to endless flat ground.

@@ -15,7 +15,7 @@ pub type NpccWriteBytes = Option<extern "C" fn(context: *mut c_void, bytes: *con
 
 struct Sink {
     write: extern "C" fn(*mut c_void, *const u8, usize) -> bool,
-    /// An address, since the host answers for using it from whichever thread it ticks on.
+    /// A number because a sink must be `Send`. The host knows which threads it ticks on.
     context: usize,
 }
 
@@ -39,7 +39,8 @@ pub extern "C" fn npcc_record_to_file(world: WorldPtr, path: Text) -> NpccStatus
 }
 
 /// As `npcc_record_to_file`, to the game's own sink, and with no thread. `write` is called now, at the end of
-/// each tick, and when the recording stops or the world is freed. `context` must last until then.
+/// each tick, and when the recording stops or the world is freed, always on the thread that made that call.
+/// `context` must last until the recording has stopped.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_record_to(world: WorldPtr, write: NpccWriteBytes, context: *mut c_void) -> NpccStatus {
     world.enter(|world, _| {

@@ -2,10 +2,10 @@
 
 use std::mem::MaybeUninit;
 
-use npcc_nav::{Area, AreaId, Blocks, Door, DoorId, Solid};
+use npcc_nav::{Area, AreaId, Blocks, Door, DoorId};
 use npcc_runtime::{Error, World};
 
-use crate::call::{Failure, NpccStatus, Outcome, Text, choice, give, offer, required};
+use crate::call::{NpccStatus, Outcome, Text, choice, give, offer, required, sized};
 use crate::level::{NpccBox, NpccLink};
 use crate::navigation::{NpccBoxId, NpccLinkId, level, point};
 use crate::values::{NpccEntity, NpccVec3, entity, entity_bits};
@@ -35,6 +35,7 @@ pub struct NpccArea {
 /// A wall while it is shut, and nothing while it is open.
 #[repr(C)]
 pub struct NpccDoor {
+    /// For `npcc_door_named`, and in events.
     pub name: Text,
     /// What a type must list in `crossings` to go through it while it is shut. Null means "door".
     pub kind: Text,
@@ -85,14 +86,19 @@ fn door(world: &World, bits: NpccEntity) -> Outcome<(DoorId, &Door)> {
     Ok(door.ok_or_else(|| Error::Level("the entity is not one of the level's doors".into()))?)
 }
 
-/// Adds an area, on top of any others. NPCs whose routes it may change find new ones. `out` may be null.
+/// Adds an area, on top of any others. NPCs whose routes it may change find new ones. `area_size` is
+/// `sizeof(NpccArea)`, and `out` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_add_area(
     world: WorldPtr,
+    area_size: usize,
     area: Option<&NpccArea>,
     out: Option<&mut MaybeUninit<NpccAreaId>>,
 ) -> NpccStatus {
-    world.enter(|world, _| offer(out, world.add_area(required(area, "area")?.read()?)?.0))
+    world.enter(|world, _| {
+        sized::<NpccArea>(area_size, "area_size")?;
+        offer(out, world.add_area(required(area, "area")?.read()?)?.0)
+    })
 }
 
 /// Removes an area, whether it was added or came with the level.
@@ -101,7 +107,7 @@ pub extern "C" fn npcc_remove_area(world: WorldPtr, id: NpccAreaId) -> NpccStatu
     world.enter(|world, _| Ok(world.remove_area(AreaId(id))?))
 }
 
-/// The kind of the topmost area at a point, or null on plain floor. The text lasts as long as the world.
+/// The kind of the topmost area at a point, or null on plain floor.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_area_at(world: WorldPtr, position: NpccVec3, out: Option<&mut MaybeUninit<Text>>) -> NpccStatus {
     world.enter(|world, loans| {
@@ -118,9 +124,7 @@ pub extern "C" fn npcc_add_box_blocking(
     stops: u32,
     out: Option<&mut MaybeUninit<NpccBoxId>>,
 ) -> NpccStatus {
-    world.enter(|world, _| {
-        offer(out, world.add_box_blocking(Solid::from(*required(solid, "solid")?), blocks(stops)?)?.0)
-    })
+    world.enter(|world, _| offer(out, world.add_box_blocking((*required(solid, "solid")?).into(), blocks(stops)?)?.0))
 }
 
 /// As `npcc_add_link`, for one that exists only for the types that list its kind in `crossings`.
@@ -134,7 +138,7 @@ pub extern "C" fn npcc_add_link_of_kind(
     world.enter(|world, _| offer(out, world.add_link_of_kind((*required(link, "link")?).into(), kind.read("kind")?)?.0))
 }
 
-/// The entity that the door with this name is, or 0. A fact or a message can hold it.
+/// The door with this name, or 0. A fact or a message can hold it. Look it up again after `npcc_set_level`.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_door_named(
     world: WorldPtr,
@@ -147,14 +151,16 @@ pub extern "C" fn npcc_door_named(
     })
 }
 
-/// A door as it is now. Its texts last as long as the world.
+/// A door as it is now. `door_size` is `sizeof(NpccDoor)`.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_door(
     world: WorldPtr,
     entity: NpccEntity,
+    door_size: usize,
     out: Option<&mut MaybeUninit<NpccDoor>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
+        sized::<NpccDoor>(door_size, "door_size")?;
         let (_, door) = door(world, entity)?;
         let bounds = NpccBox { min: door.bounds.min.into(), max: door.bounds.max.into() };
         give(out, || {
@@ -163,8 +169,8 @@ pub extern "C" fn npcc_door(
     })
 }
 
-/// Opens or shuts a door at once, and says whether it now is as asked: it stays open while anyone is in it or
-/// crossing it, and until the next tick has run once it has been opened. That tick has the event. `out` may be null.
+/// Opens or shuts a door at once, and says whether it now is as asked. The next tick has the event. A door does
+/// not shut while anyone is in it or crossing it, nor before a tick has run since it opened. `out` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn npcc_set_door(
     world: WorldPtr,
@@ -187,9 +193,7 @@ pub extern "C" fn npcc_npc_crossing(
     out: Option<&mut MaybeUninit<NpccCrossing>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        if crossing_size != size_of::<NpccCrossing>() {
-            return Err(Failure::invalid(format!("crossing_size is {crossing_size}, not the size of an NpccCrossing")));
-        }
+        sized::<NpccCrossing>(crossing_size, "crossing_size")?;
         let crossing = world.npc(entity(npc)?)?.crossing();
         give(out, || {
             Ok(NpccCrossing {

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use npcc_runtime::Value;
 
-use crate::call::{Failure, NpccStatus, Outcome, Text, give, offer, slice};
+use crate::call::{NpccStatus, Outcome, Text, give, offer, sized, slice};
 use crate::events::NpccArgument;
 use crate::loans::give_list;
 use crate::values::{NpccEntity, NpccType, NpccValue, NpccVec3, entity, optional_entity};
@@ -14,8 +14,9 @@ use crate::world::{self, WorldPtr};
 #[repr(C)]
 pub struct NpccClaim {
     pub name: Text,
-    /// The NPC whose find took it, and that find's answer.
+    /// The NPC whose find took it.
     pub holder: NpccEntity,
+    /// That find's answer.
     pub entity: NpccEntity,
     /// The place's number, from 0.
     pub place: u32,
@@ -35,8 +36,12 @@ pub extern "C" fn npcc_is_thing(
 
 /// The type of an NPC, a thing or a player. That of a player without facts is 0.
 #[unsafe(no_mangle)]
-pub extern "C" fn npcc_type_of(world: WorldPtr, of: NpccEntity, out: Option<&mut MaybeUninit<NpccType>>) -> NpccStatus {
-    world.enter(|world, _| give(out, || Ok(world.type_of(entity(of)?)?.map_or(0, world::type_handle))))
+pub extern "C" fn npcc_type_of(
+    world: WorldPtr,
+    entity: NpccEntity,
+    out: Option<&mut MaybeUninit<NpccType>>,
+) -> NpccStatus {
+    world.enter(|world, _| give(out, || Ok(world.type_of(self::entity(entity)?)?.map_or(0, world::type_handle))))
 }
 
 /// Adds a player that has the traits, facts and props of a type of thing. `out` may be null.
@@ -97,9 +102,7 @@ pub extern "C" fn npcc_claims(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> NpccStatus {
     world.enter(|world, loans| {
-        if claim_size != size_of::<NpccClaim>() {
-            return Err(Failure::invalid(format!("claim_size is {claim_size}, which is not the size of an NpccClaim")));
-        }
+        sized::<NpccClaim>(claim_size, "claim_size")?;
         give_list(out, count, || {
             Ok(loans.renew().list(world.claims(), |loan, claim| NpccClaim {
                 name: loan.name(&claim.name),

@@ -5,8 +5,8 @@ use npcc_runtime::{Entity, Error, Point, Value};
 use crate::call::{Failure, Outcome, Text, slice};
 use crate::loans::Loan;
 
-/// An NPC or a player, or 0 for none. It stays valid across snapshots, and is never mistaken for a
-/// later entity.
+/// An NPC, a thing, a player or a door, or 0 for none. It stays valid across snapshots, and is never
+/// mistaken for a later entity.
 pub type NpccEntity = u64;
 
 /// A behaviour that has been added to a world. Types count from 1 in the order they were added.

@@ -79,6 +79,7 @@ pub struct NpccWorldInfo {
     pub next_tick: u64,
     /// How many messages have ever been ignored.
     pub ignored_total: u64,
+    /// NPCs and things.
     pub npcs: u32,
     pub players: u32,
     pub types: u32,

@@ -188,6 +188,12 @@ static class Api
         var file = Path.Combine(build, "floor.obj");
         File.WriteAllText(file, "v 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\nsurf 0 1 0 1");
         Expect(new Level(new LevelOptions { File = file }).Warnings.Contains("curved surfaces are left out"));
+        world.SetLevel(new Level(new LevelOptions { File = file, Scale = 2 }));
+        Expect(world.FloorAt(At(15, 1)) == 0 && world.FloorAt(At(15, 9)) == null);
+
+        file = Path.Combine(build, "floor.map");
+        File.WriteAllText(file, "type octile\nheight 1\nwidth 2\nmap\n..\n");
+        Expect(new Level(new LevelOptions { File = file, Scale = 2 }).Warnings.Contains("no effect without a mesh"));
     }
 
     static void Doors()

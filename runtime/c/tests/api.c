@@ -202,10 +202,11 @@ static void areas_and_doors(void) {
 
     OK(npcc_door_named(world, "gate", &gate));
     OK(npcc_set_door(world, gate, true, &is_done));
-    OK(npcc_door(world, gate, &door));
+    FAILS(npcc_door(world, gate, 4, &door), INVALID_ARGUMENT, "door_size is 4, but sizeof(NpccDoor)");
+    OK(npcc_door(world, gate, sizeof door, &door));
     EXPECT(is_done && door.open && !strcmp(door.kind, "door"));
     FAILS(npcc_add_box_blocking(world, &door.bounds, 7, NULL), INVALID_ARGUMENT, "NpccBlocks");
-    OK(npcc_add_area(world, &(NpccArea){"mud", {{-1, 0, -1}, {1, 1, 1}}}, &id));
+    OK(npcc_add_area(world, sizeof(NpccArea), &(NpccArea){"mud", {{-1, 0, -1}, {1, 1, 1}}}, &id));
     OK(npcc_area_at(world, ORIGIN, &kind));
     EXPECT(!strcmp(kind, "mud"));
     OK(npcc_remove_area(world, id));
