@@ -31,10 +31,10 @@ impl NpccRuntime {
     fn spawn(&mut self, ty: i64, is_player: bool, position: Variant, rotation: f32) -> Variant {
         self.attempt(|this| {
             let (position, yaw) = (this.convert.read_point(&position)?, this.convert.turned(rotation));
-            Ok(handle(match (is_player, this.npc_type(ty)) {
-                (true, Err(_)) => this.world.spawn_player(position, yaw)?,
-                (true, Ok(ty)) => this.world.spawn_player_as(ty, position, yaw)?,
-                (false, ty) => this.world.spawn(ty?, position, yaw)?,
+            Ok(handle(match (is_player, ty) {
+                (true, -1) => this.world.spawn_player(position, yaw)?,
+                (true, _) => this.world.spawn_player_as(this.npc_type(ty)?, position, yaw)?,
+                (false, _) => this.world.spawn(this.npc_type(ty)?, position, yaw)?,
             }))
         })
     }
@@ -43,9 +43,10 @@ impl NpccRuntime {
     #[func]
     fn bind_node(&mut self, entity: i64, node: Gd<Object>, name: String) -> Variant {
         self.attempt(|this| {
-            this.convert.nodes.insert(from_handle(entity)?, node.instance_id());
+            let entity = from_handle(entity)?;
+            this.convert.bind(entity, node.instance_id());
             // With a name that is too long, recordings call it by its number.
-            this.world.set_name(from_handle(entity)?, &name).ok();
+            this.world.set_name(entity, &name).ok();
             Ok(())
         })
     }
@@ -151,12 +152,8 @@ impl NpccRuntime {
     fn set_field(&mut self, entity: i64, is_prop: bool, name: String, value: Variant) -> Variant {
         self.attempt(|this| {
             let (entity, field) = this.field(entity, is_prop, &name)?;
-            // Only the field can say whether a whole number is a handle.
-            let value = match this.world.get(entity, field)? {
-                Value::Entity(_) => Value::Entity(this.convert.read_entity(&value)?),
-                _ => this.convert.read_value(&value)?,
-            };
-            Ok(this.world.set(entity, field, value)?)
+            let is_entity = matches!(this.world.get(entity, field)?, Value::Entity(_));
+            Ok(this.world.set(entity, field, this.convert.read_value(&value, is_entity)?)?)
         })
     }
 }

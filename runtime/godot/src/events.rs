@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
+use npcc_core::model::FactKind;
 use npcc_runtime::{Event, Message, NoiseKind, Token, Value};
 
 use crate::values::{dictionary, from_handle};
@@ -75,9 +76,10 @@ impl NpccRuntime {
     fn send_message(&mut self, to: i64, name: String, fields: VarDictionary, by: Variant) -> Variant {
         self.attempt(|Self { world, convert, .. }| {
             let fields: Vec<_> = fields.iter_shared().map(|(key, value)| (key.to_string(), value)).collect();
-            let mut args = Vec::new();
+            let (declared, mut args) = (&world.message(&name)?.fields, Vec::new());
             for (key, value) in &fields {
-                args.push((&**key, convert.read_value(value)?));
+                let is_entity = declared.iter().any(|(field, kind)| field == key && *kind == FactKind::Entity);
+                args.push((&**key, convert.read_value(value, is_entity)?));
             }
             Ok(world.send_message(from_handle(to)?, &name, convert.read_entity(&by)?, &args)?)
         })

@@ -48,6 +48,16 @@ impl Converter {
         }
     }
 
+    /// Says which node stands for an entity.
+    pub fn bind(&mut self, entity: Entity, node: InstanceId) {
+        // No script removes an entity that left by its own `gone`, so freed nodes are swept out when the map is full.
+        if self.nodes.len() == self.nodes.capacity() {
+            self.nodes.retain(|_, node| node.lookup_validity());
+            self.nodes.reserve(self.nodes.len());
+        }
+        self.nodes.insert(entity, node);
+    }
+
     /// Its node; or its handle if it has none, as in a crowd; or null.
     pub fn entity(&self, entity: Option<Entity>) -> Variant {
         let Some(entity) = entity else { return Variant::nil() };
@@ -82,8 +92,10 @@ impl Converter {
         }
     }
 
-    pub fn read_value(&self, value: &Variant) -> Outcome<Value> {
+    /// `is_entity` says that the field holds an entity, so that a whole number is a handle.
+    pub fn read_value(&self, value: &Variant, is_entity: bool) -> Outcome<Value> {
         Ok(match value.get_type() {
+            _ if is_entity => Value::Entity(self.read_entity(value)?),
             VariantType::BOOL => Value::Bool(value.booleanize()),
             VariantType::INT => Value::Number(value.to::<i64>() as f32),
             VariantType::FLOAT => Value::Number(value.to()),

@@ -1,4 +1,6 @@
-import { npc, t } from "@npcc/sdk"
+import { message, npc, t } from "@npcc/sdk"
+
+const Meet = message("meet", { whom: t.entity() })
 
 /** Goes to its goal, by ladders but never through water. */
 export default npc({
@@ -11,6 +13,9 @@ export default npc({
   senses: { sight: { range: 30, fov: 360 }, events: true },
   movement: { areas: { water: false } },
   crossings: () => ({ ladder: {} }),
-  update: ({ fact, event }) => ({ hp: fact.hp.sub(event.damage) }),
+  update: ({ fact, event, select }) => ({
+    hp: fact.hp.sub(event.damage),
+    friend: select(event.got(Meet), event.of(Meet).whom, fact.friend),
+  }),
   otherwise: ({ prop, act }) => act.moveTo(prop.goal, prop.pace),
 })
