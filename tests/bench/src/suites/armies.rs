@@ -1,12 +1,11 @@
 //! Senses among many: two armies mingled on one field, and a din of noises.
 
-use std::f32::consts::TAU;
-
 use npcc_runtime::{Behavior, Message, NoiseKind, Point, World};
 
 use crate::behaviors;
 use crate::measure::{in_turns, time};
 use crate::report::{Report, Target, grouped};
+use crate::stage::Stage;
 
 /// The populations that growth is measured between, at equal density.
 pub const SIZES: [usize; 2] = [10_000, 100_000];
@@ -65,11 +64,5 @@ fn place(random: &mut fastrand::Rng, count: usize) -> Point {
 
 /// One thread, and NPCs in no order, which is the worst case for caches.
 pub fn scattered(behavior: &Behavior, count: usize) -> World {
-    let (mut world, mut random) = (World::new(0), fastrand::Rng::with_seed(3));
-    world.set_threads(1);
-    let ty = world.add_type(behavior).unwrap();
-    for _ in 0..count {
-        world.spawn(ty, place(&mut random, count), random.f32() * TAU).unwrap();
-    }
-    world
+    Stage { random: fastrand::Rng::with_seed(3), ..Stage::open(side(count)) }.with(behavior, count).world
 }

@@ -15,6 +15,8 @@ use crate::report::{Report, Target, grouped};
 /// Ticks in a turn. Senses change between turns.
 const RUN: u32 = 6;
 const TURNS: u32 = 8;
+/// The first turns warm up the peers' JITs.
+const WARM_TURNS: u32 = 2;
 /// Rhai is given only so many of the guards, or it alone would take minutes.
 const RHAI_GUARDS: usize = 2_000;
 
@@ -37,12 +39,12 @@ enum Population {
 pub fn run(report: &mut Report) {
     for count in [10_000, 100_000, 1_000_000] {
         let work = format!("Deciding, mixed, {}", grouped(count));
-        let headline = count == 100_000;
-        let times = race(Population::Mixed, count, headline);
-        let targets = [("idiomatic Rust", 3.0), ("LuaJIT", 0.0), ("node", 0.0), ("Rhai", 0.0)];
-        for (&theirs, (peer, bound)) in times[1..].iter().zip(targets) {
-            let target = if headline && bound > 0.0 { Target::AtLeast(bound) } else { Target::None };
-            report.versus(&work, times[0], peer, theirs, target);
+        let is_headline = count == 100_000;
+        let times = race(Population::Mixed, count, is_headline);
+        let target = if is_headline { Target::AtLeast(3.0) } else { Target::None };
+        report.versus(&work, times[0], "idiomatic Rust", times[1], target);
+        for (&theirs, peer) in times[2..].iter().zip(["LuaJIT", "node", "Rhai"]) {
+            report.versus(&work, times[0], peer, theirs, Target::None);
         }
     }
     let times = race(Population::Quiet, 100_000, false);
@@ -73,8 +75,7 @@ fn race(population: Population, count: usize, all_peers: bool) -> Vec<f64> {
         for ((count, decider), times) in deciders.iter_mut().zip(&mut times) {
             decider.sense(&senses[..*count]);
             let turn_times: Vec<Duration> = (0..RUN).map(|tick| decider.decide(turn * RUN + tick)).collect();
-            // The first turns warm up the peers' JITs.
-            times.extend(turn_times.into_iter().filter(|_| turn >= 2));
+            times.extend(turn_times.into_iter().filter(|_| turn >= WARM_TURNS));
             let rules = decider.rules();
             assert!(
                 expected.get_or_insert_with(|| rules.clone())[..*count] == rules,

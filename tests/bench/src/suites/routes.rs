@@ -19,15 +19,11 @@ use maps::{Map, SIDE, centre};
 const PROBLEMS: usize = 100;
 const ASKERS: usize = 1000;
 
-const WALKER: &str = r#"
-import { npc, t } from "@npcc/sdk"
-export default npc({
-  name: "walker", facts: { goal: t.point() }, senses: {}, rules: () => [],
-  otherwise: ({ act, fact }) => act.moveTo(fact.goal, 3),
-})"#;
+const WALKER: &str = "name: 'walker', facts: { goal: t.point() }, senses: {}, rules: () => [],
+    otherwise: ({ act, fact }) => act.moveTo(fact.goal, 3)";
 
 pub fn run(report: &mut Report) {
-    let walker = behaviors::from_source(WALKER);
+    let walker = behaviors::from_fields(WALKER);
     for map in [Map::rooms(), Map::maze(), Map::terrain()] {
         searches(report, &map);
         burst(report, &map, &walker);
