@@ -111,6 +111,12 @@ impl Geometry {
         })
     }
 
+    /// A height above the feet that just clears whatever can be stepped over.
+    #[inline]
+    pub fn knee(&self) -> f32 {
+        self.step_height + 2.0 * HAIR
+    }
+
     /// A door that is known to exist.
     #[inline]
     pub fn door(&self, id: DoorId) -> &Door {

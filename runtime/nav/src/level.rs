@@ -15,7 +15,7 @@ use crate::geometry::rays::Obstruction;
 use crate::geometry::{Fixtures, Geometry};
 use crate::graph::Graph;
 use crate::limits;
-use crate::math::{HAIR, Point, Rect, flat, raised};
+use crate::math::{Point, Rect, flat, unsigned_zero};
 use crate::routes::Walkable;
 use crate::spec::{
     Agent, Area, AreaId, Blocks, Body, BoxId, Door, DoorId, LevelSpec, Light, LightId, Link, LinkId, Solid,
@@ -26,7 +26,7 @@ const SPARE_GRAPHS: usize = 32;
 
 /// Walls, floors, links and lights. Any number of threads may ask it questions at once.
 pub struct Level {
-    pub(crate) geometry: Geometry,
+    geometry: Geometry,
     original: Arc<Fixtures>,
     edits: Edits,
     ambient: Option<f32>,
@@ -91,8 +91,8 @@ impl Level {
         }
         let graph = Arc::new(Graph::new(agent, &self.geometry, &graphs));
         let is_spare = |graph: &Arc<Graph>| !self.kept.contains(&graph.agent);
-        if let Some(oldest) =
-            graphs.iter().position(is_spare).filter(|_| graphs.iter().filter(|it| is_spare(it)).count() >= SPARE_GRAPHS)
+        if graphs.iter().filter(|graph| is_spare(graph)).count() >= SPARE_GRAPHS
+            && let Some(oldest) = graphs.iter().position(is_spare)
         {
             graphs.remove(oldest);
         }
@@ -121,8 +121,7 @@ impl Level {
     /// As [`Level::wall_between`], for two points on floors: whatever can be stepped over is no wall.
     #[doc(hidden)]
     pub fn wall_between_feet(&self, from: Point, to: Point) -> bool {
-        let knee = self.geometry.step_height + 2.0 * HAIR;
-        self.geometry.is_obstructed(raised(from, knee), raised(to, knee), Obstruction::Movement, Some(to))
+        self.geometry.wall_between_feet(from, to)
     }
 
     /// The kind of the topmost area at a point on a floor.
@@ -145,13 +144,13 @@ impl Level {
 
     /// The height of the floor that a point is on or above. There is none inside a wall or over a void.
     pub fn floor_at(&self, point: Point) -> Option<f32> {
-        self.geometry.floor_under(point).map(|floor| floor.high + 0.0)
+        self.geometry.floor_under(point).map(|floor| unsigned_zero(floor.high))
     }
 
     /// The height of the lowest floor above a point.
     #[doc(hidden)]
     pub fn floor_above(&self, point: Point) -> Option<f32> {
-        floors(&self.geometry.stack_at(flat(point))).map(|(floor, _)| floor.high + 0.0).find(|&y| y > point[1])
+        floors(&self.geometry.stack_at(flat(point))).map(|(floor, _)| unsigned_zero(floor.high)).find(|&y| y > point[1])
     }
 
     /// Whether a wall, a ledge, or a ceiling lower than `height` lies within `reach` of the feet at `from`, toward
@@ -237,7 +236,8 @@ impl Level {
         &self.spec
     }
 
-    /// Identifies the description that the level was built from. Edits do not change it.
+    /// Identifies the description that the level was built from. Edits do not change it. It leaves out the names of lights
+    /// and doors, and what a file adds to its tiles or triangles: kinds of area, and shapes finer than a tile.
     pub fn fingerprint(&self) -> u64 {
         self.fingerprint
     }

@@ -42,6 +42,12 @@ pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
     if value > low { value } else { low }
 }
 
+/// Turns -0 into 0, so that equal numbers have equal bits.
+#[inline]
+pub(crate) fn unsigned_zero(value: f32) -> f32 {
+    value + 0.0
+}
+
 /// By `libm`, since the platform's differs from machine to machine.
 pub(crate) fn cosine(degrees: f64) -> f64 {
     libm::cos((degrees % 360.0).to_radians())
@@ -75,6 +81,11 @@ impl Rect {
 
     pub fn within(self, other: Self) -> Self {
         Self { min: [0, 1].map(|i| self.min[i].max(other.min[i])), max: [0, 1].map(|i| self.max[i].min(other.max[i])) }
+    }
+
+    /// A line or a point is not empty.
+    pub fn is_empty(self) -> bool {
+        !self.meets(self)
     }
 
     /// Touching counts.

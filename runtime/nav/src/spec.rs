@@ -19,7 +19,7 @@ pub use terrain::{Mask, Mesh, Terrain};
 
 use crate::error::LevelError;
 use crate::limits;
-use crate::math::Point;
+use crate::math::Rect;
 
 /// Everything that makes a level. Start from [`LevelSpec::flat`] or [`LevelSpec::from_terrain`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,18 +132,14 @@ impl LevelSpec {
     /// The bounds, given or implied.
     pub(crate) fn extent(&self) -> [f32; 4] {
         const MARGIN: f32 = 50.0;
-        let around = |points: &mut dyn Iterator<Item = Point>| {
-            points.fold([f32::MAX, f32::MAX, f32::MIN, f32::MIN], |[a, b, c, d], [x, _, z]| {
-                [a.min(x), b.min(z), c.max(x), d.max(z)]
-            })
-        };
+        let edges = |Rect { min, max }| [min[0], min[1], max[0], max[1]];
         match (self.bounds, &self.terrain) {
             (Some(bounds), _) => bounds,
             (None, Some(Terrain::Mask(Mask { first: [x, z], size: [columns, rows], .. }))) => {
                 [*x, *z, x + *columns as i32, z + *rows as i32].map(|cells| cells as f32 * self.cell_size)
             }
             (None, Some(Terrain::Mesh(mesh))) => {
-                around(&mut mesh.triangles.iter().flatten().map(|&index| mesh.vertices[index as usize]))
+                edges(Rect::around(mesh.triangles.iter().flatten().map(|&index| mesh.vertices[index as usize])))
             }
             (None, None) => {
                 let (areas, doors) =
@@ -151,8 +147,8 @@ impl LevelSpec {
                 let corners = self.boxes.iter().chain(areas).chain(doors).flat_map(|solid| [solid.min, solid.max]);
                 let ends = self.links.iter().flat_map(|link| [link.from, link.to]);
                 let lamps = self.lights.iter().map(|light| light.position);
-                let [a, b, c, d] = around(&mut corners.chain(ends).chain(lamps).chain([[0.0; 3]]));
-                [a - MARGIN, b - MARGIN, c + MARGIN, d + MARGIN].map(|x| (x / self.cell_size).round() * self.cell_size)
+                let all = Rect::around(corners.chain(ends).chain(lamps).chain([[0.0; 3]]));
+                edges(all.grown(MARGIN)).map(|x| (x / self.cell_size).round() * self.cell_size)
             }
         }
     }

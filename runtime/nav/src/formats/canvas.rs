@@ -22,6 +22,7 @@ pub(super) struct Canvas {
     pub has_shapes: bool,
     /// Squares along the side of a tile.
     parts: i32,
+    /// Squares painted and edges followed so far, so that a small file cannot ask for endless work.
     work: usize,
 }
 
@@ -145,14 +146,15 @@ impl Canvas {
         Ok(())
     }
 
-    pub fn spend(&mut self, work: usize) -> Result<(), LevelError> {
+    fn spend(&mut self, work: usize) -> Result<(), LevelError> {
         self.work = self.work.saturating_add(work);
-        match self.work <= limits::COVERED_CELLS {
-            true => Ok(()),
-            false => {
-                Err(LevelError::new(format!("shapes cover more than the limit of {} tiles", limits::COVERED_CELLS)))
-            }
+        if self.work > limits::COVERED_CELLS {
+            return Err(LevelError::new(format!(
+                "shapes cover more than the limit of {} tiles",
+                limits::COVERED_CELLS
+            )));
         }
+        Ok(())
     }
 
     /// `finer` is the same picture in [`Mask::PARTS`]. It is kept only if it shows more.

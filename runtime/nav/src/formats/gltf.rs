@@ -214,12 +214,8 @@ impl Builder<'_> {
             self.left_out.insert("meshes with a skeleton are left out");
             return Ok(());
         }
-        if node
-            .weights
-            .as_ref()
-            .or(mesh.weights.as_ref())
-            .is_some_and(|weights| weights.iter().any(|&weight| weight != 0.0))
-        {
+        let weights = node.weights.as_ref().or(mesh.weights.as_ref());
+        if weights.into_iter().flatten().any(|&weight| weight != 0.0) {
             self.left_out.insert("morph targets (shape keys) are left out");
         }
         let places: Vec<_> = self.instances(node)?.iter().map(|instance| product(placed, instance)).collect();

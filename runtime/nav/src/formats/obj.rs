@@ -9,7 +9,7 @@ use crate::math::Point;
 use crate::spec::{Mesh, Terrain};
 
 /// A face with more corners than this is taken to be convex.
-const MOST_CONCAVE_CORNERS: usize = 256;
+const MAX_CONCAVE_CORNERS: usize = 256;
 
 pub(super) fn parse(text: &str) -> Result<LevelFile, LevelError> {
     let (mut mesh, mut kinds, mut material) = (Mesh::default(), Kinds::default(), 0);
@@ -92,7 +92,7 @@ fn triangulate(face: &mut Vec<u32>, mesh: &mut Mesh) {
         [0, 1, 2].map(|axis| sum[axis] + part[axis])
     });
     let turn = |a, b, c| twice_area(a, b, c).into_iter().zip(normal).map(|(part, axis)| part * axis).sum::<f64>();
-    while (4..=MOST_CONCAVE_CORNERS).contains(&face.len()) {
+    while (4..=MAX_CONCAVE_CORNERS).contains(&face.len()) {
         let ear = |at: usize| [at + face.len() - 1, at, at + 1].map(|at| face[at % face.len()]);
         let is_ear = |[a, b, c]: [u32; 3]| {
             let is_inside = |p| ![a, b, c].contains(&p) && turn(a, b, p).min(turn(b, c, p)).min(turn(c, a, p)) >= 0.0;

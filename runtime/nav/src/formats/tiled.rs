@@ -22,7 +22,7 @@ use crate::limits;
 use crate::spec::{Mask, check_grid_size};
 
 /// In a map of up to this many tiles, shapes are followed more finely than by whole tiles.
-const MOST_FINE_TILES: usize = 512 * 512;
+const MAX_FINE_TILES: usize = 512 * 512;
 /// How far from its own place, in tiles, the collision shapes of a tile on a tile layer may reach.
 const STAMP_REACH: i32 = 256;
 
@@ -49,12 +49,12 @@ pub(super) fn read(path: &Path, blocking: &Blocking) -> Result<LevelFile, LevelE
     let painted = |parts| painter.paint(Canvas::new(first, size, parts)?, &walls.whole);
 
     let whole = painted(1)?;
-    let is_small = size[0] * size[1] <= MOST_FINE_TILES;
+    let is_small = size[0] * size[1] <= MAX_FINE_TILES;
     let finer = (whole.has_shapes && is_small).then(|| painted(Mask::PARTS).ok()).flatten();
     let mut warnings = assets.warnings();
     if whole.has_shapes && finer.is_none() {
         warnings.push(LevelError::new(format!(
-            "objects and collision shapes fill whole tiles, since the map is too large to follow them more closely (the limit is {MOST_FINE_TILES} tiles, with at most {} on a side)", limits::SIDE / Mask::PARTS as usize
+            "objects and collision shapes fill whole tiles, since the map is too large to follow them more closely (the limit is {MAX_FINE_TILES} tiles, with at most {} on a side)", limits::SIDE / Mask::PARTS as usize
         )));
     }
     walls.report(LevelFile { warnings, ..whole.finish(finer) })

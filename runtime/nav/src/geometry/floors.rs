@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::Geometry;
 use super::polygon::Polygon;
-use crate::math::{Flat, HAIR, Point, Rect, flat, lerp};
+use super::rays::Obstruction;
+use crate::math::{Flat, HAIR, Point, Rect, flat, lerp, unsigned_zero};
 use crate::spec::{Blocks, Solid};
 
 /// A stretch of matter over a point or a rectangle.
@@ -54,7 +55,7 @@ impl Span {
     /// Where feet go, roughly.
     #[inline]
     pub fn y(&self) -> f32 {
-        (self.low + self.high) * 0.5 + 0.0
+        unsigned_zero((self.low + self.high) * 0.5)
     }
 }
 
@@ -187,11 +188,12 @@ impl Geometry {
 
     /// Whether a wall, a ledge or a low ceiling lies within `reach` of `from`, toward the unit vector `direction`.
     pub fn blocked_ahead(&self, from: Point, direction: Flat, reach: f32, height: f32) -> bool {
-        use super::rays::Obstruction::Movement;
+        const MAX_STRIDE_METRES: f32 = 0.25;
+        const MAX_STRIDES: f32 = 4096.0;
         let Some(floor) = self.floor_under(from) else { return true };
-        let (knee, span) = (self.step_height + 2.0 * HAIR, self.grid.bounds.size());
+        let (knee, span) = (self.knee(), self.grid.bounds.size());
         let reach = reach.min(span[0] + span[1]);
-        let strides = (reach / self.grid.cell_size.min(0.25)).ceil().clamp(1.0, 4096.0);
+        let strides = (reach / self.grid.cell_size.min(MAX_STRIDE_METRES)).ceil().clamp(1.0, MAX_STRIDES);
         let mut last = [from[0], floor.high, from[2]];
         (1..=strides as u32).any(|stride| {
             let at = [0, 1].map(|axis| flat(from)[axis] + direction[axis] * reach * (stride as f32 / strides));
@@ -201,9 +203,9 @@ impl Geometry {
                 (next.high - last[1]).abs() <= knee.max(slope) && ceiling - next.high >= height - HAIR
             };
             let Some(y) = floors(&self.stack_at(at)).find(is_next).map(|(next, _)| next.high) else { return true };
-            let ([x, before, z], to) = (std::mem::replace(&mut last, [at[0], y, at[1]]), at);
+            let [x, before, z] = std::mem::replace(&mut last, [at[0], y, at[1]]);
             let y = y.max(before) + knee;
-            self.is_obstructed([x, y, z], [to[0], y, to[1]], Movement, None)
+            self.is_obstructed([x, y, z], [at[0], y, at[1]], Obstruction::Movement, None)
         })
     }
 }

@@ -4,10 +4,14 @@ use super::grid::Grid;
 use super::polygon::Polygon;
 use crate::error::LevelError;
 use crate::limits;
-use crate::math::{Flat, HAIR, Point, Rect, cosine};
+use crate::math::{Flat, HAIR, Point, Rect, cosine, unsigned_zero};
 use crate::spec::{Mesh, Solid};
 
 const FACES_PER_LEAF: usize = 4;
+/// Marks the index of a triangle that is no steeper than a floor may be.
+const WALKABLE: u32 = 1 << 31;
+/// Triangles reach this share of their size past their edges, so that nothing slips between two of them.
+const EDGE_SLACK: f64 = 1.0e-5;
 
 const TOO_LARGE: &str = "if it is in centimetres, set scale to 0.01; otherwise use a larger cellSize";
 pub(crate) const ON_ITS_SIDE: &str = "if its Z is up, set axes to \"y,z,x\"";
@@ -19,8 +23,6 @@ pub(crate) struct IndexedMesh {
     /// Depth first, so that a node's first child follows it.
     nodes: Vec<Node>,
 }
-
-const WALKABLE: u32 = 1 << 31;
 
 struct Node {
     bounds: Solid,
@@ -158,7 +160,9 @@ impl Face {
         let [first, second, third] = self.corners.map(|corner| f64::from(corner[1]));
         let is_inside =
             weights.iter().fold(total != 0.0, |all, weight| all & (weight * total >= -EDGE_SLACK * total * total));
-        is_inside.then(|| (first + ((second - first) * weights[1] + (third - first) * weights[2]) / total) as f32 + 0.0)
+        is_inside.then(|| {
+            unsigned_zero((first + ((second - first) * weights[1] + (third - first) * weights[2]) / total) as f32)
+        })
     }
 
     /// The fraction of a segment at which it passes through. One that only ends on the face does not.
@@ -186,9 +190,6 @@ pub(crate) fn explain_size(mesh: &Mesh, error: LevelError) -> LevelError {
         false => error.message,
     })
 }
-
-/// Triangles reach this share of their size past their edges, so that nothing slips between two of them.
-const EDGE_SLACK: f64 = 1.0e-5;
 
 fn bounds_of(points: impl IntoIterator<Item = Point>) -> Solid {
     points.into_iter().fold(Solid { min: [f32::MAX; 3], max: [f32::MIN; 3] }, |Solid { min, max }, point| Solid {

@@ -2,7 +2,7 @@
 
 use super::Geometry;
 use super::mesh::IndexedMesh;
-use crate::math::{HAIR, Point, distance, flat, flat_distance, lerp};
+use crate::math::{HAIR, Point, clamp, distance, flat, flat_distance, lerp, raised};
 use crate::spec::{Blocks, Body, Door, Solid};
 
 /// What stops a line.
@@ -33,7 +33,7 @@ impl Geometry {
             let Some((enters, leaves)) = overlap(first, last, &whole, 0.0) else { return false };
             [first, last] = [enters, leaves].map(|fraction| {
                 let point = lerp(first, last, fraction);
-                [0, 1, 2].map(|axis| crate::math::clamp(point[axis], whole.min[axis], whole.max[axis]))
+                [0, 1, 2].map(|axis| clamp(point[axis], whole.min[axis], whole.max[axis]))
             });
         }
         let lower = if first[1] < last[1] { first } else { last };
@@ -47,6 +47,12 @@ impl Geometry {
                 first_crossing(mesh, first, last).is_some()
                     && except.is_none_or(|_| is_more_than_its_solid(mesh, from, to))
             })
+    }
+
+    /// Whether a wall lies between two points on floors, other than a solid that holds `to`.
+    #[inline]
+    pub fn wall_between_feet(&self, from: Point, to: Point) -> bool {
+        self.is_obstructed(raised(from, self.knee()), raised(to, self.knee()), Obstruction::Movement, Some(to))
     }
 
     #[inline]

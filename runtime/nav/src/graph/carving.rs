@@ -4,10 +4,10 @@
 
 use std::ops::Range;
 
-use super::Cluster;
 use super::obstacles::{Obstacle, Obstacles};
 use super::strips::{self, Run};
-use super::survey::{NO_FLOOR, Survey};
+use super::survey::Survey;
+use super::{Cluster, Side};
 
 /// Round obstacles are followed in rows this many times finer than the survey's columns.
 const ROWS_PER_COLUMN: f32 = 4.0;
@@ -15,7 +15,7 @@ const ROWS_PER_COLUMN: f32 = 4.0;
 /// Floors of one row of columns that are joined from left to right.
 struct Chain {
     first_column: usize,
-    /// Where they are in [`Carver::links`].
+    /// Where they are in [`Carver::chained`].
     floors: Range<usize>,
     /// Its least and greatest height.
     y: [f32; 2],
@@ -26,7 +26,7 @@ struct Carver<'a> {
     survey: &'a Survey<'a>,
     /// The chains of the row in hand, and the floors of every chain so far.
     chains: Vec<Chain>,
-    links: Vec<u32>,
+    chained: Vec<u32>,
     runs: Vec<Run>,
     /// The stretches of the chain in hand that an obstacle takes.
     taken: Vec<[f32; 2]>,
@@ -35,7 +35,7 @@ struct Carver<'a> {
 pub(super) fn carve(survey: &Survey<'_>, obstacles: &Obstacles) -> Cluster {
     let mut waiting: Vec<&Obstacle> = obstacles.list.iter().collect();
     waiting.sort_by(|a, b| reach(b)[0].total_cmp(&reach(a)[0]));
-    let mut carver = Carver { survey, chains: Vec::new(), links: Vec::new(), runs: Vec::new(), taken: Vec::new() };
+    let mut carver = Carver { survey, chains: Vec::new(), chained: Vec::new(), runs: Vec::new(), taken: Vec::new() };
     let (mut active, mut shadows) = (Vec::<&Obstacle>::new(), Vec::new());
     let (mut row, mut below, slack) = (usize::MAX, 0..0, survey.lines.slack);
     for z in cuts(survey, obstacles).windows(2).map(|pair| [pair[0], pair[1]]) {
@@ -53,7 +53,7 @@ pub(super) fn carve(survey: &Survey<'_>, obstacles: &Obstacles) -> Cluster {
         let above = first..carver.runs.len();
         carver.join_rows(std::mem::replace(&mut below, above.clone()), above, row == last_row);
     }
-    strips::into_cluster(survey, &carver.runs, &carver.links, obstacles)
+    strips::into_cluster(survey, &carver.runs, &carver.chained, obstacles)
 }
 
 /// The least and the greatest z at which a body would touch an obstacle.
@@ -87,15 +87,15 @@ impl Carver<'_> {
             (&survey.floors.items, survey.lines.under(0, survey.cluster.min[0], survey.cluster.max[0], 0.0));
         self.chains.clear();
         for column in columns.clone() {
-            let is_first = |&floor: &usize| column == columns.start || floors[floor].next[2] == NO_FLOOR;
+            let is_first = |&floor: &usize| column == columns.start || floors[floor].beside(Side::LEFT).is_none();
             for first in survey.floors.range(survey.column([column, row])).filter(is_first) {
-                let onward = |&floor: &u32| Some(floors[floor as usize].next[0]).filter(|&next| next != NO_FLOOR);
-                let start = self.links.len();
-                self.links.extend(std::iter::successors(Some(first as u32), onward).take(columns.end - column));
-                let own = || self.links[start..].iter().map(|&floor| &floors[floor as usize]);
+                let onward = |&floor: &u32| floors[floor as usize].beside(Side::RIGHT);
+                let start = self.chained.len();
+                self.chained.extend(std::iter::successors(Some(first as u32), onward).take(columns.end - column));
+                let own = || self.chained[start..].iter().map(|&floor| &floors[floor as usize]);
                 self.chains.push(Chain {
                     first_column: column,
-                    floors: start..self.links.len(),
+                    floors: start..self.chained.len(),
                     y: own()
                         .fold([f32::MAX, f32::MIN], |[low, high], floor| [low.min(floor.low), high.max(floor.high)]),
                     has_one_zone: own().all(|floor| floor.zone == floors[first].zone),
@@ -108,7 +108,7 @@ impl Carver<'_> {
         let (survey, chain) = (self.survey, &self.chains[chain]);
         let lines = &survey.lines.at[0][chain.first_column..=chain.first_column + chain.floors.len()];
         let (start, end) = (lines[0], lines[lines.len() - 1]);
-        let floor = |index: usize| &survey.floors.items[self.links[chain.floors.start + index] as usize];
+        let floor = |index: usize| &survey.floors.items[self.chained[chain.floors.start + index] as usize];
         let under = |[left, right]: [f32; 2]| {
             lines[1..].partition_point(|&x| x <= left)..lines[..lines.len() - 1].partition_point(|&x| x < right)
         };
@@ -164,8 +164,13 @@ impl Carver<'_> {
                 if left >= right {
                     continue;
                 }
-                let [floor, other] = [a, b].map(|run| run.floor_at(self.survey, &self.links, (left + right) * 0.5));
-                if other == if in_same_columns { floor } else { self.survey.floors.items[floor as usize].next[1] } {
+                let [floor, other] = [a, b].map(|run| run.floor_at(self.survey, &self.chained, (left + right) * 0.5));
+                let onward = if in_same_columns {
+                    Some(floor)
+                } else {
+                    self.survey.floors.items[floor as usize].beside(Side::FAR)
+                };
+                if onward == Some(other) {
                     (self.runs[lower].above, self.runs[lower].next) = (self.runs[lower].above + 1, upper);
                     self.runs[upper].below += 1;
                 }

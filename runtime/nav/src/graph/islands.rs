@@ -3,6 +3,8 @@
 //! An island is a set of regions joined by portals. Jumps may be one-way, and doors open and shut, so those are arcs
 //! between islands, which each walker follows or not.
 
+use std::sync::Arc;
+
 use super::{Graph, RegionId};
 use crate::spec::Passage;
 
@@ -25,8 +27,13 @@ pub(crate) enum Gate {
     Doors(RegionId, RegionId),
 }
 
-/// A region's portal to a later cluster, or through the edge of a door: the two regions, and whether it is gated.
-pub(super) type Seam = (RegionId, RegionId, bool);
+/// A region's portal to a later cluster, or through the edge of a door.
+#[derive(Clone, Copy)]
+pub(super) struct Seam {
+    from: RegionId,
+    to: RegionId,
+    is_gated: bool,
+}
 
 /// The islands that can be reached from one.
 #[derive(Default)]
@@ -40,12 +47,12 @@ impl Graph {
         let mut seams = Vec::new();
         for id in (0..self.clusters[index].regions.len()).map(|place| RegionId::new(index, place)) {
             let onward = self.portals(id).iter().filter(|portal| portal.is_gated || portal.to.cluster() > index);
-            seams.extend(onward.map(|portal| (id, portal.to, portal.is_gated)));
+            seams.extend(onward.map(|portal| Seam { from: id, to: portal.to, is_gated: portal.is_gated }));
         }
-        let parts = |&(from, to, _): &Seam| (self.region(from).part, to.cluster(), self.region(to).part);
+        let parts = |&Seam { from, to, .. }: &Seam| (self.region(from).part, to.cluster(), self.region(to).part);
         seams.sort_by_key(parts);
         seams.dedup_by_key(|seam| parts(seam));
-        std::sync::Arc::make_mut(&mut self.clusters[index]).seams = seams;
+        Arc::make_mut(&mut self.clusters[index]).seams = seams;
     }
 
     pub(super) fn build_islands(&mut self) {
@@ -57,14 +64,16 @@ impl Graph {
         }
         let mut sets = Sets::new(total as usize);
         let seams = || self.clusters.iter().flat_map(|cluster| &cluster.seams);
-        seams().filter(|seam| !seam.2).for_each(|&(from, to, _)| sets.join(self.part(from), self.part(to)));
+        seams().filter(|seam| !seam.is_gated).for_each(|seam| sets.join(self.part(seam.from), self.part(seam.to)));
         let (of_part, count) = sets.into_labels();
         let island = |region| of_part[self.part(region)];
-        let doors =
-            seams().filter(|seam| seam.2).map(|&(from, to, _)| (island(from), island(to), Gate::Doors(from, to)));
+        let doors = seams()
+            .filter(|seam| seam.is_gated)
+            .map(|&Seam { from, to, .. }| (island(from), island(to), Gate::Doors(from, to)));
         let jumps = self.clusters.iter().flat_map(|cluster| &cluster.jumps_out);
         let jumps = jumps.map(|jump| (island(jump.start.region), island(jump.end.region), Gate::Jump(jump.link)));
         let mut arcs: Vec<_> = doors.chain(jumps).filter(|(from, to, _)| from != to).collect();
+        // The drops along one ledge come together, so this leaves far fewer to sort.
         arcs.dedup();
         arcs.sort_unstable();
         arcs.dedup();
@@ -89,7 +98,8 @@ impl Graph {
 }
 
 impl Reach {
-    /// Starts again from `region`, through the gates that are open to the walker. It stops once it has come to `wanted`.
+    /// Starts again from `region`, through the gates that are open to the walker. It stops once it has come to `wanted`,
+    /// and returns how many islands it went through.
     pub fn spread(
         &mut self,
         graph: &Graph,

@@ -89,7 +89,7 @@ impl Graph {
 
     /// The nearest spot to the end of a jump, within a reach along the ground and one up or down, on its side of any wall.
     fn landing(&self, end: Point, [reach, rise]: [f32; 2], geometry: &Geometry) -> Option<Spot> {
-        let (mut best, knee) = ((f32::MAX, None), geometry.step_height + 2.0 * HAIR);
+        let (mut best, knee) = ((f32::MAX, None), geometry.knee());
         for cluster in self.grid.clusters_in(Rect::at(flat(end)).grown(reach)) {
             self.nearest_in(cluster, end, &mut best, |spot, to_beat| {
                 if flat_distance(spot.at, flat(end)) > reach || !self.doors(spot.region).is_empty() {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::geometry::grid::floor;
 use crate::geometry::mesh::Face;
 use crate::geometry::tiles::Tiles;
-use crate::math::{Flat, Rect, flat};
+use crate::math::{Flat, Rect, flat, unsigned_zero};
 
 /// With more lines than this along an axis, they are rounded onto an even grid of as many.
 const MAX_LINES: usize = 512;
@@ -19,6 +19,14 @@ pub(super) struct Lines {
     window: Rect,
     /// Lines nearer than this are one line.
     pub slack: f32,
+}
+
+/// The edges of a mesh's floors near a cluster: none, only ones along the axes, or some that slant.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Outlines {
+    None,
+    Straight,
+    Slanting,
 }
 
 impl Lines {
@@ -42,7 +50,7 @@ impl Lines {
     /// Fills a rectangle with lines that are a multiple of `spacing` from `origin`.
     pub fn add_even(&mut self, rect: Rect, origin: Flat, spacing: f32) {
         let rect = rect.within(self.window);
-        for axis in (0..2).filter(|_| rect.meets(rect)) {
+        for axis in (0..2).filter(|_| !rect.is_empty()) {
             let [first, last] = [rect.min, rect.max].map(|corner| floor((corner[axis] - origin[axis]) / spacing));
             (first..=last + 1).for_each(|line| self.add(axis, origin[axis] + line as f32 * spacing));
             if self.at[axis].len() > 8 * MAX_LINES {
@@ -67,19 +75,18 @@ impl Lines {
         }
     }
 
-    /// Adds the edges at which walkable faces end or differ by `class`, and says whether there are any, and whether any
-    /// slant. Slanting ones get lines `spacing` apart.
+    /// Adds the edges at which walkable faces end or differ by `class`. Slanting ones get lines `spacing` apart.
     pub fn add_outlines(
         &mut self,
         faces: &[Face],
         class: impl Fn(&Face) -> u16,
         origin: Flat,
         spacing: f32,
-    ) -> [bool; 2] {
+    ) -> Outlines {
         let mut edges = Vec::new();
         for face in faces.iter().filter(|face| face.is_walkable) {
             for index in 0..3 {
-                let [a, b, c] = [0, 1, 2].map(|offset| face.corners[(index + offset) % 3].map(|part| part + 0.0));
+                let [a, b, c] = [0, 1, 2].map(|offset| face.corners[(index + offset) % 3].map(unsigned_zero));
                 let (a, b) = if a <= b { (a, b) } else { (b, a) };
                 let is_on_left = (b[0] - a[0]) * (c[2] - a[2]) > (b[2] - a[2]) * (c[0] - a[0]);
                 if Rect::around([a, b]).meets(self.window) {
@@ -88,20 +95,20 @@ impl Lines {
             }
         }
         edges.sort_unstable();
-        let (mut any, mut any_slant) = (false, false);
+        let mut found = Outlines::None;
         // An edge with a face on each side is inside a surface.
         for shared in edges.chunk_by(|a, b| a.0 == b.0).filter(|shared| shared[0].1 == shared[shared.len() - 1].1) {
             let [a, b] = shared[0].0.0.map(|end| flat(end.map(f32::from_bits)));
             let rect = Rect::at(a).union(Rect::at(b));
-            let slants = rect.size().iter().all(|&metres| metres > self.slack);
-            if slants {
-                self.add_even(rect, origin, spacing)
+            if rect.size().iter().all(|&metres| metres > self.slack) {
+                self.add_even(rect, origin, spacing);
+                found = Outlines::Slanting;
             } else {
-                self.add_rect(rect)
+                self.add_rect(rect);
+                found = found.max(Outlines::Straight);
             }
-            (any, any_slant) = (true, any_slant || slants);
         }
-        [any, any_slant]
+        found
     }
 
     /// Puts the lines in order, with the edges of the window and of `cluster` among them to the bit.

@@ -1,7 +1,7 @@
 //! What a body must keep its radius from: the edges at which a floor joins no other, and the walls that stand on it.
 
 use super::Side;
-use super::survey::{Floor, NO_FLOOR, Survey};
+use super::survey::{Floor, Survey};
 use crate::geometry::mesh::Face;
 use crate::geometry::polygon::Polygon;
 use crate::math::{Flat, HAIR, Point, Rect, flat, flat_distance, lerp};
@@ -10,6 +10,8 @@ use crate::math::{Flat, HAIR, Point, Rect, flat, flat_distance, lerp};
 const SAME_LEVEL: f32 = 0.1;
 /// Metres between the places along a ledge at which a body may drop.
 const DROP_SPACING: f32 = 1.5;
+/// A column under a wall is tried against only so many of the latest stretches, which keeps the work linear.
+const RECENT_STRETCHES: usize = 8;
 
 pub(super) struct Obstacle {
     pub bounds: Rect,
@@ -51,9 +53,7 @@ fn add_edges(survey: &Survey<'_>, side: Side, list: &mut Vec<Obstacle>, ledges: 
         for along in 0..lines.count(1 - axis) {
             let column = |across| survey.column(if axis == 0 { [across, along] } else { [along, across] });
             let end = |index: usize| if axis == 0 { [line, lines.at[1][index]] } else { [lines.at[0][index], line] };
-            for floor in
-                survey.floors.of(column(across)).iter().filter(|floor| floor.next[usize::from(side.0)] == NO_FLOOR)
-            {
+            for floor in survey.floors.of(column(across)).iter().filter(|floor| floor.beside(side).is_none()) {
                 let (bounds, y) = (Rect { min: end(along), max: end(along + 1) }, floor.y());
                 let is_solid =
                     !survey.geometry.navmesh || beyond.is_some_and(|beyond| survey.has_box_at(column(beyond), y));
@@ -118,12 +118,8 @@ fn add_wall(survey: &Survey<'_>, wall: &Face, list: &mut Vec<Obstacle>) {
             .iter()
             .filter(|floor| top > floor.high + size.step + HAIR && bottom < floor.high + size.height - HAIR)
         {
-            match stretches
-                .iter_mut()
-                .rev()
-                .take(8)
-                .find(|(known, its)| known.meets(rect) && (its.high - floor.high).abs() <= SAME_LEVEL)
-            {
+            let mut recent = stretches.iter_mut().rev().take(RECENT_STRETCHES);
+            match recent.find(|(known, its)| known.meets(rect) && (its.high - floor.high).abs() <= SAME_LEVEL) {
                 Some((known, _)) => *known = known.union(rect),
                 None => stretches.push((rect, *floor)),
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::islands::Sets;
 use super::{Graph, Region, RegionId, Side, Spot};
 use crate::geometry::Geometry;
-use crate::math::{Flat, HAIR};
+use crate::math::{Flat, HAIR, unsigned_zero};
 
 /// A stretch of a region's side that opens onto another region.
 #[derive(Clone, Copy, Debug)]
@@ -40,13 +40,13 @@ struct Edge {
 
 impl Edge {
     fn of(id: RegionId, region: &Region, side: Side) -> Option<Self> {
-        let (line, ends) = match side.0 {
-            0 => (region.is_open[1].then_some(region.right[0])?, region.z),
-            2 => (region.is_open[0].then_some(region.left[0])?, region.z),
-            1 => (region.z[1], [region.left[1], region.right[1]]),
+        let (line, ends) = match side {
+            Side::RIGHT => (region.is_open[1].then_some(region.right[0])?, region.z),
+            Side::LEFT => (region.is_open[0].then_some(region.left[0])?, region.z),
+            Side::FAR => (region.z[1], [region.left[1], region.right[1]]),
             _ => (region.z[0], [region.left[0], region.right[0]]),
         };
-        Some(Self { region: id, side, line: line + 0.0, ends })
+        Some(Self { region: id, side, line: unsigned_zero(line), ends })
     }
 
     fn key(&self) -> (Side, u32) {
@@ -68,14 +68,8 @@ impl Graph {
                 let facing = on_line((edge.side.opposite(), edge.line.to_bits()));
                 for other in facing {
                     let ends = [edge.ends[0].max(other.ends[0]), edge.ends[1].min(other.ends[1])];
-                    if ends[0] >= ends[1]
-                        || !self.join(
-                            [&edge, other],
-                            [on_line(edge.key()), facing],
-                            (ends[0] + ends[1]) * 0.5,
-                            geometry,
-                        )
-                    {
+                    let (rivals, middle) = (|| [on_line(edge.key()), facing], (ends[0] + ends[1]) * 0.5);
+                    if ends[0] >= ends[1] || !self.are_on_one_floor([&edge, other], rivals(), middle, geometry) {
                         continue;
                     }
                     let is_walled = |end: usize| {
@@ -127,8 +121,8 @@ impl Graph {
     }
 
     /// Whether two edges that meet, as seen from above, are on one floor. An obstacle would have kept them apart, so
-    /// they are unless they are on different storeys.
-    fn join(&self, edges: [&Edge; 2], rivals: [&[Edge]; 2], along: f32, geometry: &Geometry) -> bool {
+    /// they are unless they are on different storeys. `rivals` are all the edges on the same side and line as each.
+    fn are_on_one_floor(&self, edges: [&Edge; 2], rivals: [&[Edge]; 2], along: f32, geometry: &Geometry) -> bool {
         let height = |edge: &Edge| {
             let at = if edge.side.axis() == 0 { [edge.line, along] } else { [along, edge.line] };
             let at = self.region(edge.region).clamped(at, 2.0 * self.grid.tolerance);

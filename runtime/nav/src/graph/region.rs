@@ -24,12 +24,16 @@ pub(crate) struct Region {
     pub is_open: [bool; 2],
 }
 
-/// One of the four ways out of a region: +x, +z, -x, -z.
+/// One of the four ways out of a region: right (+x), far (+z), left (-x) and near (-z).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Side(pub u8);
 
 impl Side {
-    pub const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
+    pub const RIGHT: Self = Self(0);
+    pub const FAR: Self = Self(1);
+    pub const LEFT: Self = Self(2);
+    pub const NEAR: Self = Self(3);
+    pub const ALL: [Self; 4] = [Self::RIGHT, Self::FAR, Self::LEFT, Self::NEAR];
 
     #[inline]
     pub fn axis(self) -> usize {
@@ -74,7 +78,7 @@ impl Region {
     /// The unit vector that points inward from a side.
     #[inline]
     pub fn normal(&self, side: Side) -> Flat {
-        let x = if side.0 == 0 { self.right } else { self.left };
+        let x = if side == Side::RIGHT { self.right } else { self.left };
         if side.axis() == 1 {
             [0.0, -side.sign()]
         } else if x[0] == x[1] {

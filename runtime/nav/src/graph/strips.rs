@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::obstacles::Obstacles;
 use super::survey::{Survey, Zone};
 use super::{Cluster, Region};
-use crate::math::clamp;
+use crate::math::{clamp, unsigned_zero};
 
 /// How far, in metres, a region's side may stray from a rounded obstacle: away from it, and toward it.
 const SLACK_AWAY: f32 = 0.06;
@@ -34,13 +34,13 @@ pub(super) struct Run {
 impl Run {
     /// The floor under an x, or else the nearest.
     #[inline]
-    pub fn floor_at(&self, survey: &Survey<'_>, links: &[u32], x: f32) -> u32 {
+    pub fn floor_at(&self, survey: &Survey<'_>, chained: &[u32], x: f32) -> u32 {
         let lines = &survey.lines.at[0][self.first_column + 1..self.first_column + self.floors.len()];
-        links[self.floors.start + lines.partition_point(|&line| line <= x)]
+        chained[self.floors.start + lines.partition_point(|&line| line <= x)]
     }
 }
 
-pub(super) fn into_cluster(survey: &Survey<'_>, runs: &[Run], links: &[u32], obstacles: &Obstacles) -> Cluster {
+pub(super) fn into_cluster(survey: &Survey<'_>, runs: &[Run], chained: &[u32], obstacles: &Obstacles) -> Cluster {
     let mut cluster = Cluster {
         door_sets: survey.door_sets.clone(),
         ring_sets: survey.ring_sets.clone(),
@@ -74,7 +74,7 @@ pub(super) fn into_cluster(survey: &Survey<'_>, runs: &[Run], links: &[u32], obs
             match worst_fit(&borders[rows.start..=rows.end], toward) {
                 Some(split) => pending.extend([rows.start + split..rows.end, rows.start..rows.start + split]),
                 None => {
-                    cluster.add_region(survey, links, &strip[rows.clone()], [borders[rows.start], borders[rows.end]])
+                    cluster.add_region(survey, chained, &strip[rows.clone()], [borders[rows.start], borders[rows.end]])
                 }
             }
         }
@@ -112,14 +112,14 @@ fn worst_fit(borders: &[Border], toward: f32) -> Option<usize> {
 }
 
 impl Cluster {
-    fn add_region(&mut self, survey: &Survey<'_>, links: &[u32], runs: &[&Run], [near, far]: [Border; 2]) {
+    fn add_region(&mut self, survey: &Survey<'_>, chained: &[u32], runs: &[&Run], [near, far]: [Border; 2]) {
         let (floors, spacing) = (&survey.floors.items, survey.geometry.grid.cell_size);
         let mut y = [f32::MAX, f32::MIN];
         let mut include = |low: f32, high: f32| y = [y[0].min(low), y[1].max(high)];
         for run in runs {
             match run.level {
                 Some(level) => include(level, level),
-                None => links[run.floors.clone()]
+                None => chained[run.floors.clone()]
                     .iter()
                     .for_each(|&floor| include(floors[floor as usize].low, floors[floor as usize].high)),
             }
@@ -128,7 +128,7 @@ impl Cluster {
             z: [near.z, far.z],
             left: [near.x[0], far.x[0]],
             right: [near.x[1], far.x[1]],
-            y: y.map(|height| height + 0.0),
+            y: y.map(unsigned_zero),
             weight: runs[0].zone.weight,
             portals: [0; 2],
             samples: self.heights.len() as u32,
@@ -141,7 +141,7 @@ impl Cluster {
         for row in 0..down {
             let z = clamp(corner[1] + (row as f32 + 0.5) * spacing, near.z, far.z);
             let run = runs[runs[1..].partition_point(|run| run.z[0] <= z)];
-            let floor = |column: usize| run.floor_at(survey, links, corner[0] + (column as f32 + 0.5) * spacing);
+            let floor = |column: usize| run.floor_at(survey, chained, corner[0] + (column as f32 + 0.5) * spacing);
             self.heights.extend((0..across).map(|column| floors[floor(column) as usize].y()));
         }
         // A region's place in its cluster must fit 16 bits. No level that can be walked in comes near that.

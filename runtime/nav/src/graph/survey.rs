@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Size;
-use super::lines::Lines;
+use super::lines::{Lines, Outlines};
+use super::{Side, Size};
 use crate::geometry::Geometry;
 use crate::geometry::floors::{Span, floors, stack};
 use crate::geometry::lights::Rings;
 use crate::geometry::mesh::Face;
 use crate::geometry::polygon::Polygon;
 use crate::limits;
-use crate::math::{Flat, HAIR, Point, Rect, clamp, lerp};
+use crate::math::{Flat, HAIR, Point, Rect, clamp, lerp, unsigned_zero};
 use crate::spec::{Agent, Blocks, DoorId};
 
 /// A gap between two floors that is no wider than this, in metres, is stepped over.
@@ -19,7 +19,7 @@ pub(super) const CRACK: f32 = 0.25;
 /// The slanting edges of floors are found to this many metres, unless the level would need more than so many columns.
 const FINEST: f32 = 0.125;
 const FINE_COLUMNS: f32 = 4.0e6;
-pub(super) const NO_FLOOR: u32 = u32::MAX;
+const NO_FLOOR: u32 = u32::MAX;
 
 pub(super) struct Survey<'a> {
     pub geometry: &'a Geometry,
@@ -53,24 +53,31 @@ pub(super) struct Floor {
     pub low: f32,
     pub high: f32,
     pub ceiling: f32,
-    /// By side, the floor that it joins.
-    pub next: [u32; 4],
+    /// By [`Side`], the floor that it joins, or [`NO_FLOOR`].
+    next: [u32; 4],
     pub zone: Zone,
 }
 
 /// What must be the same all over a region.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Zone {
-    /// Light aside.
+    /// The cost of a metre, light aside.
     pub weight: f32,
+    /// The numbers of its set of doors and of its set of rings, from 1; 0 for none.
     pub doors: u16,
     pub rings: u32,
 }
 
 impl Floor {
+    /// The floor that it joins on one side.
+    #[inline]
+    pub fn beside(&self, side: Side) -> Option<u32> {
+        Some(self.next[usize::from(side.0)]).filter(|&next| next != NO_FLOOR)
+    }
+
     #[inline]
     pub fn y(&self) -> f32 {
-        (self.low + self.high) * 0.5 + 0.0
+        unsigned_zero((self.low + self.high) * 0.5)
     }
 }
 
@@ -157,17 +164,13 @@ impl<'a> Survey<'a> {
             });
             tiles.thin_walls_in(window).for_each(|wall| lines.add_rect(wall));
         }
-        let [has_edges, slant] = lines.add_outlines(faces, |face| listed(face.index), origin, self.spacing);
-        self.has_slanting_edges = slant;
-        for face in faces
-            .iter()
-            .filter(|face| face.is_walkable && face.corners.iter().any(|corner| corner[1] != face.corners[0][1]))
-        {
-            lines.add_even(
-                Rect::around(face.corners),
-                origin,
-                if has_edges { (cell_size * 0.5).max(self.spacing) } else { cell_size },
-            );
+        let outlines = lines.add_outlines(faces, |face| listed(face.index), origin, self.spacing);
+        self.has_slanting_edges = outlines == Outlines::Slanting;
+        let on_slopes = if outlines == Outlines::None { cell_size } else { (cell_size * 0.5).max(self.spacing) };
+        let is_slope =
+            |face: &&Face| face.is_walkable && face.corners.iter().any(|corner| corner[1] != face.corners[0][1]);
+        for face in faces.iter().filter(is_slope) {
+            lines.add_even(Rect::around(face.corners), origin, on_slopes);
         }
         if !agent.areas.is_empty() {
             geometry.areas_near.near(window).into_iter().for_each(|(_, area)| lines.add_rect(area.bounds.footprint()));
@@ -377,7 +380,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Every column, row by row.
-    pub fn places(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+    fn places(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
         let (across, down) = (self.lines.count(0), self.lines.count(1));
         (0..down).flat_map(move |z| (0..across).map(move |x| [x, z]))
     }

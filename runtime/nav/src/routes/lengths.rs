@@ -58,21 +58,14 @@ impl Walkable<'_> {
         if is_near(start) {
             return Some(0.0);
         }
-        let end = self.standing_spot(to).filter(|end| graph.island(end.region) == graph.island(start.region)).or_else(
-            || {
+        let end = match self.standing_spot(to) {
+            Some(end) if graph.island(end.region) == graph.island(start.region) => end,
+            _ => {
                 search.reach.spread(graph, start.region, None, |gate| self.toll(gate).is_some());
-                Some(
-                    self.nearest(
-                        to,
-                        Some(&search.reach),
-                        reach + graph.size.height + graph.size.step,
-                        &mut 0,
-                        is_near,
-                    )?
-                    .0,
-                )
-            },
-        )?;
+                let farthest = reach + graph.size.height + graph.size.step;
+                self.nearest(to, Some(&search.reach), farthest, &mut 0, is_near)?.0
+            }
+        };
         let spared = reach - flat_distance(end.at, flat(to));
         search.begin(self, start, Aim::Toward(end.region, end.at));
         let measure = &mut Measure { start, aim: end.at, shared: None, parting: f32::MAX };

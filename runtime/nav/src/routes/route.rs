@@ -129,11 +129,8 @@ impl Walkable<'_> {
         if graph.island(start.region) != island {
             work += search.reach.spread(graph, start.region, Some(island), |gate| self.toll(gate).is_some()) / 8;
             if !search.reach.has(island) {
-                (end, is_found) = (
-                    self.nearest(self.grounded(to), Some(&search.reach), f32::MAX, &mut work, |_| true)
-                        .map_or(start, |it| it.0),
-                    false,
-                );
+                let nearest = self.nearest(self.grounded(to), Some(&search.reach), f32::MAX, &mut work, |_| true);
+                (end, is_found) = (nearest.map_or(start, |(spot, _)| spot), false);
             }
         }
         let status = if is_found { RouteStatus::Found } else { RouteStatus::Unreachable };

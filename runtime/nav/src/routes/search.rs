@@ -22,7 +22,7 @@ pub struct Search {
     stamp: u32,
     /// The estimate in the high half and the region in the low, so that ties break the same way everywhere.
     open: BinaryHeap<Reverse<u64>>,
-    /// One more, which is less than them all. The next step often takes what the last offered, which then spares the heap.
+    /// An entry less than all in `open`. A step often takes what the last one offered, so keeping that here spares the heap.
     next: Option<u64>,
     steps: u32,
     pub(super) aim: Aim,
@@ -32,10 +32,10 @@ pub struct Search {
 
 #[derive(Clone, Copy, Default)]
 pub(super) enum Aim {
+    /// At a position in a region.
     Toward(RegionId, Flat),
+    /// Outward from a goal, against the direction of travel.
     #[default]
-    Outward,
-    /// Outward, against the direction of travel.
     Backward,
     /// Outward, paying extra to come nearer to a point than this distance.
     Shunning(Flat, f32),
@@ -146,7 +146,7 @@ impl Search {
                 let left = flat_distance(visit.entry, goal);
                 visit.cost + (left + GREED * clamp(left - FAR, 0.0, f32::MAX)) * graph.weights[0]
             }
-            _ => visit.cost,
+            Aim::Backward | Aim::Shunning(..) => visit.cost,
         };
         let known = &mut self.visits[slot(graph, region)];
         if known.stamp < self.stamp || (known.stamp == self.stamp && total < known.total) {
@@ -175,6 +175,7 @@ impl Search {
 
     #[inline]
     pub(super) fn leg_cost(&self, from: Flat, to: Flat) -> f32 {
+        /// How much more a metre costs right at the danger.
         const DREAD: f32 = 8.0;
         let length = flat_distance(from, to);
         let Aim::Shunning(danger, radius) = self.aim else { return length };

@@ -1,9 +1,8 @@
 //! Finds the nearest place to stand.
 
 use super::Walkable;
-use crate::geometry::rays::Obstruction;
 use crate::graph::{Reach, Spot};
-use crate::math::{HAIR, Point, distance, flat, raised};
+use crate::math::{Point, distance, flat};
 
 /// In snapping, a metre of height counts as this many along the ground, so that a point keeps to its own storey.
 const HEIGHT_WEIGHT: f32 = 2.0;
@@ -28,13 +27,7 @@ impl Walkable<'_> {
 
     /// Whether a wall lies between a spot and a point, other than the solid that the point is in.
     pub(super) fn is_walled_off(&self, spot: Spot, point: Point) -> bool {
-        let knee = self.geometry.step_height + 2.0 * HAIR;
-        self.geometry.is_obstructed(
-            raised(self.point(spot), knee),
-            raised(point, knee),
-            Obstruction::Movement,
-            Some(point),
-        )
+        self.geometry.wall_between_feet(self.point(spot), point)
     }
 
     /// The `wanted` spot nearest to `point` and within `most` of it, among the islands in `reach` if given, and how far

@@ -17,17 +17,19 @@ pub struct Slide {
     /// Whether a wall or a ledge cut the move short along x, and along z.
     pub stopped: [bool; 2],
     /// The x and z of the unit vector away from each of the walls that it ended against; zero for none.
+    #[doc(hidden)]
     pub walls: [[f32; 2]; 2],
     /// The least x, least z, greatest x and greatest z of level floor round `position`, in which the body can move
     /// freely until the level is edited. It may be empty.
     #[doc(hidden)]
     pub free: [f32; 4],
+    /// For [`Walkable::expect_in`].
     #[doc(hidden)]
     pub region: u32,
 }
 
 /// Where a sweep was stopped.
-pub(super) struct Hit {
+struct Hit {
     region: RegionId,
     fraction: f32,
     side: Side,
@@ -38,9 +40,11 @@ impl Walkable<'_> {
     /// if the body has no room at `from`; see [`Self::snap`].
     pub fn slide(&self, from: Point, mut step: [f32; 2]) -> Option<Slide> {
         const MAX_WALLS: usize = 4;
+        /// A longer step, or NaN, moves nothing, so that no product below can overflow.
+        const MAX_STEP: f32 = 1.0e15;
         let (graph, mut spot) = (&*self.graph, self.locate(from)?);
         let (wanted, mut walls, mut stopped) = (step, [[0.0; 2]; 2], [false; 2]);
-        for _ in (0..MAX_WALLS).take_while(|_| wanted.iter().all(|part| part.abs() < 1.0e15)) {
+        for _ in (0..MAX_WALLS).take_while(|_| wanted.iter().all(|part| part.abs() < MAX_STEP)) {
             let to = [spot.at[0] + step[0], spot.at[1] + step[1]];
             let Hit { region: id, fraction, side } = match self.sweep(spot, to, |_, _| {}) {
                 Ok(id) => {
@@ -121,6 +125,7 @@ impl Walkable<'_> {
     }
 
     /// What a straight walk costs, if nothing stops it. A metre of plain floor costs 1.
+    #[doc(hidden)]
     pub fn line_cost(&self, from: Point, to: Point) -> Option<f32> {
         self.straight_cost(self.locate(from)?, self.locate(to)?)
     }
@@ -140,7 +145,7 @@ impl Walkable<'_> {
 
     /// The region in which a straight move ends. `visit` is given each region on the way, and its share of the move.
     #[inline]
-    pub(super) fn sweep(&self, from: Spot, to: Flat, mut visit: impl FnMut(RegionId, f32)) -> Result<RegionId, Hit> {
+    fn sweep(&self, from: Spot, to: Flat, mut visit: impl FnMut(RegionId, f32)) -> Result<RegionId, Hit> {
         let (graph, tolerance) = (&*self.graph, self.graph.grid.tolerance);
         let (mut id, mut entered) = (from.region, 0.0f32);
         // The regions met since the move last got anywhere. At a corner it may pass through several.

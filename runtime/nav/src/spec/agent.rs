@@ -56,7 +56,7 @@ impl From<Body> for Agent {
     }
 }
 
-/// A link or a door, in one word that is never 0.
+/// A link or a door, in one word. 0 is neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Passage(pub u32);
 
@@ -64,7 +64,7 @@ impl Passage {
     pub const NONE: Self = Self(0);
     const DOOR: u32 = 1 << 31;
 
-    pub fn of_link(id: LinkId) -> Self {
+    pub(crate) fn of_link(id: LinkId) -> Self {
         Self(id.0 & !Self::DOOR)
     }
 

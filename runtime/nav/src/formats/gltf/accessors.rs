@@ -17,9 +17,9 @@ use crate::formats::text::{beside, quoted, read_bytes};
 use crate::limits;
 
 /// In one accessor.
-const MOST_ELEMENTS: u64 = 3 * limits::TRIANGLES as u64;
+const MAX_ELEMENTS: u64 = 3 * limits::TRIANGLES as u64;
 /// In all, so that a small file cannot ask for endless work.
-const MOST_READ: u64 = 4 * MOST_ELEMENTS;
+const MAX_ELEMENTS_READ: u64 = 4 * MAX_ELEMENTS;
 
 pub(super) struct Accessors<'a> {
     document: &'a Document,
@@ -55,10 +55,10 @@ impl<'a> Accessors<'a> {
 
     pub fn spend(&mut self, elements: u64) -> Result<(), LevelError> {
         self.elements_read += elements;
-        match self.elements_read <= MOST_READ {
+        match self.elements_read <= MAX_ELEMENTS_READ {
             true => Ok(()),
             false => Err(LevelError::new(format!(
-                "the scene has more than the limit of {MOST_READ} vertices, indices and instances"
+                "the scene has more than the limit of {MAX_ELEMENTS_READ} vertices, indices and instances"
             ))),
         }
     }
@@ -119,8 +119,8 @@ impl<'a> Accessors<'a> {
         let unknown = || LevelError::new("its componentType is none that glTF has");
         let Checked::Valid(GenericComponentType(component)) = accessor.component_type else { return Err(unknown()) };
         let count = accessor.count.0;
-        if count > MOST_ELEMENTS {
-            return Err(LevelError::new(format!("it has {count} elements, and the limit is {MOST_ELEMENTS}")));
+        if count > MAX_ELEMENTS {
+            return Err(LevelError::new(format!("it has {count} elements, and the limit is {MAX_ELEMENTS}")));
         }
         self.spend(count)?;
         let offset = accessor.byte_offset.unwrap_or_default().0;

@@ -109,7 +109,7 @@ struct TemplateJson {
     tileset: Option<TilesetJson>,
 }
 
-/// A whole number, which may be written as `1.0`.
+/// A whole number, which may be written with an exponent, as in `2.147483649E9`.
 #[derive(Clone, Copy, Default)]
 struct Whole<T>(T);
 

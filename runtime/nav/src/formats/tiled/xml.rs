@@ -12,8 +12,8 @@ use super::model::{
 use crate::error::LevelError;
 use crate::formats::text::quoted;
 
-const MOST_NESTING: usize = 64;
-const MOST_NODES: u32 = 8_000_000;
+const MAX_NESTING: usize = 64;
+const MAX_NODES: u32 = 8_000_000;
 
 type Parsed<T> = Result<T, LevelError>;
 
@@ -57,10 +57,10 @@ fn parse<'a>(text: &'a str, root: &str) -> Parsed<Document<'a>> {
     check_nesting(text)?;
     // XML allows nothing before its declaration, but editors and version control leave blank lines there.
     let text = if text.trim_start().starts_with("<?xml") { text.trim_start() } else { text };
-    let options = ParsingOptions { allow_dtd: true, nodes_limit: MOST_NODES, ..ParsingOptions::default() };
+    let options = ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|fault| match fault {
         roxmltree::Error::NodesLimitReached => {
-            LevelError::new(format!("there are more than the limit of {MOST_NODES} XML nodes; save tiles as CSV"))
+            LevelError::new(format!("there are more than the limit of {MAX_NODES} XML nodes; save tiles as CSV"))
         }
         roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
             LevelError::new("the XML is cut short").at(text.lines().count() as u32, 1)
@@ -99,8 +99,8 @@ fn check_nesting(text: &str) -> Parsed<()> {
             _ => depth += 1,
         }
         let line = || text[..text.len() - after.len()].lines().count() as u32;
-        if depth > MOST_NESTING {
-            return Err(LevelError::new(format!("elements nest deeper than the limit of {MOST_NESTING}")).at(line(), 1));
+        if depth > MAX_NESTING {
+            return Err(LevelError::new(format!("elements nest deeper than the limit of {MAX_NESTING}")).at(line(), 1));
         }
         if after.starts_with("!ENTITY") {
             return Err(LevelError::new("a level may not declare XML entities").at(line(), 1));
