@@ -10,8 +10,8 @@ use crate::geometry::mesh::Face;
 use crate::geometry::tiles::Tiles;
 use crate::math::{Flat, Rect, flat, unsigned_zero};
 
-/// With more lines than this along an axis, they are rounded onto an even grid of as many.
-const MAX_LINES: usize = 512;
+/// Along one axis.
+pub(super) const MAX_LINES: usize = 512;
 
 pub(super) struct Lines {
     /// Along x and along z, ascending once finished.
@@ -111,21 +111,27 @@ impl Lines {
         found
     }
 
-    /// Puts the lines in order, with the edges of the window and of `cluster` among them to the bit.
-    pub fn finish(&mut self, cluster: Rect) {
+    /// Puts the lines in order, with the edges of the window and of `cluster` among them to the bit. If there are more
+    /// than `most` along an axis, an even grid takes their place.
+    pub fn finish(&mut self, cluster: Rect, most: usize) {
         for (axis, lines) in self.at.iter_mut().enumerate() {
             let (low, high) = (self.window.min[axis], self.window.max[axis]);
             let (fixed, slack) = ([low, cluster.min[axis], cluster.max[axis], high], self.slack);
             lines.sort_unstable_by(f32::total_cmp);
             lines.dedup_by(|line, before| *line - *before <= slack);
-            if lines.len() > MAX_LINES {
-                *lines = (1..MAX_LINES).map(|line| low + (high - low) * (line as f32 / MAX_LINES as f32)).collect();
+            if lines.len() > most {
+                *lines = (1..most).map(|line| low + (high - low) * (line as f32 / most as f32)).collect();
             }
             lines.retain(|line| fixed.iter().all(|edge| (line - edge).abs() > slack));
             lines.extend(fixed);
             lines.sort_unstable_by(f32::total_cmp);
             lines.dedup();
         }
+    }
+
+    /// How many columns a rectangle reaches into.
+    pub fn count_under(&self, Rect { min, max }: Rect) -> u64 {
+        (0..2).map(|axis| self.under(axis, min[axis], max[axis], self.slack).len() as u64).product()
     }
 
     /// How many columns there are along an axis.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::lines::{Lines, Outlines};
+use super::lines::{Lines, MAX_LINES, Outlines};
 use super::{Side, Size};
 use crate::geometry::Geometry;
 use crate::geometry::floors::{Span, floors, stack};
+use crate::geometry::grid;
 use crate::geometry::lights::Rings;
 use crate::geometry::mesh::Face;
 use crate::geometry::polygon::Polygon;
@@ -19,6 +20,9 @@ pub(super) const CRACK: f32 = 0.25;
 /// The slanting edges of floors are found to this many metres, unless the level would need more than so many columns.
 const FINEST: f32 = 0.125;
 const FINE_COLUMNS: f32 = 4.0e6;
+/// Things that overlap each leave a piece in every column under them, and each adds columns, so pieces grow as the cube of
+/// their number. A cluster that would have more than this gets fewer lines, down to about one for each cell.
+const MAX_PIECES: u64 = 8_000_000;
 const NO_FLOOR: u32 = u32::MAX;
 
 pub(super) struct Survey<'a> {
@@ -127,13 +131,10 @@ impl<'a> Survey<'a> {
         let doors: Vec<_> =
             doors.map(|&(id, ())| (id, geometry.door(id).bounds.footprint().grown(size.radius))).collect();
 
-        boxes
-            .iter()
-            .map(|(footprint, _)| footprint)
-            .chain(doors.iter().map(|(_, zone)| zone))
-            .for_each(|&rect| survey.lines.add_rect(rect));
+        let rects = boxes.iter().map(|&(footprint, _)| footprint).chain(doors.iter().map(|&(_, zone)| zone));
+        rects.clone().for_each(|rect| survey.lines.add_rect(rect));
         survey.add_lines(window, agent, &faces);
-        survey.lines.finish(cluster);
+        survey.finish_lines(rects, &faces);
         let mut pieces = survey.pieces(&boxes, &faces);
         survey.stack(&mut pieces);
         for axis in 0..2 {
@@ -177,6 +178,27 @@ impl<'a> Survey<'a> {
         }
         for footprint in geometry.lights.footprints(self.index).filter(|_| agent.body.stealth) {
             lines.add_even(footprint, origin, cell_size);
+        }
+    }
+
+    /// Keeps the pieces of some rectangles and faces within [`MAX_PIECES`].
+    fn finish_lines(&mut self, rects: impl Iterator<Item = Rect> + Clone, faces: &[Face]) {
+        let is_crowded = |lines: &Lines| {
+            let of_face = |face: &Face| {
+                let rect = Rect::around(face.corners);
+                let share = Polygon::of(&face.corners).ground_area() / (rect.size()[0] * rect.size()[1]);
+                (lines.count_under(rect) as f32 * share) as u64
+            };
+            let of_rects = rects.clone().map(|rect| lines.count_under(rect));
+            let pieces = of_rects.chain(faces.iter().filter(|face| face.is_walkable).map(of_face));
+            let at_most = (lines.count(0) * lines.count(1)) as u64 * (rects.clone().count() + faces.len()) as u64;
+            at_most > MAX_PIECES && pieces.sum::<u64>() > MAX_PIECES
+        };
+        let mut most = MAX_LINES;
+        self.lines.finish(self.cluster, most);
+        while most > grid::SIDE as usize && is_crowded(&self.lines) {
+            most /= 2;
+            self.lines.finish(self.cluster, most);
         }
     }
 
@@ -262,45 +284,32 @@ impl<'a> Survey<'a> {
     }
 
     fn find_floors(&mut self, agent: &Agent, doors: &[(DoorId, Rect)]) {
-        let (mut found, mut inside, mut ring_sets) = (Columns::EMPTY, Vec::new(), BTreeMap::new());
+        let (mut found, mut door_sets, mut ring_sets) = (Columns::EMPTY, Numbered::new(), Numbered::new());
         for place in self.places() {
             found.starts.push(found.items.len() as u32);
             let [x, z] = self.centre(place);
             let roomy = floors(self.spans.of(self.column(place)))
                 .filter(|(span, ceiling)| ceiling - span.high >= self.size.height - HAIR);
             for (span, ceiling) in roomy.take(limits::FLOORS) {
-                let Some(weight) = self.weight(agent, [x, span.y(), z], span.source) else { continue };
-                let is_in = |&&(id, zone): &&(DoorId, Rect)| {
-                    let door = &self.geometry.door(id).bounds;
-                    zone.contains([x, z])
-                        && door.max[1] > span.high + self.size.step
-                        && door.min[1] < span.high + self.size.height
-                };
-                inside.clear();
-                inside.extend(doors.iter().filter(is_in).map(|&(id, _)| id));
-                let known = self.door_sets.iter().position(|set| *set == inside);
-                if known.is_none() && !inside.is_empty() {
-                    self.door_sets.push(inside.clone());
-                }
-                let doors = if inside.is_empty() {
-                    0
-                } else {
-                    known.map_or(self.door_sets.len(), |set| set + 1).min(u16::MAX.into()) as u16
-                };
-                let rings = if agent.body.stealth { self.ring_set([x, span.y(), z], &mut ring_sets) } else { 0 };
-                found.items.push(Floor {
-                    low: span.low,
-                    high: span.high,
-                    ceiling,
-                    next: [NO_FLOOR; 4],
-                    zone: Zone { weight, doors, rings },
-                });
+                let feet = [x, span.y(), z];
+                let Some(weight) = self.weight(agent, feet, span.source) else { continue };
+                let doors = door_sets.number(self.doors_at([x, span.high, z], doors)).min(u16::MAX.into()) as u16;
+                let rings = if agent.body.stealth { ring_sets.number(self.rings_at(feet)) } else { 0 };
+                let zone = Zone { weight, doors, rings };
+                found.items.push(Floor { low: span.low, high: span.high, ceiling, next: [NO_FLOOR; 4], zone });
             }
         }
         found.starts.push(found.items.len() as u32);
-        self.floors = found;
-        self.ring_sets.resize(ring_sets.len(), Rings::new());
-        ring_sets.into_iter().for_each(|(rings, number)| self.ring_sets[number as usize - 1] = rings);
+        (self.floors, self.door_sets, self.ring_sets) = (found, door_sets.into_list(), ring_sets.into_list());
+    }
+
+    /// The doors that a body is in. Each is given with the ground on which a body would touch it.
+    fn doors_at(&self, [x, y, z]: Point, doors: &[(DoorId, Rect)]) -> Vec<DoorId> {
+        let is_in = |&&(id, zone): &&(DoorId, Rect)| {
+            let door = &self.geometry.door(id).bounds;
+            zone.contains([x, z]) && door.max[1] > y + self.size.step && door.min[1] < y + self.size.height
+        };
+        doors.iter().filter(is_in).map(|&(id, _)| id).collect()
     }
 
     /// What a metre costs at a point on a floor, light aside; none where the agent may not go.
@@ -312,17 +321,11 @@ impl<'a> Survey<'a> {
         agent.areas.iter().find(|(listed, _)| Some(listed) == kind).map_or(Some(1.0), |(_, cost)| *cost)
     }
 
-    /// Light is taken at the middle of a cell. `known` has the number of each set so far.
-    fn ring_set(&self, [x, y, z]: Point, known: &mut BTreeMap<Rings, u32>) -> u32 {
+    /// Light is taken at the middle of a cell.
+    fn rings_at(&self, [x, y, z]: Point) -> Rings {
         let (origin, side) = (self.geometry.grid.bounds.min, self.geometry.grid.cell_size);
         let middle = |value: f32, origin: f32| origin + (((value - origin) / side).floor() + 0.5) * side;
-        let rings: Rings =
-            self.geometry.lights.rings(self.index, [middle(x, origin[0]), y, middle(z, origin[1])]).collect();
-        if rings.is_empty() {
-            return 0;
-        }
-        let next = known.len() as u32 + 1;
-        *known.entry(rings).or_insert(next)
+        self.geometry.lights.rings(self.index, [middle(x, origin[0]), y, middle(z, origin[1])]).collect()
     }
 
     /// Two floors join if each is the other's nearest among those that the body can step to.
@@ -394,6 +397,27 @@ impl<'a> Survey<'a> {
     fn centre(&self, place: [usize; 2]) -> Flat {
         let rect = self.lines.rect(place);
         lerp(rect.min, rect.max, 0.5)
+    }
+}
+
+/// Numbers sets from 1, in the order that they are first met. The empty one is 0.
+struct Numbered<T>(BTreeMap<Vec<T>, u32>);
+
+impl<T: Ord> Numbered<T> {
+    fn new() -> Self {
+        Self(BTreeMap::new())
+    }
+
+    #[inline]
+    fn number(&mut self, set: Vec<T>) -> u32 {
+        let next = self.0.len() as u32 + 1;
+        if set.is_empty() { 0 } else { *self.0.entry(set).or_insert(next) }
+    }
+
+    fn into_list(self) -> Vec<Vec<T>> {
+        let mut sets = Vec::from_iter(self.0);
+        sets.sort_unstable_by_key(|&(_, number)| number);
+        sets.into_iter().map(|(set, _)| set).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Ordinary buildings at default settings: doors, stairs, turned rooms, thin walls and seams.
 
 use fastrand::Rng;
-use npcc_nav::{Body, Level, LevelSpec, Mesh, Point, RouteStatus, Terrain};
+use npcc_nav::{Body, Door, Level, LevelSpec, Mesh, Point, RouteStatus, Terrain};
 
 use crate::support::*;
 
@@ -141,4 +141,19 @@ fn sight_passes_along_a_face_but_not_through_a_seam() {
     let (left, right) = (wall(-6.0, 0.0, 0.0, 1.0, 3.0), wall(0.0, 0.0, 6.0, 1.0, 3.0));
     let sees = |boxes: &[_]| built(yard(boxes)).line_of_sight([0.0, 1.6, -4.0], [0.0, 1.0, 4.0]);
     assert_eq!([sees(&[left]), sees(&[right]), sees(&[left, right])], [true, true, false]);
+}
+
+#[test]
+fn a_heap_of_boxes_doors_or_faces_on_one_spot_is_mapped() {
+    let edges = || (0..600).map(|index| [3.0 + index as f32 * 0.006, 13.0 - index as f32 * 0.006]);
+    let solids = || edges().map(|[low, high]| wall(low, low, high, high, 3.0));
+    let [mut boxes, mut doors] = [(); 2].map(|()| LevelSpec::flat([0.0, 0.0, 16.0, 16.0]));
+    boxes.boxes.extend(solids());
+    doors.doors.extend(solids().map(|solid| Door::new("", solid)));
+    let slabs = edges().map(|[low, high]| floor([low, low, high, high], 1.0));
+    let faces = building(&Vec::from_iter(slabs.chain([floor([0.0, 0.0, 16.0, 16.0], 0.0)])), |point| point);
+    for level in [built(boxes), built(doors), faces] {
+        let route = level.walkable(PERSON).route([1.0, 0.0, 1.0], [15.0, 0.0, 15.0]);
+        assert!(route.status == RouteStatus::Found && (24.0..26.0).contains(&route.length), "{route:?}");
+    }
 }
