@@ -124,10 +124,14 @@ impl ReadOptions {
 
 impl LevelFile {
     fn new(terrain: Terrain, kinds: Kinds) -> Self {
-        Self {
-            spec: LevelSpec { terrain_kinds: kinds.finish(), ..LevelSpec::from_terrain(terrain) },
-            ..Self::default()
-        }
+        let (terrain_kinds, warning) = kinds.finish();
+        let spec = LevelSpec { terrain_kinds, ..LevelSpec::from_terrain(terrain) };
+        Self { spec, ..Self::default() }.with_warnings(warning)
+    }
+
+    fn with_warnings(mut self, warnings: impl IntoIterator<Item = LevelError>) -> Self {
+        self.warnings.extend(warnings);
+        self
     }
 }
 

@@ -19,7 +19,7 @@ use self::mesh::IndexedMesh;
 use self::tiles::Tiles;
 use crate::error::LevelError;
 use crate::limits;
-use crate::math::{HAIR, Point, Rect, flat};
+use crate::math::{HAIR, Point, flat};
 use crate::spec::{
     Area, AreaId, BoxId, Door, DoorId, LevelSpec, Light, LightId, LinkId, PlacedBox, PlacedLink, Terrain, TerrainKinds,
 };
@@ -73,10 +73,10 @@ impl Geometry {
             lights: (1..).map(LightId).zip(spec.lights).collect(),
             areas: (1..).map(AreaId).zip(spec.areas).collect(),
         };
-        check_cover(&grid, "boxes", fixtures.boxes.values().map(|placed| placed.solid.footprint()))?;
-        check_cover(&grid, "lights", fixtures.lights.values().map(lights::footprint))?;
-        check_cover(&grid, "areas", fixtures.areas.values().map(|area| area.bounds.footprint()))?;
-        check_cover(&grid, "doors", spec.doors.iter().map(|door| door.bounds.footprint()))?;
+        check_cover("boxes", fixtures.boxes.values().map(|placed| grid.cells_under(placed.solid.footprint())).sum())?;
+        check_cover("lights", fixtures.lights.values().map(|light| grid.cells_under(lights::footprint(light))).sum())?;
+        check_cover("areas", fixtures.areas.values().map(|area| grid.cells_under(area.bounds.footprint())).sum())?;
+        check_cover("doors", spec.doors.iter().map(|door| grid.cells_under(door.bounds.footprint())).sum())?;
         let (tiles, mesh) = match spec.terrain {
             None => (None, None),
             Some(Terrain::Mask(mask)) => (Some(Arc::new(Tiles::new(mask, spec.cell_size))), None),
@@ -133,9 +133,9 @@ impl Geometry {
     }
 }
 
-fn check_cover(grid: &Grid, name: &str, footprints: impl Iterator<Item = Rect>) -> Result<(), LevelError> {
-    let cells: usize = footprints.map(|footprint| grid.cells_under(footprint)).sum();
-    if cells <= limits::COVERED_CELLS {
+/// `name` is the list that covers so many cells, as a scene spells it.
+pub(crate) fn check_cover(name: &str, cells: u64) -> Result<(), LevelError> {
+    if cells <= limits::COVERED_CELLS as u64 {
         return Ok(());
     }
     let message = format!("together they cover {cells} cells, and the limit is {}", limits::COVERED_CELLS);

@@ -119,8 +119,10 @@ impl LevelSpec {
         each("lights", &self.lights, Light::validate)?;
         each("areas", &self.areas, Area::validate)?;
         each("doors", &self.doors, Door::validate)?;
+        self.box_blocks.keys().try_for_each(|id| known("box_blocks", id.0, self.boxes.len()))?;
         for (id, kind) in &self.link_kinds {
-            fixtures::validate_kind(kind).map_err(|error| error.of(format!("links[{}]", id.0.saturating_sub(1))))?;
+            known("link_kinds", id.0, self.links.len())?;
+            fixtures::validate_kind(kind).map_err(|error| error.of(format!("links[{}]", id.0 - 1)))?;
         }
         match &self.terrain {
             Some(Terrain::Mesh(mesh)) => mesh.validate(),
@@ -176,7 +178,15 @@ fn each<T>(name: &str, items: &[T], validate: fn(&T) -> Result<(), LevelError>) 
     items.iter().enumerate().try_for_each(|(i, item)| validate(item).map_err(|error| error.of(format!("{name}[{i}]"))))
 }
 
-pub(crate) fn coordinates(values: &[f32]) -> Result<(), LevelError> {
+/// Refuses an id in the map `name` that none of `count` boxes or links will get.
+fn known(name: &str, id: u32, count: usize) -> Result<(), LevelError> {
+    if (1..=count).contains(&(id as usize)) {
+        return Ok(());
+    }
+    Err(LevelError::new(format!("there is no id {id}; ids count from 1, and there are {count}")).of(name))
+}
+
+fn coordinates(values: &[f32]) -> Result<(), LevelError> {
     values.iter().try_for_each(|&value| within(value, -limits::COORDINATE, limits::COORDINATE, "a coordinate"))
 }
 

@@ -90,8 +90,8 @@ pub(super) fn read(path: &Path, scene: Option<&str>) -> Result<LevelFile, LevelE
         let causes = left_out.iter().map(|cause| format!("; {cause}"));
         return Err(LevelError::new(causes.fold("the scene has no triangles".to_owned(), |all, cause| all + &cause)));
     }
-    let warnings = choice.into_iter().chain(left_out.into_iter().map(LevelError::new)).collect();
-    Ok(LevelFile { warnings, ..LevelFile::new(Terrain::Mesh(mesh), kinds) })
+    let warnings = choice.into_iter().chain(left_out.into_iter().map(LevelError::new));
+    Ok(LevelFile::new(Terrain::Mesh(mesh), kinds).with_warnings(warnings))
 }
 
 type Binary<'a> = Option<std::borrow::Cow<'a, [u8]>>;

@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::text::quoted;
+use crate::error::LevelError;
 use crate::limits;
 use crate::spec::TerrainKinds;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Kinds {
     kinds: TerrainKinds,
     numbers: BTreeMap<Arc<str>, u16>,
+    /// The first name that was past a limit, quoted.
+    first_left_out: Option<String>,
 }
 
 impl Kinds {
@@ -19,8 +23,14 @@ impl Kinds {
         if let Some(&number) = self.numbers.get(name) {
             return number;
         }
-        let is_name = (1..=limits::KIND_BYTES).contains(&name.len());
-        let Some(number) = u16::try_from(self.kinds.names.len() + 1).ok().filter(|_| is_name) else { return 0 };
+        if name.is_empty() {
+            return 0;
+        }
+        if name.len() > limits::KIND_BYTES || self.kinds.names.len() == limits::FILE_KINDS {
+            self.first_left_out.get_or_insert_with(|| quoted(name));
+            return 0;
+        }
+        let number = self.kinds.names.len() as u16 + 1;
         self.kinds.names.push(name.into());
         self.numbers.insert(name.into(), number);
         number
@@ -39,7 +49,14 @@ impl Kinds {
         self.kinds.get(index)
     }
 
-    pub fn finish(self) -> TerrainKinds {
-        self.kinds
+    /// The kinds, and a warning if any was left out.
+    pub fn finish(self) -> (TerrainKinds, Option<LevelError>) {
+        let warning = self.first_left_out.map(|name| {
+            let (kinds, bytes) = (limits::FILE_KINDS, limits::KIND_BYTES);
+            LevelError::new(format!(
+                "the area {name} is plain floor, since the limit is {kinds} kinds of {bytes} bytes each"
+            ))
+        });
+        (self.kinds, warning)
     }
 }

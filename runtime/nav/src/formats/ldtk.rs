@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::canvas::{Canvas, Mark, Paint};
-use super::text::{beside, listed, parse_json, quoted, read_text};
-use super::walls::{LayerName, Walls};
+use super::text::{beside, check_name, listed, parse_json, quoted, read_text};
+use super::walls::{LayerName, Walls, check_layer_count};
 use super::{LevelFile, ReadOptions};
 use crate::error::LevelError;
 use crate::spec::check_grid_size;
@@ -84,12 +84,14 @@ struct Layer {
 
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<LevelFile, LevelError> {
     let Project { defs, levels, worlds } = parse_json(&read_text(path)?, "an LDtk project")?;
+    worlds.iter().try_for_each(|world| check_name(&world.identifier))?;
     let (mut level, warning) = choose(levels, worlds, options.level_name.as_deref())?;
     if let Some(name) = level.external_rel_path.as_ref().filter(|_| level.layer_instances.is_none()) {
         let path = beside(path, name);
         level = parse_json(&read_text(&path)?, "an LDtk level").map_err(|error| error.in_file(&path))?;
     }
     let all = level.layer_instances.as_deref().unwrap_or_default();
+    check_layer_count(all.len())?;
     if let Some(layer) = all.iter().find(|layer| !LAYER_TYPES.contains(&&*layer.kind)) {
         let (name, kind, known) = (quoted(&layer.name), quoted(&layer.kind), LAYER_TYPES.join(", "));
         return Err(LevelError::new(format!("layer {name}: unknown type {kind} (known: {known})")));
@@ -125,7 +127,7 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<LevelFile, Leve
         }
     }
     let summary = vec![format!("level: {}", quoted(&level.identifier))];
-    walls.report(LevelFile { summary, warnings: warning.into_iter().collect(), ..canvas.finish(None) })
+    walls.report(LevelFile { summary, ..canvas.finish(None).with_warnings(warning) })
 }
 
 /// The level with a name, or else the first, with a warning if there are others. Where there are several worlds, a

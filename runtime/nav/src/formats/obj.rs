@@ -55,7 +55,7 @@ pub(super) fn parse(text: &str) -> Result<LevelFile, LevelError> {
     if mesh.triangles.is_empty() {
         return Err(LevelError::new("the mesh has no faces (lines that start with f)"));
     }
-    Ok(LevelFile { warnings, ..LevelFile::new(Terrain::Mesh(mesh), kinds) })
+    Ok(LevelFile::new(Terrain::Mesh(mesh), kinds).with_warnings(warnings))
 }
 
 fn vertex(first: Line, words: &[(Line, &str)]) -> Result<Point, LevelError> {

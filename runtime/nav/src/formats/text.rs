@@ -122,6 +122,15 @@ impl Line<'_> {
     }
 }
 
+/// For the name of a group or a world, which is copied to each thing in it.
+pub(super) fn check_name(name: &str) -> Result<(), LevelError> {
+    if name.len() > limits::NAME_BYTES {
+        let (name, limit) = (quoted(name), limits::NAME_BYTES);
+        return Err(LevelError::new(format!("the name that starts {name} is longer than the limit of {limit} bytes")));
+    }
+    Ok(())
+}
+
 /// The start of a piece of the user's text, safe to show.
 pub(super) fn quoted(text: &str) -> String {
     format!("{:?}", text.chars().take(40).collect::<String>())

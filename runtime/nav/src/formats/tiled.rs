@@ -53,11 +53,13 @@ pub(super) fn read(path: &Path, blocking: &Blocking) -> Result<LevelFile, LevelE
     let finer = (whole.has_shapes && is_small).then(|| painted(Mask::PARTS).ok()).flatten();
     let mut warnings = assets.warnings();
     if whole.has_shapes && finer.is_none() {
+        let side = limits::SIDE / Mask::PARTS as usize;
         warnings.push(LevelError::new(format!(
-            "objects and collision shapes fill whole tiles, since the map is too large to follow them more closely (the limit is {MAX_FINE_TILES} tiles, with at most {} on a side)", limits::SIDE / Mask::PARTS as usize
+            "objects and collision shapes fill whole tiles, since the map is too large to follow them more closely \
+             (the limit is {MAX_FINE_TILES} tiles, with at most {side} on a side)"
         )));
     }
-    walls.report(LevelFile { warnings, ..whole.finish(finer) })
+    walls.report(whole.finish(finer).with_warnings(warnings))
 }
 
 type Parser<T> = fn(&str) -> Result<T, LevelError>;

@@ -3,6 +3,7 @@
 use super::LevelFile;
 use super::text::{listed, quoted};
 use crate::error::LevelError;
+use crate::limits;
 use crate::spec::{Mask, Terrain};
 
 /// What blocks in a Tiled map or an LDtk project.
@@ -30,6 +31,13 @@ pub(super) struct Walls<'a> {
     pub whole: Vec<bool>,
     /// What else blocks, in words.
     others: Vec<String>,
+}
+
+pub(super) fn check_layer_count(count: usize) -> Result<(), LevelError> {
+    if count > limits::LAYERS {
+        return Err(LevelError::new(format!("there are more than the limit of {} layers", limits::LAYERS)));
+    }
+    Ok(())
 }
 
 impl Blocking {

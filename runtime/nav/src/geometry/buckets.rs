@@ -13,11 +13,13 @@ pub(crate) struct Buckets<Id, T> {
     grid: Grid,
     /// Empty until the first item comes.
     buckets: Vec<Vec<(Id, T)>>,
+    /// The cells under each item, summed.
+    pub covered: u64,
 }
 
 impl<Id: Ord + Copy, T: Clone> Buckets<Id, T> {
     pub fn new(grid: Grid) -> Self {
-        Self { grid, buckets: Vec::new() }
+        Self { grid, buckets: Vec::new(), covered: 0 }
     }
 
     /// False once it has held anything.
@@ -27,6 +29,7 @@ impl<Id: Ord + Copy, T: Clone> Buckets<Id, T> {
     }
 
     pub fn insert(&mut self, footprint: Rect, id: Id, item: &T) {
+        self.covered += self.grid.cells_under(footprint);
         self.buckets.resize_with(self.grid.cluster_count() * (PER_CLUSTER * PER_CLUSTER) as usize, Vec::new);
         for index in self.indexes(footprint) {
             let bucket = &mut self.buckets[index];
@@ -35,6 +38,7 @@ impl<Id: Ord + Copy, T: Clone> Buckets<Id, T> {
     }
 
     pub fn remove(&mut self, footprint: Rect, id: Id) {
+        self.covered -= self.grid.cells_under(footprint);
         self.indexes(footprint).for_each(|index| self.buckets[index].retain(|known| known.0 != id));
     }
 

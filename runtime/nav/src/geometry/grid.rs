@@ -92,8 +92,8 @@ impl Grid {
     }
 
     /// How many whole cells would fit in the part of a rectangle that is within the bounds. A thin one counts its length.
-    pub fn cells_under(&self, rect: Rect) -> usize {
-        let [across, down] = rect.within(self.bounds).size().map(|metres| ((metres / self.cell_size) as usize).max(1));
+    pub fn cells_under(&self, rect: Rect) -> u64 {
+        let [across, down] = rect.within(self.bounds).size().map(|metres| ((metres / self.cell_size) as u64).max(1));
         if rect.meets(self.bounds) { across * down } else { 0 }
     }
 }

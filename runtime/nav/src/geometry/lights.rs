@@ -25,6 +25,8 @@ struct Glow {
 pub(crate) struct Lights {
     grid: Grid,
     clusters: Vec<BTreeMap<LightId, Glow>>,
+    /// The cells under each light, summed.
+    pub covered: u64,
 }
 
 pub(crate) fn footprint(light: &Light) -> Rect {
@@ -40,10 +42,11 @@ impl Glow {
 
 impl Lights {
     pub fn new(grid: Grid) -> Self {
-        Self { grid, clusters: vec![BTreeMap::new(); grid.cluster_count()] }
+        Self { grid, clusters: vec![BTreeMap::new(); grid.cluster_count()], covered: 0 }
     }
 
     pub fn insert(&mut self, id: LightId, light: &Light) {
+        self.covered += self.grid.cells_under(footprint(light));
         let [red, green, blue] = light.color;
         let strength = if light.lit { light.intensity * ((red + green + blue) / 3.0) } else { 0.0 };
         for cluster in self.grid.clusters_in(footprint(light)) {
@@ -52,6 +55,7 @@ impl Lights {
     }
 
     pub fn remove(&mut self, id: LightId, light: &Light) {
+        self.covered -= self.grid.cells_under(footprint(light));
         for cluster in self.grid.clusters_in(footprint(light)) {
             self.clusters[cluster].remove(&id);
         }

@@ -49,9 +49,9 @@ impl IndexedMesh {
             let footprint = Rect::around(corners);
             let [across, down] = footprint.within(grid.bounds).size().map(|metres| metres / grid.cell_size);
             let area = Polygon::of(&corners).ground_area() / (grid.cell_size * grid.cell_size);
-            if footprint.meets(grid.bounds) { area.min(across * down).max(across.max(down)) as usize } else { 0 }
+            if footprint.meets(grid.bounds) { area.min(across * down).max(across.max(down)) as u64 } else { 0 }
         });
-        if cells.sum::<usize>() > limits::COVERED_CELLS {
+        if cells.sum::<u64>() > limits::COVERED_CELLS as u64 {
             let limit = limits::COVERED_CELLS;
             return Err(LevelError::new(format!(
                 "the mesh's faces cover more than the limit of {limit} cells; {TOO_LARGE}"

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Level;
 use crate::error::LevelError;
 use crate::float_mode::FloatMode;
-use crate::geometry::lights;
+use crate::geometry::{check_cover, lights};
 use crate::limits;
 use crate::math::{Point, Rect};
 use crate::spec::{Area, AreaId, Blocks, BoxId, DoorId, Light, LightId, Link, LinkId, PlacedBox, PlacedLink, Solid};
@@ -71,6 +71,7 @@ impl Level {
     /// Adds a box that may stop only sight, or only movement.
     pub fn add_box_blocking(&mut self, solid: Solid, blocks: Blocks) -> Result<BoxId, LevelError> {
         solid.validate()?;
+        check_cover("boxes", self.geometry.boxes_near.covered + self.geometry.grid.cells_under(solid.footprint()))?;
         let id = BoxId(self.new_id("boxes", self.geometry.fixtures.boxes.len())?);
         self.edit(|level, stale| level.put_box(id, Some(PlacedBox { solid, blocks }), stale));
         Ok(id)
@@ -102,6 +103,8 @@ impl Level {
     /// Adds an area, on top of any others.
     pub fn add_area(&mut self, area: Area) -> Result<AreaId, LevelError> {
         area.validate()?;
+        let cells = self.geometry.grid.cells_under(area.bounds.footprint());
+        check_cover("areas", self.geometry.areas_near.covered + cells)?;
         let id = AreaId(self.new_id("areas", self.geometry.fixtures.areas.len())?);
         self.edit(|level, stale| level.put_area(id, Some(area), stale));
         Ok(id)
@@ -128,6 +131,7 @@ impl Level {
 
     pub fn add_light(&mut self, light: Light) -> Result<LightId, LevelError> {
         light.validate()?;
+        check_cover("lights", self.geometry.lights.covered + self.cells_lit_by(&light))?;
         let id = LightId(self.new_id("lights", self.geometry.fixtures.lights.len())?);
         self.edit(|level, stale| level.put_light(id, Some(light), stale));
         Ok(id)
@@ -140,7 +144,11 @@ impl Level {
     /// Replaces a light, to move or dim it.
     pub fn set_light(&mut self, id: LightId, light: Light) -> Result<(), LevelError> {
         light.validate()?;
-        self.known_light(id)?;
+        let (before, after) = (self.cells_lit_by(self.known_light(id)?), self.cells_lit_by(&light));
+        // Restored edits may have taken the level past the limit, and its lights must still switch.
+        if after > before {
+            check_cover("lights", self.geometry.lights.covered - before + after)?;
+        }
         self.edit(|level, stale| level.put_light(id, Some(light), stale));
         Ok(())
     }
@@ -191,6 +199,10 @@ impl Level {
 
     fn known_light(&self, id: LightId) -> Result<&Light, LevelError> {
         self.light(id).ok_or_else(|| LevelError::new(format!("the level has no light with id {}", id.0)))
+    }
+
+    fn cells_lit_by(&self, light: &Light) -> u64 {
+        self.geometry.grid.cells_under(lights::footprint(light))
     }
 
     fn new_id(&mut self, kind: &str, present: usize) -> Result<u32, LevelError> {

@@ -83,9 +83,15 @@ impl Mask {
     pub(super) fn validate(&self) -> Result<(), LevelError> {
         check_grid_size(self.size[0] as f64, self.size[1] as f64)?;
         let is_near = |tile: &[i32; 2]| tile.iter().all(|cells| cells.unsigned_abs() <= 1 << 27);
+        let is_cut_from_it = |finer: &Self| {
+            finer.finer.is_none()
+                && finer.size == self.size.map(|tiles| tiles * Self::PARTS as usize)
+                && finer.validate().is_ok()
+        };
         let is_sound = self.size[0].checked_mul(self.size[1]) == Some(self.blocked.len())
             && is_near(&self.first)
-            && self.thin_walls.iter().all(|(tile, axis)| is_near(tile) && *axis < 2);
+            && self.thin_walls.iter().all(|(tile, axis)| is_near(tile) && *axis < 2)
+            && self.finer.as_deref().is_none_or(is_cut_from_it);
         if is_sound { Ok(()) } else { Err(LevelError::new("the tiles do not fit their grid")) }
     }
 

@@ -198,6 +198,12 @@ fn a_broken_file_is_refused_with_its_name_and_the_place() {
         ("a.tmx", tmx(1, 1, &(csv("a", "1") + &csv("b", "1"))), "a.tmx: nothing says what blocks"),
         ("a.tmx", tmx(1, 1, r#"<tileset firstgid="1" source="b.tsx"/>"#), "b.tsx: cannot read it"),
         ("a.tmx", tmx(1, 1, &"<group>".repeat(100_000)), "a.tmx:2:1: elements nest deeper than the limit of 64"),
+        (
+            "a.tmx",
+            tmx(1, 1, &"<group/>".repeat(10_001)),
+            "a.tmx:2:80001: there are more than the limit of 10000 layers",
+        ),
+        ("a.tmj", tmj(&format!(r#""layers": [{{ "name": "{:257}" }}]"#, "a")), r#"a.tmj: the name that starts "a "#),
         ("a.tmx", "<map>\n<layer>".into(), "a.tmx:2:1: the XML is cut short"),
         ("a.tmj", "{\n\"width\": \"wide\"".into(), "a.tmj:2:15: not a Tiled map: invalid type"),
         ("a.glb", "version https://git-lfs.github.com/spec/v1".into(), "a.glb: this is a Git LFS pointer"),
@@ -254,6 +260,26 @@ fn a_mesh_in_other_axes_and_units_is_converted_and_its_materials_are_areas() {
     for axes in ["x,y", "x,x,z", "x,y,w", "--x,y,z", "x,y,z,x"] {
         assert!(axes.parse::<npcc_nav::Axes>().is_err(), "{axes}");
     }
+}
+
+#[test]
+fn a_material_whose_name_is_too_long_for_a_kind_gets_a_warning() {
+    let mesh = format!("v 0 0 0\nv 9 0 0\nv 0 0 9\nusemtl {}\nf 1 2 3", "m".repeat(257));
+    let file = open(&[("a.obj", &mesh)], |_| ()).unwrap();
+    assert!(warnings(&file).concat().ends_with("is plain floor, since the limit is 65535 kinds of 256 bytes each"));
+    assert_eq!(built(file.spec).area_at([1.0, 0.0, 1.0]), None);
+}
+
+#[test]
+fn a_saved_map_whose_finer_tiles_are_damaged_is_refused() {
+    let post = r#"<objectgroup name="collision"><object x="4" y="4" width="8" height="8"/></objectgroup>"#;
+    let mut saved = serde_json::to_value(open(&[("a.tmx", &tmx(2, 2, post))], |_| ()).unwrap().spec).unwrap();
+    assert!(Level::new(serde_json::from_value(saved.clone()).unwrap()).is_ok());
+    saved["terrain"]["Mask"]["finer"]["blocked"].as_array_mut().unwrap().truncate(1);
+    assert_eq!(
+        Level::new(serde_json::from_value(saved).unwrap()).unwrap_err().message,
+        "the tiles do not fit their grid"
+    );
 }
 
 #[test]

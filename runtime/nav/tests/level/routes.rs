@@ -289,3 +289,25 @@ fn a_link_costs_its_length_in_three_dimensions() {
         assert!(links_taken == 0 || (route.length - 10.0).abs() < 0.01, "{route:?}");
     }
 }
+
+#[test]
+fn levels_at_the_ends_of_each_range_get_an_answer() {
+    for origin in [0.0, 3.0e4, 9.0e6] {
+        for (cell_size, cells) in [(0.001, 70.0), (0.001, 1000.0), (0.05, 70.0), (10_000.0, 70.0)] {
+            let side = cell_size * cells;
+            let at = |x: f32, y: f32, z: f32| [origin + x * side, y, origin + z * side];
+            let vertices = vec![at(0.0, 0.0, 0.1), at(0.9, 0.3, 0.0), at(0.3, 0.0, 1.0), at(0.3, 3.0, 0.9)];
+            let mut spec = LevelSpec::flat([origin, origin, origin + side, origin + side]);
+            spec.cell_size = cell_size;
+            spec.terrain = Some(Terrain::Mesh(Mesh { vertices, triangles: vec![[0, 1, 2], [1, 2, 3]] }));
+            spec.boxes.push(Solid { min: at(0.4, 0.0, 0.4), max: at(0.6, 1.0, 0.6) });
+            spec.lights.push(Light::new(at(0.2, 1.0, 0.2), side));
+            // Far from the origin, the least of them round to nothing.
+            let Ok(level) = npcc_nav::Level::new(spec) else { continue };
+            for body in [PERSON.with_stealth(true), Body::new(0.0, 0.0).with_fly(1.0e7)] {
+                let route = level.walkable(body).route(at(0.1, 0.0, 0.1), at(0.9, 0.0, 0.9));
+                assert!(route.length.is_finite(), "{origin} {cell_size}: {route:?}");
+            }
+        }
+    }
+}

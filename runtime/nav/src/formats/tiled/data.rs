@@ -6,7 +6,8 @@ use base64::Engine;
 
 use super::model::Chunk;
 use crate::error::LevelError;
-use crate::formats::text::quoted;
+use crate::formats::text::{check_name, quoted};
+use crate::formats::walls::check_layer_count;
 use crate::limits;
 use crate::spec::check_grid_size;
 
@@ -16,13 +17,20 @@ pub(super) enum Data<'a> {
     Base64 { text: &'a str, compression: &'a str },
 }
 
-/// Decodes the chunks of one map, and counts their tiles so that a small file cannot ask for endless memory.
+/// Decodes the chunks of one map, and counts its layers and tiles so that a small file cannot ask for endless memory.
 #[derive(Default)]
 pub(super) struct Decoder {
+    layers: usize,
     tiles: usize,
 }
 
 impl Decoder {
+    /// Counts a layer or a group.
+    pub fn begin_layer(&mut self, name: &str) -> Result<(), LevelError> {
+        self.layers += 1;
+        check_layer_count(self.layers).and(check_name(name))
+    }
+
     pub fn chunk(&mut self, layer: &str, first: [i32; 2], size: [u32; 2], data: Data) -> Result<Chunk, LevelError> {
         let in_layer = |message: String| LevelError::new(format!("layer {}: {message}", quoted(layer)));
         check_grid_size(f64::from(size[0]), f64::from(size[1])).map_err(|error| in_layer(error.message))?;

@@ -144,6 +144,7 @@ pub(super) fn template(text: &str) -> Result<Template, LevelError> {
 
 fn add_layers(layers: Vec<LayerJson>, outer: &Nesting, decoder: &mut Decoder, map: &mut Map) -> Result<(), LevelError> {
     for layer in layers {
+        decoder.begin_layer(&layer.name)?;
         let nesting = outer.inside(&layer.name, [layer.offsetx, layer.offsety], properties(&layer.properties));
         let content = match &*layer.r#type {
             "tilelayer" => {

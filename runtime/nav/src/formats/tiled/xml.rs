@@ -143,6 +143,7 @@ fn properties(owner: Node) -> Properties {
 fn add_layers(parent: Node, outer: &Nesting, decoder: &mut Decoder, map: &mut Map) -> Parsed<()> {
     for node in parent.children().filter(|node| matches!(node.tag_name().name(), "group" | "layer" | "objectgroup")) {
         let name = node.attribute("name").unwrap_or("");
+        decoder.begin_layer(name).map_err(|fault| error(node, fault.message))?;
         let offset = [optional(node, "offsetx")?.unwrap_or(0.0), optional(node, "offsety")?.unwrap_or(0.0)];
         let nesting = outer.inside(name, offset, properties(node));
         let content = match node.tag_name().name() {
