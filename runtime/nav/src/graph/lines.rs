@@ -12,6 +12,9 @@ use crate::math::{Flat, Rect, flat, unsigned_zero};
 
 /// Along one axis.
 pub(super) const MAX_LINES: usize = 512;
+/// Between even lines, in metres. The margin round a cluster does not shrink with its cells, so with cells of a millimetre
+/// it would hold hundreds of times the cluster's own columns.
+const MIN_SPACING: f32 = 0.01;
 
 pub(super) struct Lines {
     /// Along x and along z, ascending once finished.
@@ -49,7 +52,7 @@ impl Lines {
 
     /// Fills a rectangle with lines that are a multiple of `spacing` from `origin`.
     pub fn add_even(&mut self, rect: Rect, origin: Flat, spacing: f32) {
-        let rect = rect.within(self.window);
+        let (rect, spacing) = (rect.within(self.window), spacing.max(MIN_SPACING));
         for axis in (0..2).filter(|_| !rect.is_empty()) {
             let [first, last] = [rect.min, rect.max].map(|corner| floor((corner[axis] - origin[axis]) / spacing));
             (first..=last + 1).for_each(|line| self.add(axis, origin[axis] + line as f32 * spacing));

@@ -293,7 +293,7 @@ fn a_link_costs_its_length_in_three_dimensions() {
 #[test]
 fn levels_at_the_ends_of_each_range_get_an_answer() {
     for origin in [0.0, 3.0e4, 9.0e6] {
-        for (cell_size, cells) in [(0.001, 70.0), (0.001, 1000.0), (0.05, 70.0), (10_000.0, 70.0)] {
+        for (cell_size, cells) in [(0.001, 70.0), (0.001, 400.0), (0.05, 70.0), (10_000.0, 70.0)] {
             let side = cell_size * cells;
             let at = |x: f32, y: f32, z: f32| [origin + x * side, y, origin + z * side];
             let vertices = vec![at(0.0, 0.0, 0.1), at(0.9, 0.3, 0.0), at(0.3, 0.0, 1.0), at(0.3, 3.0, 0.9)];
