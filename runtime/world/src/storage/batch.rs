@@ -9,7 +9,7 @@ use super::population::flags;
 use super::prefetch::Prefetch;
 use super::simd::{LaneSet, SimdLevel};
 
-/// The columns that one thread may write. Whatever a feature reads of the wider world is handed to it apart.
+/// The columns that one thread may write. Whatever a feature reads of the wider world comes in a context of its own.
 pub(crate) struct Batch<'a> {
     pub simd: SimdLevel,
     pub tick: u64,
@@ -18,7 +18,7 @@ pub(crate) struct Batch<'a> {
     pub first_row: usize,
     /// The lanes in use. Those that are not awake must keep their state and emit nothing.
     pub lanes: usize,
-    /// A pass may leave out the vectors that have none of these.
+    /// The lanes that are awake. A pass may leave out the vectors that have none.
     pub awake: LaneSet,
     pub state: &'a mut [Cells],
     /// Starts with leftovers from another batch.

@@ -31,7 +31,7 @@ pub(crate) enum Effect {
     HostCancel {
         leaf: usize,
     },
-    /// `to` is a reference, and means something only without an audience. `words` are in the batch's payloads.
+    /// A message to an audience, or with none, to the reference `to`. `words` is a range of the batch's payloads.
     Send {
         message: MessageId,
         audience: Option<Audience>,

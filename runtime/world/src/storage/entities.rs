@@ -8,12 +8,12 @@
 use npcc_core::lane::Cells;
 use npcc_core::model::{FactKind, Point};
 use npcc_core::program::body;
+use npcc_nav::DoorId;
 use serde::{Deserialize, Serialize};
 
 use super::columns::Lanes;
 use super::reuse::clone_in_place;
 use crate::values::{Entity, Error, MAX_ENTITIES, Result, Value};
-use npcc_nav::DoorId;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Player {
@@ -69,7 +69,7 @@ impl Roster {
         Ok(Entity { id, reference })
     }
 
-    /// Leaves it with this many doors, of which the first `kept` are the entities that they were.
+    /// Leaves the roster with `count` doors. The first `kept` keep their entities, and the rest get new ones.
     pub fn set_doors(&mut self, kept: usize, count: usize) {
         for door in self.doors.split_off(kept.min(count).min(self.doors.len())) {
             self.retire(door);
@@ -145,6 +145,7 @@ impl Directory {
         write(if entity.is_player() { &mut self.player_facts } else { &mut self.npcs }, entity, listing);
     }
 
+    /// Notes the index of each player, from the `from`-th on.
     pub fn list_players(&mut self, players: &[Player], from: usize) {
         for (row, player) in players.iter().enumerate().skip(from) {
             write(&mut self.players, player.entity, Listing { id: player.entity.id, ty: 0, row: row as u32 });
@@ -263,6 +264,7 @@ pub(crate) fn sparse_get<T>(entries: &[(Entity, T)], entity: Entity) -> Option<&
     entries.binary_search_by_key(&entity, |entry| entry.0).ok().map(|index| &entries[index].1)
 }
 
+/// Sets, or with none removes, an entity's entry in such a list.
 pub(crate) fn sparse_set<T>(entries: &mut Vec<(Entity, T)>, entity: Entity, value: Option<T>) {
     match (entries.binary_search_by_key(&entity, |entry| entry.0), value) {
         (Ok(index), Some(value)) => entries[index].1 = value,

@@ -4,24 +4,27 @@
 use std::sync::Arc;
 
 use npcc_core::lane::{Cells, Column};
+use npcc_core::model::Movement;
 use npcc_core::program::Kind;
 use npcc_nav::{Agent, Body, Level, Passage, Permits, Walkable};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::columns::Lanes;
 use super::layout::LayoutBuilder;
-use npcc_core::model::Movement;
 
 /// For how many ticks an NPC leaves a link or door out of its routes after failing to cross it.
 const BARRED_TICKS: u32 = 300;
+/// How many it can leave out at once.
 const BARS: Column = 4;
 
 #[derive(Clone)]
 pub(crate) struct Mobility {
     /// Without stealth, and with it.
     agents: [Agent; 2],
+    /// Each kind of link or door that it may cross, with the cost.
     crossings: Vec<(Arc<str>, f32)>,
-    /// Types that agree on this and on their bodies can share a search. It is 0 with no areas or crossings.
+    /// A hash of the costs of its areas and crossings, or 0 with none. Types that agree on this and on their bodies can
+    /// share a search.
     pub terms: u64,
     /// In a level, for a type with crossings.
     pub columns: Option<PermitColumns>,
@@ -120,7 +123,7 @@ impl PermitColumns {
         self.set_bar(state, lane, free.min(BARS - 1), (passage, tick.wrapping_add(BARRED_TICKS)));
     }
 
-    /// Returns whether there were any whose time is up.
+    /// Lifts the bars whose time is up, and returns whether there were any. Ticks may wrap round.
     pub fn lift_expired(self, state: &mut [Cells], lane: usize, tick: u32) -> bool {
         let expired =
             self.barred(state, lane).take_while(|(_, end)| end.wrapping_sub(tick).wrapping_sub(1) >= BARRED_TICKS);

@@ -7,13 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::values::Entity;
 
+/// Names of the gone are dropped once there are this many more names than twice the entities present.
+const SPARE_NAMES: usize = 1024;
+
 /// The name of one entity, or of a troop that was spawned one after another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "it serves only the npcc tools")]
 pub struct Naming {
     pub first: Entity,
     pub name: Arc<str>,
-    /// None for a lone entity.
+    /// The size of the troop, or none for a lone entity.
     pub count: Option<u32>,
 }
 
@@ -40,7 +43,7 @@ impl Names {
             return;
         }
         let names = Arc::make_mut(&mut self.0);
-        if naming.count.is_none() && names.len() > 2 * present + 1024 {
+        if naming.count.is_none() && names.len() > 2 * present + SPARE_NAMES {
             names.retain(|_, old| old.count.is_some() || is_present(old.first));
         }
         names.insert(naming.first.id, naming);

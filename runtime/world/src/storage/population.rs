@@ -36,7 +36,7 @@ pub(crate) struct Population {
 #[derive(Default)]
 pub(crate) struct StoredBatch {
     pub state: Columns,
-    /// Used in place of the worker's by types that sense in a pass of their own, before groups think.
+    /// Only for a type with groups. It senses in an earlier pass, so its inputs must outlast the worker's scratch columns.
     pub scratch: Columns,
 }
 

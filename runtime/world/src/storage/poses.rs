@@ -1,7 +1,8 @@
 //! Everyone as they were before this tick, as the table that kernels look entities up in.
 //!
-//! Two rows for each entity give its pose. After those come the *planes*, each with one word for every entity: a
-//! trait's fact, say. In both parts, players run from the highest reference down, then comes none, and then NPCs.
+//! It starts with each entity's [`Pose`], which a kernel reads as two rows of four words. After those come the *planes*,
+//! each with one word for every entity: a trait's fact, say. Both parts are in order of signed reference: players, then an
+//! entry for no entity, and then NPCs.
 
 use bytemuck::{Pod, Zeroable};
 use npcc_core::model::Point;
@@ -21,8 +22,9 @@ const POSE_WORDS: usize = size_of::<Pose>() / size_of::<u32>();
 #[derive(Default)]
 pub(crate) struct Poses {
     words: Vec<u32>,
-    /// How many entities there is room for, and the index of none among them.
+    /// How many entities there is room for.
     len: usize,
+    /// The index of reference 0, which stands for no entity.
     none: usize,
 }
 
@@ -76,7 +78,7 @@ impl Poses {
         self.pose(reference).allegiance
     }
 
-    /// The row of reference 0.
+    /// The row of four words at which reference 0 has its pose.
     pub fn base(&self) -> u32 {
         2 * self.none as u32
     }

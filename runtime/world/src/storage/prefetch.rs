@@ -12,20 +12,21 @@ use npcc_core::program::{Program, body};
 
 /// A world of fewer NPCs stays in cache, where fetching only costs time.
 pub const FROM_NPCS: usize = 32_768;
-/// When the runtime has added more columns than this, most are of lists that seldom fill.
-const FEW_ADDED: usize = 24;
+/// Only this many of the columns that the runtime adds are fetched. Any more are mostly of lists that seldom fill.
+const MAX_ADDED: usize = 24;
 /// A pass in Rust fetches a piece for every so many lanes.
 const PASS_STEP: usize = 16;
 /// The passes of movement, which come after the kernel.
 const LATER_PASSES: usize = 3;
-/// Up to this many pieces are fetched at once, rather than raise what a kernel fetches for every vector.
+/// If this few pieces do not divide among a kernel's vectors, they are fetched beforehand, which is cheaper than one more
+/// for every vector.
 const LEFT_OVER: usize = 4;
 
-/// The pieces (a few cache lines each) that a tick is likely to touch. `added` are the columns of the runtime, the log aside.
-/// Hearing reads ids, to pass over an NPC's own noises.
+/// The pieces (a few cache lines each) that a tick is likely to touch. `added` are the columns that the runtime has added,
+/// other than the log's. A type that `hears` also reads ids, to pass over an NPC's own noises.
 pub(crate) fn busy_pieces(program: &Program, added: Range<Column>, hears: bool) -> Vec<i64> {
     let mut columns = Vec::from_iter((body::FLAGS..=body::HEADING_Z).chain(hears.then_some(body::ID)));
-    columns.extend(program.busy_state.iter().copied().chain(program.move_status).chain(added.take(FEW_ADDED)));
+    columns.extend(program.busy_state.iter().copied().chain(program.move_status).chain(added.take(MAX_ADDED)));
     columns.sort_unstable();
     columns.dedup();
     pieces(columns.into_iter())
@@ -67,7 +68,8 @@ impl Prefetch<'_> {
         }
     }
 
-    /// Keeps as many pieces for each of these vectors, says how many that is, and fetches the few left over.
+    /// Shares the pieces evenly among a kernel's vectors, and fetches those left over at once. Returns the shared pieces,
+    /// and how many each vector gets.
     pub fn spread_over(mut self, vectors: usize) -> (Self, usize) {
         let each = self.pieces.len().saturating_sub(LEFT_OVER).div_ceil(vectors.max(1)).max(1);
         // WebAssembly kernels fetch nothing themselves.
@@ -105,6 +107,7 @@ fn fetch(cells: &[Cells], piece: i64) {
     }
 }
 
+/// Starts fetching the cache line at any address, valid or not.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub(crate) fn hint<T>(address: *const T) {

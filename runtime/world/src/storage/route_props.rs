@@ -11,13 +11,16 @@ use super::columns::Lanes;
 use super::population::{Population, flags};
 use super::reuse::clone_in_place;
 
+/// A table with fewer rows than this is never swept.
+const SWEPT_FROM: usize = 4096;
+
 /// The route table. A route is a head row (its length and a hash of its points) and then a row for
 /// each point; columns hold the row after the head. Row 0 is the head of the empty route, which
 /// columns may also give as 0. Where a route lies depends on history, so hashes and snapshots go by
 /// its content.
 pub(crate) struct RouteProps {
     rows: Vec<[u32; 4]>,
-    /// Only ever looked up, and checked against `rows` before use, so it may be out of date.
+    /// Where each route starts, by the hash of its points. It may lack some, and is never iterated.
     starts: Index,
     /// The size of the table after unused routes were last dropped.
     swept_rows: usize,
@@ -85,7 +88,7 @@ impl RouteProps {
 
     /// Drops the routes that none of `npcs` NPCs uses, once the table has grown by enough to pay for the pass.
     pub fn sweep<'a>(&mut self, npcs: usize, types: impl Iterator<Item = (&'a Layout, &'a mut Population)>) {
-        if self.rows.len() < 2 * self.swept_rows + npcs + 4096 {
+        if self.rows.len() < 2 * self.swept_rows + npcs + SWEPT_FROM {
             return;
         }
         let old = std::mem::take(self);

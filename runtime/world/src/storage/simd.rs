@@ -46,6 +46,8 @@ pub(crate) const WIDEST: usize = 16;
 pub(crate) const ROW: usize = 8;
 /// What is known of one NPC, kept together so that reading it at random takes one cache line.
 pub(crate) type Row = [u32; ROW];
+/// Adding this to a small number leaves the nearest whole one in the low bits, which is quicker than a saturating cast.
+pub(crate) const WHOLE: f32 = (1 << 23) as f32;
 
 #[inline(always)]
 pub(crate) const fn width<S: Simd>() -> usize {
@@ -79,9 +81,21 @@ pub(crate) fn counting<S: Simd>(simd: S) -> S::i32s {
     load(simd, &const { [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] })
 }
 
+/// How many lanes of a mask are set.
 #[inline(always)]
 pub(crate) fn count<S: Simd>(mask: impl SimdMask<S>) -> usize {
     mask.to_bitmask().count_ones() as usize
+}
+
+/// The indexes within a vector of the lanes that are set in `mask`.
+#[inline(always)]
+pub(crate) fn set_lanes<S: Simd>(mask: S::mask32s) -> impl Iterator<Item = usize> {
+    let mut bits = mask.to_bitmask();
+    std::iter::from_fn(move || {
+        let bit = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        (bit < width::<S>()).then_some(bit)
+    })
 }
 
 /// Each lane or the bound, whichever is less. In WebAssembly, `min` takes many instructions to mind NaN and signed zeros.
@@ -96,7 +110,7 @@ pub(crate) fn at_least<S: Simd>(lanes: S::f32s, bound: S::f32s) -> S::f32s {
     if cfg!(target_family = "wasm") { lanes.simd_lt(bound).select(bound, lanes) } else { lanes.max(bound) }
 }
 
-/// A vector for each word of the lanes' rows. Three perfect shuffles swap rows and columns.
+/// Transposes a row for each lane into a vector for each word, by three perfect shuffles.
 #[inline(always)]
 pub(crate) fn to_columns<S: Simd>(simd: S, row_of: impl Fn(usize) -> Row) -> [S::u32s; ROW] {
     let (mut rows, mut vectors) = ([[0; ROW]; WIDEST], [S::u32s::splat(simd, 0); ROW]);
@@ -115,7 +129,7 @@ pub(crate) fn to_columns<S: Simd>(simd: S, row_of: impl Fn(usize) -> Row) -> [S:
     vectors
 }
 
-/// The reverse of [`to_columns`]: it fills the first row for each lane.
+/// The reverse of [`to_columns`]: writes a row for each lane, at the start of `rows`.
 #[inline(always)]
 pub(crate) fn to_rows<S: Simd>(mut vectors: [S::u32s; ROW], rows: &mut [Row]) {
     for _ in 0..3 {
@@ -176,6 +190,30 @@ impl<S: Simd> Vector<S> {
         self.set_words(columns, column, numbers.bitcast());
     }
 
+    /// The x, y and z in three columns from `first`.
+    #[inline(always)]
+    pub fn points(self, columns: &[Cells], first: Column) -> [S::f32s; 3] {
+        [self.numbers(columns, first), self.numbers(columns, first + 1), self.numbers(columns, first + 2)]
+    }
+
+    /// Writes the lanes of `mask` and keeps the rest.
+    #[inline(always)]
+    pub fn blend_words(self, columns: &mut [Cells], column: Column, mask: S::mask32s, words: S::u32s) {
+        self.set_words(columns, column, mask.select(words, self.words(columns, column)));
+    }
+
+    #[inline(always)]
+    pub fn blend_numbers(self, columns: &mut [Cells], column: Column, mask: S::mask32s, numbers: S::f32s) {
+        self.blend_words(columns, column, mask, numbers.bitcast());
+    }
+
+    #[inline(always)]
+    pub fn blend_points(self, columns: &mut [Cells], first: Column, mask: S::mask32s, points: [S::f32s; 3]) {
+        for (column, numbers) in (first..).zip(points) {
+            self.blend_numbers(columns, column, mask, numbers);
+        }
+    }
+
     /// Writes the lanes of `mask`, in a column that seldom changes: a line that stays clean is never written back.
     #[inline(always)]
     pub fn change_words(self, columns: &mut [Cells], column: Column, mask: S::mask32s, words: S::u32s) {
@@ -191,6 +229,7 @@ impl<S: Simd> Vector<S> {
         (self.words(columns, column) & bits).simd_ne(0)
     }
 
+    /// `AWAKE` is the sign bit of the flags, so one comparison tests it.
     #[inline(always)]
     pub fn awake(self, state: &[Cells]) -> S::mask32s {
         self.words(state, body::FLAGS).bitcast::<S::i32s>().simd_lt(0)
@@ -199,12 +238,7 @@ impl<S: Simd> Vector<S> {
     /// The batch's lanes that are set in `mask`, for work too rare or irregular for vectors.
     #[inline(always)]
     pub fn lanes(self, mask: S::mask32s) -> impl Iterator<Item = usize> {
-        let (mut bits, first_lane) = (mask.to_bitmask(), self.first_lane);
-        std::iter::from_fn(move || {
-            let bit = bits.trailing_zeros() as usize;
-            bits &= bits.wrapping_sub(1);
-            (bit < width::<S>()).then_some(first_lane + bit)
-        })
+        set_lanes::<S>(mask).map(move |at| self.first_lane + at)
     }
 }
 
@@ -214,6 +248,7 @@ impl<S: Simd> Vector<S> {
 pub(crate) struct LaneSet([u64; BATCH / 64]);
 
 impl LaneSet {
+    /// The set of a batch's first `lanes` lanes.
     pub fn first(lanes: usize) -> Self {
         Self(std::array::from_fn(|word| !u64::MAX.unbounded_shl(lanes.saturating_sub(64 * word) as u32)))
     }

@@ -3,8 +3,9 @@
 use super::Area;
 use crate::storage::simd::*;
 
-/// A side of the picture has from 64 to 512 cells, so that it stays in the nearest caches.
-const SIDES: [usize; 2] = [64, 512];
+/// Cells along a side of the picture: at least a word of bits, and few enough to stay in the nearest caches.
+const MIN_SIDE: usize = 64;
+const MAX_SIDE: usize = 512;
 /// Keeps the arithmetic finite.
 const LONGEST_REACH: f32 = 1e30;
 
@@ -18,7 +19,7 @@ pub(crate) struct Coverage {
 
 impl Default for Coverage {
     fn default() -> Self {
-        Self { area: Area::EMPTY, cells_per_metre: [0.0; 2], side: SIDES[0], words: Vec::new() }
+        Self { area: Area::EMPTY, cells_per_metre: [0.0; 2], side: MIN_SIDE, words: Vec::new() }
     }
 }
 
@@ -32,10 +33,10 @@ impl Coverage {
         let extent = [0, 1].map(|axis| self.area.max[axis] - self.area.min[axis] + 1.0);
         // Cells much smaller than a disc would take longer to fill than they save.
         let wanted = (2.0 * extent[0].max(extent[1]) * count / widths) as usize;
-        self.side = wanted.clamp(SIDES[0], SIDES[1]).next_power_of_two();
+        self.side = wanted.clamp(MIN_SIDE, MAX_SIDE).next_power_of_two();
         self.cells_per_metre = extent.map(|metres| self.side as f32 / metres);
         self.words.clear();
-        self.words.reserve(SIDES[1] * SIDES[1] / 64);
+        self.words.reserve(MAX_SIDE * MAX_SIDE / 64);
         self.words.resize(self.side * self.side / 64, 0);
         for Area { min, max } in squares {
             let ([left, top], [right, bottom]) = (self.cell(min), self.cell(max));

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use super::{Area, Grid, ID, X, Z, greater, lesser};
+use super::{Area, Grid, ID, LEAST_RADIUS, RADIUS_SLACK, X, Z, greater, lesser};
 use crate::storage::simd::*;
 
 /// The most that may be asked for.
@@ -12,23 +12,27 @@ const GATHERED: usize = 48;
 const ROOM: usize = GATHERED + WIDEST;
 /// A search first covers the ground that should hold this many times what it wants.
 const SURPLUS: f32 = 1.7;
-/// The share of a squared rise that is sure to be in a squared distance, since adding it may have rounded down.
+/// How much wider each ring is than the last: after one that found nothing, and after one that found too few.
+const GROWTH_IF_EMPTY: f32 = 4.0;
+const GROWTH: f32 = 1.6;
+/// The share of a squared difference in height that is sure to be in a squared distance, since adding it may have rounded down.
 pub(crate) const LEAST_RISE: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// Where to look in one grid.
 pub(crate) struct Search {
     pub from: [f32; 2],
-    /// What part of a unit disc can hold anything wanted, and what share of its area that is.
+    /// The rectangle round the part of a unit disc that can hold anything wanted, such as a cone of sight.
     pub shape: Area,
+    /// That part's share of the disc's area.
     pub share: f32,
-    /// The least by which any squared distance exceeds that on the ground.
+    /// The square of the least difference in height between the searcher and any entry.
     pub rise_squared: f32,
 }
 
 impl Search {
     #[inline(always)]
     pub fn all_round(from: [f32; 2]) -> Self {
-        Self { from, shape: Area { min: [-1.001; 2], max: [1.001; 2] }, share: 1.0, rise_squared: 0.0 }
+        Self { from, shape: Area { min: [-RADIUS_SLACK; 2], max: [RADIUS_SLACK; 2] }, share: 1.0, rise_squared: 0.0 }
     }
 }
 
@@ -40,6 +44,7 @@ pub(crate) struct Nearest {
     /// What the caller knows each entry by.
     tags: [u32; ROOM],
     len: usize,
+    /// What `len` was after the last sort.
     sorted: usize,
     wanted: usize,
     /// The squared distance and id that an entry must come before.
@@ -60,9 +65,10 @@ impl Nearest {
         self.limit = (f32::MAX.to_bits() as i32, i32::MAX);
     }
 
-    /// Adds what a grid holds within reach, in ever wider rings until nothing farther could matter. For the vector of
-    /// entries at an index, `measure` gives squared distances, none below that on the ground, which are wanted at all, and
-    /// their tags.
+    /// Adds what a grid holds within reach, in ever wider rings until nothing farther could matter.
+    ///
+    /// For the vector of entries at an index, `measure` returns their squared distances, which of them are wanted at all,
+    /// and their tags. No distance may be less than that on the ground.
     #[inline(always)]
     pub fn gather<S: Simd, const N: usize>(
         &mut self,
@@ -82,7 +88,7 @@ impl Nearest {
         // Past this, a ring would scan much of the grid, so the next may as well be the last.
         let (gap, widest_step) = (gap.sqrt(), 0.25 * grid.table_side());
         let mut step = (grid.room * self.wanted as f32 * (SURPLUS / PI) / search.share).sqrt();
-        let (mut inner, alone) = (-1, self.len == 0);
+        let (mut inner, started_empty) = (-1, self.len == 0);
         loop {
             let before = self.len;
             let ring = if step > 0.0 && step < widest_step {
@@ -92,7 +98,7 @@ impl Nearest {
             };
             let squared = lesser(lesser(ring, reach_squared), self.farthest());
             let on_the_ground = greater(squared - search.rise_squared * LEAST_RISE, 0.0);
-            let (radius, outer) = (on_the_ground.sqrt() + 1e-18, squared.to_bits() as i32);
+            let (radius, outer) = (on_the_ground.sqrt() + LEAST_RADIUS, squared.to_bits() as i32);
             let area = Area {
                 min: [x + shape.min[X] * radius, z + shape.min[Z] * radius],
                 max: [x + shape.max[X] * radius, z + shape.max[Z] * radius],
@@ -109,7 +115,7 @@ impl Nearest {
                     self.offer(simd, present & wanted & in_ring, [squared, ids], tags);
                 },
             );
-            if self.len >= self.wanted && alone {
+            if self.len >= self.wanted && started_empty {
                 // All that were found lie within this ring, so sorting can wait until the order is wanted.
                 self.limit = self.limit.min((outer, i32::MAX));
             } else if self.len >= self.wanted {
@@ -118,7 +124,7 @@ impl Nearest {
             if self.limit.0 <= outer || reach_squared <= squared {
                 return;
             }
-            (inner, step) = (outer, step * if self.len == before { 4.0 } else { 1.6 });
+            (inner, step) = (outer, step * if self.len == before { GROWTH_IF_EMPTY } else { GROWTH });
         }
     }
 
@@ -171,6 +177,7 @@ impl Nearest {
 
     #[inline(always)]
     fn offer<S: Simd>(&mut self, simd: S, wanted: S::mask32s, [squared, ids]: [S::i32s; 2], tags: S::u32s) {
+        // A true mask is -1, so adding it makes the comparison "less or equal" for the lanes with lower ids.
         let taken = wanted & (squared + ids.simd_lt(self.limit.1).to_vector()).simd_lt(self.limit.0);
         let at = self.len.min(GATHERED);
         store(squared.compress(taken), &mut self.squared[at..]);

@@ -1,6 +1,6 @@
 //! Every entry's own nearest few, worked out for a vector of entries at a time.
 //!
-//! Entries that follow each other in a grid stand close together, so they can share one list of
+//! Entries that follow each other in a grid stand close together, so a *huddle* of them can share one list of
 //! candidates. Each candidate is then passed down a chain of `min` and `max` that keeps all their
 //! shortlists sorted, with no branch. A key packs the top of a squared distance over the candidate's
 //! place in the list, so where two distances are too close to call, the shortlist is left unsure and
@@ -15,6 +15,7 @@ pub(crate) const SHORTLIST: usize = ROW;
 /// Indexes of entries, nearest first, and then [`NOBODY`].
 pub(crate) type Shortlist = [u32; SHORTLIST];
 pub(crate) const NOBODY: u32 = i32::MAX as u32;
+/// Stands for a shortlist that [`Grid::sure_shortlist`] must work out.
 pub(crate) const UNSURE: Shortlist = [u32::MAX; SHORTLIST];
 
 /// The further words of an entry: the heights of its bottom and top, and its radius.
@@ -23,16 +24,22 @@ const TOP: usize = 4;
 const RADIUS: usize = 5;
 pub(crate) const WORDS: usize = 6;
 
+/// The most that a huddle can rank.
 const CANDIDATES: usize = 256;
-/// Ground that holds more entries than this is not even looked through for them.
+/// Ground that holds more entries than this is taken to have too many candidates, without a scan.
 const SCANNED: usize = 4 * CANDIDATES;
+/// The low bits of a key, which hold the candidate's place in the list.
 const PLACE_BITS: i32 = CANDIDATES as i32 - 1;
 /// A place in the list that always holds [`NOBODY`].
 const EMPTY_PLACE: usize = CANDIDATES + WIDEST;
 /// Candidates are first taken from the ground that should hold this many times what is wanted.
 const SURPLUS: f32 = 2.2;
-/// Later ones take it from this many times as far as the last few needed.
+/// Later huddles take candidates from this many times as far as the last few needed.
 const MARGIN: f32 = 1.2;
+/// A huddle tries this many reaches, shrinking one that takes in too many candidates and growing one with too few.
+const ATTEMPTS: usize = 4;
+const SHRINK: f32 = 0.3;
+const GROW: f32 = 1.6;
 /// How many cells apart along a row, for each lane of a vector, entries may be and still share candidates.
 const SPREAD: f32 = 0.6;
 
@@ -55,7 +62,7 @@ fn handicap<S: Simd>(own: S::f32s, other: S::f32s, widest: f32) -> S::f32s {
     (own + widest) * (own + widest) - (own + other) * (own + other)
 }
 
-/// With room to store a vector past the last.
+/// The entries near a huddle. Each array has room to store a vector past the last of them.
 struct Candidates {
     x: [f32; CANDIDATES + WIDEST],
     z: [f32; CANDIDATES + WIDEST],
@@ -64,7 +71,7 @@ struct Candidates {
 }
 
 impl Grid<WORDS> {
-    /// `radius` is the room between two entries, if the second is of the greatest size.
+    /// `radius` is in metres between the edges of two entries of the greatest size.
     #[inline(always)]
     pub fn nearness<S: Simd>(&self, simd: S, most: usize, radius: f32) -> Nearness {
         let [narrowest, widest] = self.span(simd, RADIUS);
@@ -106,15 +113,15 @@ impl Grid<WORDS> {
                 let most = among.select(handicap::<S>(radii, radii, widest), S::f32s::splat(simd, 0.0)).reduce_max();
                 lesser((usual * usual + most).sqrt(), near.radius)
             });
-            for _ in 0..4 {
+            for _ in 0..ATTEMPTS {
                 if !self.collect(simd, area, reach, &mut candidates) {
-                    (reach, usual) = (reach * 0.3, usual * 0.3);
+                    (reach, usual) = (reach * SHRINK, usual * SHRINK);
                 } else if let Some(needed) = self.rank(simd, near, reach, start, &candidates, lists) {
                     // The next huddle is beside this one, and likely to be as crowded.
                     usual = lesser(0.5 * (usual + needed * MARGIN), near.radius);
                     break;
                 } else {
-                    reach = lesser(reach * 1.6, near.radius);
+                    reach = lesser(reach * GROW, near.radius);
                 }
             }
         }
@@ -167,11 +174,12 @@ impl Grid<WORDS> {
     #[inline(always)]
     fn collect<S: Simd>(&self, simd: S, area: Area, reach: f32, candidates: &mut Candidates) -> bool {
         let ([left, top], [right, bottom]) = (area.min, area.max);
-        let (ground, mut len) = (Area::around(area.min, reach).union(Area::around(area.max, reach)), 0);
-        self.for_each_row(ground, |first, end| len += (end - first) as usize);
-        if std::mem::take(&mut len) > SCANNED {
+        let (ground, mut to_scan) = (Area::around(area.min, reach).union(Area::around(area.max, reach)), 0);
+        self.for_each_row(ground, |first, end| to_scan += (end - first) as usize);
+        if to_scan > SCANNED {
             return false;
         }
+        let mut len = 0;
         self.scan(
             simd,
             ground,
@@ -191,7 +199,8 @@ impl Grid<WORDS> {
         len <= CANDIDATES
     }
 
-    /// Writes the shortlists that it can be sure of. It returns how far they reach, unless a longer reach would make more sure.
+    /// Writes the shortlists that it can be sure of, and returns the distance of the farthest entry in any. Returns none if
+    /// some list needs candidates from beyond `reach`.
     #[inline(always)]
     fn rank<S: Simd>(
         &self,
