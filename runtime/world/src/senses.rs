@@ -11,6 +11,8 @@ mod explain;
 mod hearing;
 mod memory;
 mod noises;
+mod output;
+mod rays;
 mod setting;
 mod sight;
 mod targets;
@@ -75,11 +77,12 @@ pub(crate) struct SenseIndex {
 
 /// One type's settings and columns. A sense that nothing would notice is left out.
 pub(crate) struct Senses {
-    /// What inputs read with nothing sensed: these words, and in these points the NPC's own position.
+    /// Inputs, each with the word that it reads when nothing is sensed.
     blanks: Vec<(Column, u32)>,
+    /// The inputs that are points, which then read the NPC's own position.
     blank_points: Vec<Column>,
     sight: Option<Sight>,
-    /// Its sight's shape, even where nothing reads `sensed`.
+    /// The shape of its sight, which queries and strikes need even where `sight` is left out.
     vision: Option<Vision>,
     hearing: Option<Hearing>,
     awareness: Option<Awareness>,
@@ -94,15 +97,15 @@ pub(crate) struct SenseContext<'a> {
     pub level: Option<&'a Level>,
     pub directory: &'a Directory,
     pub poses: &'a Poses,
-    /// The NPCs for which it is not 1.
+    /// The visibility of each NPC for which it is not 1.
     pub visibility: &'a [(Entity, f32)],
-    /// Those of the batch's type.
+    /// The factions of the batch's type.
     pub factions: &'a FactionTable,
     /// The host's answers to the rays of [`Senses::collect_rays`], from this batch's first on.
     pub host_rays: Option<&'a [bool]>,
 }
 
-/// One type, as one that may look and be looked at.
+/// What the index needs of one type, whose NPCs may both look and be looked at.
 #[derive(Clone, Copy)]
 pub(crate) struct SensedType<'a> {
     pub senses: &'a Senses,
@@ -116,11 +119,11 @@ pub(crate) struct SensedType<'a> {
 pub(crate) struct Scene<'a> {
     pub simd: SimdLevel,
     pub players: &'a [Player],
-    /// The NPCs for which it is not 1.
+    /// The visibility of each NPC for which it is not 1.
     pub visibility: &'a [(Entity, f32)],
     pub noises: &'a [Noise],
     pub level: Option<&'a Level>,
-    /// An explanation also lists NPCs that are out of range.
+    /// Whether to index even the NPCs that nobody is in range of, which an explanation lists.
     pub is_explained: bool,
 }
 
@@ -184,7 +187,7 @@ impl Senses {
             awareness.update(batch);
         }
         self.memory.update(batch);
-        if let Some((walls, level)) = self.walls.as_ref().zip(context.level) {
+        if let (Some(walls), Some(level)) = (&self.walls, context.level) {
             walls.probe(batch, level);
         }
     }
@@ -197,7 +200,7 @@ impl Senses {
         let is_admitted = dispatch!(SimdLevel::baseline(), simd => {
             view.admits_one(simd, &eye, pos, visibility, is_lit)
         });
-        is_admitted && level.is_none_or(|level| level.sees_thing(eye.pos, tracking::chest(pos)))
+        is_admitted && level.is_none_or(|level| level.sees_thing(eye.pos, cone::chest(pos)))
     }
 
     /// A lane's cones, and its close range.
@@ -209,7 +212,7 @@ impl Senses {
     /// The ray that a strike takes: from a lane's eye to the chest of a victim at `pos`.
     pub fn strike_ray(&self, state: &[Cells], lane: usize, pos: Point) -> [Point; 2] {
         let [x, y, z] = state.point(body::POS, lane);
-        [[x, y + self.vision.as_ref().map_or(DEFAULT_EYE_HEIGHT, |vision| vision.eye_height), z], tracking::chest(pos)]
+        [[x, y + self.vision.as_ref().map_or(DEFAULT_EYE_HEIGHT, |vision| vision.eye_height), z], cone::chest(pos)]
     }
 
     /// Call before the references of removed entities are cleared from a batch.
@@ -253,74 +256,4 @@ fn blank_inputs() -> impl Iterator<Item = (Input, u32)> {
         [TargetDist, NoiseDist, NearestDist, LastSeenAgo, LastNoiseAgo].into_iter().chain(entries(SeenField::Dist));
     let no_kind = [HeardKind, LastNoiseKind].map(|input| (input, NO_MEMBER));
     zero.map(|input| (input, 0)).chain(far.map(|input| (input, FAR.to_bits()))).chain(no_kind)
-}
-
-/// A column that the type may have no use for, in which case writing it does nothing.
-#[derive(Clone, Copy)]
-struct Output(Option<Column>);
-
-impl Output {
-    fn of(layout: &LayoutBuilder<'_>, input: Input) -> Self {
-        Self(layout.input(input))
-    }
-
-    fn is_used(self) -> bool {
-        self.0.is_some()
-    }
-
-    #[inline(always)]
-    fn set_word(self, columns: &mut [Cells], lane: usize, word: u32) {
-        if let Some(column) = self.0 {
-            columns.set_word(column, lane, word);
-        }
-    }
-
-    #[inline(always)]
-    fn set_number(self, columns: &mut [Cells], lane: usize, number: f32) {
-        self.set_word(columns, lane, number.to_bits());
-    }
-
-    #[inline(always)]
-    fn set_point(self, columns: &mut [Cells], lane: usize, point: Point) {
-        if let Some(column) = self.0 {
-            columns.set_point(column, lane, point);
-        }
-    }
-
-    /// Writes the lanes of `mask` and keeps the rest.
-    #[inline(always)]
-    fn blend_words<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: S::mask32s, words: S::u32s) {
-        if let Some(column) = self.0 {
-            v.set_words(columns, column, mask.select(words, v.words(columns, column)));
-        }
-    }
-
-    #[inline(always)]
-    fn blend_numbers<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: S::mask32s, numbers: S::f32s) {
-        self.blend_words(v, columns, mask, numbers.bitcast());
-    }
-
-    #[inline(always)]
-    fn blend_points<S: Simd>(self, v: Vector<S>, columns: &mut [Cells], mask: S::mask32s, points: [S::f32s; 3]) {
-        if let Some(first) = self.0 {
-            for (column, numbers) in (first..).zip(points) {
-                Self(Some(column)).blend_numbers(v, columns, mask, numbers);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn points<S: Simd>(v: Vector<S>, columns: &[Cells], first: Column) -> [S::f32s; 3] {
-    [v.numbers(columns, first), v.numbers(columns, first + 1), v.numbers(columns, first + 2)]
-}
-
-/// `point` in the lanes of `mask`, and `others` in the rest.
-#[inline(always)]
-fn select_point<S: Simd>(v: Vector<S>, mask: S::mask32s, point: Point, others: [S::f32s; 3]) -> [S::f32s; 3] {
-    [
-        mask.select(v.splat(point[0]), others[0]),
-        mask.select(v.splat(point[1]), others[1]),
-        mask.select(v.splat(point[2]), others[2]),
-    ]
 }

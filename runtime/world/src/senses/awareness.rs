@@ -1,10 +1,10 @@
-//! The meter that sight and noise fill and quiet drains, and the two states on top of it.
+//! Awareness: a meter that sight and noise fill and quiet drains, and the states of suspicious and alerted that it sets.
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{self, Input};
 use npcc_core::program::Kind;
 
-use super::Output;
+use super::output::Output;
 use super::setting::Setting;
 use super::vision::Vision;
 use crate::storage::batch::Batch;
@@ -107,9 +107,8 @@ impl Awareness {
                 for lane in v.lanes(seen) {
                     let (pos, visibility) = (scratch.point(sight.pos, lane), scratch.number(sight.visibility, lane));
                     let (view, eye) = (sight.vision.view(state, lane), sight.vision.eye(state, lane));
-                    gains[lane - v.first_lane] = view
-                        .impression(&eye, pos, visibility, self.rates.sight.of(state, lane), settings.angle_bias)
-                        .gain;
+                    let rate = self.rates.sight.of(state, lane);
+                    gains[lane - v.first_lane] = view.impression(&eye, pos, visibility, rate, settings.angle_bias).gain;
                 }
                 level += gains;
                 quiet = !seen;
@@ -122,7 +121,7 @@ impl Awareness {
         }
         let level = quiet.select(level - self.rates.decay.in_lanes(v, state), level);
         let level = level.simd_gt(0.0).select(level.min(1.0), v.splat(0.0));
-        Output(Some(self.meter)).blend_numbers(v, state, awake, level);
+        v.blend_numbers(state, self.meter, awake, level);
 
         let (mut suspicious, mut alerted) = (level.simd_ge(settings.suspicious_at), level.simd_ge(settings.alerted_at));
         if let Some(column) = self.last_state {

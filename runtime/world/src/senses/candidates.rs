@@ -15,14 +15,14 @@ pub(super) struct Candidate {
     pub visibility: f32,
 }
 
-/// They are ranked from the nearest.
+/// Ranks count from 0 for the nearest.
 pub(super) trait Candidates {
     fn count(&self) -> usize;
     fn get(&mut self, rank: usize) -> Candidate;
     fn rank_of(&mut self, reference: u32) -> Option<usize>;
 }
 
-/// The only one, or none.
+/// For an NPC that is known to have one candidate, or none.
 impl Candidates for Option<&Target> {
     fn count(&self) -> usize {
         self.iter().len()
@@ -43,7 +43,7 @@ pub(super) struct Found<'a, S> {
     simd: S,
     context: &'a SenseContext<'a>,
     nearest: &'a mut Nearest,
-    /// The one last asked for by reference, with its rank, since it is usually asked for by rank next.
+    /// The last answer of `rank_of`. Its caller usually gets that candidate next, which then needs no sort.
     known: Option<(usize, Entity)>,
 }
 

@@ -6,10 +6,12 @@ use npcc_core::program::body;
 use crate::storage::batch::Batch;
 use crate::storage::simd::*;
 
-/// As many as fit in registers.
+/// Keeps a test of squared distances from refusing what the exact one would take.
+pub(super) const REACH_SLACK: f32 = 1.0001;
+/// How many circles one pass over a batch tests, which is as many as fit in registers.
 const AT_ONCE: usize = 4;
 
-/// On the ground.
+/// A circle on the ground.
 #[derive(Clone, Copy)]
 pub(super) struct Circle {
     x: f32,

@@ -6,6 +6,7 @@ use npcc_core::model::{MAX_CONES, Point};
 use npcc_core::program::body;
 use serde::Serialize;
 
+use super::circles::REACH_SLACK;
 use crate::storage::columns::Lanes;
 use crate::storage::simd::*;
 use crate::storage::spatial::{greater, lesser};
@@ -14,6 +15,8 @@ use crate::storage::spatial::{greater, lesser};
 pub(super) const CHEST: f32 = 1.0;
 /// Keeps a target on the very edge of the cone inside it, whatever the rounding of a heading.
 const EDGE_SLACK: f32 = 1e-6;
+/// Widens the outline of a view, in units of its range, for the same reason.
+const OUTLINE_SLACK: f32 = 0.01;
 
 /// One cone of an NPC's sight. See [`crate::Npc::cones`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -41,19 +44,19 @@ pub(super) struct View {
     pub min_light: f32,
     /// The greatest of its ranges.
     pub reach: f32,
-    /// An index into the cones.
+    /// The index of the cone with the greatest field of view.
     widest: usize,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cone {
     pub settings: ViewCone,
-    /// Of half the field of view.
+    /// The sine and cosine of half the field of view.
     sin: f32,
     cos: f32,
     /// The sines of the lowest and the highest elevation in it, unless it takes in all.
     tilt: Option<[f32; 2]>,
-    /// What the signed square of a target's distance ahead must reach, for each square metre of its ground distance.
+    /// `cos * cos.abs()`, less some slack. A target is inside if `ahead * ahead.abs() >= edge * ground_distance^2`.
     edge: f32,
     /// The greatest number whose root is within its range.
     squared_range: f32,
@@ -74,7 +77,7 @@ impl Eye<f32> {
         Self { pos: [x, y + height, z], heading }
     }
 
-    /// To the chest of a target at this position.
+    /// The distance to the chest of a target at this position.
     #[inline(always)]
     pub fn distance_to(&self, [x, y, z]: Point) -> f32 {
         let (dx, dy, dz) = (x - self.pos[0], y + CHEST - self.pos[1], z - self.pos[2]);
@@ -102,7 +105,7 @@ impl<T> Eye<T> {
     }
 }
 
-/// What a target in view means to an NPC, each by the cone that gives most.
+/// What a target in view means to an NPC. Gain and salience each come from the cone that gives most.
 #[derive(Clone, Copy)]
 pub(super) struct Impression {
     pub distance: f32,
@@ -125,7 +128,7 @@ impl Cone {
         let tilt =
             (high - low < 180.0).then(|| [sin_cos_degrees(low)[0] - EDGE_SLACK, sin_cos_degrees(high)[0] + EDGE_SLACK]);
         let (range, edge) = (settings.range, (cos - EDGE_SLACK) * (cos - EDGE_SLACK).abs());
-        // A root halves the error, so at most two more numbers round to the same one.
+        // Only the few numbers next to the range's square can have the range as their rounded root.
         let squares = std::iter::successors(Some((range * range).next_down()), |square| Some(square.next_up()));
         let squared_range = squares.take(5).filter(|square| square.sqrt() <= range).last().unwrap_or(-1.0);
         Self { settings, sin, cos, tilt, edge, squared_range }
@@ -149,8 +152,8 @@ impl View {
         &self.cones[..self.count]
     }
 
-    /// The squared distance from eye to chest, and whether range, cones and light let the target be seen. No
-    /// visibility is one of 1, which is quicker.
+    /// The squared distance from eye to chest, and whether range, cones and light let the target be seen. A `visibility`
+    /// of none stands for 1, and saves a root.
     #[inline(always)]
     pub fn admits<S: Simd>(
         &self,
@@ -189,7 +192,7 @@ impl View {
         self.admits::<S>(&eye.splat(simd), pos, Some(S::f32s::splat(simd, visibility)), lit).1.any_true()
     }
 
-    /// For a target that it admits.
+    /// The target must be one that the view admits.
     #[inline(always)]
     pub fn impression(
         &self,
@@ -232,14 +235,20 @@ impl View {
         let (ahead, mut sides) = (if self.close_range > 0.0 { f32::MIN } else { cos }, [-x, -z, x, z]);
         for (along, across) in sides.iter_mut().zip([z, x, z, x]) {
             let edge = (*along * cos + across.abs() * sin).max(0.0);
-            *along = along.simd_ge(ahead).select(S::f32s::splat(x.token(), 1.0), edge) + 0.01;
+            *along = along.simd_ge(ahead).select(S::f32s::splat(x.token(), 1.0), edge) + OUTLINE_SLACK;
         }
         [-sides[0], -sides[1], sides[2], sides[3]]
     }
 }
 
+/// The point at which a target with this position is looked at.
+#[inline(always)]
+pub(super) fn chest([x, y, z]: Point) -> Point {
+    [x, y + CHEST, z]
+}
+
 /// A squared distance past which a sight of this reach sees nothing of this visibility.
 #[inline(always)]
 pub(super) fn squared_reach(reach: f32, visibility: f32) -> f32 {
-    (reach * visibility) * (reach * visibility) * 1.0001
+    (reach * visibility) * (reach * visibility) * REACH_SLACK
 }

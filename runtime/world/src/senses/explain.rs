@@ -5,10 +5,9 @@ use npcc_core::model::{self, Point};
 use serde::Serialize;
 
 use super::candidates::Candidates;
-use super::cone::{CHEST, Eye};
-use super::sight::Sight;
+use super::cone::{CHEST, Eye, chest};
+use super::sight::{MAX_CANDIDATES, Sight};
 use super::targets::{TYPE, Target};
-use super::tracking::chest;
 use super::{SenseContext, Senses};
 use crate::storage::batch::Batch;
 use crate::storage::entities::{Player, entity_in};
@@ -112,7 +111,7 @@ impl std::fmt::Display for Sighting {
             SightVerdict::TooDark { light, min_light } => {
                 write!(f, "in a light of {light:.2}, and minLight is {min_light}")
             }
-            SightVerdict::Outnumbered => write!(f, "16 other candidates are nearer"),
+            SightVerdict::Outnumbered => write!(f, "{MAX_CANDIDATES} other candidates are nearer"),
             SightVerdict::Hidden => write!(f, "{distance:.1} m away, but the level is in the way"),
             SightVerdict::AwaitingRay { candidates, max_rays } => {
                 write!(f, "waiting for a ray, with {candidates} candidates and a maxRays of {max_rays}")
@@ -135,22 +134,8 @@ impl Senses {
         let own = entity_in(batch.state, lane);
         let distance = |target: &Target| eye.distance_to(target.pos);
 
-        let light = |pos| context.level.map_or(1.0, |level| level.light_at(pos));
-        let players = players.iter().map(|player| {
-            let target = Target {
-                entity: player.entity,
-                pos: player.pos,
-                visibility: player.visibility,
-                light: light(player.pos),
-            };
-            (target, PLAYER_ALLEGIANCE)
-        });
-        let watched = |ty| self.sight.as_ref().is_some_and(|sight| sight.watches(batch.ty, ty));
-        let npcs = context.index.targets.layers.iter().skip(1).flat_map(|layer| {
-            let indexes = (0..layer.grid.len()).filter(|&index| watched(Some(layer.grid.word(TYPE, index) as usize)));
-            indexes.map(|index| (layer.get(index), layer.allegiance))
-        });
-        let mut all: Vec<_> = players.chain(npcs).filter(|(target, _)| target.entity != own).collect();
+        let mut all = self.targets_with_allegiances(batch.ty, context, players);
+        all.retain(|(target, _)| target.entity != own);
         all.sort_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)).then(a.entity.cmp(&b.entity)));
 
         let candidates: Vec<Entity> = self.sight.as_ref().map_or(Vec::new(), |sight| {
@@ -186,8 +171,27 @@ impl Senses {
         }
         report
     }
+
+    /// Every player, even an invisible one, and the indexed NPCs that a type watches.
+    fn targets_with_allegiances(
+        &self,
+        own: usize,
+        context: &SenseContext<'_>,
+        players: &[Player],
+    ) -> Vec<(Target, u32)> {
+        let players = players.iter().map(|&Player { entity, pos, visibility, .. }| {
+            (Target::new(entity, pos, visibility, context.level), PLAYER_ALLEGIANCE)
+        });
+        let watched = |ty| self.sight.as_ref().is_some_and(|sight| sight.watches(own, ty));
+        let npcs = context.index.targets.layers.iter().skip(1).flat_map(|layer| {
+            let indexes = (0..layer.grid.len()).filter(|&index| watched(layer.grid.word(TYPE, index) as usize));
+            indexes.map(|index| (layer.get(index), layer.allegiance))
+        });
+        players.chain(npcs).collect()
+    }
 }
 
+/// Whether the candidate of this rank is seen.
 fn judge_candidate(
     sight: &Sight,
     batch: &Batch<'_>,
@@ -208,6 +212,7 @@ fn judge_candidate(
     }
 }
 
+/// Why a target is no candidate.
 fn judge_other(
     sight: &Sight,
     batch: &Batch<'_>,

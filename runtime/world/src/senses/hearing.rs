@@ -4,11 +4,12 @@ use npcc_core::lane::Cells;
 use npcc_core::model::{self, Input, Point};
 use npcc_core::program::body;
 
-use super::circles::{Circle, mark_inside};
-use super::noises::{FEW, KIND, LOUDNESS, MAKER, Y};
+use super::circles::{Circle, REACH_SLACK, mark_inside};
+use super::cone::chest;
+use super::noises::{KIND, LOUDNESS, MAKER, Y};
+use super::output::Output;
 use super::setting::Setting;
-use super::tracking::chest;
-use super::{Noise, Output, SenseContext, points};
+use super::{Noise, SenseContext};
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::effects::Effect;
@@ -20,10 +21,6 @@ use crate::values::Event;
 
 /// One NPC's search takes about as long as testing this many noises against a whole vector.
 const SEARCH_COST: usize = 20;
-const _: () = assert!(FEW <= SEARCH_COST, "a few noises have no grid to search");
-
-/// Keeps a test of squared distances from refusing what the exact one would take.
-const REACH_SLACK: f32 = 1.0001;
 
 pub(super) struct Hearing {
     settings: model::Hearing,
@@ -44,7 +41,7 @@ struct Heard {
     distance: f32,
 }
 
-/// The same in every lane, with the loudest's scaled loudness.
+/// A [`Heard`] for each lane, with how loud its loudest noise is to that hearer.
 struct Loudest<S: Simd> {
     count: S::u32s,
     index: S::u32s,
@@ -59,6 +56,7 @@ impl<S: Simd> Loudest<S> {
         Self { count: none, index: none, distance: zero, scaled: zero }
     }
 
+    /// Counts a noise in the lanes that hear it. Of two as loud, the nearer is kept, and then the earlier.
     #[inline(always)]
     fn offer(&mut self, lanes: S::mask32s, index: S::u32s, distance: S::f32s, scaled: S::f32s) {
         let heard = lanes & distance.simd_le(scaled) & scaled.simd_gt(0.0);
@@ -70,7 +68,7 @@ impl<S: Simd> Loudest<S> {
         self.scaled = louder.select(scaled, self.scaled);
     }
 
-    /// For lanes that were offered different noises on behalf of one NPC.
+    /// Sums the lanes up, after each was offered different noises on behalf of one NPC.
     #[inline(always)]
     fn across_lanes(&self, simd: S) -> Heard {
         let loudest = self.scaled.simd_eq(self.scaled.reduce_max());
@@ -103,12 +101,14 @@ impl Hearing {
         (scale * self.settings.kinds.into_iter().fold(0.0, f32::max)).min(f32::MAX)
     }
 
-    /// What the picture of earshot must allow for. A type whose scale varies does without that picture.
+    /// The factor on loudness that the world's map of earshot must allow for. A type whose scale varies does not use that
+    /// map, but still counts as 1, since noises are indexed only if someone can hear.
     pub fn keenest_shared(&self) -> f32 {
         self.keenest(self.scale.fixed().unwrap_or(1.0))
     }
 
-    /// Cuts the reach of the noise in each lane of `heard` that a wall parts from its hearer. `ends` gives the two.
+    /// Lessens `scaled` in each lane of `heard` where a wall stands between the hearer and the noise, whose positions
+    /// `ends` gives.
     #[inline(always)]
     fn muffle<S: Simd>(
         &self,
@@ -118,7 +118,7 @@ impl Hearing {
         ends: impl Fn(usize) -> [Point; 2],
     ) -> S::f32s {
         if let Some(level) = context.level.filter(|_| self.settings.wall_loss > 0.0) {
-            for at in (Vector { simd: scaled.token(), first_lane: 0 }).lanes(heard) {
+            for at in set_lanes::<S>(heard) {
                 let [hearer, noise] = ends(at).map(chest);
                 if level.wall_between(hearer, noise) {
                     scaled[at] *= 1.0 - self.settings.wall_loss;
@@ -142,14 +142,12 @@ impl Hearing {
     #[inline(always)]
     fn within_earshot<S: Simd>(&self, simd: S, batch: &mut Batch<'_>, context: &SenseContext<'_>) -> LaneSet {
         let mut marked = LaneSet::default();
-        if context.index.noises.are_many {
+        if context.index.noises.are_indexed {
             let earshot = &context.index.noises.earshot;
             for v in batch.awake.vectors(simd) {
                 let (x, z) = (v.numbers(batch.state, body::POS), v.numbers(batch.state, body::POS + 2));
-                marked.mark(
-                    v,
-                    if self.scale.fixed().is_some() { earshot.covers(simd, x, z) } else { v.awake(batch.state) },
-                );
+                let near = if self.scale.fixed().is_some() { earshot.covers(simd, x, z) } else { v.awake(batch.state) };
+                marked.mark(v, near);
             }
         } else {
             let (scale, kinds) = (self.scale.most(batch.state, batch.lanes), self.settings.kinds);
@@ -169,8 +167,7 @@ impl Hearing {
         batch: &mut Batch<'_>,
         context: &SenseContext<'_>,
     ) {
-        let noises = context.noises;
-        if count(listening) * SEARCH_COST < noises.len() {
+        if context.index.noises.are_indexed && count(listening) * SEARCH_COST < context.noises.len() {
             for lane in v.lanes(listening) {
                 let heard = self.search(v.simd, batch, context, lane);
                 self.keep(batch, context, lane, heard);
@@ -193,7 +190,7 @@ impl Hearing {
         listening: S::mask32s,
         context: &SenseContext<'_>,
     ) -> Loudest<S> {
-        let ([x, y, z], scale) = (points(v, state, body::POS), self.scale.in_lanes(v, state));
+        let ([x, y, z], scale) = (v.points(state, body::POS), self.scale.in_lanes(v, state));
         let mut loudest = Loudest::silence(v.simd);
         for (index, noise) in (0..).zip(context.noises) {
             let (dx, dy, dz) = (x - noise.pos[0], y - noise.pos[1], z - noise.pos[2]);
@@ -231,12 +228,8 @@ impl Hearing {
                     let others = present & grid.words(simd, MAKER, first).simd_ne(own);
                     let (index, distance) = (grid.words(simd, ID, first), (dx * dx + dy * dy + dz * dz).sqrt());
                     let ends = |at: usize| [[x, y, z], context.noises[index[at] as usize].pos];
-                    loudest.offer(
-                        others,
-                        index,
-                        distance,
-                        self.muffle::<S>(context, others & distance.simd_le(scaled), scaled, ends),
-                    );
+                    let scaled = self.muffle::<S>(context, others & distance.simd_le(scaled), scaled, ends);
+                    loudest.offer(others, index, distance, scaled);
                 },
             );
         }

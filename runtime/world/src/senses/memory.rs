@@ -4,7 +4,7 @@ use npcc_core::lane::Column;
 use npcc_core::model::{Input, NO_MEMBER};
 use npcc_core::program::Kind;
 
-use super::{Output, points};
+use super::output::Output;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::effects::Effect;
@@ -13,11 +13,12 @@ use crate::storage::layout::LayoutBuilder;
 use crate::storage::simd::*;
 use crate::values::Event;
 
-/// Only what the type can sense, and would ever recall.
+/// It keeps only what the type can sense and would ever read.
 pub(super) struct Memory(Vec<Recollection>);
 
 /// One thing remembered.
 struct Recollection {
+    /// For how many ticks it is kept.
     span: u32,
     reports_forgetting: bool,
     /// Scratch columns: whether it is sensed on this tick, where, and of what kind.
@@ -108,14 +109,14 @@ impl Recollection {
             Some(column) => v.words(batch.scratch, column),
             None => v.splat_word(0),
         };
-        Output(Some(self.kept_kind)).blend_words(v, batch.state, sensed, kind);
-        Output(Some(self.kept_tick)).blend_words(v, batch.state, sensed, now);
+        v.blend_words(batch.state, self.kept_kind, sensed, kind);
+        v.blend_words(batch.state, self.kept_tick, sensed, now);
         let age = now - v.words(batch.state, self.kept_tick);
         let expired = kept & age.simd_ge(self.span);
         let kept = kept & !expired;
         if let (Some(kept_pos), Some(sensed_pos)) = (self.kept_pos, self.sensed_pos) {
-            Output(Some(kept_pos)).blend_points(v, batch.state, sensed, points(v, batch.scratch, sensed_pos));
-            self.pos.blend_points(v, batch.scratch, kept, points(v, batch.state, kept_pos));
+            v.blend_points(batch.state, kept_pos, sensed, v.points(batch.scratch, sensed_pos));
+            self.pos.blend_points(v, batch.scratch, kept, v.points(batch.state, kept_pos));
         }
         self.has.blend_words(v, batch.scratch, kept, v.splat_word(u32::MAX));
         self.ago.blend_numbers(v, batch.scratch, kept, age.to_float());

@@ -1,7 +1,6 @@
 //! This tick's noises, arranged so that an NPC meets only those that might reach it.
 
 use super::Noise;
-
 use crate::storage::spatial::{Coverage, Grid};
 
 /// The further words of a noise in a grid, whose id is its index in the order of making.
@@ -11,14 +10,14 @@ pub(super) const KIND: usize = 5;
 pub(super) const MAKER: usize = 6;
 
 /// With up to this many noises, every NPC tests them all.
-pub(super) const FEW: usize = 12;
+const FEW: usize = 12;
 /// Each band takes noises up to four times as loud as the last, and the last takes the rest.
 const BANDS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Noises {
-    /// With only a few noises, the rest is not filled.
-    pub are_many: bool,
+    /// False with only a few noises, or nobody to hear them. The other fields then hold an earlier tick's.
+    pub are_indexed: bool,
     /// Where anything can be heard.
     pub earshot: Coverage,
     /// By loudness, so that one explosion does not widen the search for every footstep.
@@ -32,7 +31,7 @@ pub(super) struct Band {
 }
 
 impl Noise {
-    /// For a noise that the host raised, this is the last id that a world could reach.
+    /// For a noise without a maker, it is `u32::MAX`, the last id that a world could give out.
     #[inline(always)]
     pub(super) fn maker_id(&self) -> u32 {
         self.maker.map_or(u32::MAX, |maker| maker.id)
@@ -42,8 +41,8 @@ impl Noise {
 impl Noises {
     /// `keenest` is the most that any type multiplies a loudness by.
     pub fn rebuild(&mut self, noises: &[Noise], keenest: f32) {
-        self.are_many = noises.len() > FEW && keenest > 0.0;
-        if !self.are_many {
+        self.are_indexed = noises.len() > FEW && keenest > 0.0;
+        if !self.are_indexed {
             return;
         }
         self.earshot.draw(noises.iter().map(|noise| ([noise.pos[0], noise.pos[2]], noise.loudness * keenest)));

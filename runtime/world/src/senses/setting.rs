@@ -1,4 +1,4 @@
-//! A number of a sense, which is the type's or each NPC's own.
+//! A setting of a sense, which is either fixed for the type or worked out for each NPC.
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::Tunable;
@@ -46,7 +46,7 @@ impl Setting {
         }
     }
 
-    /// No lane of a batch has more.
+    /// Its greatest value in the first `lanes` of a batch.
     #[inline(always)]
     pub fn most(self, state: &[Cells], lanes: usize) -> f32 {
         match self {

@@ -1,7 +1,7 @@
 //! Finding each NPC's candidates: the nearest targets that pass its filters, range, cone and light.
 //!
-//! Each NPC searches the grids, a vector of targets at once, and `tracking` takes it from there. Most are spared that by
-//! [`players`] or by [`rechecks`].
+//! In general each NPC searches the grids, a vector of targets at once, and `tracking` decides which candidates it sees.
+//! Two shortcuts settle most NPCs without a search: [`players`] and [`rechecks`].
 
 mod players;
 mod rechecks;
@@ -11,11 +11,13 @@ use npcc_core::model::{self, Only};
 use npcc_core::program::body;
 
 use super::candidates::{Candidates, Found};
-use super::cone::{Eye, View, squared_reach};
+use super::cone::{Eye, View, chest, squared_reach};
+use super::output::Output;
+use super::rays::Rays;
 use super::targets::{LIGHT, Layer, Members, REFERENCE, TYPE, VISIBILITY, Y};
-use super::tracking::{Rays, Tracking, chest};
+use super::tracking::Tracking;
 use super::vision::Vision;
-use super::{Output, Ray, SenseContext};
+use super::{Ray, SenseContext};
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::entity_in;
@@ -25,6 +27,7 @@ use crate::storage::prefetch::hint;
 use crate::storage::simd::*;
 use crate::storage::spatial::{Area, Nearest, Search, X, Z};
 
+/// Only this many of the nearest targets can be seen.
 pub(super) const MAX_CANDIDATES: usize = 16;
 
 pub(super) struct Sight {
@@ -35,7 +38,7 @@ pub(super) struct Sight {
 }
 
 impl Sight {
-    /// `visibility` is a scratch column for that of `sensed.target`.
+    /// `visibility` is a scratch column to fill with the visibility of `sensed.target`.
     pub fn new(layout: &mut LayoutBuilder<'_>, visibility: Option<Column>) -> Option<Self> {
         let senses = &layout.model.senses;
         let vision = Vision::new(layout).filter(|_| senses.max_rays > 0)?;
@@ -43,12 +46,12 @@ impl Sight {
         Some(Self { vision, targets: senses.targets, only: senses.only, tracking })
     }
 
-    /// Whether `targets` takes in the NPCs of a type, or with none, players.
+    /// Whether `targets` lets the type `own` see the NPCs of the type `ty`. Every setting of it takes in players.
     #[inline(always)]
-    pub fn watches(&self, own: usize, ty: Option<usize>) -> bool {
+    pub fn watches(&self, own: usize, ty: usize) -> bool {
         match self.targets {
-            model::Targets::Players => ty.is_none(),
-            model::Targets::PlayersAndOthers => ty != Some(own),
+            model::Targets::Players => false,
+            model::Targets::PlayersAndOthers => ty != own,
             model::Targets::All => true,
         }
     }
@@ -66,14 +69,14 @@ impl Sight {
         })
     }
 
-    /// A bit for each faction that passes it.
+    /// A bit for each of the type's factions that `only` lets see an allegiance.
     #[inline(always)]
     fn passing_factions(&self, factions: &FactionTable, allegiance: u32) -> u32 {
         let all = 0..factions.allegiances.len().max(1);
         all.fold(0, |bits, faction| bits | u32::from(self.passes_filter(factions, faction, allegiance)) << faction)
     }
 
-    /// The lanes whose factions are among those.
+    /// The lanes whose factions have their bit in `passing`.
     #[inline(always)]
     fn passing_lanes<S: Simd>(
         &self,
@@ -98,8 +101,8 @@ impl Sight {
         }
     }
 
-    /// Those that have something to update, or are in range of the ground that some layer of targets covers, less
-    /// those that a recheck settles.
+    /// The lanes that need a search: those that have something to update, or are in range of some layer's bounds. Any of
+    /// them that a recheck can settle is settled here, and left out.
     #[inline(always)]
     fn lanes_to_track<S: Simd>(&self, simd: S, batch: &mut Batch<'_>, context: &SenseContext<'_>) -> LaneSet {
         let (mut marked, reach) = (LaneSet::default(), self.vision.reach(batch.state, batch.lanes));
@@ -113,7 +116,9 @@ impl Sight {
                 is_wanted |= (dx * dx + dz * dz).simd_le(squared_reach(reach, layer.visibility));
             }
             is_wanted &= v.awake(batch.state);
-            if let Some(view) = self.vision.shared.as_ref().filter(|_| self.tracking.is_plain() && is_wanted.any_true())
+            if let Some(view) = &self.vision.shared
+                && self.tracking.fits_vectors()
+                && is_wanted.any_true()
             {
                 is_wanted &= !self.recheck(v, view, is_wanted, batch, context);
             }
@@ -127,7 +132,7 @@ impl Sight {
         layer.grid.len() > 0
             && match layer.members {
                 Members::Players => true,
-                Members::OneType(ty) => self.watches(own, Some(ty)),
+                Members::OneType(ty) => self.watches(own, ty),
                 Members::SmallTypes => self.targets != model::Targets::Players,
             }
     }
@@ -189,7 +194,7 @@ impl Sight {
             if !self.may_watch(batch.ty, layer) || !self.passes_filter(context.factions, faction, layer.allegiance) {
                 continue;
             }
-            let (grid, (word, own)) = (&layer.grid, self.own_word(batch.ty, layer));
+            let (grid, (word, own)) = (&layer.grid, self.passed_over(batch.ty, layer));
             let own = (word, own.unwrap_or(batch.state.word(body::REFERENCE, lane)));
             search.rise_squared = layer.rises_squared::<S>(eyes.pos[1])[0];
             nearest.gather(
@@ -207,11 +212,11 @@ impl Sight {
         Found::new(simd, context, nearest)
     }
 
-    /// The word of a layer's entries by which a watcher passes over its own kind, and its value. Without one, it passes over only
-    /// its own reference.
+    /// Which entries of a layer a watcher passes over: those with this value in this word. That is its own type if it does
+    /// not watch that and the layer is shared. Otherwise no value is given, and each watcher passes over its own reference.
     #[inline(always)]
-    fn own_word(&self, ty: usize, layer: &Layer) -> (usize, Option<u32>) {
-        match layer.members == Members::SmallTypes && !self.watches(ty, Some(ty)) {
+    fn passed_over(&self, ty: usize, layer: &Layer) -> (usize, Option<u32>) {
+        match layer.members == Members::SmallTypes && !self.watches(ty, ty) {
             true => (TYPE, Some(ty as u32)),
             false => (REFERENCE, None),
         }
@@ -219,6 +224,7 @@ impl Sight {
 }
 
 /// For a vector of a layer's entries: their squared distances from one NPC's eye, and which of them it could see.
+/// Those whose `word` is `own` are passed over.
 #[inline(always)]
 fn admit<S: Simd>(
     simd: S,
@@ -231,7 +237,7 @@ fn admit<S: Simd>(
     let grid = &layer.grid;
     let y = if layer.is_flat() { S::f32s::splat(simd, layer.heights[0]) } else { grid.numbers(simd, Y, index) };
     let pos = [grid.numbers(simd, X, index), y, grid.numbers(simd, Z, index)];
-    let visibility = if layer.all_plain { None } else { Some(grid.numbers(simd, VISIBILITY, index)) };
+    let visibility = if layer.has_unit_visibility { None } else { Some(grid.numbers(simd, VISIBILITY, index)) };
     let lit = match view.min_light {
         0.0 => S::mask32s::splat(simd, true),
         least => grid.numbers(simd, LIGHT, index).simd_ge(least),

@@ -7,7 +7,7 @@ use npcc_nav::Level;
 
 use super::cone::CHEST;
 use super::sight::{MAX_CANDIDATES, Sight};
-use super::{Scene, SensedType, points};
+use super::{Scene, SensedType};
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{entity_in, sparse_get};
 use crate::storage::factions::PLAYER_ALLEGIANCE;
@@ -53,10 +53,10 @@ pub(super) struct Layer {
     pub members: Members,
     pub allegiance: u32,
     pub grid: Grid<8>,
-    /// The greatest of any in it.
+    /// The greatest visibility of any target in it.
     pub visibility: f32,
     /// Whether every visibility in it is 1, so that none need be read.
-    pub all_plain: bool,
+    pub has_unit_visibility: bool,
     /// The least y in it, and the greatest.
     pub heights: [f32; 2],
 }
@@ -67,9 +67,11 @@ pub(super) struct Targets {
     pub players: Vec<Target>,
     /// The players, and then NPCs if any type looks at them.
     pub layers: Vec<Layer>,
+    /// While rebuilding, how many layers are this tick's. The rest are kept only for their memory.
     used: usize,
-    /// By faction of the type that is being added, its layer.
-    places: Vec<usize>,
+    /// The layer for each faction of the type that is being added.
+    faction_layers: Vec<usize>,
+    /// The ground that watchers can see, when they are few.
     in_range: Coverage,
 }
 
@@ -80,26 +82,26 @@ impl Targets {
         let level = scene.level.filter(|_| watchers.clone().any(|(.., sight)| sight.vision.minds_light()));
 
         self.players.clear();
-        self.players.extend(scene.players.iter().filter_map(|it| Target::new(it.entity, it.pos, it.visibility, level)));
+        let visible = scene.players.iter().filter(|player| player.visibility > 0.0);
+        self.players.extend(visible.map(|player| Target::new(player.entity, player.pos, player.visibility, level)));
         self.used = 0;
         self.layer_of(Members::Players, PLAYER_ALLEGIANCE);
         for &Target { entity, pos, visibility, light } in &self.players {
-            let [x, y, z, seen_by, light] = [pos[0], pos[1], pos[2], visibility, light].map(f32::to_bits);
-            self.layers[0].grid.push([x, z, entity.id, y, entity.reference as u32, seen_by, light, 0]);
+            let [x, y, z, visibility, light] = [pos[0], pos[1], pos[2], visibility, light].map(f32::to_bits);
+            self.layers[0].grid.push([x, z, entity.id, y, entity.reference as u32, visibility, light, 0]);
         }
 
         let watchers = watchers.filter(|(.., sight)| sight.targets != model::Targets::Players);
-        let watched = inhabited.filter(|&(ty, _)| watchers.clone().any(|(own, _, sight)| sight.watches(own, Some(ty))));
+        let watched = inhabited.filter(|&(ty, _)| watchers.clone().any(|(own, _, sight)| sight.watches(own, ty)));
         let npcs: usize = watched.clone().map(|(_, entry)| entry.population.live).sum();
         let is_partial = npcs > 0 && !scene.is_explained && self.mark_ranges(watchers.clone(), npcs, scene);
         for (ty, entry) in watched {
             let members = if entry.population.live * SMALL < npcs { Members::SmallTypes } else { Members::OneType(ty) };
-            self.places.clear();
-            for &allegiance in
-                if entry.factions.allegiances.is_empty() { &[0][..] } else { &entry.factions.allegiances }
-            {
-                let place = self.layer_of(members, allegiance);
-                self.places.push(place);
+            self.faction_layers.clear();
+            let allegiances = &entry.factions.allegiances[..];
+            for &allegiance in if allegiances.is_empty() { &[0] } else { allegiances } {
+                let layer = self.layer_of(members, allegiance);
+                self.faction_layers.push(layer);
             }
             dispatch!(scene.simd, simd => for (index, batch) in entry.population.batches.iter().enumerate() {
                 for v in vectors(simd, entry.population.lanes(index)) {
@@ -111,7 +113,8 @@ impl Targets {
         self.layers.truncate(self.used);
         dispatch!(scene.simd, simd => for layer in &mut self.layers {
             let [least, most] = layer.grid.span(simd, VISIBILITY);
-            (layer.visibility, layer.all_plain, layer.heights) = (most, [least, most] == [1.0; 2], layer.grid.span(simd, Y));
+            (layer.visibility, layer.has_unit_visibility) = (most, [least, most] == [1.0; 2]);
+            layer.heights = layer.grid.span(simd, Y);
             // One of the nearest may be the watcher itself.
             layer.grid.sort_for_nearest(simd, MAX_CANDIDATES + 1, &[REFERENCE]);
         });
@@ -147,7 +150,7 @@ impl Targets {
         scene: &Scene<'_>,
         level: Option<&Level>,
     ) {
-        let ([x, y, z], mut wanted) = (points(v, state, body::POS), v.any_of(state, body::FLAGS, flags::LIVE));
+        let ([x, y, z], mut wanted) = (v.points(state, body::POS), v.any_of(state, body::FLAGS, flags::LIVE));
         if is_partial {
             wanted &= self.in_range.covers(v.simd, x, z);
         }
@@ -161,19 +164,19 @@ impl Targets {
             wanted &= visibility.simd_gt(0.0);
         }
         let factions = entry.factions.column.map_or(v.splat_word(0), |column| v.words(state, column));
-        while let Some(lane) = v.lanes(wanted).next() {
-            let faction = factions[lane - v.first_lane];
+        while let Some(at) = set_lanes::<S>(wanted).next() {
+            let faction = factions[at];
             let (alike, layer) =
-                (factions.simd_eq(faction), self.places[(faction as usize).min(self.places.len() - 1)]);
+                (factions.simd_eq(faction), self.faction_layers[(faction as usize).min(self.faction_layers.len() - 1)]);
             let (ids, references) = (v.words(state, body::ID), v.words(state, body::REFERENCE));
-            let (seen_by, ty) = (visibility.bitcast(), v.splat_word(ty as u32));
-            let words = [x.bitcast(), z.bitcast(), ids, y.bitcast(), references, seen_by, light.bitcast(), ty];
+            let (visibility, ty) = (visibility.bitcast(), v.splat_word(ty as u32));
+            let words = [x.bitcast(), z.bitcast(), ids, y.bitcast(), references, visibility, light.bitcast(), ty];
             self.layers[layer].grid.push_lanes::<S>(wanted & alike, words);
             wanted &= !alike;
         }
     }
 
-    /// Opens an empty layer, unless this tick has one for these already.
+    /// The index of this tick's layer for these targets, which starts empty.
     fn layer_of(&mut self, members: Members, allegiance: u32) -> usize {
         let is_it = |layer: &Layer| (layer.members, layer.allegiance) == (members, allegiance);
         self.layers[..self.used].iter().position(is_it).unwrap_or_else(|| {
@@ -186,7 +189,7 @@ impl Targets {
         })
     }
 
-    /// That of one who is in a layer. `others` are the NPCs for which it is not 1.
+    /// The visibility of a target. `others` are the NPCs for which it is not 1.
     #[inline(always)]
     pub fn visibility(&self, entity: Entity, others: &[(Entity, f32)]) -> f32 {
         if !entity.is_player() {
@@ -203,15 +206,9 @@ impl Targets {
 }
 
 impl Target {
-    /// None for one that is invisible.
     #[inline(always)]
-    fn new(entity: Entity, pos: Point, visibility: f32, level: Option<&Level>) -> Option<Self> {
-        (visibility > 0.0).then(|| Self {
-            entity,
-            pos,
-            visibility,
-            light: level.map_or(1.0, |level| level.light_at(pos)),
-        })
+    pub fn new(entity: Entity, pos: Point, visibility: f32, level: Option<&Level>) -> Self {
+        Self { entity, pos, visibility, light: level.map_or(1.0, |level| level.light_at(pos)) }
     }
 }
 

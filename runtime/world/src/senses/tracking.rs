@@ -1,20 +1,22 @@
-//! From one NPC's candidates to what it sees: rays in rotation, the seen list, and sight's events.
+//! From one NPC's candidates to what it sees: its target or its seen list, and sight's events.
 
+mod seen_list;
 mod vectors;
 
 use npcc_core::lane::{Cells, Column};
-use npcc_core::model::{Input, Point, SeenField};
+use npcc_core::model::{Input, Point};
 use npcc_core::program::Kind;
-use npcc_nav::Level;
 
 pub(super) use vectors::Sighted;
 
+use super::SenseContext;
 use super::awareness::Rates;
 use super::candidates::{Candidate, Candidates};
-use super::cone::CHEST;
+use super::cone::chest;
+use super::output::Output;
+use super::rays::{Rays, Turn};
 use super::sight::MAX_CANDIDATES;
 use super::vision::Vision;
-use super::{Output, SenseContext};
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::effects::Effect;
@@ -22,11 +24,14 @@ use crate::storage::entities::{Directory, entity_in};
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::simd::*;
 use crate::values::Event;
+use seen_list::SeenList;
 
+/// The longest that a seen list can be.
 pub(super) const MAX_TRACKED: usize = 8;
 
-/// The turn of a lane from which a target in view has just been removed. Being no rank, it restarts the rotation.
-const BEREFT: u32 = u32::MAX;
+/// Written as a lane's turn when a target in its view is removed from the world, so that it looks for another at once.
+/// No candidate has this rank, so the rotation starts again.
+const TARGET_REMOVED: u32 = u32::MAX;
 
 pub(super) struct Tracking {
     vision: Vision,
@@ -38,12 +43,12 @@ pub(super) struct Tracking {
     /// The first of `capacity` state columns: who is tracked, those in view first.
     pub entities: Column,
     capacity: usize,
-    /// With a list or events, the state column of how many were in view. It outlasts their removal.
+    /// With a list or events, the state column of how many were in view on the last tick, counting any since removed.
     in_view: Option<Column>,
-    /// With events, where each entry was last seen.
+    /// With events, the first of the state columns that say where each entry was last seen.
     positions: Option<Column>,
     target: TargetOutputs,
-    list: Option<List>,
+    list: Option<SeenList>,
 }
 
 struct TargetOutputs {
@@ -54,17 +59,7 @@ struct TargetOutputs {
     visibility: Output,
 }
 
-struct List {
-    /// State columns for each entry: its awareness, and if any is read, its distance when last seen.
-    levels: Column,
-    distances: Option<Column>,
-    count: Output,
-    nearest: [Output; 2],
-    most_aware: [Output; 2],
-    /// Entity, awareness and distance.
-    entries: [[Output; 3]; MAX_TRACKED],
-}
-
+/// A target that is in view, or that a seen list is still aware of.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     reference: u32,
@@ -72,31 +67,10 @@ struct Entry {
     in_view: bool,
     /// What the list is sorted by: salience in view, and awareness out of it.
     weight: f32,
-    level: f32,
+    awareness: f32,
     distance: f32,
     pos: Point,
     visibility: f32,
-}
-
-/// What answers a batch's rays.
-pub(super) enum Rays<'a> {
-    Open,
-    Level(&'a Level),
-    /// The answers not yet used.
-    Host(&'a [bool]),
-}
-
-/// Which of an NPC's candidates get a ray on this tick.
-#[derive(Clone, Copy)]
-pub(super) struct Turn {
-    first: usize,
-    rays: usize,
-    candidates: usize,
-}
-
-#[inline(always)]
-pub(super) fn chest([x, y, z]: Point) -> Point {
-    [x, y + CHEST, z]
 }
 
 impl Tracking {
@@ -115,7 +89,7 @@ impl Tracking {
             return None;
         }
         let capacity = senses.seen_max.map_or(1, |most| most as usize);
-        let list = senses.seen_max.map(|_| List::new(layout, capacity));
+        let list = senses.seen_max.map(|_| SeenList::new(layout, capacity));
         Some(Self {
             vision,
             rates: Rates::new(layout),
@@ -133,7 +107,7 @@ impl Tracking {
 
     /// Whether it keeps one target and reports nothing, which is simple enough for vectors.
     #[inline(always)]
-    pub fn is_plain(&self) -> bool {
+    pub fn fits_vectors(&self) -> bool {
         self.in_view.is_none()
     }
 
@@ -152,8 +126,7 @@ impl Tracking {
 
     #[inline(always)]
     pub fn turn(&self, state: &[Cells], lane: usize, candidates: usize) -> Turn {
-        let first = state.word(self.turn, lane) as usize;
-        Turn { first: if first < candidates { first } else { 0 }, rays: self.max_rays.min(candidates), candidates }
+        Turn::new(state.word(self.turn, lane) as usize, self.max_rays, candidates)
     }
 
     /// The references that were in view on the last tick, with 0 for any since removed.
@@ -166,15 +139,16 @@ impl Tracking {
     pub fn note_removals(&self, batch: &mut Batch<'_>, directory: &Directory) {
         for lane in 0..batch.lanes {
             if self.last_seen(batch.state, lane).any(|seen| directory.if_present(seen) != seen) {
-                batch.state.set_word(self.turn, lane, BEREFT);
+                batch.state.set_word(self.turn, lane, TARGET_REMOVED);
             }
         }
     }
 
     /// Decides what a lane sees, given its candidates.
     ///
-    /// Only the targets that it tracks are remembered from tick to tick. So on losing one, it looks at once at the
-    /// candidates that have no ray, of which some were in view all along. Only the host's rays cannot be had out of turn.
+    /// It sees a candidate whose ray is clear, and goes on seeing one that it saw on the last tick and that gets no ray.
+    /// Only tracked targets are remembered, so others may have been in view all along. On losing a target it therefore
+    /// casts extra rays at those, unless the host answers rays, which cannot be had out of turn.
     #[inline(always)]
     pub fn track(
         &self,
@@ -190,7 +164,7 @@ impl Tracking {
         let view = self.list.as_ref().filter(|_| count > 0).map(|_| self.vision.view(state, lane));
         let (mut entries, mut in_view, mut nearest) = (None, 0, None);
         // How many of its targets it has yet to find again, and a bit for the rank of each that is still a candidate.
-        let (mut missing, mut was_seen) = (usize::from(state.word(self.turn, lane) == BEREFT), 0u32);
+        let (mut missing, mut was_seen) = (usize::from(state.word(self.turn, lane) == TARGET_REMOVED), 0u32);
         for reference in self.last_seen(state, lane).filter(|&seen| seen != 0) {
             missing += 1;
             was_seen |= candidates.rank_of(reference).map_or(0, |rank| 1 << rank);
@@ -210,9 +184,10 @@ impl Tracking {
             };
             let seen = view.impression(&eye, pos, visibility, self.rates.sight.of(state, lane), self.angle_bias);
             entries.get_or_insert_with(room_for_entries)[in_view] =
-                Entry { weight: seen.salience, level: seen.gain, distance: seen.distance, ..entry };
+                Entry { weight: seen.salience, awareness: seen.gain, distance: seen.distance, ..entry };
             in_view += 1;
         };
+        // Bits by rank: the candidates that are settled on every tick, and those that only an extra ray would settle.
         let mut due = was_seen | turn.bits();
         let mut unknown = !due & ((1 << count) - 1);
         loop {
@@ -242,40 +217,10 @@ impl Tracking {
             self.keep(batch, context, lane, nearest.as_slice());
         }
         batch.state.set_word(self.turn, lane, turn.next() as u32);
-        rays.pass(turn.rays);
+        rays.pass(turn);
     }
 
-    /// Adds last tick's list to the `len` entries in view, sorts them, and returns how many are kept.
-    fn merge(
-        &self,
-        list: &List,
-        batch: &Batch<'_>,
-        context: &SenseContext<'_>,
-        lane: usize,
-        entries: &mut [Entry],
-        mut len: usize,
-    ) -> usize {
-        let (state, in_view, decay) = (&*batch.state, len, self.rates.decay.of(batch.state, lane));
-        for entry in 0..self.capacity as Column {
-            let (reference, level) = (state.word(self.entities + entry, lane), state.number(list.levels + entry, lane));
-            if let Some(again) = entries[..in_view].iter_mut().find(|seen| seen.reference == reference) {
-                again.level += level;
-            } else if let Some(entity) = context.directory.entity(reference)
-                && level > decay
-            {
-                let level = level - decay;
-                let distance = list.distances.map_or(0.0, |first| state.number(first + entry, lane));
-                entries[len] = Entry { reference, id: entity.id, weight: level, level, distance, ..Entry::default() };
-                len += 1;
-            }
-        }
-        entries[..len].iter_mut().for_each(|entry| entry.level = entry.level.clamp(0.0, 1.0));
-        entries[..len].sort_unstable_by(|a, b| {
-            b.in_view.cmp(&a.in_view).then(b.weight.total_cmp(&a.weight)).then(a.id.cmp(&b.id))
-        });
-        len.min(self.capacity)
-    }
-
+    /// Stores who is tracked, and fills the inputs of `sensed.target`.
     #[inline(always)]
     fn keep(&self, batch: &mut Batch<'_>, context: &SenseContext<'_>, lane: usize, entries: &[Entry]) {
         if let Some(in_view) = self.in_view {
@@ -286,11 +231,8 @@ impl Tracking {
             batch.state.set_word(in_view, lane, entries.len() as u32);
         }
         for index in 0..self.capacity {
-            batch.state.set_word(
-                self.entities + index as Column,
-                lane,
-                entries.get(index).map_or(0, |entry| entry.reference),
-            );
+            let reference = entries.get(index).map_or(0, |entry| entry.reference);
+            batch.state.set_word(self.entities + index as Column, lane, reference);
         }
         if let Some(target) = entries.first().filter(|entry| entry.in_view) {
             self.target.seen.set_word(batch.scratch, lane, mask(true));
@@ -326,43 +268,6 @@ impl Tracking {
     }
 }
 
-impl List {
-    fn new(layout: &mut LayoutBuilder<'_>, capacity: usize) -> Self {
-        let fields = [SeenField::Entity, SeenField::Awareness, SeenField::Dist];
-        let entries =
-            std::array::from_fn(|entry| fields.map(|field| Output::of(layout, Input::SeenEntry(entry as u8, field))));
-        let reads_distances = entries.iter().any(|[_, _, distance]: &[Output; 3]| distance.is_used());
-        Self {
-            levels: add_columns(layout, capacity, &["awareness"], Kind::Number),
-            distances: reads_distances.then(|| add_columns(layout, capacity, &["dist"], Kind::Number)),
-            count: Output::of(layout, Input::SeenCount),
-            nearest: [Input::Nearest, Input::NearestDist].map(|input| Output::of(layout, input)),
-            most_aware: [Input::MostAware, Input::MostAwareLevel].map(|input| Output::of(layout, input)),
-            entries,
-        }
-    }
-
-    fn keep(&self, batch: &mut Batch<'_>, lane: usize, entries: &[Entry]) {
-        for ((index, entry), [entity, level, distance]) in (0..).zip(entries).zip(self.entries) {
-            batch.state.set_number(self.levels + index, lane, entry.level);
-            Output(self.distances.map(|first| first + index)).set_number(batch.state, lane, entry.distance);
-            entity.set_word(batch.scratch, lane, entry.reference);
-            level.set_number(batch.scratch, lane, entry.level);
-            distance.set_number(batch.scratch, lane, entry.distance);
-        }
-        let in_view = entries.iter().filter(|entry| entry.in_view);
-        self.count.set_number(batch.scratch, lane, in_view.clone().count() as f32);
-        if let Some(nearest) = in_view.min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id))) {
-            self.nearest[0].set_word(batch.scratch, lane, nearest.reference);
-            self.nearest[1].set_number(batch.scratch, lane, nearest.distance);
-        }
-        if let Some(most) = entries.iter().min_by(|a, b| b.level.total_cmp(&a.level).then(a.id.cmp(&b.id))) {
-            self.most_aware[0].set_word(batch.scratch, lane, most.reference);
-            self.most_aware[1].set_number(batch.scratch, lane, most.level);
-        }
-    }
-}
-
 fn room_for_entries() -> [Entry; MAX_CANDIDATES + MAX_TRACKED] {
     [Entry::default(); MAX_CANDIDATES + MAX_TRACKED]
 }
@@ -376,57 +281,4 @@ fn add_columns(layout: &mut LayoutBuilder<'_>, entries: usize, names: &[&str], k
         }
     }
     first
-}
-
-impl<'a> Rays<'a> {
-    pub fn of(context: &SenseContext<'a>) -> Self {
-        context.host_rays.map(Self::Host).or(context.level.map(Self::Level)).unwrap_or(Self::Open)
-    }
-
-    /// The answer to an NPC's `ray`-th ray.
-    #[inline(always)]
-    pub fn is_clear(&self, ray: usize, from: Point, to: Point) -> bool {
-        match self {
-            Self::Open => true,
-            Self::Level(level) => level.line_of_sight(from, to),
-            Self::Host(answers) => answers.get(ray) == Some(&true),
-        }
-    }
-
-    /// Moves on to the next NPC's.
-    #[inline(always)]
-    fn pass(&mut self, rays: usize) {
-        if let Self::Host(answers) = self {
-            *answers = answers.get(rays..).unwrap_or_default();
-        }
-    }
-}
-
-impl Turn {
-    pub fn ranks(self) -> impl Iterator<Item = usize> {
-        (self.first..self.first + self.rays).map(move |rank| rank % self.candidates)
-    }
-
-    /// A bit for each of those.
-    #[inline(always)]
-    fn bits(self) -> u32 {
-        let bits = ((1 << self.rays) - 1) << self.first;
-        (bits | bits >> self.candidates) & ((1 << self.candidates) - 1)
-    }
-
-    /// Which of this tick's rays a rank gets, if any.
-    #[inline(always)]
-    pub fn ray(self, rank: usize) -> Option<usize> {
-        let ray = if rank >= self.first { rank - self.first } else { rank + self.candidates - self.first };
-        (ray < self.rays).then_some(ray)
-    }
-
-    #[inline(always)]
-    fn next(self) -> usize {
-        match self.first + self.rays {
-            _ if self.rays == self.candidates => 0,
-            end if end >= self.candidates => end - self.candidates,
-            end => end,
-        }
-    }
 }

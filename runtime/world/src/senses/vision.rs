@@ -19,7 +19,7 @@ pub(super) struct Vision {
     pub farthest: f32,
     close_range: Setting,
     min_light: Setting,
-    /// Every NPC's, unless a setting varies.
+    /// The view that all its NPCs have, unless a setting varies.
     pub shared: Option<View>,
 }
 
@@ -79,14 +79,11 @@ impl Vision {
     /// No NPC of a batch sees a target of visibility 1 from farther away.
     #[inline(always)]
     pub fn reach(&self, state: &[Cells], lanes: usize) -> f32 {
-        match &self.shared {
-            Some(view) => view.reach,
-            None => self
-                .cones
-                .iter()
-                .map(|cone| cone.range.most(state, lanes))
-                .fold(self.close_range.most(state, lanes), f32::max),
+        if let Some(view) = &self.shared {
+            return view.reach;
         }
+        let ranges = self.cones.iter().map(|cone| cone.range.most(state, lanes));
+        ranges.fold(self.close_range.most(state, lanes), f32::max)
     }
 
     pub fn minds_light(&self) -> bool {
@@ -100,7 +97,7 @@ impl Vision {
 
     #[inline(always)]
     pub fn eyes<S: Simd>(&self, v: Vector<S>, state: &[Cells]) -> Eye<S::f32s> {
-        let [x, y, z] = super::points(v, state, body::POS);
+        let [x, y, z] = v.points(state, body::POS);
         let heading = [v.numbers(state, body::HEADING_X), v.numbers(state, body::HEADING_Z)];
         Eye { pos: [x, y + self.eye_height, z], heading }
     }

@@ -5,7 +5,6 @@ use npcc_core::model::Input;
 use npcc_core::program::{Kind, body};
 use npcc_nav::Level;
 
-use super::Output;
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::layout::LayoutBuilder;
@@ -48,8 +47,9 @@ impl WallProbe {
         let (state, scratch) = (&mut *batch.state, &*batch.scratch);
         dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
             let awake = v.awake(state);
+            // Adding zero turns -0 into 0.
             for axis in 0..2 {
-                Output(Some(self.wanted + axis)).blend_numbers(v, state, awake, v.numbers(scratch, self.want + axis) + 0.0);
+                v.blend_numbers(state, self.wanted + axis, awake, v.numbers(scratch, self.want + axis) + 0.0);
             }
         });
     }

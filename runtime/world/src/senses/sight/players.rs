@@ -5,11 +5,12 @@ use npcc_core::model;
 use npcc_core::program::body;
 
 use super::Sight;
+use crate::senses::SenseContext;
 use crate::senses::circles::{Circle, mark_inside};
 use crate::senses::cone::{View, squared_reach};
+use crate::senses::rays::Rays;
 use crate::senses::targets::Target;
-use crate::senses::tracking::{Rays, Sighted};
-use crate::senses::{SenseContext, select_point};
+use crate::senses::tracking::Sighted;
 use crate::storage::batch::Batch;
 use crate::storage::factions::PLAYER_ALLEGIANCE;
 use crate::storage::simd::*;
@@ -60,36 +61,46 @@ impl Sight {
             let looking = awake & self.passing_lanes(v, batch, context, passing);
             let nearest_players = self.find_nearest_players(v, view, batch.state, looking, players, near);
             let mut unsettled = awake & (busy | nearest_players.count.simd_ne(0));
-            if self.tracking.is_plain() {
-                let NearestPlayers { count, ref nearest, .. } = nearest_players;
-                let was_seen = v.words(batch.state, self.tracking.entities).simd_eq(nearest.reference);
-                let turns = self.tracking.turns(v, batch.state, count);
-                let gets_ray = turns.first_ray.simd_eq(0);
-                let seen = count.simd_ne(0)
-                    & match rays {
-                        Rays::Open => gets_ray | was_seen,
-                        Rays::Level(_) => !gets_ray & was_seen,
-                        Rays::Host(_) => S::mask32s::splat(simd, false),
-                    };
-                unsettled &= !self.tracking.settle(v, batch, awake & count.simd_eq(0), seen, &turns, nearest);
+            if self.tracking.fits_vectors() {
+                unsettled &= !self.settle_on_nearest(v, batch, awake, &nearest_players, rays);
             }
             for lane in v.lanes(unsettled) {
                 let at = lane - v.first_lane;
                 match nearest_players.count[at] {
                     0 => self.track_player(batch, context, lane, None, rays),
-                    1 => self.track_player(
-                        batch,
-                        context,
-                        lane,
-                        Some(&players[nearest_players.index[at] as usize]),
-                        rays,
-                    ),
+                    1 => {
+                        let player = &players[nearest_players.index[at] as usize];
+                        self.track_player(batch, context, lane, Some(player), rays);
+                    }
                     _ => self.search_and_track(batch, context, lane, nearest, rays),
                 }
             }
         }
     }
 
+    /// Settles the lanes that have no candidate, and those that are known to see the nearest without casting a ray.
+    /// Returns both.
+    #[inline(always)]
+    fn settle_on_nearest<S: Simd>(
+        &self,
+        v: Vector<S>,
+        batch: &mut Batch<'_>,
+        awake: S::mask32s,
+        &NearestPlayers { count, ref nearest, .. }: &NearestPlayers<S>,
+        rays: &Rays<'_>,
+    ) -> S::mask32s {
+        let was_seen = v.words(batch.state, self.tracking.entities).simd_eq(nearest.reference);
+        let turns = self.tracking.turns(v, batch.state, count);
+        let gets_ray = turns.first_ray.simd_eq(0);
+        let seen = match rays {
+            Rays::Open => gets_ray | was_seen,
+            Rays::Level(_) => !gets_ray & was_seen,
+            Rays::Host(_) => S::mask32s::splat(v.simd, false),
+        };
+        self.tracking.settle(v, batch, awake & count.simd_eq(0), count.simd_ne(0) & seen, &turns, nearest)
+    }
+
+    /// Tests the `looking` lanes against each player that has a bit in `near`.
     #[inline(always)]
     fn find_nearest_players<S: Simd>(
         &self,
@@ -108,12 +119,9 @@ impl Sight {
             near &= near - 1;
             let Target { entity, pos, visibility, light } = players[index as usize];
             let lit = S::mask32s::splat(v.simd, light >= view.min_light);
-            let (squared, admitted) = view.admits::<S>(
-                &eyes,
-                [v.splat(pos[0]), v.splat(pos[1]), v.splat(pos[2])],
-                Some(v.splat(visibility)),
-                lit,
-            );
+            let ([x, y, z], [old_x, old_y, old_z]) =
+                ([v.splat(pos[0]), v.splat(pos[1]), v.splat(pos[2])], best.nearest.pos);
+            let (squared, admitted) = view.admits::<S>(&eyes, [x, y, z], Some(v.splat(visibility)), lit);
             let admitted = admitted & looking;
             // Players come by rising id, so a tie stays with the lower.
             let nearer = admitted & squared.simd_lt(best.nearest.squared);
@@ -124,7 +132,7 @@ impl Sight {
                     reference: nearer.select(v.splat_word(entity.reference as u32), best.nearest.reference),
                     squared: nearer.select(squared, best.nearest.squared),
                     visibility: nearer.select(v.splat(visibility), best.nearest.visibility),
-                    pos: select_point(v, nearer, pos, best.nearest.pos),
+                    pos: [nearer.select(x, old_x), nearer.select(y, old_y), nearer.select(z, old_z)],
                 },
             };
         }

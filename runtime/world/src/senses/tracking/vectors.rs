@@ -3,7 +3,6 @@
 use npcc_core::lane::Cells;
 
 use super::Tracking;
-use crate::senses::Output;
 use crate::senses::sight::MAX_CANDIDATES;
 use crate::storage::batch::Batch;
 use crate::storage::simd::*;
@@ -11,15 +10,17 @@ use crate::storage::simd::*;
 /// One target for the NPC in each lane.
 pub(in crate::senses) struct Sighted<S: Simd> {
     pub reference: S::u32s,
+    /// The squared distance from eye to chest.
     pub squared: S::f32s,
     pub visibility: S::f32s,
     pub pos: [S::f32s; 3],
 }
 
-/// A [`super::Turn`] for each lane.
+/// A [`Turn`](crate::senses::rays::Turn) for each lane.
 pub(in crate::senses) struct Turns<S: Simd> {
     /// The least rank that gets a ray.
     pub first_ray: S::u32s,
+    /// The rank that gets the next tick's first ray.
     next: S::u32s,
 }
 
@@ -48,8 +49,8 @@ impl Tracking {
         target: &Sighted<S>,
     ) -> S::mask32s {
         let (settled, outputs) = (alone | seen, &self.target);
-        Output(Some(self.turn)).blend_words(v, batch.state, settled, turns.next);
-        Output(Some(self.entities)).blend_words(v, batch.state, settled, target.reference);
+        v.blend_words(batch.state, self.turn, settled, turns.next);
+        v.blend_words(batch.state, self.entities, settled, target.reference);
         outputs.seen.blend_words(v, batch.scratch, seen, v.splat_word(u32::MAX));
         outputs.entity.blend_words(v, batch.scratch, seen, target.reference);
         outputs.distance.blend_numbers(v, batch.scratch, seen, target.squared.sqrt());
