@@ -8,6 +8,7 @@ pub(crate) mod fixed;
 mod flat;
 mod goal_lag;
 pub(crate) mod hover;
+mod modes;
 pub(crate) mod motion;
 pub(crate) mod navigation;
 pub(crate) mod neighbours;

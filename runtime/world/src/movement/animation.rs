@@ -53,6 +53,7 @@ impl Animation {
         self.names.get(1..)?.get((state.word(self.current, lane) as usize).checked_sub(1)?).map(String::as_str)
     }
 
+    /// Notes which states an NPC's animator has. It is never put in any other.
     pub fn restrict(&self, state: &mut [Cells], lane: usize, has: impl Fn(&str) -> bool) {
         for (column, name) in (self.first_missing..).zip(&self.names[1..]) {
             state.set_word(column, lane, mask(!has(name)));

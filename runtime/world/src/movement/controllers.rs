@@ -7,15 +7,14 @@ mod follow_path;
 use npcc_core::model;
 use npcc_core::program::intent::{self, Mode};
 
-use super::flat::{Flat, MAX_SETTING, TINY};
-use super::motion::{Motion, has_mode};
+use super::flat::TINY;
+use super::modes::has_mode;
+use super::motion::Motion;
 use super::neighbours::NeighbourIndex;
 use crate::storage::batch::Batch;
 use crate::storage::layout::LayoutBuilder;
-
 use crate::storage::route_props::RouteProps;
 use crate::storage::simd::*;
-
 use crowd::Crowd;
 use flock::Flock;
 use follow_path::FollowPath;

@@ -7,6 +7,11 @@ use super::motion::offset_to;
 use crate::storage::batch::Batch;
 use crate::storage::simd::*;
 
+/// Keeps a division by a length from giving NaN when the length is 0.
+pub(super) const TINY: f32 = 1e-9;
+/// Weights, radii and spans of time are cut to this, so that sums of their squares stay finite.
+pub(super) const MAX_SETTING: f32 = 1e6;
+
 /// A vector on the ground for the NPC in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Flat<S: Simd> {
@@ -38,7 +43,7 @@ impl<S: Simd> Flat<S> {
         self.or(mask, Self::read(v, columns, first, first + 1)).store(v, columns, first);
     }
 
-    /// Writes two scratch columns in a row.
+    /// Writes two columns in a row in every lane, so they must be scratch columns.
     #[inline(always)]
     pub fn store(self, v: Vector<S>, columns: &mut [Cells], first: Column) {
         v.set_numbers(columns, first, self.x);
@@ -101,8 +106,3 @@ impl<S: Simd> std::ops::Mul<S::f32s> for Flat<S> {
         Self { x: self.x * scale, z: self.z * scale }
     }
 }
-
-/// Keeps a division by a length from giving NaN when the length is 0.
-pub(super) const TINY: f32 = 1e-9;
-/// Weights, radii and spans of time are cut to this, so that sums of their squares stay finite.
-pub(super) const MAX_SETTING: f32 = 1e6;

@@ -1,11 +1,13 @@
-//! How far a goal may move before the route to it is planned again, by the metres that are left.
+//! How far a goal may move before the route to it is planned again, given the metres of route that are left.
 //!
-//! It is a tenth of them nearby, and nears a quarter far off. There a new route costs the most, and starts much as the old one did.
+//! That is a tenth of them nearby, and nears a quarter far off, where a new route costs the most and would start much as
+//! the old one did.
 
 use crate::storage::simd::*;
 
 const NEAR_SHARE: f32 = 0.1;
 const FAR_SHARE: f32 = 0.25;
+/// In metres.
 const FAR_DISCOUNT: f32 = 2.0;
 
 pub(super) fn of(left: f32) -> f32 {

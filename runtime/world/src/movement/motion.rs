@@ -6,6 +6,7 @@ use npcc_core::math::{TICKS_PER_SECOND, sin_cos_degrees};
 use npcc_core::program::intent::{self, Mode, look, status};
 use npcc_core::program::{Kind, body};
 
+use super::modes::has_mode;
 use crate::storage::batch::Batch;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::population::flags;
@@ -13,7 +14,7 @@ use crate::storage::simd::*;
 
 /// Offsets are cut to this, so that their squares stay finite.
 const MAX_OFFSET: f32 = 1e18;
-/// Speeds and accelerations are cut to this, so that positions do.
+/// Speeds and accelerations are cut to this, so that positions stay finite.
 const MAX_SPEED: f32 = 1e6;
 /// A direction whose squared length is below this is no direction.
 const NEGLIGIBLE: f32 = 1e-12;
@@ -33,13 +34,13 @@ pub(crate) struct Motion {
     pub beyond: Option<Column>,
     /// In a level, two scratch columns: the x and z of the position before the step.
     pub before: Option<Column>,
-    /// If the type may mind others.
+    /// For a type that avoids others.
     pub contact: Option<ContactColumns>,
     pub top_speed: f32,
     pub accel: f32,
     /// The sine and cosine of the most it turns in a tick.
     turn: [f32; 2],
-    /// If it ever chases: how far it was from its quarry before the last step, or 0 if it had none in view.
+    /// For a type that chases, a state column: how far it was from its quarry before the last step, or 0 if it had none.
     chase_gap: Option<Column>,
     looks: bool,
     status: Option<Column>,
@@ -69,7 +70,7 @@ mod own {
     pub const COLUMNS: Column = 10;
 }
 
-/// A batch's columns in slices of fixed lengths, which spares the loops all bounds checks.
+/// A batch's columns in slices of known lengths, which spares the loops their bounds checks.
 struct Parts<'a> {
     body: &'a mut [Cells],
     /// The state columns from [`body::ID`] on.
@@ -117,7 +118,8 @@ impl Motion {
 
     /// Accelerates, turns and steps. It writes the move's status as on open ground.
     ///
-    /// Each is a long chain of dependent operations, so two short loops, whose rounds overlap, beat one.
+    /// Turning and stepping are each a long chain of dependent operations. In two short loops the processor can overlap
+    /// successive vectors, which it cannot in one long one.
     pub fn advance(&self, batch: &mut Batch<'_>) {
         dispatch!(batch.simd, simd => self.pass(simd, batch, #[inline(always)] |motion, v, parts| {
             motion.turn_vector(v, parts)
@@ -252,17 +254,17 @@ impl Motion {
 }
 
 /// How fast each chaser's quarry is moving away, which it need not brake for. That is judged by how the gap has changed,
-/// since a host may move a player without giving its velocity. `known` starts with the column of the last gap.
+/// since a host may move a player without giving its velocity. `last_gap` starts at the column `chase_gap`.
 #[inline(always)]
 fn receding_speed<S: Simd>(
     v: Vector<S>,
     body: &[Cells],
-    known: &mut [Cells],
+    last_gap: &mut [Cells],
     chasing: S::mask32s,
     [dx, dz, gap]: [S::f32s; 3],
 ) -> S::f32s {
-    let (zero, last) = (v.splat(0.0), v.numbers(known, 0));
-    v.change_words(known, 0, v.awake(body), chasing.select(gap, zero).bitcast());
+    let (zero, last) = (v.splat(0.0), v.numbers(last_gap, 0));
+    v.change_words(last_gap, 0, v.awake(body), chasing.select(gap, zero).bitcast());
     let chasing = chasing & last.simd_gt(0.0);
     if !chasing.any_true() {
         return zero;
@@ -272,14 +274,9 @@ fn receding_speed<S: Simd>(
     (chasing & speed.simd_gt(STANDING) & speed.simd_lt(MAX_SPEED)).select(speed, zero)
 }
 
-#[inline(always)]
-pub(crate) fn has_mode<S: Simd>(v: Vector<S>, scratch: &[Cells], mode: Mode) -> S::mask32s {
-    (v.words(scratch, intent::MODE) & intent::MODE_BITS).simd_eq(mode as u32)
-}
-
 /// From the body to the ground position in two scratch columns.
 #[inline(always)]
-pub(crate) fn offset_to<S: Simd>(
+pub(super) fn offset_to<S: Simd>(
     v: Vector<S>,
     state: &[Cells],
     scratch: &[Cells],

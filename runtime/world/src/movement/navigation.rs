@@ -12,6 +12,7 @@ mod flicker;
 mod forecasts;
 mod free_floor;
 mod level;
+mod report;
 mod requests;
 mod service;
 mod steer;
@@ -20,8 +21,7 @@ mod waypoints;
 
 use std::collections::VecDeque;
 
-use npcc_core::lane::{BATCH, Cells, Column};
-use npcc_core::math::{distance, ground_distance};
+use npcc_core::lane::{BATCH, Cells};
 use npcc_core::model::{Controller, Point};
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode};
@@ -33,7 +33,9 @@ pub(crate) use requests::{Askers, QueuedRequest};
 pub(crate) use service::RouteService;
 
 use super::avoidance::{RouteEnd, StanceColumns};
+use super::modes::{is_mode, with_mode};
 use super::motion::Motion;
+use super::shoves::Shove;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::Roster;
@@ -41,22 +43,27 @@ use crate::storage::layout::LayoutBuilder;
 use crate::storage::mobility::Mobility;
 use crate::storage::population::Population;
 use crate::storage::reuse::clone_in_place;
-
-use super::shoves::Shove;
 use columns::{PURPOSE, RouteColumns};
 use crossings::Crossings;
 use fields::FlowField;
 use flicker::Flicker;
 use forecasts::Forecasts;
 use free_floor::FreeFloor;
+use report::Report;
 use service::{Job, Searcher};
 use wander::Wander;
 use waypoints::WaypointPool;
 
+/// Keeps a division finite when the length or rate that it divides by is 0.
+const LEAST_DIVISOR: f32 = 1.0e-6;
+/// A type that feels for walls finds routes only to goals within this many times its sight, or this many metres if more.
+const HORIZON_SIGHTS: f32 = 1.5;
+const MIN_HORIZON: f32 = 20.0;
+
 /// Hashed, saved and checkpointed with the rest of the state.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct NavigationState {
-    /// That of the level which all the rest belongs to.
+    /// The fingerprint of the level that the rest of this belongs to.
     fingerprint: Option<u64>,
     edits: Edits,
     version: u32,
@@ -67,6 +74,7 @@ pub(crate) struct NavigationState {
     /// The doors that have opened or shut since routes were last steered along.
     #[serde(default)]
     pub switched_doors: Vec<DoorId>,
+    /// Steps of search in a tick, if the host has set that.
     budget: Option<u32>,
     /// Oldest first.
     queue: VecDeque<QueuedRequest>,
@@ -89,7 +97,7 @@ clone_in_place!(NavigationState {
     stops
 });
 
-/// Never changes a result.
+/// The memory of searches. It is not saved, and losing it never changes a result.
 #[derive(Default)]
 pub(crate) struct NavigationCache {
     job: Searcher,
@@ -147,19 +155,10 @@ pub(crate) struct Navigation {
     drives_by_route: bool,
     /// Whether it walks among others under every action, and so seldom gets to touch a corner.
     jostles: bool,
-    /// A type that feels for walls walks straight at goals beyond this.
+    /// It walks straight at goals farther than this, in metres. Infinite unless the type feels for walls.
     horizon: f32,
     /// If the kernel reads how its move went.
     report: Option<Report>,
-}
-
-#[derive(Clone, Copy)]
-struct Report {
-    status: Option<Column>,
-    shortfall: Option<Column>,
-    /// Scratch columns that keep the intent's mode and target as the kernel wrote them.
-    mode: Column,
-    target: Column,
 }
 
 impl Navigation {
@@ -175,8 +174,6 @@ impl Navigation {
         let routes = drives_by_route || [Mode::Go, Mode::Wander, Mode::FleeRouted].into_iter().any(uses);
         let jostles = model.movement.avoid.is_some();
         let sight = model.senses.sight.as_ref().map_or(0.0, |sight| sight.max_range);
-        let (status, shortfall) = (program.move_status, program.move_shortfall);
-        let reports = status.or(shortfall).is_some() && (layout.has_level || uses(Mode::Wander));
         Self {
             body: mobility.agent(false).body,
             mobility: mobility.clone(),
@@ -191,8 +188,12 @@ impl Navigation {
             free_floor: layout.has_level.then(|| FreeFloor::new(layout)),
             flees_by_route: uses(Mode::FleeRouted),
             drives_by_route,
-            horizon: if model.senses.wall_ahead > 0.0 { (1.5 * sight).max(20.0) } else { f32::INFINITY },
-            report: reports.then(|| Report { status, shortfall, mode: layout.scratch(1), target: layout.scratch(3) }),
+            horizon: if model.senses.wall_ahead > 0.0 {
+                (HORIZON_SIGHTS * sight).max(MIN_HORIZON)
+            } else {
+                f32::INFINITY
+            },
+            report: Report::new(layout),
         }
     }
 
@@ -200,7 +201,7 @@ impl Navigation {
         self.route.as_ref().map(|route| RouteEnd { goal: route.goal, rest: route.rest })
     }
 
-    /// Those that a level must be mapped for, so that no tick has to.
+    /// The agents to map a level for beforehand, so that no tick has to.
     pub fn agents(&self) -> impl Iterator<Item = Agent> {
         [false, true]
             .into_iter()
@@ -219,16 +220,16 @@ impl Navigation {
         requests: &mut Vec<QueuedRequest>,
     ) {
         if let Some(report) = self.report {
-            batch.scratch[report.mode as usize] = *batch.scratch.words(intent::MODE);
-            let target = intent::TARGET as usize;
-            batch.scratch.copy_within(target..target + 3, report.target as usize);
+            report.keep_intent(batch);
         }
         if let Some(wander) = &self.wander {
             wander.steer(self, batch, context, search);
         }
         match (&self.route, context.level, self.motion.beyond) {
             (Some(route), Some(level), Some(beyond)) => {
-                self.crossings.iter().for_each(|crossings| crossings.flag_routes(route, batch));
+                if let Some(crossings) = &self.crossings {
+                    crossings.flag_routes(route, batch);
+                }
                 self.note_doors(route, level, batch, context.state);
                 steer::along_routes(self, route, level, beyond, batch, context, requests)
             }
@@ -250,7 +251,7 @@ impl Navigation {
             collide::steps(self, level, before, floor, batch, context);
         }
         if let Some(report) = self.report {
-            collide::report(self, report, batch, context);
+            report.write(self, batch, context);
         }
     }
 
@@ -283,8 +284,12 @@ impl Navigation {
     /// The NPC is leaving, falling asleep or changing type.
     pub fn release(&self, columns: &mut [Cells], lane: usize, state: &mut NavigationState) {
         state.stops.free(columns.word(body::REFERENCE, lane));
-        self.free_floor.inspect(|floor| floor.forget(columns, lane));
-        self.crossings.iter().for_each(|crossings| crossings.end(columns, lane));
+        if let Some(floor) = self.free_floor {
+            floor.forget(columns, lane);
+        }
+        if let Some(crossings) = &self.crossings {
+            crossings.end(columns, lane);
+        }
         if let Some(route) = &self.route {
             columns.set_word(route.flags, lane, 0);
         }
@@ -300,9 +305,15 @@ impl Navigation {
     /// Has every NPC of the type plan anew.
     pub fn drop_routes(&self, population: &mut Population) {
         for batch in &mut population.batches {
-            self.route.iter().for_each(|route| batch.state.words_mut(route.flags).fill(0));
-            self.crossings.iter().for_each(|it| (0..BATCH).for_each(|lane| it.forget(&mut batch.state, lane)));
-            self.free_floor.inspect(|floor| (0..BATCH).for_each(|lane| floor.forget(&mut batch.state, lane)));
+            if let Some(route) = &self.route {
+                batch.state.words_mut(route.flags).fill(0);
+            }
+            if let Some(crossings) = &self.crossings {
+                (0..BATCH).for_each(|lane| crossings.forget(&mut batch.state, lane));
+            }
+            if let Some(floor) = self.free_floor {
+                (0..BATCH).for_each(|lane| floor.forget(&mut batch.state, lane));
+            }
         }
     }
 }
@@ -310,12 +321,4 @@ impl Navigation {
 /// Whether a wall keeps a body from a goal near it, other than the solid that the goal is in.
 pub(crate) fn is_walled_off(level: &Level, pos: Point, goal: Point) -> bool {
     level.wall_between_feet(pos, [goal[0], level.floor_at(goal).unwrap_or(pos[1]), goal[2]])
-}
-
-fn is_mode(word: u32, mode: Mode) -> bool {
-    word & intent::MODE_BITS == mode as u32
-}
-
-fn with_mode(word: u32, mode: Mode) -> u32 {
-    word & !intent::MODE_BITS | mode as u32
 }

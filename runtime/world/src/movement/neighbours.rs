@@ -59,10 +59,12 @@ pub(super) trait Bodies {
 #[derive(Default)]
 pub(crate) struct NeighbourIndex {
     grid: Grid<WORDS>,
-    /// By type, where its rows start in `entries`, which has the order in which each was added to the grid.
+    /// For each type, where its rows start in `entries`.
     firsts: Vec<usize>,
+    /// For each row of each type, the index at which its body was pushed to the grid.
     entries: Vec<u32>,
-    /// In that order, each one's x and z and what it shows, and whether it will ask. Both have room for a vector more.
+    /// In the order pushed: each body's x and z and what it shows, and whether it will ask for its neighbours. Both have
+    /// room for a vector more.
     rows: Vec<Row>,
     asks: Vec<u32>,
     /// The rows in the grid's order, in which neighbours share cache lines.
@@ -145,8 +147,8 @@ impl NeighbourIndex {
         });
     }
 
-    /// Copies out the lists of a batch's marked lanes, as they are or as they would be packed.
-    /// A loop of its own lets their cache misses overlap.
+    /// Copies out the lists of a batch's marked lanes, each to its own lane or, if `is_packed`, to its lane after packing.
+    /// Copying in a loop that does nothing else lets the cache misses overlap.
     pub(super) fn lists(&self, batch: &Batch<'_>, marked: LaneSet, is_packed: bool) -> Lists<'_> {
         let entries = &self.entries[self.firsts[batch.ty] + batch.first_row..];
         let (mut lists, index_of) =
@@ -167,6 +169,7 @@ impl NeighbourIndex {
     }
 }
 
+/// The shortlist of each lane of a batch.
 pub(super) struct Lists<'a> {
     index: &'a NeighbourIndex,
     lists: [Shortlist; BATCH],
@@ -203,7 +206,7 @@ pub(super) struct Found<'a, S: Simd> {
     index: &'a NeighbourIndex,
     /// By rank, indexes into the grid.
     indexes: [S::u32s; MAX_NEIGHBOURS],
-    /// The most that any has.
+    /// The most neighbours that any lane has.
     pub ranks: usize,
 }
 
@@ -231,8 +234,8 @@ impl<S: Simd> Found<'_, S> {
     }
 }
 
-/// The direction in which one body sees another in the same place. It is opposite to that in which it is seen, and leans to a
-/// direction of its own, so that any number fan out.
+/// The direction from one body to another in the same place, made up from their ids. Swapping the two reverses it. Each id
+/// leans its own way, so that any number of bodies fan out.
 #[cold]
 fn part(own: u32, other: u32) -> [f32; 2] {
     static LEANINGS: LazyLock<[[f32; 2]; 4096]> =

@@ -17,8 +17,9 @@ pub(crate) const PARKED: u32 = 1 << 1;
 pub(super) const DONE: u32 = 1 << 2;
 /// Nothing moves it.
 pub(super) const FIXED: u32 = 1 << 3;
-/// Its move may arrive by touching, and it is touching.
+/// Its move may arrive by touching its target, or by parking.
 pub(super) const BY_TOUCH: u32 = 1 << 4;
+/// It has done either.
 pub(super) const TOUCHING: u32 = 1 << 5;
 /// It goes round what blocks it toward lesser yaw.
 pub(super) const LEFTWARD: u32 = 1 << 6;
@@ -27,8 +28,6 @@ pub(super) const LEFTWARD: u32 = 1 << 6;
 const UPPER_HALF: u32 = 0xffff_0000;
 /// The bits of a rank that come from the id, and settle ties.
 const ID_BITS: u32 = 0x3f;
-/// Adding this to a small number leaves the nearest whole one in the low bits.
-const WHOLE: f32 = (1 << 23) as f32;
 
 /// The state columns of a type that minds others.
 #[derive(Clone, Copy)]
@@ -39,7 +38,7 @@ pub(crate) struct StanceColumns {
     pub(super) remaining: Column,
     /// The bits above; then a byte each for how far it is squeezing, and for the x and z of the way that it is bound.
     pub stance: Column,
-    /// For about how many ticks it has made no headway.
+    /// The count of [`super::stuck`].
     pub(super) stuck: Column,
 }
 
@@ -69,7 +68,7 @@ pub(super) fn show_obstacle(vel: Point, size: Size) -> Shown<u32> {
     [halves(vel[0].to_bits(), vel[2].to_bits()), size.0, FIXED, 0, 0, 0]
 }
 
-/// A radius and a mass.
+/// A radius and a mass, each rounded to the upper half of a float.
 #[derive(Clone, Copy)]
 pub(super) struct Size(u32);
 

@@ -12,9 +12,9 @@ const PLAYER: Bulk = Bulk { radius: 0.35, height: 1.8 };
 
 #[derive(Default)]
 pub(crate) struct Layers {
-    /// By type. Only the first type of a layer uses its own.
+    /// One for each type. The types of a layer all use that of its first.
     indexes: Vec<NeighbourIndex>,
-    /// By type, the first type of its layer.
+    /// For each type, the first type of its layer.
     firsts: Vec<usize>,
 }
 

@@ -1,7 +1,7 @@
 //! How two bodies stand to each other. Both work it out from the same facts, so they agree on who gives way.
 
-use super::Walkers;
 use super::bodies::{BY_TOUCH, Body, DONE, FIXED, PARKED, WALKING};
+use super::walkers::Walkers;
 use crate::movement::flat::Flat;
 use crate::movement::goal_lag;
 use crate::movement::neighbours::Neighbour;
@@ -13,7 +13,7 @@ pub(super) const NEARLY_THERE: f32 = 1.0;
 const OUTWEIGHS: f32 = 2.0;
 /// Right of way counts as this many times the mass.
 const PRIORITY: f32 = 4.0;
-/// However heavy, a body undoes this much of an overlap with one of its fellows. Or else the light ones are crushed.
+/// However heavy, a body undoes this much of an overlap with one of its fellows, so that light ones are not crushed.
 const LEAST_SHARE: f32 = 0.15;
 /// Two routes have one goal if their ends are within this share of the way that is left, or within the lag of a moving goal.
 const SAME_GOAL: f32 = 0.15;
@@ -68,20 +68,23 @@ impl<S: Simd> Pairs<S> {
         let is_sought = is_within(other.goal, me.pos, v.splat(CENTRED));
         let (it_holds, i_hold) = (is_fellow & holds_against(&other, me), is_fellow & holds_against(me, &other));
 
+        // Right of way goes to the much heavier. Among equals it goes to the leader of a file, and otherwise to the one
+        // with less far to go, unless either is nearly there.
         let is_ahead = other.rank.simd_lt(me.rank);
         let in_file = both_walk & (is_fellow | me.direction.dot(other.direction).simd_gt(SAME_WAY));
-        let leads = is_fellow & is_ahead | !is_fellow & toward.dot(me.direction + other.direction).simd_gt(0.0);
+        let it_leads = is_fellow & is_ahead | !is_fellow & toward.dot(me.direction + other.direction).simd_gt(0.0);
         let is_arriving = !is_fellow & me.rank.min(other.rank).simd_lt(NEARLY_THERE);
-        let comes_first = is_arriving & !is_ahead | !is_arriving & (in_file & leads | !in_file & is_ahead);
+        let it_comes_first = is_arriving & !is_ahead | !is_arriving & (in_file & it_leads | !in_file & is_ahead);
         let (is_heavier, is_lighter) =
             (me.mass.simd_ge(other.mass * OUTWEIGHS), other.mass.simd_ge(me.mass * OUTWEIGHS));
-        let has_way = both_walk & (is_heavier | !is_lighter & !comes_first)
+        let has_way = both_walk & (is_heavier | !is_lighter & !it_comes_first)
             | i_walk & !it_walks & (is_heavier | !it_holds)
             | !i_walk & it_walks & i_hold & !is_lighter;
         let has_way = has_way & !is_fixed & !is_target;
         let gives_way = (i_walk | it_walks) & !has_way;
 
-        let (is_in_front, is_behind) = (in_file & leads & !is_arriving, in_file & !leads & !is_arriving);
+        // Nobody squeezes past the one that it queues behind, or one that holds its place.
+        let (is_in_front, is_behind) = (in_file & it_leads & !is_arriving, in_file & !it_leads & !is_arriving);
         let mine = (it_holds | is_in_front).select(zero, me.squeeze);
         let its = (i_hold | is_behind).select(zero, other.squeeze);
         let squeeze = (is_fixed | is_target | is_sought | is_fellow & walkers.on_last_leg).select(zero, mine.max(its));
@@ -110,7 +113,8 @@ impl<S: Simd> Pairs<S> {
     }
 }
 
-/// One that has only stayed on after arriving makes way for a walker that must get to the very spot.
+/// Whether a body keeps its place from one that comes for it. A parked one always does. One that has only stayed on after
+/// arriving makes way for a walker that must get to the very spot.
 #[inline(always)]
 fn holds_against<S: Simd>(holder: &Body<S>, comer: &Body<S>) -> S::mask32s {
     holder.has(PARKED) | holder.has(DONE) & comer.has(BY_TOUCH)

@@ -2,25 +2,33 @@
 
 use npcc_core::program::intent::ARRIVAL;
 
+use super::Avoidance;
 use super::bodies::{BY_TOUCH, FIXED, LEFTWARD, PARKED, WALKING};
 use super::pairs::{NEARLY_THERE, Pairs};
-use super::{Avoidance, BERTH, GATHERING, RESIGNED, SEEKING, SQUEEZING, UNDECIDED, WEDGED, Walkers};
+use super::stuck::{RESIGNED, SEEKING, SQUEEZE_START, UNDECIDED, WEDGED};
+use super::walkers::Walkers;
 use crate::movement::flat::{Flat, TINY};
 use crate::movement::neighbours::{Found, MAX_NEIGHBOURS};
 use crate::storage::batch::Batch;
 use crate::storage::simd::*;
 
-/// Shares of the distance of touching: that kept by one who gives way, that accepted by one who has right of way, and that
-/// accepted by one who shoulders past those nearer to its own goal. Any less would squash a large crowd.
+/// The room in metres that `movement.avoid` tries to leave in passing.
+const BERTH: f32 = 0.3;
+/// Within this many metres of their goal, those who are held up spread round it rather than queue.
+pub(super) const GATHERING: f32 = 10.0;
+/// The distance that one who gives way keeps, as a share of that at which two touch.
 const GIVING_WAY: f32 = 1.05;
+/// The same for one who has right of way.
 const HAVING_WAY: f32 = 0.86;
+/// The same for one who shoulders past those nearer to its own goal. Any less would squash a large crowd.
 const SHOULDERING: f32 = 0.96;
 /// Metres a second at which each metre of a gap may be closed.
 const CLOSING_RATE: f32 = 8.0;
 /// The share of its acceleration that a walker counts on for braking.
 const BRAKING: f32 = 0.5;
-/// How far it trusts a neighbour to keep moving away, and how much of a neighbour's approach it makes up for.
-const TRUST: [f32; 2] = [0.8, 0.5];
+/// The share of a neighbour's speed that a walker allows for, when that is moving away and when it is coming nearer.
+const TRUST_RECEDING: f32 = 0.8;
+const TRUST_APPROACHING: f32 = 0.5;
 /// Metres a second of push for each metre of overlap. Six neighbours together must not overshoot in a tick.
 const STIFFNESS: f32 = 16.0;
 /// Metres a second at which one who stands steps out of a walker's line.
@@ -29,21 +37,23 @@ const SIDESTEP: f32 = 1.0;
 const MAX_VEER: f32 = 1.5;
 /// Within this sine of dead ahead, everyone passes on the same hand.
 const HANDEDNESS: f32 = 0.15;
-/// Gaps in metres, beyond the distance that is kept in giving way: that at which two touch, that at which one is in the other's
-/// way, and that at which one who is parked behind another sets off again.
+/// The gap at which two count as touching, in metres beyond the distance that is kept in giving way.
 const TOUCH: f32 = 0.08;
+/// The gap at which one is in the other's way.
 const CLOSE: f32 = 0.2;
+/// The gap at which one who is parked behind another sets off again.
 const PARTED: f32 = 0.35;
 /// The cosine of the widest angle from its way at which a neighbour blocks a walker.
 const BLOCKING: f32 = 0.45;
 /// The same for one of its fellows, whom it goes round only if nearly dead ahead, since most gaps between them lead nowhere.
 const FELLOW_BLOCKING: f32 = 0.7;
-/// A body is at the rim of a crowd when the directions to its fellows, within so many times the distance of touching, add up
-/// to this length. Any less counts those inside a stream, who then circle on to the far side. The rim slopes if the cosine
-/// between that sum and the body's way lies between these.
+/// A body is at the rim of a crowd when the unit vectors to its fellows, within `RIM_REACH` times the distance of touching,
+/// add up to a length of `RIM`. Any less would count those inside a stream, who would then circle on to the far side.
 const RIM_REACH: f32 = 2.5;
 const RIM: f32 = 1.8;
-const SLOPING: [f32; 2] = [0.9, -0.3];
+/// The rim is a *slope*, along which the goal gets nearer, if the cosine between that sum and the body's way is in this range.
+const MIN_SLOPE_COSINE: f32 = -0.3;
+const MAX_SLOPE_COSINE: f32 = 0.9;
 /// The tangent of the angle by which it steers out from a slope, to clear those ahead.
 const CLEARING: f32 = 0.3;
 /// A walker ahead holds it up when going at less than this share of its own speed.
@@ -62,19 +72,21 @@ struct Limit<S: Simd> {
 
 pub(super) struct Surroundings<S: Simd> {
     limits: [Limit<S>; MAX_NEIGHBOURS],
+    /// How many of the limits are in use.
     ranks: usize,
     /// The tangent of a turn toward greater yaw.
     veer: S::f32s,
     /// The way along the edge of whatever blocks it and will not move, where there is any.
     edge: Flat<S>,
     has_edge: S::mask32s,
-    /// How far to the side of greater yaw those lie, in sum.
+    /// How far those blockers lie to the side of greater yaw, in sum.
     lean: S::f32s,
     pub push: Flat<S>,
     pub touches_target: S::mask32s,
     touches_any: S::mask32s,
-    /// It touches its target, or one who is parked nearer to its goal, and that is standing.
+    /// It touches its target, which is standing.
     rests_on_target: S::mask32s,
+    /// It touches one who holds a place nearer to its goal.
     rests_on_fellow: S::mask32s,
     /// The sum of the directions to its fellows. At the rim of a crowd, that points into it.
     inward: Flat<S>,
@@ -172,7 +184,10 @@ impl<S: Simd> Surroundings<S> {
     #[inline(always)]
     pub fn is_on_slope(&self, walkers: &Walkers<S>) -> S::mask32s {
         let (depth, ahead) = (self.inward.length(), self.inward.dot(walkers.body.direction));
-        self.is_by_fellow & depth.simd_gt(RIM) & ahead.simd_lt(depth * SLOPING[0]) & ahead.simd_gt(depth * SLOPING[1])
+        self.is_by_fellow
+            & depth.simd_gt(RIM)
+            & ahead.simd_lt(depth * MAX_SLOPE_COSINE)
+            & ahead.simd_gt(depth * MIN_SLOPE_COSINE)
     }
 
     #[inline(always)]
@@ -195,10 +210,12 @@ impl<S: Simd> Surroundings<S> {
                     | walkers.stuck.simd_ge(WEDGED))
     }
 
+    /// The velocity that it is left with: turned aside, and then cut to every limit.
     #[inline(always)]
     pub fn steer(&self, avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>) -> Flat<S> {
         // Veering may be what holds it up, as at a door with someone standing beyond.
-        let patience = ((v.splat(SQUEEZING[0]) - walkers.stuck) * (1.0 / (SQUEEZING[0] - RESIGNED))).max(0.0).min(1.0);
+        let patience =
+            ((v.splat(SQUEEZE_START) - walkers.stuck) * (1.0 / (SQUEEZE_START - RESIGNED))).max(0.0).min(1.0);
         let veer = (self.veer * patience * avoidance.settings.avoid).max(-MAX_VEER).min(MAX_VEER);
         let direction = walkers.body.direction;
         let veered = (direction + direction.across() * veer) * (v.splat(1.0) / (veer * veer + 1.0).sqrt());
@@ -225,7 +242,7 @@ fn limit<S: Simd>(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, pai
     let gap = pairs.distance - pairs.touching * pairs.has_way.select(having_way, v.splat(GIVING_WAY));
     let can_stop = (gap.abs() * (2.0 * BRAKING * avoidance.motion.accel)).sqrt();
     let away = pairs.other.vel.dot(pairs.toward);
-    let trusted = (away * TRUST[0]).max(away * TRUST[1]);
+    let trusted = (away * TRUST_RECEDING).max(away * TRUST_APPROACHING);
     let trusted = pairs.is_target.select(away.max(walkers.receding), trusted);
     // It never backs away of itself, which would turn it round. It is pushed back instead.
     let speed = (gap * CLOSING_RATE).min(can_stop) + trusted;
@@ -236,6 +253,7 @@ fn limit<S: Simd>(avoidance: &Avoidance, v: Vector<S>, walkers: &Walkers<S>, pai
     }
 }
 
+/// The velocity at which a neighbour moves a body: apart if they overlap, and out of the line of a walker.
 #[inline(always)]
 fn push<S: Simd>(v: Vector<S>, walkers: &Walkers<S>, pairs: &Pairs<S>) -> Flat<S> {
     let (me, other, zero) = (&walkers.body, &pairs.other, v.splat(0.0));

@@ -2,7 +2,8 @@
 
 use npcc_core::program::intent;
 
-use super::{Flat, TINY, approach_speed, seeking};
+use super::{approach_speed, seeking};
+use crate::movement::flat::{Flat, TINY};
 use crate::movement::motion::Motion;
 use crate::storage::batch::Batch;
 use crate::storage::simd::*;

@@ -8,8 +8,10 @@ use npcc_core::model;
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode};
 
-use super::{Flat, MAX_SETTING, TINY, approach_speed, seeking};
-use crate::movement::motion::{Motion, has_mode};
+use super::{approach_speed, seeking};
+use crate::movement::flat::{Flat, MAX_SETTING, TINY};
+use crate::movement::modes::has_mode;
+use crate::movement::motion::Motion;
 use crate::movement::neighbours::{Bodies, Bulk, Found, NeighbourIndex, Shown};
 use crate::storage::batch::Batch;
 use crate::storage::layout::LayoutBuilder;
@@ -108,8 +110,8 @@ impl Flock {
             let too_near = other.present & other.distance.simd_lt(near.separation_radius);
             let pressure = v.splat(1.0) / other.distance - 1.0 / near.separation_radius;
             crowding = (crowding + other.offset * pressure).or(too_near, crowding);
-            headings = (headings + Flat { x: other.shown[0].bitcast(), z: other.shown[1].bitcast() })
-                .or(other.present, headings);
+            let heading = Flat { x: other.shown[0].bitcast(), z: other.shown[1].bitcast() };
+            headings = (headings + heading).or(other.present, headings);
             offsets = (offsets + other.offset).or(other.present, offsets);
             count = other.present.select(count + 1.0, count);
         }

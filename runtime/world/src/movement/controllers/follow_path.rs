@@ -5,7 +5,8 @@ use npcc_core::model::{self, FactKind};
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, Mode};
 
-use super::TINY;
+use crate::movement::flat::TINY;
+use crate::movement::modes::is_mode;
 use crate::movement::motion::Motion;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
@@ -24,7 +25,7 @@ type Vec2 = [f32; 2];
 pub(super) struct FollowPath {
     settings: model::FollowPath,
     motion: Motion,
-    /// By drive.
+    /// Indexed by the number in the high bits of the intent's mode word.
     drives: Vec<Drive>,
 }
 
@@ -75,9 +76,7 @@ impl FollowPath {
     pub fn steer(&self, batch: &mut Batch<'_>, routes: &RouteProps) {
         for lane in 0..batch.lanes {
             let mode = batch.scratch.word(intent::MODE, lane);
-            let driving =
-                [Mode::Drive, Mode::DriveTo].into_iter().any(|drives| mode & intent::MODE_BITS == drives as u32);
-            if driving
+            if (is_mode(mode, Mode::Drive) || is_mode(mode, Mode::DriveTo))
                 && batch.is_awake(lane)
                 && let Some(drive) = self.drives.get((mode >> intent::DRIVE_SHIFT) as usize)
             {

@@ -1,16 +1,17 @@
-//! Keeps each step on the floor and out of walls, and says how the move went.
+//! Keeps each step on the floor and out of walls.
 
 use npcc_core::lane::Column;
-use npcc_core::math::TICKS_PER_SECOND;
+use npcc_core::math::{TICKS_PER_SECOND, distance, ground_distance};
 use npcc_core::model::Point;
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, ARRIVAL, Mode, status};
 use npcc_nav::{Level, Walkable};
 
-use super::columns::{CORNER, DOUBTED, ON_LINK, PURPOSE, ROUTED, RouteColumns, SHORT, WALLED_OFF};
+use super::columns::{CORNER, DOUBTED, ON_LINK, RouteColumns};
 use super::free_floor::FreeFloor;
-use super::{Navigation, NavigationContext, Report, distance, ground_distance, is_mode};
-use crate::movement::motion::offset_to;
+use super::report::Report;
+use super::{LEAST_DIVISOR, Navigation, NavigationContext};
+use crate::movement::modes::is_mode;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::population::flags;
@@ -19,6 +20,7 @@ use crate::storage::simd::*;
 /// A fleeing body is cornered when walls leave it less than this share of the speed it wants.
 const CORNERED_SHARE: f32 = 0.1;
 
+/// Corrects each step from the position in the columns at `before`. Most stay inside their free floor, and are left alone.
 pub(super) fn steps(
     navigation: &Navigation,
     level: &Level,
@@ -69,7 +71,9 @@ fn slide(
     // It was put in the air or in a wall, or a wall was put on it.
     let slide = direct.or_else(|| walkable.slide(walkable.snap(from)?, step));
     batch.state.set_point(body::POS, lane, slide.map_or(from, |slide| slide.position));
-    slide.inspect(|slide| floor.remember(batch.state, lane, slide, slide.position[1]));
+    if let Some(slide) = &slide {
+        floor.remember(batch.state, lane, slide);
+    }
     if direct.is_some_and(|slide| slide.stopped == [false; 2]) {
         return;
     }
@@ -114,7 +118,7 @@ fn cross_link(
     let Some(stop) = route.stop(batch.state, lane, stops) else { return };
     let speed = batch.scratch.number(intent::SPEED, lane).min(navigation.motion.top_speed);
     let (left, step) = (distance(from, stop.position), speed / TICKS_PER_SECOND);
-    let direction = [0, 1, 2].map(|axis| (stop.position[axis] - from[axis]) / left.max(1.0e-6));
+    let direction = [0, 1, 2].map(|axis| (stop.position[axis] - from[axis]) / left.max(LEAST_DIVISOR));
     batch.state.set_number(body::VEL_X, lane, direction[0] * speed + 0.0);
     batch.state.set_number(body::VEL_Z, lane, direction[2] * speed + 0.0);
     let has_landed = if batch.state.word(body::FLAGS, lane) & flags::HOST_MOVED != 0 {
@@ -126,63 +130,9 @@ fn cross_link(
         left <= step
     };
     if has_landed {
-        match stop.next.zip(stops.onward(stop).nth(1)) {
+        match stops.after(stop) {
             Some((index, next)) => route.head_for(batch.state, lane, index, next),
             None => batch.state.words_mut(route.flags)[lane] &= !(ON_LINK | CORNER),
-        }
-    }
-}
-
-/// Motion judged the move by the waypoint that it was given; this judges it by the action's own target.
-pub(super) fn report(navigation: &Navigation, report: Report, batch: &mut Batch<'_>, context: &NavigationContext<'_>) {
-    let (state, scratch) = (&mut *batch.state, &*batch.scratch);
-    let mut marked = LaneSet::default();
-    dispatch!(batch.simd, simd => for v in batch.awake.vectors(simd) {
-        // Most are level with their targets and have a way there, and need no more than this.
-        let mode = v.words(scratch, report.mode) & intent::MODE_BITS;
-        let (aiming, awake) = (mode.simd_eq(Mode::Go as u32) | mode.simd_eq(Mode::DriveTo as u32), v.awake(state));
-        let mut unusual = aiming & v.numbers(scratch, report.target + 1).simd_ne(v.numbers(state, body::POS + 1));
-        if let Some(route) = &navigation.route {
-            unusual |= v.any_of(state, route.flags, SHORT);
-        }
-        if let Some(column) = report.status {
-            let [x, z] = offset_to(v, state, scratch, report.target, report.target + 2);
-            let arrived = (aiming & (x * x + z * z).sqrt().simd_le(ARRIVAL)).select(v.splat_word(status::ARRIVED), v.splat_word(0));
-            let known = v.words(state, column);
-            v.set_words(state, column, awake.select(known & status::CORNERED | status::SAME_FLOOR | arrived, known));
-        }
-        if let Some(column) = report.shortfall {
-            v.set_numbers(state, column, awake.select(v.splat(0.0), v.numbers(state, column)));
-        }
-        marked.mark(v, awake & unusual);
-    });
-    for lane in marked.lanes() {
-        let (mode, target) = (batch.scratch.word(report.mode, lane), batch.scratch.point(report.target, lane));
-        let pos = batch.state.point(body::POS, lane);
-        let flags = navigation.route.as_ref().map_or(0, |route| batch.state.word(route.flags, lane));
-        let is_short = flags & (PURPOSE | ROUTED | SHORT) == mode & PURPOSE | ROUTED | SHORT;
-        let mut now = status::SAME_FLOOR;
-        if is_mode(mode, Mode::Go) || is_mode(mode, Mode::DriveTo) {
-            if let Some(level) = context.level.filter(|_| target[1] != pos[1] && navigation.body.fly == 0.0)
-                && (level.floor_at(target).unwrap_or(target[1]) - pos[1]).abs() > navigation.body.height
-            {
-                now = 0;
-            }
-            if now != 0 && ground_distance(pos, target) <= ARRIVAL {
-                now |= status::ARRIVED;
-            } else if is_short {
-                now |= status::UNREACHABLE | if flags & WALLED_OFF != 0 { status::WALLED_OFF } else { 0 };
-            }
-        } else if is_short && is_mode(mode, Mode::FleeRouted) {
-            now |= status::CORNERED;
-        }
-        if let Some(column) = report.status {
-            batch.state.set_word(column, lane, batch.state.word(column, lane) & status::CORNERED | now);
-        }
-        if let Some((column, known)) = report.shortfall.zip(navigation.route.as_ref().and_then(|route| route.shortfall))
-        {
-            let shortfall = if now & status::UNREACHABLE != 0 { batch.state.number(known, lane) } else { 0.0 };
-            batch.state.set_number(column, lane, shortfall);
         }
     }
 }

@@ -1,18 +1,20 @@
-//! The columns in which an NPC keeps its place on a route.
+//! The columns in which an NPC keeps its place on a route, and the bits of their flags.
+//!
+//! A route is a chain of *stops* that leads to a *goal*. The NPC walks toward its *aim*, which is usually the next stop.
 
 use npcc_core::lane::{Cells, Column};
+use npcc_core::math::ground_distance;
 use npcc_core::model::Point;
 use npcc_core::program::intent::{self, Mode};
 use npcc_core::program::{Kind, body};
-
 use npcc_nav::Passage;
 
 use super::waypoints::{RoutePoint, WaypointPool};
-use super::{ground_distance, is_mode};
+use crate::movement::modes::is_mode;
 use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
 
-/// The bits of the flags that are the intent's mode word when the plan was made; 0 for no route.
+/// These bits copy those of the intent's mode word that the route was planned for. They are 0 with no route.
 pub(super) const PURPOSE: u32 = intent::MODE_BITS | intent::STEALTH | intent::ON_FOOT;
 /// It has a request in the queue.
 pub(super) const QUEUED: u32 = 1 << 8;
@@ -52,13 +54,14 @@ pub(super) struct RouteColumns {
     pub goal: Column,
     /// Two columns: the x and z that it is walking to.
     pub aim: Column,
-    /// What motion is told lies beyond the aim.
+    /// The distance beyond the aim that motion brakes for. It is less than `rest` ahead of a sharp bend.
     pub beyond: Column,
     /// The length of the route beyond the aim.
     pub rest: Column,
-    /// In a crowd, two columns: the unit vector from the leg after its aim toward the side where that was out of sight, or 0.
+    /// In a crowd, two columns: a unit vector square to the leg after its aim, pointing to the side from which the next stop
+    /// was last hidden. It is 0 if that has not happened.
     pub blind_side: Option<Column>,
-    /// Its place among the [`WaypointPool`].
+    /// The index in the [`WaypointPool`] of the stop that it is heading for.
     pub stop: Column,
     /// How far a flight is to go.
     pub range: Option<Column>,
@@ -91,6 +94,7 @@ impl RouteColumns {
         [state.number(self.aim, lane), 0.0, state.number(self.aim + 1, lane)]
     }
 
+    /// Aims at a point with no route beyond it.
     pub fn aim_at(&self, state: &mut [Cells], lane: usize, point: Point) {
         state.set_number(self.aim, lane, point[0]);
         state.set_number(self.aim + 1, lane, point[2]);

@@ -16,7 +16,7 @@ use crate::values::Entity;
 
 pub(super) struct Crossings {
     pub columns: CrossingColumns,
-    /// By kind.
+    /// For each kind of crossing, whether the type has a task for it.
     pub has_task: Vec<bool>,
     permits: PermitColumns,
     /// The link or door of the latest crossing.
@@ -117,7 +117,7 @@ impl Crossings {
     }
 }
 
-/// None for a link without one, and for what the level no longer has.
+/// The kind of a link or a door. None for a link without one, and for what the level no longer has.
 pub(super) fn kind_of(level: &Level, passage: Passage) -> Option<&str> {
     match passage.door() {
         Some(door) => level.door(door).map(|door| &*door.kind),

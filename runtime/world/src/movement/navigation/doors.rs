@@ -1,18 +1,21 @@
 //! What a door has to do with each NPC: whether switching it concerns a route, and who is in its way.
 
 use npcc_core::lane::Cells;
+use npcc_core::math::ground_distance;
 use npcc_core::model::Point;
 use npcc_core::program::body;
 use npcc_core::program::intent::Mode;
 use npcc_nav::{Body, Door, DoorId, Level, Passage};
 
 use super::columns::{ANY_CROSSING, AT_CROSSING, CORNER, PURPOSE, RouteColumns, SHORT, STALE, WANTS_ROUTE};
-use super::{Navigation, NavigationState, ground_distance, is_mode};
+use super::crossings::Crossings;
+use super::{Navigation, NavigationState};
+use crate::movement::modes::is_mode;
 use crate::storage::batch::Batch;
 use crate::storage::columns::Lanes;
 use crate::storage::population::{Population, flags};
 
-/// The level's own test of who is in a door is made for bodies that come this near, in metres.
+/// Only a body that comes this near to a door, in metres, is given the level's slower test of being in it.
 const MARGIN: f32 = 0.05;
 
 impl Navigation {
@@ -29,7 +32,7 @@ impl Navigation {
             let reach = ground_distance(middle, door.bounds.min) + 2.0 * self.body.radius;
             for lane in 0..batch.lanes {
                 let (state, flags) = (&*batch.state, batch.state.word(route.flags, lane));
-                let is_at_it = |crossings: &super::Crossings| crossings.passage(state, lane) == passage;
+                let is_at_it = |crossings: &Crossings| crossings.passage(state, lane) == passage;
                 if flags & PURPOSE == 0
                     || flags & WANTS_ROUTE != 0
                     || flags & ANY_CROSSING != 0 && self.crossings.as_ref().is_some_and(is_at_it)
@@ -50,7 +53,7 @@ impl Navigation {
         }
     }
 
-    /// Whether what is left of a route takes a door for floor.
+    /// Whether what is left of a route walks through a doorway, as if the door were open.
     fn walks_through(
         &self,
         door: &Door,

@@ -1,16 +1,19 @@
 //! Which flow field serves a request, and when one is begun.
 
+use npcc_core::math::ground_distance;
 use npcc_core::model::Point;
 use npcc_nav::{Body, Trip, Walkable};
 use serde::{Deserialize, Serialize};
 
+use super::NavigationState;
 use super::requests::{Request, Terms};
-use super::{NavigationState, ground_distance};
 
-/// This many requests for one goal, among the next so many, get a flow field.
+/// A goal gets a flow field if `CROWD` of the next `LOOK_AHEAD` requests are for it.
 const CROWD: usize = 8;
 const LOOK_AHEAD: usize = 64;
 pub(super) const MAX_FLOW_FIELDS: usize = 4;
+/// A field may be replaced once it has gone unused for this many ticks.
+const IDLE_TICKS: u64 = 2;
 /// A pursuer may take a field that leads to where its goal was, if that is within this share of its distance.
 const FIELD_LAG: f32 = 0.08;
 
@@ -25,8 +28,14 @@ pub(super) struct FlowField {
     pub last_used: u64,
 }
 
+impl FlowField {
+    pub fn is_idle(&self, tick: u64) -> bool {
+        tick.saturating_sub(self.last_used) >= IDLE_TICKS
+    }
+}
+
 impl NavigationState {
-    /// The field for a trip, if there is one, and the trip to its end. From there it is a straight walk to the trip's own.
+    /// The index of a field that serves a trip, and the trip as far as that field's end. Any rest is a straight walk.
     pub(super) fn field_for(&self, walkable: &Walkable<'_>, request: &Request, trip: Trip) -> Option<(usize, Trip)> {
         let mut fields =
             self.fields.iter().enumerate().filter(|(_, it)| (it.body, it.terms) == (request.body, request.terms));
@@ -45,7 +54,7 @@ impl NavigationState {
         tick: u64,
     ) -> Option<usize> {
         let goal = self.queue.front()?.goal;
-        if self.queue.iter().take(LOOK_AHEAD).filter(|ticket| ticket.goal == goal).count() < CROWD {
+        if self.queue.iter().take(LOOK_AHEAD).filter(|queued| queued.goal == goal).count() < CROWD {
             return None;
         }
         let field = FlowField { body, terms, end, steps: 0, last_used: tick };
@@ -54,7 +63,7 @@ impl NavigationState {
             return Some(self.fields.len() - 1);
         }
         // With more crowds than fields, the rest search alone rather than tear down a field that is in use.
-        let idle = self.fields.iter_mut().enumerate().filter(|(_, it)| tick.saturating_sub(it.last_used) >= 2);
+        let idle = self.fields.iter_mut().enumerate().filter(|(_, it)| it.is_idle(tick));
         let (index, oldest) = idle.min_by_key(|(_, it)| it.last_used)?;
         *oldest = field;
         Some(index)

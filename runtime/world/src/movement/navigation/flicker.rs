@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Change;
 
-/// A light flickers once it has changed more than so many times in so many ticks. Routes then hear of it once in that time.
+/// A light flickers once it has changed more than `FREE_CHANGES` times in `PERIOD` ticks. Routes then hear of it once in
+/// each period.
 const FREE_CHANGES: u8 = 3;
 const PERIOD: u64 = 120;
 /// Past this many lights, every change is heard of.

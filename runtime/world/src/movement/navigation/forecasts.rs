@@ -15,12 +15,16 @@ use crate::storage::population::Population;
 use crate::storage::threads::Crew;
 use crate::values::Entity;
 
-/// A wave has at least so many requests, or it is not worth waking threads for, and at most so many.
-const WAVE: [usize; 2] = [6, 256];
-/// A thread takes this many at a time.
+/// The requests that are forecast together are a *wave*. One with too few is not worth waking threads for.
+const MIN_WAVE: usize = 6;
+const MAX_WAVE: usize = 256;
+/// A wave is sized as if a request cost at least this many steps.
+const MIN_USUAL_COST: u32 = 32;
+/// A thread takes this many requests at a time.
 const RUN: usize = 3;
-/// A search is given up once it has taken this many times the usual cost, and so many steps more.
-const PATIENCE: [u32; 2] = [4, 512];
+/// A forecast's search is given up after `PATIENCE` times the usual cost, and `EXTRA_STEPS` more.
+const PATIENCE: u32 = 4;
+const EXTRA_STEPS: u32 = 512;
 
 #[derive(Default)]
 pub(super) struct Forecasts {
@@ -28,7 +32,7 @@ pub(super) struct Forecasts {
     wave: Vec<Forecast>,
     next: usize,
     len: usize,
-    /// By thread. No lock is ever contended.
+    /// One for each thread. No lock is ever contended.
     searches: Vec<Mutex<Search>>,
     /// The budget when the wave began, and about what a request has lately cost.
     budget: i64,
@@ -37,22 +41,25 @@ pub(super) struct Forecasts {
 
 #[derive(Default)]
 pub(super) struct Forecast {
-    /// With where it starts and ends, and whether it needs no search.
+    /// The request that it was made for, and its outline.
     outline: Option<(Request, Outline)>,
     found: Option<Found>,
     legs: Vec<Leg>,
 }
 
+/// Where a route starts and ends, and whether it is a straight walk that needs no search.
 #[derive(Clone, Copy)]
 pub(super) struct Outline {
     pub trip: Trip,
     pub is_direct: bool,
 }
 
+/// How a route is found.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Means {
+    /// By a search of its own.
     Alone,
-    /// Its index and its end.
+    /// From the flow field with this index and this end.
     Field(usize, Point),
 }
 
@@ -98,15 +105,15 @@ impl Forecasts {
         }
         self.close(budget);
         let queue = &outlook.state.queue;
-        let wanted = (budget as usize / self.usual_cost.max(32) as usize).min(queue.len()).min(WAVE[1]);
+        let wanted = (budget as usize / self.usual_cost.max(MIN_USUAL_COST) as usize).min(queue.len()).min(MAX_WAVE);
         (self.next, self.budget) = (1, budget);
-        if !crew.has_pool || wanted < WAVE[0] {
+        if !crew.has_pool || wanted < MIN_WAVE {
             return;
         }
         self.len = wanted;
         self.wave.resize_with(self.wave.len().max(self.len), Forecast::default);
         self.searches.resize_with(self.searches.len().max(crew.size()), Mutex::default);
-        let allowance = self.usual_cost.saturating_mul(PATIENCE[0]).saturating_add(PATIENCE[1]).min(budget as u32);
+        let allowance = self.usual_cost.saturating_mul(PATIENCE).saturating_add(EXTRA_STEPS).min(budget as u32);
         crew.share(&mut self.wave[..self.len], RUN, |first, forecasts| {
             let search = &mut *self.searches[crew.thread_index()].lock().unwrap_or_else(PoisonError::into_inner);
             let last = &mut LastWalkable::default();
@@ -117,7 +124,7 @@ impl Forecasts {
         });
     }
 
-    /// That for the head of the queue, if it has been made for this request.
+    /// The forecast for the head of the queue, if it was made for this very request.
     pub fn current(&self, request: &Request) -> Option<&Forecast> {
         let forecast = self.wave[..self.len].get(self.next.checked_sub(1)?)?;
         forecast.outline.is_some_and(|(known, _)| known == *request).then_some(forecast)
@@ -136,7 +143,7 @@ impl Forecast {
         Some(found.steps + found.work)
     }
 
-    /// It goes as far as it can.
+    /// Fills in as much as it can, and stops with none at the first thing that it cannot work out.
     fn make<'w>(
         &mut self,
         Outlook { askers, populations, state, fields }: Outlook<'_, 'w>,

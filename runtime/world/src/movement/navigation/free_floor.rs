@@ -9,6 +9,7 @@ use crate::storage::columns::Lanes;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::simd::*;
 
+/// As a rectangle's least x, this leaves nothing inside it.
 const EMPTY: f32 = f32::MAX;
 
 #[derive(Clone, Copy)]
@@ -42,9 +43,9 @@ impl FreeFloor {
         inside
     }
 
-    pub fn remember(self, state: &mut [Cells], lane: usize, slide: &Slide, y: f32) {
+    pub fn remember(self, state: &mut [Cells], lane: usize, slide: &Slide) {
         (self.bounds..).zip(slide.free).for_each(|(column, edge)| state.set_number(column, lane, edge));
-        state.set_number(self.height, lane, y);
+        state.set_number(self.height, lane, slide.position[1]);
         state.set_word(self.region, lane, slide.region);
     }
 

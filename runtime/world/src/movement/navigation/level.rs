@@ -1,18 +1,20 @@
 //! Keeping routes in step with a level that is edited, replaced or rolled back.
 
 use npcc_core::lane::{Cells, Column};
+use npcc_core::math::ground_distance;
 use npcc_core::model::Point;
 use npcc_nav::{DoorId, Level, Light};
 use serde::{Deserialize, Serialize};
 
 use super::fields::MAX_FLOW_FIELDS;
 use super::flicker::{self, MAX_FLICKERS};
-use super::{NavigationCache, NavigationState, ground_distance};
+use super::{LEAST_DIVISOR, NavigationCache, NavigationState};
 use crate::storage::entities::Directory;
 use crate::storage::simd::*;
 use crate::values::{Error, Result};
 
-/// Past this many edits between two ticks, each is merged into the last.
+/// Past this many edits between two ticks, each is merged into the last of its kind. Lights are a kind of their own, so
+/// the list can grow by one more.
 const MAX_CHANGES: usize = 8;
 
 /// Where an edit was, on the ground.
@@ -41,17 +43,17 @@ impl Change {
         left <= max[0] && top <= max[2] && right >= min[0] && bottom >= min[2]
     }
 
-    /// Whether a straight walk may pass through it. The circle round it stands in for it.
+    /// Whether a straight walk may pass through it, judged by the circle round it.
     pub fn is_on(&self, [from, to]: [Point; 2], radius: f32) -> bool {
         let middle = [0, 1, 2].map(|axis| (self.min[axis] + self.max[axis]) / 2.0);
         let ahead: f32 = [0, 2].iter().map(|&axis| (middle[axis] - from[axis]) * (to[axis] - from[axis])).sum();
         let length = ground_distance(from, to);
-        let share = (ahead / (length * length + 1e-6)).clamp(0.0, 1.0);
+        let share = (ahead / (length * length + LEAST_DIVISOR)).clamp(0.0, 1.0);
         let nearest = [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share);
         ground_distance(nearest, middle) <= ground_distance(middle, self.max) + radius
     }
 
-    /// From a body to the changed place.
+    /// The distance from a body of this radius to the changed place.
     pub fn distance(&self, point: Point, radius: f32) -> f32 {
         ground_distance(point, [0, 1, 2].map(|i| point[i].max(self.min[i] - radius).min(self.max[i] + radius)))
     }
@@ -113,7 +115,7 @@ impl LevelEditor<'_> {
         let Self { state, cache, tick, .. } = self;
         state.version = state.version.wrapping_add(1);
         // Working a field out again is worth it only for the crowd that is waiting on it now.
-        state.fields.retain(|field| field.last_used + 1 >= tick && !state.queue.is_empty());
+        state.fields.retain(|field| !field.is_idle(tick) && !state.queue.is_empty());
         cache.forget();
     }
 

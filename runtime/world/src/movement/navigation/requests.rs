@@ -1,7 +1,7 @@
 //! What an NPC in the queue for routes wants, and handing it the route that is found.
 
 use npcc_core::lane::Cells;
-use npcc_core::math::mix;
+use npcc_core::math::{ground_distance, mix};
 use npcc_core::model::Point;
 use npcc_core::program::body;
 use npcc_core::program::intent::{self, ARRIVAL, Mode};
@@ -12,10 +12,16 @@ use super::columns::{
     CARRIED, DOUBTED, ON_LINK, OUTDATED, PURPOSE, PURSUING, QUEUED, RouteColumns, SHORT, WALLED_OFF, WANTS_ROUTE,
 };
 use super::waypoints::WaypointPool;
-use super::{Navigation, crossings, ground_distance, is_mode, is_walled_off};
+use super::{Navigation, crossings, is_walled_off};
+use crate::movement::modes::is_mode;
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{Directory, Location};
 use crate::values::Entity;
+
+/// A route that ends farther than this from its goal, in metres, falls short. It leaves a margin inside [`ARRIVAL`].
+const SHORT_FROM: f32 = 0.9 * ARRIVAL;
+/// A flight that cannot get this many metres is cornered.
+const CORNERED_WITHIN: f32 = 0.5;
 
 /// A place in the queue. What the NPC wants is read when its turn comes.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -34,7 +40,7 @@ pub(super) struct Request {
     pub terms: Terms,
     pub from: Point,
     pub goal: Point,
-    /// For a flight.
+    /// How far a flight is to go, in metres.
     pub range: f32,
     #[serde(default)]
     pub pursues: bool,
@@ -43,7 +49,7 @@ pub(super) struct Request {
 /// All that a search depends on, besides the body and the level.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Terms {
-    /// Stands for the costs of the type's areas and crossings.
+    /// A hash of the costs of the type's areas and crossings.
     costs: u64,
     permits: Permits,
 }
@@ -56,7 +62,7 @@ pub(crate) struct Askers<'a> {
     pub navigation_of: &'a (dyn Fn(usize) -> &'a Navigation + Sync),
 }
 
-/// One of them.
+/// An NPC that takes routes.
 #[derive(Clone, Copy)]
 pub(super) struct Asker<'a> {
     npc: Entity,
@@ -66,7 +72,7 @@ pub(super) struct Asker<'a> {
     route: &'a RouteColumns,
 }
 
-/// The level as the last asker found it, which saves a lock for the next.
+/// The last asker's view of the level, by its type and stealth. Reusing it for the next saves taking a lock.
 #[derive(Default)]
 pub(super) struct LastWalkable<'a>(Option<((usize, bool), Walkable<'a>)>);
 
@@ -109,7 +115,8 @@ impl<'a> Asker<'a> {
         })
     }
 
-    /// For one with no request. One that is on a link plans again when it lands, since its goal then seems new.
+    /// Takes out of the queue one that has no request. If that is only because it is on a link, it forgets its purpose too,
+    /// so that it plans again on landing.
     pub fn dismiss(self, columns: &mut [Cells], lane: usize) {
         let flags = columns.word(self.route.flags, lane);
         let forgotten = if flags & WANTS_ROUTE != 0 { PURPOSE | WANTS_ROUTE } else { 0 };
@@ -135,7 +142,7 @@ impl<'a> Asker<'a> {
     ) {
         let Self { level, route, .. } = self;
         let shortfall = request.shortfall(trip, level);
-        let is_short = shortfall > 0.9 * ARRIVAL;
+        let is_short = shortfall > SHORT_FROM;
         if let Some(trip) = trip.filter(|_| shortfall > 0.0 && !is_short) {
             // The goal is just too near a wall to stand on, but leaning toward it is near enough to arrive.
             legs.push(walk_to([request.goal[0], trip.end()[1], request.goal[2]]));
@@ -144,7 +151,9 @@ impl<'a> Asker<'a> {
         let is_walled = |trip: Trip| route.shortfall.is_some() && is_walled_off(level, trip.end(), request.goal);
         let short = if is_short { SHORT | if trip.is_some_and(is_walled) { WALLED_OFF } else { 0 } } else { 0 };
         columns.set_point(route.goal, lane, request.goal);
-        route.shortfall.inspect(|&column| columns.set_number(column, lane, shortfall.max(ARRIVAL.next_up())));
+        if let Some(column) = route.shortfall {
+            columns.set_number(column, lane, shortfall.max(ARRIVAL.next_up()));
+        }
         let waiting = self.navigation.crossings.as_ref().and_then(|it| Some((it, it.waiting_at(columns, lane)?)));
         if let Some((crossings, (passage, _))) = waiting {
             if crossings::is_on_route(passage, level, start, legs) {
@@ -158,7 +167,9 @@ impl<'a> Asker<'a> {
         let doubted = if is_late || waiting.is_some() { DOUBTED } else { 0 };
         columns.set_word(route.flags, lane, request.purpose | doubted | short);
         route.aim_at(columns, lane, start);
-        first.inspect(|(index, stop)| route.head_for(columns, lane, *index, stop));
+        if let Some((index, stop)) = first {
+            route.head_for(columns, lane, index, &stop);
+        }
     }
 }
 
@@ -172,6 +183,7 @@ impl Request {
         self.purpose & intent::ON_FOOT == 0 && self.terms.permits.barred[0] == Passage::NONE
     }
 
+    /// Whether a search begun for one may go on for the other, although the NPC and its goal may have moved.
     pub fn matches(&self, other: &Self) -> bool {
         (self.npc, self.purpose, self.body, self.terms) == (other.npc, other.purpose, other.body, other.terms)
     }
@@ -180,7 +192,8 @@ impl Request {
     fn shortfall(&self, trip: Option<Trip>, level: &Level) -> f32 {
         let Some(trip) = trip else { return f32::MAX };
         if self.is_flight() {
-            let is_stuck = trip.status() != RouteStatus::Found && ground_distance(trip.start(), trip.end()) < 0.5;
+            let is_stuck =
+                trip.status() != RouteStatus::Found && ground_distance(trip.start(), trip.end()) < CORNERED_WITHIN;
             return if is_stuck { f32::MAX } else { 0.0 };
         }
         let floor = level.floor_at(self.goal).unwrap_or(self.goal[1]);

@@ -3,12 +3,13 @@
 //! A search that runs out of budget goes on next tick. The state records only what it is for and how many steps it
 //! has taken: that is enough to bring a lost search back to the same point, so a restore changes nothing.
 
+use npcc_core::math::ground_distance;
 use npcc_nav::{Leg, Search, Trip, Walkable};
 use serde::{Deserialize, Serialize};
 
 use super::forecasts::{Forecast, Means, Outline, Outlook};
 use super::requests::{Askers, LastWalkable, Request, walk_to};
-use super::{NavigationCache, NavigationState, ground_distance};
+use super::{NavigationCache, NavigationState};
 use crate::storage::population::Population;
 use crate::storage::threads::Crew;
 
@@ -23,6 +24,7 @@ const CELLS_PER_STEP: f32 = 8.0;
 /// A flight aims this far past its distance, in metres, since a walker stops short of its aim.
 const FLIGHT_MARGIN: f32 = 0.25;
 
+/// A search that ran out of budget, and how far it got.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Job {
     request: Request,
@@ -129,10 +131,14 @@ impl<'a> RouteService<'a> {
     }
 
     fn field_for(&mut self, walkable: &Walkable<'_>, request: &Request, trip: Trip) -> Option<(usize, Trip)> {
-        request.may_share().then_some(())?;
+        if !request.may_share() {
+            return None;
+        }
         self.state.field_for(walkable, request, trip).or_else(|| {
             let index = self.state.begin_field(request, trip.end(), self.tick)?;
-            self.cache.fields.get_mut(index).into_iter().for_each(|searcher| searcher.is_current = false);
+            if let Some(searcher) = self.cache.fields.get_mut(index) {
+                searcher.is_current = false;
+            }
             Some((index, trip))
         })
     }
@@ -145,7 +151,7 @@ impl<'a> RouteService<'a> {
         forecast: Option<&Forecast>,
     ) -> Result<(), OutOfBudget> {
         self.state.fields[index].last_used = self.tick;
-        if self.takes(forecast, Means::Field(index, trip.end())) {
+        if self.take_forecast(forecast, Means::Field(index, trip.end())) {
             return Ok(());
         }
         let searchers = &mut self.cache.fields;
@@ -167,7 +173,7 @@ impl<'a> RouteService<'a> {
         trip: Trip,
         forecast: Option<&Forecast>,
     ) -> Result<(), OutOfBudget> {
-        if unfinished.is_none() && self.takes(forecast, Means::Alone) {
+        if unfinished.is_none() && self.take_forecast(forecast, Means::Alone) {
             return Ok(());
         }
         let searcher = &mut self.cache.job;
@@ -179,8 +185,8 @@ impl<'a> RouteService<'a> {
         progress
     }
 
-    /// Whether a forecast has the legs that these means would give within the budget.
-    fn takes(&mut self, forecast: Option<&Forecast>, means: Means) -> bool {
+    /// Takes a forecast's legs and pays for them, if these means would give the same within the budget. Says whether it did.
+    fn take_forecast(&mut self, forecast: Option<&Forecast>, means: Means) -> bool {
         let cost = forecast.and_then(|it| it.take(means, allowance(self.budget), &mut self.cache.legs));
         cost.inspect(|&cost| self.budget -= i64::from(cost)).is_some()
     }
@@ -210,7 +216,9 @@ impl Searcher {
         let before = self.search.steps();
         let is_done = self.search.advance(walkable, &trip, allowance(*budget));
         *budget -= i64::from(self.search.steps() - before);
-        is_done.then_some(()).ok_or(OutOfBudget)?;
+        if !is_done {
+            return Err(OutOfBudget);
+        }
         *budget -= i64::from(self.search.legs(walkable, &trip, legs));
         Ok(())
     }

@@ -1,16 +1,22 @@
 //! The waypoints of every NPC's route, as chains in one pool, so that a checkpoint copies them in one go.
 
+use npcc_core::math::{distance, ground_distance};
 use npcc_core::model::Point;
 use npcc_core::program::intent::ARRIVAL;
 use npcc_nav::{Leg, Passage, Way};
 use serde::{Deserialize, Serialize};
 
-use super::{distance, ground_distance};
+use super::LEAST_DIVISOR;
 use crate::storage::reuse::clone_in_place;
 
 /// About how far a body may swing wide of a bend, in metres.
 const SWING: f32 = 0.3;
+/// The least distance that motion is told lies beyond a corner, so that it never takes the corner for the end.
+pub(super) const LEAST_BEYOND: f32 = 1.25 * ARRIVAL;
+/// No world makes a route with a greater coordinate or length, in metres.
+const MAX_METRES: f32 = 1.0e15;
 
+/// One stop of a route.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct RoutePoint {
     pub position: Point,
@@ -42,9 +48,14 @@ impl WaypointPool {
         self.pool.get(index as usize).filter(|stop| stop.owner == owner)
     }
 
-    /// The stops from this one on.
+    /// The stops from this one on. Their number is capped, since a damaged snapshot could hold a loop.
     pub fn onward<'a>(&'a self, stop: &'a RoutePoint) -> impl Iterator<Item = &'a RoutePoint> {
         std::iter::successors(Some(stop), |stop| self.get(stop.next?, stop.owner)).take(self.pool.len())
+    }
+
+    /// The stop that follows this one, and its index.
+    pub fn after<'a>(&'a self, stop: &'a RoutePoint) -> Option<(u32, &'a RoutePoint)> {
+        stop.next.zip(self.onward(stop).nth(1))
     }
 
     /// Replaces an NPC's route, and returns its first stop. Each leg that is [`Way::Through`] is a crossing.
@@ -59,9 +70,10 @@ impl WaypointPool {
                 Some((_, next)) => {
                     let length = distance(position, next.position);
                     let bend = if next.by_link { 2.0 } else { bend(before, position, next.position) };
-                    // Never so little that motion takes the corner for the end.
-                    let least = 1.25 * ARRIVAL;
-                    (length + next.rest, (length + next.coast).min(0.5 * SWING / bend.max(1.0e-6)).max(least))
+                    (
+                        length + next.rest,
+                        (length + next.coast).min(0.5 * SWING / bend.max(LEAST_DIVISOR)).max(LEAST_BEYOND),
+                    )
                 }
             };
             let passage = if let Way::Through(passage) = leg.way { passage } else { Passage::NONE };
@@ -84,7 +96,7 @@ impl WaypointPool {
     }
 
     pub fn is_sound(&self) -> bool {
-        let is_in_range = |number: &f32| number.abs() <= 1.0e15;
+        let is_in_range = |number: &f32| number.abs() <= MAX_METRES;
         self.pool.iter().all(|stop| stop.position.iter().chain([&stop.rest, &stop.coast]).all(is_in_range))
     }
 
@@ -106,5 +118,5 @@ impl WaypointPool {
 /// One minus the cosine of the turn at `b`: 0 straight on, 2 for a turn right round.
 fn bend(a: Point, b: Point, c: Point) -> f32 {
     let dot = (b[0] - a[0]) * (c[0] - b[0]) + (b[2] - a[2]) * (c[2] - b[2]);
-    1.0 - dot / (ground_distance(a, b) * ground_distance(b, c)).max(1.0e-6)
+    1.0 - dot / (ground_distance(a, b) * ground_distance(b, c)).max(LEAST_DIVISOR)
 }

@@ -142,8 +142,8 @@ impl<const N: usize> Grid<N> {
             }
         }
         if let Some(end) = starts.last_mut() {
-*end = kept as u32;
-}
+            *end = kept as u32;
+        }
         order[kept..].copy_from_slice(hidden);
         self.indexes.resize(self.order.len(), 0);
         (0..).zip(&self.order).for_each(|(slot, &index)| self.indexes[index as usize] = slot);

@@ -4,16 +4,19 @@
 //! and the route for the task to end. Once the body has set out it is carried to the far end, whatever else happens:
 //! over a link through the air, and through a door on foot.
 
+use npcc_core::math::ground_distance;
 use npcc_core::model::Point;
 use npcc_core::program::crossing::{order, progress};
-use npcc_core::program::intent::{self, ARRIVAL, Mode};
+use npcc_core::program::intent::{self, Mode};
 use npcc_nav::{Level, Passage};
 
-use super::super::columns::{AT_CROSSING, CARRIED, ON_LINK, OUTDATED, QUEUED, STALE};
-use super::super::crossings::{Crossings, kind_of};
-use super::super::{ground_distance, is_mode, with_mode};
-use super::Walker;
+use super::corners::{BESIDE_RADII, corner_reach};
+use super::{Walker, manhattan_distance};
 use crate::movement::goal_lag;
+use crate::movement::modes::{is_mode, with_mode};
+use crate::movement::navigation::columns::{AT_CROSSING, CARRIED, ON_LINK, OUTDATED, STALE};
+use crate::movement::navigation::crossings::{Crossings, kind_of};
+use crate::movement::navigation::waypoints::LEAST_BEYOND;
 use crate::storage::columns::Lanes;
 use crate::storage::effects::Effect;
 
@@ -23,7 +26,7 @@ const THROUGH: f32 = 0.025;
 impl<'a> Walker<'a, '_> {
     /// The route has reached a crossing. Returns whether that has steered the body.
     pub(super) fn begin_crossing(&mut self, mode: u32) -> bool {
-        let (navigation, route, lane) = (self.fast_path.navigation, self.fast_path.route, self.lane);
+        let (navigation, route, lane) = (self.navigation, self.route, self.lane);
         let (Some((crossings, level)), Some(stop)) = (self.crossings(), self.stop()) else {
             self.give_up();
             return true;
@@ -38,7 +41,8 @@ impl<'a> Walker<'a, '_> {
         let [x, _, z] = route.aim(self.batch.state, lane);
         let from = [x, self.pos[1], z];
         // It may have walked on while its route was being found.
-        let is_there = ground_distance(self.pos, from) <= 3.0 * navigation.body.radius + self.fast_path.corner_reach();
+        let is_there =
+            ground_distance(self.pos, from) <= BESIDE_RADII * navigation.body.radius + corner_reach(navigation);
         let Some(kind) = kind.filter(|_| is_there) else {
             self.give_up();
             return true;
@@ -60,7 +64,7 @@ impl<'a> Walker<'a, '_> {
             self.give_up();
             return true;
         };
-        let (goal, left) = (self.batch.state.point(self.fast_path.route.goal, self.lane), self.way_left());
+        let (goal, left) = (self.batch.state.point(self.route.goal, self.lane), self.way_left());
         if self.is_upset(goal, left) {
             self.set(STALE, true);
         }
@@ -69,7 +73,7 @@ impl<'a> Walker<'a, '_> {
         }
         let is_moving = self.is_moving(mode, target);
         if let Some(kind) = crossings.begun(self.batch.state, self.lane) {
-            let permits = self.fast_path.navigation.mobility.permits(self.batch.state, self.lane);
+            let permits = self.navigation.mobility.permits(self.batch.state, self.lane);
             if is_moving && permits.kinds >> kind & 1 != 0 && self.is_on_crossing(crossings) {
                 self.obey(crossings, level, kind);
             } else {
@@ -77,7 +81,7 @@ impl<'a> Walker<'a, '_> {
             }
         }
         if crossings.waiting_at(self.batch.state, self.lane).is_some() {
-            let has_moved = (0..3).fold(0.0, |sum, axis| sum + (goal[axis] - target[axis]).abs()) > goal_lag::of(left);
+            let has_moved = manhattan_distance(goal, target) > goal_lag::of(left);
             if has_moved || !self.is_for(mode) || self.has(STALE) {
                 self.ask_for(mode, target);
             }
@@ -116,12 +120,12 @@ impl<'a> Walker<'a, '_> {
         match (ordered, self.stop()) {
             (order::CROSS, Some(stop)) if reached == progress::NEAR_END && !is_shut => {
                 let way = if stop.passage.link().is_some() { CARRIED | ON_LINK } else { CARRIED };
-                self.fast_path.route.set_out(self.batch.state, lane, stop, way);
+                self.route.set_out(self.batch.state, lane, stop, way);
                 self.batch.state.set_word(columns.progress, lane, progress::UNDER_WAY);
             }
             (order::SUCCEEDED, _) => self.end_crossing(crossings, true),
             (order::FAILED, _) => {
-                crossings.bar(self.batch.state, lane, self.fast_path.tick);
+                crossings.bar(self.batch.state, lane, self.batch.tick as u32);
                 self.end_crossing(crossings, false);
             }
             _ => {}
@@ -150,10 +154,10 @@ impl<'a> Walker<'a, '_> {
     fn note_passing(&mut self, crossings: &Crossings) {
         let (from, to) = crossings.ends(self.batch.state, self.lane);
         let beyond = (self.pos[0] - to[0]) * (to[0] - from[0]) + (self.pos[2] - to[2]) * (to[2] - from[2]);
-        let next = self.stop().and_then(|stop| stop.next.zip(self.context.state.stops.onward(stop).nth(1)));
+        let next = self.stop().and_then(|stop| self.context.state.stops.after(stop));
         match next {
             Some((index, next)) if beyond >= -THROUGH * ground_distance(from, to) => {
-                self.fast_path.route.head_for(self.batch.state, self.lane, index, next);
+                self.route.head_for(self.batch.state, self.lane, index, next);
             }
             Some(_) if self.way_through(crossings).is_some() => {}
             _ => {
@@ -170,7 +174,7 @@ impl<'a> Walker<'a, '_> {
         [to].into_iter().chain(by_near_end).find(|&end| self.walkable.is_clear(self.pos, end))
     }
 
-    /// Gives motion its intent, if a crossing has the body.
+    /// Writes the intent for motion if a crossing controls the body, and says whether one does.
     fn steer_crossing(&mut self, crossings: &Crossings, mode: u32) -> bool {
         let (state, lane) = (&*self.batch.state, self.lane);
         let (from, to) = crossings.ends(state, lane);
@@ -187,10 +191,10 @@ impl<'a> Walker<'a, '_> {
         } else {
             (Mode::Stand, to)
         };
-        let beyond = self.batch.state.number(self.fast_path.route.beyond, lane).max(1.25 * ARRIVAL);
+        let beyond = self.batch.state.number(self.route.beyond, lane).max(LEAST_BEYOND);
         self.batch.scratch.set_word(intent::MODE, lane, with_mode(mode, instead));
         self.batch.scratch.set_point(intent::TARGET, lane, aim);
-        self.batch.scratch.set_number(self.fast_path.beyond, lane, beyond);
+        self.batch.scratch.set_number(self.beyond, lane, beyond);
         true
     }
 
@@ -198,7 +202,7 @@ impl<'a> Walker<'a, '_> {
     fn is_moving(&self, mode: u32, target: Point) -> bool {
         let is_in_danger = || ground_distance(self.pos, target) < self.batch.scratch.number(intent::RANGE, self.lane);
         is_mode(mode, Mode::Go) && mode & intent::ON_FOOT == 0
-            || is_mode(mode, Mode::DriveTo) && self.fast_path.navigation.drives_by_route
+            || is_mode(mode, Mode::DriveTo) && self.navigation.drives_by_route
             || is_mode(mode, Mode::FleeRouted) && is_in_danger()
     }
 
@@ -208,16 +212,12 @@ impl<'a> Walker<'a, '_> {
         self.drop_route();
     }
 
-    fn drop_route(&mut self) {
-        self.set(!QUEUED, false);
-    }
-
     fn crossings(&self) -> Option<(&'a Crossings, &'a Level)> {
-        self.fast_path.navigation.crossings.as_ref().zip(self.context.level)
+        self.navigation.crossings.as_ref().zip(self.context.level)
     }
 }
 
-/// None for a link.
+/// Whether a door is open. None for a link.
 fn is_open(level: &Level, passage: Passage) -> Option<bool> {
     Some(level.door(passage.door()?)?.open)
 }

@@ -1,26 +1,24 @@
 //! Whether an edit of the level concerns one NPC's route.
 
+use npcc_core::math::ground_distance;
 use npcc_core::model::Point;
-use npcc_core::program::body;
 
-use super::super::columns::{RELIT, SHORT};
-use super::super::{Change, ground_distance};
 use super::Walker;
-use crate::storage::columns::Lanes;
+use crate::movement::navigation::Change;
+use crate::movement::navigation::columns::{RELIT, SHORT};
 
 /// A new route is sought if the edit could cut some stretch of the old one to this share of its length.
 const WORTH_A_SEARCH: f32 = 0.75;
-/// A light that changes this near, in metres, is acted on at once, and any other within so many ticks. That spreads the
-/// searches out.
+/// A light that changes this near, in metres, is acted on at once, and any other within `LIGHTS_EVERY` ticks, which
+/// spreads the searches out.
 const NEAR_LIGHT: f32 = 8.0;
 const LIGHTS_EVERY: u32 = 64;
 
 impl Walker<'_, '_> {
     /// Whether an edit could have blocked the route to `end`, which is `left` metres long, or opened a better one.
     pub(super) fn is_upset(&mut self, end: Point, left: f32) -> bool {
-        let navigation = self.fast_path.navigation;
-        let id = self.batch.state.word(body::ID, self.lane);
-        let mut is_upset = self.has(RELIT) && id.wrapping_add(self.fast_path.tick).is_multiple_of(LIGHTS_EVERY);
+        let navigation = self.navigation;
+        let mut is_upset = self.has(RELIT) && self.has_turn(LIGHTS_EVERY);
         for change in &self.context.state.changes {
             let distance = |point| change.distance(point, navigation.body.radius);
             if change.is_light {
@@ -42,9 +40,10 @@ impl Walker<'_, '_> {
 
     /// Whether the route passes the changed place, or a way through there could cut a stretch of it short.
     fn is_touched_by(&self, change: &Change, end: Point) -> bool {
-        let (radius, stops) = (self.fast_path.navigation.body.radius, &self.context.state.stops);
+        let (radius, stops) = (self.navigation.body.radius, &self.context.state.stops);
         let onward = self.stop().into_iter().flat_map(|stop| stops.onward(stop).map(|stop| stop.position));
-        // Counted from the start: the worth of the way so far, and the best place at which to have left it for the change.
+        // `walked` is the route's length so far, and `leaving` the shortest way from the start to the change that turns off at
+        // an earlier stop. Both count the route's metres at a discount, so that a small saving is not worth a search.
         let (mut from, mut walked, mut leaving) = (self.pos, 0.0, change.distance(self.pos, radius));
         onward.chain([end]).any(|to| {
             let (leg, gap) = ([std::mem::replace(&mut from, to), to], change.distance(to, radius));
