@@ -1,18 +1,18 @@
-//! Keeping bodies out of each other's way, for `movement.avoid` and for the crowd controller. A body *minds* those that it
-//! avoids, and its *fellows* are those with the same goal.
+//! Keeping bodies out of each other's way, for `movement.avoid` and for the crowd controller. A body *minds* those that
+//! it avoids, and its *fellows* are those with the same goal.
 //!
 //! It changes the velocity that an action wants, in four steps:
 //!
-//! 1. Veer: each neighbour is predicted a little way ahead, and a near pass turns the walker aside. One that has run into
-//!    a body that will not move follows its edge.
-//! 2. Keep clear: whatever would close a gap too fast is taken away. Of two bodies, one has right of way, which means that
-//!    it accepts a small overlap.
+//! 1. Veer: each neighbour is predicted a little way ahead, and a near pass turns the walker aside. One that has run
+//!    into a body that will not move follows its edge.
+//! 2. Keep clear: whatever would close a gap too fast is taken away. Of two bodies, one has right of way, which means
+//!    that it accepts a small overlap.
 //! 3. Make room: overlaps are pushed apart, mostly by moving the lighter body, or the one without right of way.
-//! 4. Park: a walker that touches its target, or can get no nearer for others parked at its goal, stands still. At the rim of
-//!    a lopsided crowd it first walks round to the thinner side.
+//! 4. Park: a walker that touches its target, or can get no nearer for others parked at its goal, stands still. At the
+//!    rim of a lopsided crowd it first walks round to the thinner side.
 //!
-//! Two bodies can meet where neither can get by. So one that has been stuck for some seconds *squeezes*: it shrinks, for those
-//! in its way, until it has passed them.
+//! Two bodies can meet where neither can get by. So one that has been stuck for some seconds *squeezes*: it shrinks,
+//! for those in its way, until it has passed them.
 
 mod bodies;
 mod layers;

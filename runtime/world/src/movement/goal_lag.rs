@@ -1,7 +1,7 @@
 //! How far a goal may move before the route to it is planned again, given the metres of route that are left.
 //!
-//! That is a tenth of them nearby, and nears a quarter far off, where a new route costs the most and would start much as
-//! the old one did.
+//! That is a tenth of them nearby, and nears a quarter far off, where a new route costs the most and would start much
+//! as the old one did.
 
 use crate::storage::simd::*;
 

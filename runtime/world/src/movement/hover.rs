@@ -1,4 +1,5 @@
-//! Flyers. One moves as a walker with a very tall step does: it is set down on the floor for its move, and lifted after.
+//! Flyers. One moves as a walker with a very tall step does: it is set down on the floor for its move, and lifted
+//! after.
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::program::{Kind, body};

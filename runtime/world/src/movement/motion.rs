@@ -40,7 +40,8 @@ pub(crate) struct Motion {
     pub accel: f32,
     /// The sine and cosine of the most it turns in a tick.
     turn: [f32; 2],
-    /// For a type that chases, a state column: how far it was from its quarry before the last step, or 0 if it had none.
+    /// For a type that chases, a state column: how far it was from its quarry before the last step, or 0 if it had
+    /// none.
     chase_gap: Option<Column>,
     looks: bool,
     status: Option<Column>,
@@ -253,8 +254,8 @@ impl Motion {
     }
 }
 
-/// How fast each chaser's quarry is moving away, which it need not brake for. That is judged by how the gap has changed,
-/// since a host may move a player without giving its velocity. `last_gap` starts at the column `chase_gap`.
+/// How fast each chaser's quarry is moving away, which it need not brake for. That is judged by how the gap has
+/// changed, since a host may move a player without giving its velocity. `last_gap` starts at the column `chase_gap`.
 #[inline(always)]
 fn receding_speed<S: Simd>(
     v: Vector<S>,

@@ -56,7 +56,8 @@ use waypoints::WaypointPool;
 
 /// Keeps a division finite when the length or rate that it divides by is 0.
 const LEAST_DIVISOR: f32 = 1.0e-6;
-/// A type that feels for walls finds routes only to goals within this many times its sight, or this many metres if more.
+/// A type that feels for walls finds routes only to goals within this many times its sight, or this many metres if
+/// more.
 const HORIZON_SIGHTS: f32 = 1.5;
 const MIN_HORIZON: f32 = 20.0;
 

@@ -32,8 +32,8 @@ const COINCIDENT: f32 = 1e-4;
 const SHARED_RUN: usize = 512;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
-/// The room that a body takes. Those whose heights do not overlap are not neighbours, and of two that are equally far, the
-/// wider counts as nearer.
+/// The room that a body takes. Those whose heights do not overlap are not neighbours, and of two that are equally far,
+/// the wider counts as nearer.
 #[derive(Clone, Copy)]
 pub(super) struct Bulk {
     pub radius: f32,
@@ -63,8 +63,8 @@ pub(crate) struct NeighbourIndex {
     firsts: Vec<usize>,
     /// For each row of each type, the index at which its body was pushed to the grid.
     entries: Vec<u32>,
-    /// In the order pushed: each body's x and z and what it shows, and whether it will ask for its neighbours. Both have
-    /// room for a vector more.
+    /// In the order pushed: each body's x and z and what it shows, and whether it will ask for its neighbours. Both
+    /// have room for a vector more.
     rows: Vec<Row>,
     asks: Vec<u32>,
     /// The rows in the grid's order, in which neighbours share cache lines.
@@ -147,7 +147,8 @@ impl NeighbourIndex {
         });
     }
 
-    /// Copies out the lists of a batch's marked lanes, each to its own lane or, if `is_packed`, to its lane after packing.
+    /// Copies out the lists of a batch's marked lanes, each to its own lane or, if `is_packed`, to its lane after
+    /// packing.
     /// Copying in a loop that does nothing else lets the cache misses overlap.
     pub(super) fn lists(&self, batch: &Batch<'_>, marked: LaneSet, is_packed: bool) -> Lists<'_> {
         let entries = &self.entries[self.firsts[batch.ty] + batch.first_row..];
@@ -234,8 +235,8 @@ impl<S: Simd> Found<'_, S> {
     }
 }
 
-/// The direction from one body to another in the same place, made up from their ids. Swapping the two reverses it. Each id
-/// leans its own way, so that any number of bodies fan out.
+/// The direction from one body to another in the same place, made up from their ids. Swapping the two reverses it. Each
+/// id leans its own way, so that any number of bodies fan out.
 #[cold]
 fn part(own: u32, other: u32) -> [f32; 2] {
     static LEANINGS: LazyLock<[[f32; 2]; 4096]> =

@@ -1,4 +1,5 @@
-//! Awareness: a meter that sight and noise fill and quiet drains, and the states of suspicious and alerted that it sets.
+//! Awareness: a meter that sight and noise fill and quiet drains, and the states of suspicious and alerted that it
+//! sets.
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{self, Input};

@@ -152,8 +152,8 @@ impl View {
         &self.cones[..self.count]
     }
 
-    /// The squared distance from eye to chest, and whether range, cones and light let the target be seen. A `visibility`
-    /// of none stands for 1, and saves a root.
+    /// The squared distance from eye to chest, and whether range, cones and light let the target be seen. A
+    /// `visibility` of none stands for 1, and saves a root.
     #[inline(always)]
     pub fn admits<S: Simd>(
         &self,

@@ -101,8 +101,8 @@ impl Hearing {
         (scale * self.settings.kinds.into_iter().fold(0.0, f32::max)).min(f32::MAX)
     }
 
-    /// The factor on loudness that the world's map of earshot must allow for. A type whose scale varies does not use that
-    /// map, but still counts as 1, since noises are indexed only if someone can hear.
+    /// The factor on loudness that the world's map of earshot must allow for. A type whose scale varies does not use
+    /// that map, but still counts as 1, since noises are indexed only if someone can hear.
     pub fn keenest_shared(&self) -> f32 {
         self.keenest(self.scale.fixed().unwrap_or(1.0))
     }

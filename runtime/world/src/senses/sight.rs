@@ -1,6 +1,7 @@
 //! Finding each NPC's candidates: the nearest targets that pass its filters, range, cone and light.
 //!
-//! In general each NPC searches the grids, a vector of targets at once, and `tracking` decides which candidates it sees.
+//! In general each NPC searches the grids, a vector of targets at once, and `tracking` decides which candidates it
+//! sees.
 //! Two shortcuts settle most NPCs without a search: [`players`] and [`rechecks`].
 
 mod players;
@@ -101,8 +102,8 @@ impl Sight {
         }
     }
 
-    /// The lanes that need a search: those that have something to update, or are in range of some layer's bounds. Any of
-    /// them that a recheck can settle is settled here, and left out.
+    /// The lanes that need a search: those that have something to update, or are in range of some layer's bounds. Any
+    /// of them that a recheck can settle is settled here, and left out.
     #[inline(always)]
     fn lanes_to_track<S: Simd>(&self, simd: S, batch: &mut Batch<'_>, context: &SenseContext<'_>) -> LaneSet {
         let (mut marked, reach) = (LaneSet::default(), self.vision.reach(batch.state, batch.lanes));
@@ -212,8 +213,9 @@ impl Sight {
         Found::new(simd, context, nearest)
     }
 
-    /// Which entries of a layer a watcher passes over: those with this value in this word. That is its own type if it does
-    /// not watch that and the layer is shared. Otherwise no value is given, and each watcher passes over its own reference.
+    /// Which entries of a layer a watcher passes over: those with this value in this word. That is its own type if it
+    /// does not watch that and the layer is shared. Otherwise no value is given, and each watcher passes over its own
+    /// reference.
     #[inline(always)]
     fn passed_over(&self, ty: usize, layer: &Layer) -> (usize, Option<u32>) {
         match layer.members == Members::SmallTypes && !self.watches(ty, ty) {

@@ -46,8 +46,8 @@ pub(super) enum Members {
     SmallTypes,
 }
 
-/// Targets of one allegiance. Keeping factions and large types apart means that a soldier never searches through its own
-/// army for the enemy.
+/// Targets of one allegiance. Keeping factions and large types apart means that a soldier never searches through its
+/// own army for the enemy.
 #[derive(Default)]
 pub(super) struct Layer {
     pub members: Members,

@@ -146,7 +146,8 @@ impl Tracking {
 
     /// Decides what a lane sees, given its candidates.
     ///
-    /// It sees a candidate whose ray is clear, and goes on seeing one that it saw on the last tick and that gets no ray.
+    /// It sees a candidate whose ray is clear, and goes on seeing one that it saw on the last tick and that gets no
+    /// ray.
     /// Only tracked targets are remembered, so others may have been in view all along. On losing a target it therefore
     /// casts extra rays at those, unless the host answers rays, which cannot be had out of turn.
     #[inline(always)]

@@ -34,7 +34,8 @@ pub(crate) struct Mobility {
 pub(crate) struct PermitColumns {
     /// The kernel's bits for the kinds that an NPC may use.
     pub allowed: Column,
-    /// For each link or door that it has failed to cross, oldest first: the passage or 0, and the tick that ends the bar.
+    /// For each link or door that it has failed to cross, oldest first: the passage or 0, and the tick that ends the
+    /// bar.
     pub bars: Column,
 }
 

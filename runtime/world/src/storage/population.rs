@@ -36,7 +36,8 @@ pub(crate) struct Population {
 #[derive(Default)]
 pub(crate) struct StoredBatch {
     pub state: Columns,
-    /// Only for a type with groups. It senses in an earlier pass, so its inputs must outlast the worker's scratch columns.
+    /// Only for a type with groups. It senses in an earlier pass, so its inputs must outlast the worker's scratch
+    /// columns.
     pub scratch: Columns,
 }
 

@@ -1,8 +1,8 @@
 //! Everyone as they were before this tick, as the table that kernels look entities up in.
 //!
-//! It starts with each entity's [`Pose`], which a kernel reads as two rows of four words. After those come the *planes*,
-//! each with one word for every entity: a trait's fact, say. Both parts are in order of signed reference: players, then an
-//! entry for no entity, and then NPCs.
+//! It starts with each entity's [`Pose`], which a kernel reads as two rows of four words. After those come the
+//! *planes*, each with one word for every entity: a trait's fact, say. Both parts are in order of signed reference:
+//! players, then an entry for no entity, and then NPCs.
 
 use bytemuck::{Pod, Zeroable};
 use npcc_core::model::Point;

@@ -18,12 +18,12 @@ const MAX_ADDED: usize = 24;
 const PASS_STEP: usize = 16;
 /// The passes of movement, which come after the kernel.
 const LATER_PASSES: usize = 3;
-/// If this few pieces do not divide among a kernel's vectors, they are fetched beforehand, which is cheaper than one more
-/// for every vector.
+/// If this few pieces do not divide among a kernel's vectors, they are fetched beforehand, which is cheaper than one
+/// more for every vector.
 const LEFT_OVER: usize = 4;
 
-/// The pieces (a few cache lines each) that a tick is likely to touch. `added` are the columns that the runtime has added,
-/// other than the log's. A type that `hears` also reads ids, to pass over an NPC's own noises.
+/// The pieces (a few cache lines each) that a tick is likely to touch. `added` are the columns that the runtime has
+/// added, other than the log's. A type that `hears` also reads ids, to pass over an NPC's own noises.
 pub(crate) fn busy_pieces(program: &Program, added: Range<Column>, hears: bool) -> Vec<i64> {
     let mut columns = Vec::from_iter((body::FLAGS..=body::HEADING_Z).chain(hears.then_some(body::ID)));
     columns.extend(program.busy_state.iter().copied().chain(program.move_status).chain(added.take(MAX_ADDED)));
@@ -68,8 +68,8 @@ impl Prefetch<'_> {
         }
     }
 
-    /// Shares the pieces evenly among a kernel's vectors, and fetches those left over at once. Returns the shared pieces,
-    /// and how many each vector gets.
+    /// Shares the pieces evenly among a kernel's vectors, and fetches those left over at once. Returns the shared
+    /// pieces, and how many each vector gets.
     pub fn spread_over(mut self, vectors: usize) -> (Self, usize) {
         let each = self.pieces.len().saturating_sub(LEFT_OVER).div_ceil(vectors.max(1)).max(1);
         // WebAssembly kernels fetch nothing themselves.

@@ -98,7 +98,8 @@ pub(crate) fn set_lanes<S: Simd>(mask: S::mask32s) -> impl Iterator<Item = usize
     })
 }
 
-/// Each lane or the bound, whichever is less. In WebAssembly, `min` takes many instructions to mind NaN and signed zeros.
+/// Each lane or the bound, whichever is less. In WebAssembly, `min` takes many instructions to mind NaN and signed
+/// zeros.
 #[inline(always)]
 pub(crate) fn at_most<S: Simd>(lanes: S::f32s, bound: S::f32s) -> S::f32s {
     if cfg!(target_family = "wasm") { bound.simd_lt(lanes).select(bound, lanes) } else { lanes.min(bound) }

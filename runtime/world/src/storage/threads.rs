@@ -69,7 +69,8 @@ impl Crew {
         rayon::join(|| in_float_mode(first), || in_float_mode(second));
     }
 
-    /// Calls `job` on runs of `length` items, on any thread, each with the index of its first. Without a pool, all are one run.
+    /// Calls `job` on runs of `length` items, on any thread, each with the index of its first. Without a pool, all are
+    /// one run.
     pub fn share<T: Send>(self, items: &mut [T], length: usize, job: impl Fn(usize, &mut [T]) + Sync) {
         if !self.has_pool || items.len() <= length {
             return job(0, items);

@@ -15,7 +15,8 @@ const OUTWEIGHS: f32 = 2.0;
 const PRIORITY: f32 = 4.0;
 /// However heavy, a body undoes this much of an overlap with one of its fellows, so that light ones are not crushed.
 const LEAST_SHARE: f32 = 0.15;
-/// Two routes have one goal if their ends are within this share of the way that is left, or within the lag of a moving goal.
+/// Two routes have one goal if their ends are within this share of the way that is left, or within the lag of a moving
+/// goal.
 const SAME_GOAL: f32 = 0.15;
 /// A goal this near to a body's centre, in metres, is that body.
 const CENTRED: f32 = 0.15;
@@ -113,8 +114,8 @@ impl<S: Simd> Pairs<S> {
     }
 }
 
-/// Whether a body keeps its place from one that comes for it. A parked one always does. One that has only stayed on after
-/// arriving makes way for a walker that must get to the very spot.
+/// Whether a body keeps its place from one that comes for it. A parked one always does. One that has only stayed on
+/// after arriving makes way for a walker that must get to the very spot.
 #[inline(always)]
 fn holds_against<S: Simd>(holder: &Body<S>, comer: &Body<S>) -> S::mask32s {
     holder.has(PARKED) | holder.has(DONE) & comer.has(BY_TOUCH)

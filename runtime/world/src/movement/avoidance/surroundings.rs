@@ -45,13 +45,16 @@ const CLOSE: f32 = 0.2;
 const PARTED: f32 = 0.35;
 /// The cosine of the widest angle from its way at which a neighbour blocks a walker.
 const BLOCKING: f32 = 0.45;
-/// The same for one of its fellows, whom it goes round only if nearly dead ahead, since most gaps between them lead nowhere.
+/// The same for one of its fellows, whom it goes round only if nearly dead ahead, since most gaps between them lead
+/// nowhere.
 const FELLOW_BLOCKING: f32 = 0.7;
-/// A body is at the rim of a crowd when the unit vectors to its fellows, within `RIM_REACH` times the distance of touching,
-/// add up to a length of `RIM`. Any less would count those inside a stream, who would then circle on to the far side.
+/// A body is at the rim of a crowd when the unit vectors to its fellows, within `RIM_REACH` times the distance of
+/// touching, add up to a length of `RIM`. Any less would count those inside a stream, who would then circle on to the
+/// far side.
 const RIM_REACH: f32 = 2.5;
 const RIM: f32 = 1.8;
-/// The rim is a *slope*, along which the goal gets nearer, if the cosine between that sum and the body's way is in this range.
+/// The rim is a *slope*, along which the goal gets nearer, if the cosine between that sum and the body's way is in this
+/// range.
 const MIN_SLOPE_COSINE: f32 = -0.3;
 const MAX_SLOPE_COSINE: f32 = 0.9;
 /// The tangent of the angle by which it steers out from a slope, to clear those ahead.
@@ -179,8 +182,8 @@ impl<S: Simd> Surroundings<S> {
         (self.lean - walkers.body.vel.dot(walkers.body.direction.across()) * MOMENTUM).simd_gt(-HANDEDNESS)
     }
 
-    /// Whether it is at the rim of the crowd round its goal, where walking along the rim would bring it nearer. That is what
-    /// makes a stream of arrivals settle into a disc.
+    /// Whether it is at the rim of the crowd round its goal, where walking along the rim would bring it nearer. That is
+    /// what makes a stream of arrivals settle into a disc.
     #[inline(always)]
     pub fn is_on_slope(&self, walkers: &Walkers<S>) -> S::mask32s {
         let (depth, ahead) = (self.inward.length(), self.inward.dot(walkers.body.direction));

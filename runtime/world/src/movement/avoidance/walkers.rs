@@ -11,7 +11,8 @@ use crate::storage::simd::*;
 
 /// A goal that has moved by more than this many metres in a tick is another goal.
 const NEW_GOAL: f32 = 1.0;
-/// One that faces a target this near, in metres beyond its own radius, keeps its place there as if it had walked up to it.
+/// One that faces a target this near, in metres beyond its own radius, keeps its place there as if it had walked up to
+/// it.
 const ENGAGED: f32 = 2.0;
 /// One that walks with no goal is shown as going to a point this many metres ahead.
 const ONWARD: f32 = 100.0;

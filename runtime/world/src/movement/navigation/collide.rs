@@ -20,7 +20,8 @@ use crate::storage::simd::*;
 /// A fleeing body is cornered when walls leave it less than this share of the speed it wants.
 const CORNERED_SHARE: f32 = 0.1;
 
-/// Corrects each step from the position in the columns at `before`. Most stay inside their free floor, and are left alone.
+/// Corrects each step from the position in the columns at `before`. Most stay inside their free floor, and are left
+/// alone.
 pub(super) fn steps(
     navigation: &Navigation,
     level: &Level,

@@ -1,6 +1,7 @@
 //! The columns in which an NPC keeps its place on a route, and the bits of their flags.
 //!
-//! A route is a chain of *stops* that leads to a *goal*. The NPC walks toward its *aim*, which is usually the next stop.
+//! A route is a chain of *stops* that leads to a *goal*. The NPC walks toward its *aim*, which is usually the next
+//! stop.
 
 use npcc_core::lane::{Cells, Column};
 use npcc_core::math::ground_distance;
@@ -58,8 +59,8 @@ pub(super) struct RouteColumns {
     pub beyond: Column,
     /// The length of the route beyond the aim.
     pub rest: Column,
-    /// In a crowd, two columns: a unit vector square to the leg after its aim, pointing to the side from which the next stop
-    /// was last hidden. It is 0 if that has not happened.
+    /// In a crowd, two columns: a unit vector square to the leg after its aim, pointing to the side from which the next
+    /// stop was last hidden. It is 0 if that has not happened.
     pub blind_side: Option<Column>,
     /// The index in the [`WaypointPool`] of the stop that it is heading for.
     pub stop: Column,

@@ -1,12 +1,12 @@
-//! Lights that keep changing. Routes hear of a light's first few changes at once, and of its later ones only now and then, or else
-//! one that flickers would keep everyone who passes it searching.
+//! Lights that keep changing. Routes hear of a light's first few changes at once, and of its later ones only now and
+//! then, or else one that flickers would keep everyone who passes it searching.
 
 use serde::{Deserialize, Serialize};
 
 use super::Change;
 
-/// A light flickers once it has changed more than `FREE_CHANGES` times in `PERIOD` ticks. Routes then hear of it once in
-/// each period.
+/// A light flickers once it has changed more than `FREE_CHANGES` times in `PERIOD` ticks. Routes then hear of it once
+/// in each period.
 const FREE_CHANGES: u8 = 3;
 const PERIOD: u64 = 120;
 /// Past this many lights, every change is heard of.

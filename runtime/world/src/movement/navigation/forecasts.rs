@@ -1,7 +1,7 @@
 //! Working out the next requests in the queue on all threads, before their turns come.
 //!
-//! Requests are still served one by one. Each takes its forecast only if that is what it would have found itself, at the same
-//! cost, so forecasts never show in a result.
+//! Requests are still served one by one. Each takes its forecast only if that is what it would have found itself, at
+//! the same cost, so forecasts never show in a result.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -97,7 +97,8 @@ impl Forecasts {
         (self.next, self.len) = (0, 0);
     }
 
-    /// Moves on to the head of the queue. If the last wave has ended it begins another, of as many as the budget should serve.
+    /// Moves on to the head of the queue. If the last wave has ended it begins another, of as many as the budget should
+    /// serve.
     pub fn advance(&mut self, outlook: Outlook<'_, '_>, budget: i64, crew: Crew) {
         if self.next < self.len {
             self.next += 1;

@@ -50,7 +50,8 @@ impl Report {
         }
     }
 
-    /// Reports as if every NPC were level with its target and had a way there. Returns the lanes for which that is not so.
+    /// Reports as if every NPC were level with its target and had a way there. Returns the lanes for which that is not
+    /// so.
     #[inline(always)]
     fn write_usual<S: Simd>(
         self,

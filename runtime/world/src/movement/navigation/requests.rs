@@ -115,8 +115,8 @@ impl<'a> Asker<'a> {
         })
     }
 
-    /// Takes out of the queue one that has no request. If that is only because it is on a link, it forgets its purpose too,
-    /// so that it plans again on landing.
+    /// Takes out of the queue one that has no request. If that is only because it is on a link, it forgets its purpose
+    /// too, so that it plans again on landing.
     pub fn dismiss(self, columns: &mut [Cells], lane: usize) {
         let flags = columns.word(self.route.flags, lane);
         let forgotten = if flags & WANTS_ROUTE != 0 { PURPOSE | WANTS_ROUTE } else { 0 };

@@ -185,7 +185,8 @@ impl<'a> RouteService<'a> {
         progress
     }
 
-    /// Takes a forecast's legs and pays for them, if these means would give the same within the budget. Says whether it did.
+    /// Takes a forecast's legs and pays for them, if these means would give the same within the budget. Says whether it
+    /// did.
     fn take_forecast(&mut self, forecast: Option<&Forecast>, means: Means) -> bool {
         let cost = forecast.and_then(|it| it.take(means, allowance(self.budget), &mut self.cache.legs));
         cost.inspect(|&cost| self.budget -= i64::from(cost)).is_some()

@@ -1,6 +1,7 @@
 //! Turns each NPC's goal into the next point to walk to.
 //!
-//! Most NPCs are partway along a leg toward an unchanged goal, and [`fast_path`] gives a vector of them their aims at once.
+//! Most NPCs are partway along a leg toward an unchanged goal, and [`fast_path`] gives a vector of them their aims at
+//! once.
 //! Each of the rest is steered alone, as a [`Walker`].
 
 mod corners;
@@ -187,8 +188,8 @@ impl<'a> Walker<'a, '_> {
         None
     }
 
-    /// Goes straight if that is plainly possible, and otherwise asks for a route. With `keep_route`, it follows the old one
-    /// while it waits.
+    /// Goes straight if that is plainly possible, and otherwise asks for a route. With `keep_route`, it follows the old
+    /// one while it waits.
     fn plan_anew(&mut self, mode: u32, target: Point, keep_route: bool) {
         let is_straight = self.is_straight(target);
         self.batch.state.set_point(self.route.goal, self.lane, target);
@@ -224,7 +225,8 @@ impl<'a> Walker<'a, '_> {
         self.set(QUEUED | WANTS_ROUTE, true);
     }
 
-    /// False if its route has been lost, or if it is `DOUBTED`, its turn to check has come, and the way ahead is blocked.
+    /// False if its route has been lost, or if it is `DOUBTED`, its turn to check has come, and the way ahead is
+    /// blocked.
     fn is_on_course(&mut self, goal: Point) -> bool {
         if self.has(ROUTED) && self.stop().is_none() {
             return false;

@@ -1,4 +1,5 @@
-//! Sight with only a few players to look for: a vector of NPCs tests each player at once, and most lanes are settled there.
+//! Sight with only a few players to look for: a vector of NPCs tests each player at once, and most lanes are settled
+//! there.
 
 use npcc_core::lane::Cells;
 use npcc_core::model;

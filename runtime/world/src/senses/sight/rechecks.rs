@@ -1,8 +1,9 @@
-//! Sight for an NPC whose one target is still its target, or that still has no candidate, which is most NPCs on most ticks.
+//! Sight for an NPC whose one target is still its target, or that still has no candidate, which is most NPCs on most
+//! ticks.
 //!
-//! The rays of such a tick cannot change anything unless one goes to a nearer candidate. So it is enough to count: how many
-//! candidates are nearer than the target, and whether there are enough for the rotation to go on. Counting keeps no list
-//! and sorts nothing. A lane that it does not settle is left as it was, for the full search.
+//! The rays of such a tick cannot change anything unless one goes to a nearer candidate. So it is enough to count: how
+//! many candidates are nearer than the target, and whether there are enough for the rotation to go on. Counting keeps
+//! no list and sorts nothing. A lane that it does not settle is left as it was, for the full search.
 
 use std::f32::consts::PI;
 
@@ -74,7 +75,8 @@ impl Sight {
         tracking.settle(v, batch, is_counted & !has_target & tally.candidates.simd_eq(0), seen, &turns, &target)
     }
 
-    /// Counts each lane's candidates, out to its target or as far as should hold the number `needed`, whichever is farther.
+    /// Counts each lane's candidates, out to its target or as far as should hold the number `needed`, whichever is
+    /// farther.
     #[inline(always)]
     fn tally<S: Simd>(
         &self,
@@ -107,8 +109,8 @@ impl Sight {
                 & self.passing_lanes(v, batch, context, self.passing_factions(context.factions, layer.allegiance));
             let (word, own) = self.passed_over(batch.ty, layer);
             let own = own.map_or(v.words(batch.state, body::REFERENCE), |own| v.splat_word(own));
-            // For each lane: its three counts in 16 bits each, so that one addition updates them, and its target's index
-            // in the layer plus 1.
+            // For each lane: its three counts in 16 bits each, so that one addition updates them, and its target's
+            // index in the layer plus 1.
             let (mut sums, mut found) = ([0u64; WIDEST], [0; WIDEST]);
             let scanned = layer.grid.scan_each(
                 v.simd,

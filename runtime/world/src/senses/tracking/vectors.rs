@@ -37,7 +37,8 @@ impl Tracking {
         }
     }
 
-    /// Does what [`Tracking::track`] would in the lanes that have no candidate, and in those that see `target`. Returns both.
+    /// Does what [`Tracking::track`] would in the lanes that have no candidate, and in those that see `target`. Returns
+    /// both.
     #[inline(always)]
     pub fn settle<S: Simd>(
         &self,

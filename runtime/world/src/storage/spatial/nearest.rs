@@ -15,7 +15,8 @@ const SURPLUS: f32 = 1.7;
 /// How much wider each ring is than the last: after one that found nothing, and after one that found too few.
 const GROWTH_IF_EMPTY: f32 = 4.0;
 const GROWTH: f32 = 1.6;
-/// The share of a squared difference in height that is sure to be in a squared distance, since adding it may have rounded down.
+/// The share of a squared difference in height that is sure to be in a squared distance, since adding it may have
+/// rounded down.
 pub(crate) const LEAST_RISE: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// Where to look in one grid.
@@ -67,8 +68,8 @@ impl Nearest {
 
     /// Adds what a grid holds within reach, in ever wider rings until nothing farther could matter.
     ///
-    /// For the vector of entries at an index, `measure` returns their squared distances, which of them are wanted at all,
-    /// and their tags. No distance may be less than that on the ground.
+    /// For the vector of entries at an index, `measure` returns their squared distances, which of them are wanted at
+    /// all, and their tags. No distance may be less than that on the ground.
     #[inline(always)]
     pub fn gather<S: Simd, const N: usize>(
         &mut self,

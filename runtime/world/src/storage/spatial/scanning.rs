@@ -16,8 +16,8 @@ struct Run {
 }
 
 impl<const N: usize> Grid<N> {
-    /// Visits each entry in `area` once, and some near it. `visit` gets the index of a vector's first entry, and the mask
-    /// of the lanes that belong to the scan.
+    /// Visits each entry in `area` once, and some near it. `visit` gets the index of a vector's first entry, and the
+    /// mask of the lanes that belong to the scan.
     #[inline(always)]
     pub fn scan<S: Simd>(&self, simd: S, area: Area, mut visit: impl FnMut(usize, S::mask32s)) {
         let offsets = counting(simd);

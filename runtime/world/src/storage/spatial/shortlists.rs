@@ -43,8 +43,8 @@ const GROW: f32 = 1.6;
 /// How many cells apart along a row, for each lane of a vector, entries may be and still share candidates.
 const SPREAD: f32 = 0.6;
 
-/// Who counts as near. Entries are ranked by their squared distance on the ground plus a [`handicap`], and only if their
-/// heights overlap.
+/// Who counts as near. Entries are ranked by their squared distance on the ground plus a [`handicap`], and only if
+/// their heights overlap.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Nearness {
     /// From 1 to [`SHORTLIST`].
@@ -55,8 +55,8 @@ pub(crate) struct Nearness {
     widest: Option<f32>,
 }
 
-/// What is added to the squared distance of a narrower entry, so that all who touch come before any who do not. Without it a
-/// small body in a crowd of its own kind would never notice the giant beside it.
+/// What is added to the squared distance of a narrower entry, so that all who touch come before any who do not. Without
+/// it a small body in a crowd of its own kind would never notice the giant beside it.
 #[inline(always)]
 fn handicap<S: Simd>(own: S::f32s, other: S::f32s, widest: f32) -> S::f32s {
     (own + widest) * (own + widest) - (own + other) * (own + other)
@@ -199,8 +199,8 @@ impl Grid<WORDS> {
         len <= CANDIDATES
     }
 
-    /// Writes the shortlists that it can be sure of, and returns the distance of the farthest entry in any. Returns none if
-    /// some list needs candidates from beyond `reach`.
+    /// Writes the shortlists that it can be sure of, and returns the distance of the farthest entry in any. Returns
+    /// none if some list needs candidates from beyond `reach`.
     #[inline(always)]
     fn rank<S: Simd>(
         &self,

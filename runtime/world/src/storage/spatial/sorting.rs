@@ -18,8 +18,9 @@ impl<const N: usize> Grid<N> {
         dispatch!(SimdLevel::baseline(), simd => self.sort_for_nearest(simd, usize::MAX, &[]));
     }
 
-    /// Sorts a grid that is asked only for the `most` nearest. Of a *pile* of entries that differ only in their ids and in
-    /// the `ignored` words, only that many can then be found, so that a thousand on one spot cost no more than a few.
+    /// Sorts a grid that is asked only for the `most` nearest. Of a *pile* of entries that differ only in their ids and
+    /// in the `ignored` words, only that many can then be found, so that a thousand on one spot cost no more than a
+    /// few.
     #[inline(always)]
     pub fn sort_for_nearest<S: Simd>(&mut self, simd: S, most: usize, ignored: &[usize]) {
         let (len, [left, right], [top, bottom]) = (self.len, self.span(simd, X), self.span(simd, Z));

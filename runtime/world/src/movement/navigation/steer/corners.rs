@@ -108,8 +108,8 @@ impl Walker<'_, '_> {
         true
     }
 
-    /// Notes which side of the next leg the walker is on. The wall at the corner hides the next stop until it is in line
-    /// with that leg, so the fast path spares it most tests until then.
+    /// Notes which side of the next leg the walker is on. The wall at the corner hides the next stop until it is in
+    /// line with that leg, so the fast path spares it most tests until then.
     fn note_blind_side(&mut self, corner: Point, next: Point) {
         let (across, length) =
             ([next[2] - corner[2], corner[0] - next[0]], ground_distance(corner, next).max(LEAST_DIVISOR));
@@ -129,7 +129,8 @@ impl Walker<'_, '_> {
         cost(self.pos, to).is_some_and(|cut| cut <= by_corner() * DEAREST_CUT)
     }
 
-    /// Aims some way along the leg after a corner, so that a whole crowd does not press toward the point where it joins a road.
+    /// Aims some way along the leg after a corner, so that a whole crowd does not press toward the point where it joins
+    /// a road.
     fn round_corner(&mut self, stop: &RoutePoint, next: Point) {
         let (corner, route) = (stop.position, self.route);
         let (ahead, length) = (ground_distance(self.pos, corner) + 1.0, ground_distance(corner, next));

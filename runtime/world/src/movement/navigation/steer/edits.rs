@@ -42,8 +42,9 @@ impl Walker<'_, '_> {
     fn is_touched_by(&self, change: &Change, end: Point) -> bool {
         let (radius, stops) = (self.navigation.body.radius, &self.context.state.stops);
         let onward = self.stop().into_iter().flat_map(|stop| stops.onward(stop).map(|stop| stop.position));
-        // `walked` is the route's length so far, and `leaving` the shortest way from the start to the change that turns off at
-        // an earlier stop. Both count the route's metres at a discount, so that a small saving is not worth a search.
+        // `walked` is the route's length so far, and `leaving` the shortest way from the start to the change that turns
+        // off at an earlier stop. Both count the route's metres at a discount, so that a small saving is not worth a
+        // search.
         let (mut from, mut walked, mut leaving) = (self.pos, 0.0, change.distance(self.pos, radius));
         onward.chain([end]).any(|to| {
             let (leg, gap) = ([std::mem::replace(&mut from, to), to], change.distance(to, radius));

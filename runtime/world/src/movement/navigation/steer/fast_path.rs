@@ -127,7 +127,8 @@ impl FastPath<'_> {
         doubtful & (turn & (CHECK_EVERY - 1)).simd_eq(0)
     }
 
-    /// The lanes whose routes, with `left` metres to go, this tick's edits may concern. A light concerns only stealthy ones.
+    /// The lanes whose routes, with `left` metres to go, this tick's edits may concern. A light concerns only stealthy
+    /// ones.
     #[inline(always)]
     fn may_be_edited<S: Simd>(&self, v: Vector<S>, state: &[Cells], flags: S::u32s, left: S::f32s) -> S::mask32s {
         let mut edited = S::mask32s::splat(v.simd, self.changes.iter().any(|change| !change.is_light));
