@@ -128,6 +128,21 @@ impl Op {
         };
         fixed.into_iter().flatten().chain(payload.iter().copied())
     }
+
+    pub(crate) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let (fixed, payload): ([Option<&mut Value>; 3], &mut [Value]) = match self {
+            Op::Const(..) | Op::Uniform(..) | Op::Load(..) | Op::Get(_) | Op::End | Op::Loop(_) => Default::default(),
+            Op::Store(_, _, a) | Op::Set(_, a) | Op::Unary(_, a) | Op::If(a) | Op::Again(a) => {
+                ([Some(a), None, None], &mut [])
+            }
+            Op::Lookup(_, _, index) | Op::LookupRow(_, _, index, _) => ([Some(index), None, None], &mut []),
+            Op::Binary(_, a, b) => ([Some(a), Some(b), None], &mut []),
+            Op::Select(mask, a, b) => ([Some(mask), Some(a), Some(b)], &mut []),
+            Op::Emit { mask, payload, .. } => ([Some(mask), None, None], payload),
+            Op::WallBetween(mask, ends) => ([Some(mask), None, None], ends),
+        };
+        fixed.into_iter().flatten().chain(payload)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -211,8 +226,6 @@ pub fn walls_between(walls: Option<&dyn Walls>, [mask, ends @ ..]: [[u32; WIDTH]
 
 /// What a kernel emitted. For each `Emit` whose mask had a lane set, in the order they ran, there
 /// is a head of [`Records::HEAD`] words and then [`WIDTH`] words for each payload value.
-///
-/// The head holds the site, the payload's length, the vector's first lane, and one bit per set lane.
 #[derive(Clone, Debug, Default)]
 pub struct Records {
     /// Only the first `len` are meaningful; the rest is room, kept from call to call.
@@ -230,17 +243,22 @@ pub struct Record<'a> {
 
 impl Records {
     pub const HEAD: usize = 4;
+    /// The words of the head: the site, the payload's length, the vector's first lane, and one bit for each set lane.
+    pub const SITE: usize = 0;
+    pub const LENGTH: usize = 1;
+    pub const FIRST_LANE: usize = 2;
+    pub const LANES: usize = 3;
 
     /// Visits the records lane by lane, and within a lane in the order they were emitted.
     #[inline]
     pub fn for_each<'a>(&'a self, mut visit: impl FnMut(Record<'a>)) {
-        let size = |head: &[u32]| Self::HEAD + head[1] as usize * WIDTH;
+        let size = |head: &[u32]| Self::HEAD + head[Self::LENGTH] as usize * WIDTH;
         let mut rest = &self.words[..self.len];
         while !rest.is_empty() {
-            let first_lane = rest[2];
+            let first_lane = rest[Self::FIRST_LANE];
             let (mut end, mut lanes) = (0, 0);
-            while end < rest.len() && rest[end + 2] == first_lane {
-                lanes |= rest[end + 3];
+            while end < rest.len() && rest[end + Self::FIRST_LANE] == first_lane {
+                lanes |= rest[end + Self::LANES];
                 end += size(&rest[end..]);
             }
             let (vector, later) = rest.split_at(end);
@@ -250,8 +268,9 @@ impl Records {
                 lanes &= lanes - 1;
                 let (mut emit, mut emits) = (first, others);
                 loop {
-                    if emit[3] >> bit & 1 != 0 {
-                        visit(Record { site: emit[0], lane: first_lane as usize + bit, payload: &emit[Self::HEAD..] });
+                    if emit[Self::LANES] >> bit & 1 != 0 {
+                        let lane = first_lane as usize + bit;
+                        visit(Record { site: emit[Self::SITE], lane, payload: &emit[Self::HEAD..] });
                     }
                     if emits.is_empty() {
                         break;

@@ -21,10 +21,10 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use npcc_core::lane::Verified;
 use npcc_core::lane::abi::{Image, Isa, Manifest};
-use npcc_core::lane::plan::Plan;
+use npcc_core::lane::plan::{Plan, Pool};
 use target_lexicon::Triple;
 
-use crate::translate::{Pool, prefetch};
+use crate::translate::prefetch;
 
 /// Why there is no machine code.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

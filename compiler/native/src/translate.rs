@@ -17,32 +17,12 @@ use cranelift_codegen::ir::{self, AbiParam, Block, Endianness, InstBuilder, MemF
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use npcc_core::lane::abi::{Frame, Isa, Vector};
-use npcc_core::lane::plan::{Home, Plan};
+use npcc_core::lane::plan::{Home, Plan, Pool};
 use npcc_core::lane::{Cells, Column, Op, Region, Table, Ty, Value, Var, WIDTH};
 
 const VECTOR_BYTES: usize = size_of::<Vector>();
 const ALIGNED: MemFlagsData = MemFlagsData::trusted();
 const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
-
-/// The distinct constants of a kernel.
-#[derive(Default)]
-pub struct Pool {
-    words: Vec<u32>,
-    indices: HashMap<u32, usize>,
-}
-
-impl Pool {
-    fn index(&mut self, bits: u32) -> usize {
-        *self.indices.entry(bits).or_insert_with(|| {
-            self.words.push(bits);
-            self.words.len() - 1
-        })
-    }
-
-    pub fn into_words(self) -> Vec<u32> {
-        self.words
-    }
-}
 
 /// Fills the builder's function, and hands the builder back to be finalised.
 pub fn piece<'a>(
@@ -238,10 +218,6 @@ impl Translator<'_, '_> {
         self.plan.home(value) == Home::Source || (value.0 as usize) < self.ops.start
     }
 
-    fn is_constant(&self, value: Value, bits: u32) -> bool {
-        matches!(self.plan.kernel.kernel().ops[value.0 as usize], Op::Const(_, actual) if actual == bits)
-    }
-
     fn read_source(&mut self, ty: Type, op: &Op) -> ir::Value {
         match *op {
             Op::Const(_, bits) => self.constant(ty, bits),
@@ -256,7 +232,7 @@ impl Translator<'_, '_> {
             let zero = self.builder.func.dfg.constants.insert([0_u8; VECTOR_BYTES][..].into());
             return self.builder.ins().vconst(ty, zero);
         }
-        let offset = self.pool.index(bits) * VECTOR_BYTES;
+        let offset = self.pool.index(bits) as usize * VECTOR_BYTES;
         self.load(ty, (self.registers.constants, offset))
     }
 
@@ -295,7 +271,7 @@ impl Translator<'_, '_> {
         value
     }
 
-    fn column(&self, region: Region, column: Column) -> Place {
+    fn column(&self, region: Region, column: Column) -> Location {
         let base = match region {
             Region::State => self.registers.state,
             Region::Scratch => self.registers.scratch,
@@ -303,16 +279,16 @@ impl Translator<'_, '_> {
         (base, column as usize * size_of::<Cells>())
     }
 
-    fn carried(&self, slot: u32) -> Place {
+    fn carried(&self, slot: u32) -> Location {
         (self.registers.carried, slot as usize * VECTOR_BYTES)
     }
 
-    fn load(&mut self, ty: Type, (base, offset): Place) -> ir::Value {
+    fn load(&mut self, ty: Type, (base, offset): Location) -> ir::Value {
         let base = self.builder.use_var(base);
         self.builder.ins().load(ty, ALIGNED, base, small(offset))
     }
 
-    fn store(&mut self, value: ir::Value, (base, offset): Place) {
+    fn store(&mut self, value: ir::Value, (base, offset): Location) {
         let base = self.builder.use_var(base);
         self.builder.ins().store(ALIGNED, value, base, small(offset));
     }
@@ -326,7 +302,7 @@ impl Translator<'_, '_> {
 }
 
 /// A base register and a distance in bytes.
-type Place = (Variable, usize);
+type Location = (Variable, usize);
 
 fn small(offset: usize) -> i32 {
     i32::try_from(offset).expect("the verifier bounds every count")

@@ -7,13 +7,11 @@
 mod translate;
 
 use npcc_core::lane::Verified;
-use npcc_core::lane::plan::Plan;
+use npcc_core::lane::plan::{Plan, Pool};
 use wasm_encoder::{
     CodeSection, EntityType, ExportKind, ExportSection, FunctionSection, ImportSection, MemoryType, TypeSection,
     ValType,
 };
-
-use crate::translate::Pool;
 
 /// A module is ended once its code is this long. Chromium's main thread refuses to compile one of 8 MiB.
 const MODULE_BYTES: usize = 1 << 20;
@@ -42,7 +40,7 @@ pub fn compile(kernel: &Verified) -> Image {
         }
     }
     let carried = plan.carried + translate::WALL_OPERANDS;
-    Image { modules, constants: pool.words, carried, carried_vars: plan.carried_vars }
+    Image { modules, constants: pool.into_words(), carried, carried_vars: plan.carried_vars }
 }
 
 fn module(code: &CodeSection) -> Module {

@@ -1,21 +1,22 @@
-//! Turns one piece of a kernel into a function. A value has a local of its own, and a piece is far too short to run out.
+//! Turns one piece of a kernel into a function. Each value gets a local of its own, since a piece has far fewer ops
+//! than engines allow locals.
 
 mod arithmetic;
 mod blocks;
 mod memory;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::mem::offset_of;
 use std::ops::Range;
 
 use npcc_core::lane::abi::{Frame, Vector};
-use npcc_core::lane::plan::{Home, Plan};
+use npcc_core::lane::plan::{Home, Plan, Pool};
 use npcc_core::lane::{Cells, Column, Op, Region, Table, Value, Var, WIDTH};
 use wasm_encoder::{BlockType, Function, InstructionSink, MemArg, MemArgTarget, ValType};
 
 /// The index of the one imported function.
 pub const WALL_BETWEEN: u32 = 0;
-/// The vectors that its operands take, after the plan's carried ones.
+/// How many vectors its operands take. They are passed in memory, after the plan's carried vectors.
 pub const WALL_OPERANDS: u32 = 7;
 
 const VECTOR_BYTES: usize = size_of::<Vector>();
@@ -40,22 +41,6 @@ const FRAME_FIELDS: [usize; 7] = [
     offset_of!(Frame, records),
     offset_of!(Frame, first_lane),
 ];
-
-/// A kernel's constants. Engines load one in fewer instructions than they build it.
-#[derive(Default)]
-pub struct Pool {
-    pub words: Vec<u32>,
-    places: HashMap<u32, usize>,
-}
-
-impl Pool {
-    fn place(&mut self, bits: u32) -> usize {
-        *self.places.entry(bits).or_insert_with(|| {
-            self.words.push(bits);
-            self.words.len() - 1
-        })
-    }
-}
 
 struct Translator<'a> {
     plan: &'a Plan<'a>,
@@ -155,8 +140,8 @@ impl Translator<'_> {
         match *op {
             Op::Const(_, 0) => _ = self.code().v128_const(0),
             Op::Const(_, bits) => {
-                let place = self.pool.place(bits);
-                self.load((CONSTANTS, vector_at(place as u32)));
+                let index = self.pool.index(bits);
+                self.load((CONSTANTS, vector_at(index)));
             }
             Op::Uniform(_, index) => self.load((UNIFORMS, vector_at(index))),
             Op::Load(_, region, column) => self.load(column_at(region, column)),

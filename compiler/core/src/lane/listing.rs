@@ -26,7 +26,7 @@ impl Kernel {
 
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.listing(|region, column| format!("{}[{column}]", lower(region))).fmt(f)
+        self.listing(|region, column| format!("{}[{column}]", lowercase(region))).fmt(f)
     }
 }
 
@@ -41,18 +41,20 @@ fn write_op(f: &mut Formatter<'_>, result: Value, op: &Op, name: impl Fn(Region,
         Op::Const(Ty::F32, bits) => write!(f, "{result} = {:?}", f32::from_bits(bits)),
         Op::Const(Ty::I32, bits) => write!(f, "{result} = {}", bits as i32),
         Op::Const(Ty::Mask, bits) => write!(f, "{result} = {}", bits != 0),
-        Op::Uniform(ty, index) => write!(f, "{result} = {} uniform[{index}]", lower(ty)),
-        Op::Load(ty, region, column) => write!(f, "{result} = {} {}", lower(ty), name(region, column)),
+        Op::Uniform(ty, index) => write!(f, "{result} = {} uniform[{index}]", lowercase(ty)),
+        Op::Load(ty, region, column) => write!(f, "{result} = {} {}", lowercase(ty), name(region, column)),
         Op::Store(region, column, value) => write!(f, "{} <- {value}", name(region, column)),
         Op::Get(var) => write!(f, "{result} = var{}", var.0),
         Op::Set(var, value) => write!(f, "var{} <- {value}", var.0),
         Op::Unary(Unary::ShiftLeft(count), a) => write!(f, "{result} = {a} << {count}"),
         Op::Unary(Unary::ShiftRight(count), a) => write!(f, "{result} = {a} >> {count}"),
-        Op::Unary(unary, a) => write!(f, "{result} = {} {a}", lower(unary)),
-        Op::Binary(binary, a, b) => write!(f, "{result} = {} {a}, {b}", lower(binary)),
+        Op::Unary(unary, a) => write!(f, "{result} = {} {a}", lowercase(unary)),
+        Op::Binary(binary, a, b) => write!(f, "{result} = {} {a}, {b}", lowercase(binary)),
         Op::Select(mask, a, b) => write!(f, "{result} = {mask} ? {a} : {b}"),
-        Op::Lookup(ty, table, index) => write!(f, "{result} = {} {}[{index}]", lower(ty), lower(table)),
-        Op::LookupRow(ty, table, row, field) => write!(f, "{result} = {} {}[{row}].{field}", lower(ty), lower(table)),
+        Op::Lookup(ty, table, index) => write!(f, "{result} = {} {}[{index}]", lowercase(ty), lowercase(table)),
+        Op::LookupRow(ty, table, row, field) => {
+            write!(f, "{result} = {} {}[{row}].{field}", lowercase(ty), lowercase(table))
+        }
         Op::WallBetween(mask, ends) => {
             write!(f, "{result} = wall between {} where {mask}", ends.map(|part| part.to_string()).join(", "))
         }
@@ -67,6 +69,6 @@ fn write_op(f: &mut Formatter<'_>, result: Value, op: &Op, name: impl Fn(Region,
     }
 }
 
-fn lower(name: impl fmt::Debug) -> String {
+fn lowercase(name: impl fmt::Debug) -> String {
     format!("{name:?}").to_lowercase()
 }

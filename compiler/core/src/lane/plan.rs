@@ -1,4 +1,4 @@
-//! Decides, before any code is made, where a kernel is cut into pieces and where each value lives.
+//! What the compiling back ends share: where a kernel is cut into pieces, where each value lives, and its constants.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -59,6 +59,20 @@ impl<'a> Plan<'a> {
         self.cuts.partition_point(|&cut| cut <= op) - 1
     }
 
+    /// Whether the block that this op opens or closes lies within one piece.
+    pub fn is_whole(&self, op: usize) -> bool {
+        self.piece_of(op) == self.piece_of(self.kernel.partner(op))
+    }
+
+    /// The piece that starts after the block that this op opens, if that block is not whole.
+    pub fn piece_after(&self, opener: usize) -> usize {
+        self.piece_of(self.kernel.partner(opener)) + 1
+    }
+
+    pub fn is_constant(&self, value: Value, bits: u32) -> bool {
+        matches!(self.kernel.kernel().ops[value.0 as usize], Op::Const(_, actual) if actual == bits)
+    }
+
     pub fn home(&self, value: Value) -> Home {
         self.homes[value.0 as usize]
     }
@@ -77,7 +91,7 @@ impl<'a> Plan<'a> {
         // Up to this op, a loop may leave a piece and come back to it.
         let mut revisited = 0;
         for (index, op) in self.kernel.kernel().ops.iter().enumerate() {
-            if matches!(op, Op::Loop(_)) && self.piece_of(self.kernel.partner(index)) != self.piece_of(index) {
+            if matches!(op, Op::Loop(_)) && !self.is_whole(index) {
                 revisited = revisited.max(self.kernel.partner(index));
             }
             if let (Op::Get(var) | Op::Set(var, _), Some(_)) = (op, last_uses[index]) {
@@ -117,6 +131,27 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// The distinct constants of a kernel. Code loads each from memory, which takes fewer instructions than building it.
+#[derive(Default)]
+pub struct Pool {
+    words: Vec<u32>,
+    indices: HashMap<u32, u32>,
+}
+
+impl Pool {
+    /// Adds the constant if it is new.
+    pub fn index(&mut self, bits: u32) -> u32 {
+        *self.indices.entry(bits).or_insert_with(|| {
+            self.words.push(bits);
+            self.words.len() as u32 - 1
+        })
+    }
+
+    pub fn into_words(self) -> Vec<u32> {
+        self.words
+    }
+}
+
 /// For each op that is needed, the last op that needs it, which for an effect is itself. A value that
 /// a loop uses from outside is needed until that loop's end.
 fn last_uses(verified: &Verified) -> Vec<Option<usize>> {
@@ -149,8 +184,8 @@ fn last_uses(verified: &Verified) -> Vec<Option<usize>> {
     last_uses
 }
 
-/// A block that spans a cut is left by naming the piece to go on with, so one starts after its end, and
-/// if it is a loop, at its start.
+/// Where the pieces start. Code can jump out of a piece only to the start of another, so a block that spans a cut
+/// is followed by a cut, and a loop that spans one also starts at a cut.
 fn cuts(kernel: &Verified) -> Vec<usize> {
     let ops = &kernel.kernel().ops;
     let (mut cuts, mut weight, mut must_cut, mut whole_until) = (vec![0], 0, false, 0);

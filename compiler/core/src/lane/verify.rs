@@ -1,5 +1,5 @@
-//! The gate in front of both back ends. Columns are addressed by constants and table indices are
-//! clamped, so a kernel whose types, scopes and counts are right cannot stray, whatever its data.
+//! Checks a kernel before any back end sees it. Columns are addressed by constants and table indices are clamped, so a
+//! kernel whose types, scopes and counts are right stays inside its own memory, whatever its data.
 
 use super::{Binary, Kernel, Op, Records, Region, Ty, Unary, Value, Var, WIDTH};
 
@@ -7,7 +7,6 @@ use super::{Binary, Kernel, Op, Records, Region, Ty, Unary, Value, Var, WIDTH};
 const MAX_COUNT: u32 = 1 << 20;
 /// The most ops in a kernel, for the same reason.
 const MAX_OPS: usize = 1 << 26;
-
 /// The most words of records that one vector may be able to write.
 const MAX_RECORD_WORDS: u64 = 1 << 28;
 

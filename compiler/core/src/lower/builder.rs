@@ -12,7 +12,7 @@ pub use handles::{Cell, Lane, Operand};
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use crate::lane::{Column, Kernel, Op, Region, Ty, Value, Var};
+use crate::lane::{Binary, Column, Kernel, Op, Region, Ty, Unary, Value, Var};
 
 /// The share of lanes for work that hardly ever happens.
 pub const RARE: f32 = 0.002;
@@ -106,10 +106,11 @@ enum Place {
 struct Code {
     ops: Vec<Op>,
     /// By op.
-    traits: Vec<Traits>,
+    properties: Vec<Properties>,
     vars: Vec<Ty>,
     /// Every block so far, by the index of the op that opens it.
     blocks: HashMap<usize, Block>,
+    /// The blocks that are never dissolved.
     coherent: HashSet<usize>,
     open: Vec<usize>,
     open_loops: Vec<usize>,
@@ -118,8 +119,9 @@ struct Code {
     contents: HashMap<Place, (Value, usize)>,
 }
 
+/// What is known about the result of an op.
 #[derive(Clone, Copy)]
-struct Traits {
+struct Properties {
     ty: Ty,
     /// How many blocks were open.
     depth: usize,
@@ -215,12 +217,12 @@ impl Code {
 
     /// A value's block is still open if the block now open at its depth began before it.
     fn is_in_scope(&self, value: Value) -> bool {
-        let depth = self.traits(value).depth;
+        let depth = self.properties(value).depth;
         depth == 0 || self.open.get(depth - 1).is_some_and(|&start| start < value.0 as usize)
     }
 
-    fn traits(&self, value: Value) -> Traits {
-        self.traits[value.0 as usize]
+    fn properties(&self, value: Value) -> Properties {
+        self.properties[value.0 as usize]
     }
 
     fn bits(&self, value: Value) -> Option<u32> {
@@ -235,26 +237,30 @@ impl Code {
         let (finite, never_negative_zero) = match op {
             Op::Const(_, bits) => (f32::from_bits(bits).is_finite(), bits != (-0f32).to_bits()),
             Op::Select(_, a, b) => {
-                let (a, b) = (self.traits(a), self.traits(b));
+                let (a, b) = (self.properties(a), self.properties(b));
                 (a.finite && b.finite, a.never_negative_zero && b.never_negative_zero)
             }
             _ => (false, false),
         };
-        self.traits.push(Traits { ty: self.result_type(&op), depth: self.open.len(), finite, never_negative_zero });
+        self.properties.push(Properties {
+            ty: self.result_type(&op),
+            depth: self.open.len(),
+            finite,
+            never_negative_zero,
+        });
         self.ops.push(op);
         Value(self.ops.len() as u32 - 1)
     }
 
     fn result_type(&self, op: &Op) -> Ty {
-        use crate::lane::{Binary, Unary};
         match *op {
             Op::Const(ty, _) | Op::Uniform(ty, _) | Op::Load(ty, ..) | Op::Lookup(ty, ..) | Op::LookupRow(ty, ..) => ty,
             Op::Get(var) => self.vars[var.0 as usize],
             Op::Unary(Unary::ToFloat | Unary::FromBits, _) => Ty::F32,
             Op::Unary(Unary::ToInt | Unary::Bits, _) => Ty::I32,
-            Op::Unary(Unary::Negative, _) => Ty::Mask,
+            Op::Unary(Unary::Negative, _) | Op::WallBetween(..) => Ty::Mask,
             Op::Binary(Binary::Lt | Binary::Le | Binary::Eq | Binary::Ne | Binary::LtUnsigned, ..) => Ty::Mask,
-            Op::Unary(_, value) | Op::Binary(_, value, _) | Op::Select(_, value, _) => self.traits(value).ty,
+            Op::Unary(_, value) | Op::Binary(_, value, _) | Op::Select(_, value, _) => self.properties(value).ty,
             // The rest have no result.
             _ => Ty::Mask,
         }

@@ -118,13 +118,13 @@ impl Translator<'_, '_> {
         let ty = vector_type(self.plan.kernel.type_of(a));
         let mask = self.value(mask);
         let (mask, a, b) = self.inverses.get(&mask).map_or((mask, a, b), |&inverse| (inverse, b, a));
-        let result = if self.is_constant(b, 0) {
+        let result = if self.plan.is_constant(b, 0) {
             let a = self.value_as(I32X4, a);
             self.builder.ins().band(mask, a)
-        } else if self.is_constant(a, 0) {
+        } else if self.plan.is_constant(a, 0) {
             let b = self.value_as(I32X4, b);
             self.builder.ins().band_not(b, mask)
-        } else if self.is_constant(a, !0) {
+        } else if self.plan.is_constant(a, !0) {
             let b = self.value_as(I32X4, b);
             self.builder.ins().bor(mask, b)
         } else {

@@ -11,8 +11,7 @@ use super::{OpenBlock, Translator};
 impl Translator<'_, '_> {
     /// Opens the block at op `index`, which is skipped when `runs` is zero.
     pub(super) fn open_block(&mut self, index: usize, runs: ir::Value, top: Option<Block>) {
-        let end = self.plan.kernel.partner(index);
-        if self.ops.contains(&end) {
+        if self.plan.is_whole(index) {
             let (inside, after) = (self.builder.create_block(), self.builder.create_block());
             self.builder.ins().brif(runs, inside, [], after, []);
             self.open.push(OpenBlock { top, after, rows: self.rows.len() });
@@ -22,7 +21,7 @@ impl Translator<'_, '_> {
             let (inside, skipped) = (self.builder.create_block(), self.builder.create_block());
             self.builder.ins().brif(runs, inside, [], skipped, []);
             self.enter(skipped);
-            self.leave(self.plan.piece_of(end) + 1);
+            self.leave(self.plan.piece_after(index));
             self.enter(inside);
         }
     }
@@ -39,16 +38,16 @@ impl Translator<'_, '_> {
         let top = self.builder.create_block();
         self.builder.ins().jump(top, []);
         self.builder.switch_to_block(top);
-        let place = self.plan.counter_slot(index).map(|slot| self.carried(slot));
-        let runs = match place {
-            Some(place) => self.load(I32, place),
+        let location = self.plan.counter_slot(index).map(|slot| self.carried(slot));
+        let runs = match location {
+            Some(location) => self.load(I32, location),
             None => self.builder.use_var(self.counters[&index]),
         };
         let may_run = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, runs, i64::from(most));
         self.open_block(index, may_run, Some(top));
         let runs = self.builder.ins().iadd_imm_u(runs, 1);
-        match place {
-            Some(place) => self.store(runs, place),
+        match location {
+            Some(location) => self.store(runs, location),
             None => self.builder.def_var(self.counters[&index], runs),
         }
     }

@@ -48,6 +48,6 @@ impl Translator<'_, '_> {
             let value = self.value(value);
             self.builder.ins().store(UNALIGNED, value, start, (Records::HEAD * 4 + index * VECTOR_BYTES) as i32);
         }
-        (start, head[3])
+        (start, head[Records::LANES])
     }
 }

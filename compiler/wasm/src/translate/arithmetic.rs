@@ -1,6 +1,6 @@
 //! The instructions for each operator.
 
-use npcc_core::lane::{Binary, Op, Ty, Unary, Value};
+use npcc_core::lane::{Binary, Ty, Unary, Value};
 
 use super::Translator;
 
@@ -59,12 +59,11 @@ impl Translator<'_> {
 
     /// On x86 the general case takes three instructions.
     pub(super) fn select(&mut self, mask: Value, a: Value, b: Value) {
-        let is = |value: Value, wanted| matches!(self.plan.kernel.kernel().ops[value.0 as usize], Op::Const(_, bits) if bits == wanted);
-        if is(b, 0) {
+        if self.plan.is_constant(b, 0) {
             self.binary(Binary::And, a, mask);
-        } else if is(a, 0) {
+        } else if self.plan.is_constant(a, 0) {
             self.binary(Binary::AndNot, b, mask);
-        } else if is(a, !0) {
+        } else if self.plan.is_constant(a, !0) {
             self.binary(Binary::Or, b, mask);
         } else {
             [a, b, mask].into_iter().for_each(|operand| self.push(operand));

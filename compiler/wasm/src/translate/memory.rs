@@ -43,15 +43,16 @@ impl Translator<'_> {
     }
 
     pub(super) fn emit(&mut self, site: u32, mask: Value, payload: &[Value]) {
+        let head = |word: usize| at(word * 4);
         self.lane_bits(mask);
         let mut code = self.code();
         code.if_(BlockType::Empty);
-        code.local_get(RECORDS).i32_const(site as i32).i32_store(at(0));
-        code.local_get(RECORDS).i32_const(payload.len() as i32).i32_store(at(4));
-        code.local_get(RECORDS).local_get(LANE).i32_store(at(8));
+        code.local_get(RECORDS).i32_const(site as i32).i32_store(head(Records::SITE));
+        code.local_get(RECORDS).i32_const(payload.len() as i32).i32_store(head(Records::LENGTH));
+        code.local_get(RECORDS).local_get(LANE).i32_store(head(Records::FIRST_LANE));
         code.local_get(RECORDS);
         self.lane_bits(mask);
-        self.code().i32_store(at(12));
+        self.code().i32_store(head(Records::LANES));
         let offset = |values: usize| Records::HEAD * 4 + values * VECTOR_BYTES;
         for (index, &value) in payload.iter().enumerate() {
             self.store((RECORDS, at(offset(index))), value);

@@ -13,8 +13,8 @@ impl Code {
                 (_, inner) => inner.filter(|_| unary == Unary::Not),
             },
             Op::Binary(binary, a, b) => {
-                let ty = self.traits(a).ty;
-                debug_assert_eq!(ty, self.traits(b).ty, "{op:?}");
+                let ty = self.properties(a).ty;
+                debug_assert_eq!(ty, self.properties(b).ty, "{op:?}");
                 match (self.bits(a), self.bits(b), ty) {
                     (Some(a), Some(b), Ty::F32) => Some(self.folded(op, fold_floats(binary, a, b))),
                     (Some(a), Some(b), _) => Some(self.folded(op, fold_integers(binary, a, b))),
@@ -36,7 +36,7 @@ impl Code {
 
     fn simplified_integers(&mut self, binary: Binary, a: Value, b: Value) -> Option<Value> {
         use Binary::*;
-        let zero = Op::Const(self.traits(a).ty, 0);
+        let zero = Op::Const(self.properties(a).ty, 0);
         let op = match (binary, self.bits(a), self.bits(b)) {
             (Add | Mul | And | Or | Xor | Eq, Some(_), None) => Op::Binary(binary, b, a),
             (Add | Sub | Or | Xor | AndNot, _, Some(0)) | (And, _, Some(ALL)) | (Mul, _, Some(1)) => return Some(a),
@@ -59,7 +59,7 @@ impl Code {
     }
 
     fn simplified_select(&mut self, mask: Value, a: Value, b: Value) -> Option<Value> {
-        debug_assert_eq!((self.traits(mask).ty, self.traits(a).ty), (Ty::Mask, self.traits(b).ty));
+        debug_assert_eq!((self.properties(mask).ty, self.properties(a).ty), (Ty::Mask, self.properties(b).ty));
         if let Some(bits) = self.bits(mask) {
             return Some(if bits == 0 { b } else { a });
         }
@@ -72,7 +72,7 @@ impl Code {
             let either = self.pure(Op::Binary(Binary::Or, earlier, mask));
             return Some(self.pure(Op::Select(either, a, otherwise)));
         }
-        let op = match (self.negation_of(mask), self.traits(a).ty, self.bits(a), self.bits(b)) {
+        let op = match (self.negation_of(mask), self.properties(a).ty, self.bits(a), self.bits(b)) {
             (Some(mask), ..) => Op::Select(mask, b, a),
             (_, Ty::Mask, Some(ALL), _) => Op::Binary(Binary::Or, b, mask),
             (_, Ty::Mask, Some(0), _) => Op::Binary(Binary::AndNot, b, mask),

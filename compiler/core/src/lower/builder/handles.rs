@@ -125,7 +125,7 @@ impl<'b> Lane<'b> {
     }
 
     pub fn ty(self) -> Ty {
-        self.builder.0.borrow().traits(self.value).ty
+        self.builder.0.borrow().properties(self.value).ty
     }
 
     /// The bits of a constant.
@@ -142,22 +142,22 @@ impl<'b> Lane<'b> {
     }
 
     pub fn is_finite(self) -> bool {
-        self.builder.0.borrow().traits(self.value).finite
+        self.builder.0.borrow().properties(self.value).finite
     }
 
     pub fn may_be_negative_zero(self) -> bool {
-        !self.builder.0.borrow().traits(self.value).never_negative_zero
+        !self.builder.0.borrow().properties(self.value).never_negative_zero
     }
 
     /// Records that the value is finite wherever it is used, which spares later checks.
     pub fn known_finite(self) -> Self {
-        self.builder.0.borrow_mut().traits[self.value.0 as usize].finite = true;
+        self.builder.0.borrow_mut().properties[self.value.0 as usize].finite = true;
         self
     }
 
     /// Likewise, that it is also never -0.
     pub fn known_storable(self) -> Self {
-        self.builder.0.borrow_mut().traits[self.value.0 as usize].never_negative_zero = true;
+        self.builder.0.borrow_mut().properties[self.value.0 as usize].never_negative_zero = true;
         self.known_finite()
     }
 

@@ -25,24 +25,6 @@ pub(super) fn finish(first: Code) -> (Kernel, Vec<Column>) {
     (compact(second, &live), busy)
 }
 
-fn operands(op: &mut Op) -> impl Iterator<Item = &mut Value> {
-    let (fixed, payload): ([Option<&mut Value>; 3], &mut [Value]) = match op {
-        Op::Const(..) | Op::Uniform(..) | Op::Load(..) | Op::Get(_) | Op::End | Op::Loop(_) => Default::default(),
-        Op::Store(_, _, a)
-        | Op::Set(_, a)
-        | Op::Unary(_, a)
-        | Op::Lookup(_, _, a)
-        | Op::LookupRow(_, _, a, _)
-        | Op::If(a)
-        | Op::Again(a) => ([Some(a), None, None], &mut []),
-        Op::Binary(_, a, b) => ([Some(a), Some(b), None], &mut []),
-        Op::Select(mask, a, b) => ([Some(mask), Some(a), Some(b)], &mut []),
-        Op::Emit { mask, payload, .. } => ([Some(mask), None, None], payload),
-        Op::WallBetween(mask, ends) => ([Some(mask), None, None], ends),
-    };
-    fixed.into_iter().flatten().chain(payload)
-}
-
 fn place_read(op: &Op) -> Option<Place> {
     match *op {
         Op::Get(var) => Some(Place::Var(var)),
@@ -179,7 +161,7 @@ fn rewrite(old: Code, live: &[bool], dissolved: &HashSet<usize>) -> Code {
     let mut open: Vec<Fate> = Vec::new();
     for (index, mut op) in old.ops.into_iter().enumerate().filter(|&(index, _)| live[index]) {
         let is_dropped = open.last() == Some(&Fate::Dropped);
-        operands(&mut op).for_each(|value| *value = values[value.0 as usize]);
+        op.operands_mut().for_each(|value| *value = values[value.0 as usize]);
         match op {
             Op::If(_) | Op::Loop(_) => {
                 let fate = match op {
@@ -201,7 +183,7 @@ fn rewrite(old: Code, live: &[bool], dissolved: &HashSet<usize>) -> Code {
             _ if is_dropped => {}
             Op::Emit { site, mask, payload } => new.emit(site, mask, payload),
             _ => match (place_read(&op), place_written(&op)) {
-                (Some(place), _) => values[index] = new.get(old.traits[index].ty, place),
+                (Some(place), _) => values[index] = new.get(old.properties[index].ty, place),
                 (_, Some((place, value))) => new.set(place, value),
                 _ => values[index] = new.pure(op),
             },
@@ -215,7 +197,7 @@ fn compact(code: Code, live: &[bool]) -> Kernel {
     let mut renumbered: Vec<Option<Var>> = vec![None; code.vars.len()];
     let (mut ops, mut vars) = (Vec::new(), Vec::<Ty>::new());
     for (index, mut op) in code.ops.into_iter().enumerate().filter(|&(index, _)| live[index]) {
-        operands(&mut op).for_each(|value| *value = values[value.0 as usize]);
+        op.operands_mut().for_each(|value| *value = values[value.0 as usize]);
         if let Op::Get(var) | Op::Set(var, _) = &mut op {
             let old = var.0 as usize;
             *var = *renumbered[old].get_or_insert_with(|| {
