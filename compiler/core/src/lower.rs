@@ -21,8 +21,8 @@ mod expression;
 mod facts;
 mod finds;
 mod group;
+mod messages;
 mod patrol;
-
 mod queries;
 mod reads;
 mod rules;
@@ -32,12 +32,11 @@ mod survey;
 mod task;
 
 pub use explain::Explainer;
-
 pub use task::rule_with_progress;
 
 use std::collections::HashMap;
 
-use crate::lane::{Column, Kernel, Ty};
+use crate::lane::{Column, Kernel, Op, Ty};
 use crate::model::{Behavior, Input, Slot};
 use crate::program::{Cadence, Kind, Program, Site, Uniform, body, intent};
 use builder::{Builder, Lane};
@@ -67,7 +66,7 @@ fn lower_with(behavior: &Behavior, cadence: Cadence, probes: Option<Vec<Probe>>)
     let kernel = lowering.finish_kernel();
     let mut program = Program { kernel, ..lowering.program };
     program.finds =
-        (0..behavior.queries.len()).map(|query| finds::lower(behavior, &survey, &program, query, false)).collect();
+        (0..behavior.queries.len()).map(|query| finds::lower(behavior, &survey, &program, query, &[])).collect();
     program.group = behavior.group.as_ref().map(|group| group::lower(behavior, &survey, group, &mut program.uniforms));
     program.senses = senses::lower(behavior, &survey, &mut program);
     program.kernel.uniforms = program.uniforms.len() as u32;
@@ -127,7 +126,7 @@ impl<'b> Lowering<'b> {
     }
 
     fn tick_of_thing(&mut self) {
-        self.awake = self.state(Ty::I32, body::FLAGS).get().sign_bit();
+        self.awake = self.is_awake();
         self.thinking = self.awake;
         let before = self.shown_to_others();
         self.apply_rates_and_update();
@@ -135,28 +134,25 @@ impl<'b> Lowering<'b> {
         self.put_thing();
         let pairs = before.into_iter().zip(self.shown_to_others());
         let differ = |(old, new): (Lane<'b>, Lane<'b>)| if old.ty() == Ty::Mask { old ^ new } else { old.ne(new) };
-        let changed = pairs.map(differ).fold(self.code.lane(false), |any, differs| any | differs);
+        let changed = self.code.any(pairs.map(differ));
         self.emit(Site::Changed, changed, &[]);
     }
 
     fn tick_of_npc(&mut self) {
         self.scratch_columns = intent::COLUMNS;
-        self.awake = self.state(Ty::I32, body::FLAGS).get().sign_bit();
+        self.awake = self.is_awake();
         self.thinking = match self.cadence {
             Cadence::EveryTick => self.awake,
             Cadence::Staggered => self.awake & (self.input(&Input::Think)[0] | self.lacks_commands()),
         };
-        if self.survey.reads_ticks_since {
-            self.last_takeover = Some(self.takeover_tick(Slot::Move).get());
-        }
+        self.note_last_takeover();
         self.note_own_claims();
         self.apply_rates_and_update();
         self.test_gone();
         self.retest_answers();
         self.allow_crossings();
 
-        let slots: Vec<Slot> = Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)).collect();
-        let decisions: Vec<_> = slots.iter().map(|&slot| self.decide(slot)).collect();
+        let decisions: Vec<_> = self.survey.deciding_slots().map(|slot| self.decide(slot)).collect();
         self.probe_rules();
 
         self.snapshot_facts();
@@ -168,13 +164,17 @@ impl<'b> Lowering<'b> {
             self.emit_actions(decision);
         }
         self.run_crossings();
-        self.finish_tasks(&decisions[0]);
+        self.finish_tasks(&decisions[Slot::Move as usize]);
         self.admit_guests();
         self.write_intent();
         self.ask_queries();
         self.remember_commands();
         self.name_commands();
         self.probe_path();
+    }
+
+    fn is_awake(&self) -> Lane<'b> {
+        self.state(Ty::I32, body::FLAGS).get().sign_bit()
     }
 
     /// Lowers `body` for the lanes that think. Between think turns, whole vectors rest together.
@@ -193,18 +193,19 @@ impl<'b> Lowering<'b> {
 
     fn emit(&mut self, site: Site, mask: Lane<'b>, payload: &[Lane<'b>]) {
         let sites = &mut self.program.sites;
-        let is_new = matches!(site, Site::Probe(_) | Site::HostStart(_) | Site::HostCancel(_));
-        let index = if is_new { None } else { sites.iter().position(|known| *known == site) };
-        let index = index.unwrap_or_else(|| {
+        // These can be many and each is emitted in one place, so searching the list for them would only waste time.
+        let index = if matches!(site, Site::Probe(_) | Site::HostStart(_) | Site::HostCancel(_)) {
             sites.push(site);
-            sites.len() - 1
-        });
-        self.code.emit(index as u32, mask, payload);
+            sites.len() as u32 - 1
+        } else {
+            index_in(sites, site)
+        };
+        self.code.emit(index, mask, payload);
     }
 
     fn uniform(&mut self, ty: Ty, uniform: Uniform) -> Lane<'b> {
         let index = index_in(&mut self.program.uniforms, uniform);
-        self.code.pure(crate::lane::Op::Uniform(ty, index))
+        self.code.pure(Op::Uniform(ty, index))
     }
 
     fn tick(&mut self) -> Lane<'b> {

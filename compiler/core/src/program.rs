@@ -56,7 +56,8 @@ pub struct Program {
     pub faction: Option<Column>,
     /// A whole number, in a type with a group.
     pub role: Option<Column>,
-    /// By slot, the column of its current [`decision`]. A slot with no rules has none, `move` excepted, and a thing has none at all.
+    /// By slot, the column of its current [`decision`]. An NPC's move slot always has one, and any other slot only if it
+    /// has rules.
     pub decisions: [Option<Column>; 4],
     /// In a type with tasks, the column that indexes `paths`.
     pub path: Option<Column>,

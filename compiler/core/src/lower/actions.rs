@@ -15,7 +15,7 @@ use crate::program::{CustomSource, Site};
 #[derive(Clone, Copy)]
 pub struct Target<'b> {
     pub point: Vector<'b>,
-    /// Clear where it is an entity, and none.
+    /// Clear in the lanes where the target is an entity and that is none.
     pub exists: Lane<'b>,
 }
 
@@ -69,7 +69,8 @@ impl<'b> Lowering<'b> {
     pub(super) fn order(
         &mut self,
         action: &Action,
-        [used, advancing]: [Lane<'b>; 2],
+        used: Lane<'b>,
+        advancing: Lane<'b>,
         pause: Option<Pause<'b>>,
     ) -> Order<'b> {
         let code = self.code;
@@ -112,7 +113,7 @@ impl<'b> Lowering<'b> {
         match *action {
             Action::Patrol { route, index, pause: ticks, .. } => {
                 let pause = pause.zip(ticks).map(|(pause, ticks)| (pause, self.value(ticks).ticks()));
-                target = Some(self.patrol(route, index, [used, advancing], pause));
+                target = Some(self.patrol(route, index, used, advancing, pause));
             }
             Action::Drive { path: Some(path), .. } => {
                 mode |= intent::WRITES_INDEX | index_in(&mut self.program.drives, path) << intent::DRIVE_SHIFT;
@@ -143,11 +144,7 @@ impl<'b> Lowering<'b> {
                 let loudness = self.value(loudness).magnitude();
                 self.emit(Site::Noise, mask, &[loudness, self.code.lane(kind)]);
             }
-            Action::Signal { ref name, to, radius } => {
-                let signal = index_in(&mut self.program.signals, (name.clone(), to));
-                let radius = radius.map_or(self.code.lane(f32::MAX), |radius| self.value(radius).magnitude());
-                self.emit(Site::Signal, mask, &[self.code.lane(signal), radius]);
-            }
+            Action::Signal { ref name, to, radius } => self.signal(name, to, radius, mask),
             Action::Send { ref payload, to, radius } => self.send(payload, to, radius, mask),
             Action::SwitchDoor { door, open } => {
                 let door = self.value(door);

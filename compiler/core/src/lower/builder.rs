@@ -14,8 +14,10 @@ use std::collections::{HashMap, HashSet};
 
 use crate::lane::{Binary, Column, Kernel, Op, Region, Ty, Unary, Value, Var};
 
-/// The share of lanes for work that hardly ever happens.
+/// Guesses at the share of lanes that need a block. They decide only which blocks are kept, never a result.
 pub const RARE: f32 = 0.002;
+pub const SELDOM: f32 = 5.0 * RARE;
+pub const OCCASIONAL: f32 = 0.05;
 
 #[derive(Default)]
 pub struct Builder(RefCell<Code>);
@@ -32,6 +34,11 @@ impl Builder {
     pub fn pure(&self, op: Op) -> Lane<'_> {
         let value = self.0.borrow_mut().pure(op);
         Lane { builder: self, value }
+    }
+
+    /// The lanes that are in any of the masks.
+    pub fn any<'b>(&'b self, masks: impl IntoIterator<Item = Lane<'b>>) -> Lane<'b> {
+        masks.into_iter().fold(self.lane(false), |any, mask| any | mask)
     }
 
     pub fn column(&self, ty: Ty, region: Region, column: Column) -> Cell<'_> {

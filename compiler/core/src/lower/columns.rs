@@ -5,7 +5,7 @@ use super::arithmetic::Vector;
 use super::builder::{Cell, Lane};
 use super::{Lowering, fingerprint};
 use crate::lane::{Column, Region, Ty};
-use crate::model::{FactKind, NodeId, PropKind, Scope, Slot};
+use crate::model::{FactKind, NodeId, PropKind, QueryId, Scope, Slot};
 use crate::program::{Kind, Layout, LookColumns, QueryColumns, body};
 
 impl<'b> Lowering<'b> {
@@ -34,36 +34,39 @@ impl<'b> Lowering<'b> {
             self.program.faction = Some(layout.add("faction", names, factions.default as u32));
         }
         self.program.role = behavior.group.as_ref().map(|_| layout.add("role", Kind::Number, 0));
-        for (id, query) in behavior.queries.iter().enumerate() {
-            // An answer means nothing once its find seeks another trait or claims in another way.
-            let meaning = query.find().map(|find| {
-                let claim = find.claim.map(|claim| (&behavior.claims[claim.name], claim.both));
-                format!(" #{}", fingerprint(&format!("{:?}", (&behavior.traits[find.sought].name, claim))))
-            });
-            let name = |field: &str| format!("query.{}{}.{field}", query.name, meaning.as_deref().unwrap_or_default());
-            self.program.queries.push(QueryColumns {
-                pending: layout.add(name("pending"), Kind::Mask, 0),
-                found: layout.add(name("found"), Kind::Mask, 0),
-                served: layout.add(name("served"), Kind::Mask, 0),
-                answer: match query.find() {
-                    Some(_) => layout.add(name("entity"), Kind::Entity, 0),
-                    None => layout.add_point(&name("point"), [0.0; 3]),
-                },
-                served_at: layout.add(name("servedAt"), Kind::Word, 0),
-                place: query.find().and_then(|find| find.claim).map(|_| layout.add(name("place"), Kind::Number, 0)),
-                look: self.survey.looked_for.contains(&id).then(|| LookColumns {
-                    pending: layout.add(name("looking"), Kind::Mask, 0),
-                    available: layout.add(name("available"), Kind::Mask, 0),
-                    due: layout.add(name("lookDue"), Kind::Since, 0),
-                }),
-            });
-        }
+        self.program.queries = (0..behavior.queries.len()).map(|id| self.query_columns(&mut layout, id)).collect();
         self.program.state = layout;
         self.program.anims = behavior.anims.clone();
         self.declare_crossing();
-        for slot in Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)) {
+        for slot in self.survey.deciding_slots() {
             let names = self.decision_names(slot, |rule| rule.name.clone(), "(otherwise)".to_owned());
             self.program.decisions[slot as usize] = Some(self.column(format!("{}.rule", slot.name()), names, None));
+        }
+    }
+
+    fn query_columns(&self, layout: &mut Layout, id: QueryId) -> QueryColumns {
+        let (behavior, query) = (self.behavior, &self.behavior.queries[id]);
+        // An answer means nothing once its find seeks another trait or claims in another way.
+        let meaning = query.find().map(|find| {
+            let claim = find.claim.map(|claim| (&behavior.claims[claim.name], claim.both));
+            format!(" #{}", fingerprint(&format!("{:?}", (&behavior.traits[find.sought].name, claim))))
+        });
+        let name = |field: &str| format!("query.{}{}.{field}", query.name, meaning.as_deref().unwrap_or_default());
+        QueryColumns {
+            pending: layout.add(name("pending"), Kind::Mask, 0),
+            found: layout.add(name("found"), Kind::Mask, 0),
+            served: layout.add(name("served"), Kind::Mask, 0),
+            answer: match query.find() {
+                Some(_) => layout.add(name("entity"), Kind::Entity, 0),
+                None => layout.add_point(&name("point"), [0.0; 3]),
+            },
+            served_at: layout.add(name("servedAt"), Kind::Word, 0),
+            place: query.find().and_then(|find| find.claim).map(|_| layout.add(name("place"), Kind::Number, 0)),
+            look: self.survey.looked_for.contains(&id).then(|| LookColumns {
+                pending: layout.add(name("looking"), Kind::Mask, 0),
+                available: layout.add(name("available"), Kind::Mask, 0),
+                due: layout.add(name("lookDue"), Kind::Since, 0),
+            }),
         }
     }
 
@@ -118,7 +121,7 @@ impl<'b> Lowering<'b> {
         Cooldown { ends: self.cell(name, Kind::Since, None), length: Length::Fixed(ticks) }
     }
 
-    /// One in a column that the runtime also writes.
+    /// A cooldown in a column that the runtime also writes.
     pub(super) fn shared_cooldown(&self, ends: Column, ticks: u32) -> Cooldown<'b> {
         Cooldown { ends: self.state(Ty::I32, ends), length: Length::Fixed(ticks) }
     }
@@ -151,7 +154,7 @@ fn add_value(layout: &mut Layout, name: &str, kind: &FactKind) -> Column {
     }
 }
 
-/// That of each column of a value.
+/// The kind of each column that holds such a value.
 pub fn column_kind(kind: &FactKind) -> Kind {
     match kind {
         FactKind::Number { .. } | FactKind::Point(_) => Kind::Number,
@@ -161,7 +164,7 @@ pub fn column_kind(kind: &FactKind) -> Kind {
     }
 }
 
-/// That of each lane of a value.
+/// The type of each lane that holds such a value.
 pub fn lane_type_of(kind: &FactKind) -> Ty {
     match kind {
         FactKind::Number { .. } | FactKind::Point(_) => Ty::F32,

@@ -1,22 +1,22 @@
 //! A slot's command: what its action asks for on this tick, whichever rule or leaf that came from.
 //!
-//! A command lives in variables, which start at zero: standing idle. Only the fields written by a
-//! rule that can hold, or by any rule of a staggered type, also get a column. They are saved there
-//! on a win and carried over from there on the ticks between.
+//! A command lives in variables, which start at zero: standing idle. Some also last from tick to tick; see [`saved`].
+
+mod saved;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::actions::{mode_of, target_of};
+use super::Lowering;
 use super::builder::{Builder, Cell, Lane};
 use super::deciding::Decision;
-use super::{Lowering, fingerprint, named_from_one};
 use crate::lane::{Column, Ty};
-use crate::model::{Action, Body, Deed, Input, QueryField, Slot};
-use crate::program::decision::{FIRST_RULE, NONE};
+use crate::model::{Action, Deed, Input, Slot};
+use crate::program::decision::FIRST_RULE;
 use crate::program::intent::{self, Mode, look};
 use crate::program::{Cadence, Kind, Site};
 
-/// Those up to `Asks` are 0 unless the action sets them. The rest mean something only where one of those says so.
+/// One word of a command. Those up to `Asks` are 0 unless the action sets them. The rest are arguments, which mean
+/// something only where one of the former says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Field {
     Mode,
@@ -24,7 +24,7 @@ pub enum Field {
     Doing,
     /// 1 where a leaf has taken the slot.
     Claimed,
-    /// The leaf that did, where its own progress would not tell.
+    /// Which leaf that is, counting from 1, in a task whose progress alone would not tell.
     Owner,
     /// These three count from 1. `Query` is the one whose answer is the target.
     Anim,
@@ -67,6 +67,7 @@ pub type Order<'b> = Vec<(Field, Lane<'b>)>;
 pub struct Command<'b> {
     name: String,
     cells: BTreeMap<Field, Cell<'b>>,
+    /// Whether it is written by the tasks of other slots' rules.
     is_guest: bool,
     is_written: bool,
     /// Whether what is being written now must be saved, and the fields for which that has been so.
@@ -103,7 +104,7 @@ impl<'b> Command<'b> {
         self.cell(field).get()
     }
 
-    /// The lanes of `mask` have no other command.
+    /// Gives an order to the lanes of `mask`, which must have no other command yet.
     pub fn write(&mut self, mask: Lane<'b>, order: &[(Field, Lane<'b>)]) {
         let tracks_entity = order.iter().any(|&(field, _)| field == Field::Entity);
         for &(field, value) in order.iter().filter(|&&(field, value)| field >= Field::Entity || !value.is_zero()) {
@@ -137,108 +138,6 @@ impl<'b> Lowering<'b> {
             self.commands.push(command("command"));
             self.guests.push(Command { is_guest: true, keeps: self.cadence == Cadence::Staggered, ..command("guest") });
         }
-    }
-
-    /// The lanes that must think out of turn, because an edit has left them without a rule or its command.
-    pub(super) fn lacks_commands(&mut self) -> Lane<'b> {
-        let mut lacks = self.decision(Slot::Move).get().eq(NONE);
-        for slot in Slot::ALL.into_iter().filter(|&slot| self.survey.decides(slot)) {
-            let saved_for = self.saved_for(slot);
-            lacks = lacks | self.state(Ty::I32, saved_for).get().ne(self.decision(slot).get());
-        }
-        lacks
-    }
-
-    /// The column of the decision whose command is saved. An edit to that rule's action clears it.
-    fn saved_for(&mut self, slot: Slot) -> Column {
-        self.column(format!("{}.command", slot.name()), Kind::Word, self.program.decisions[slot as usize])
-    }
-
-    fn keeps_any(&self, slot: Slot) -> bool {
-        self.cadence == Cadence::Staggered || self.rules_of(slot).any(|rule| self.keeps_command(rule))
-    }
-
-    pub(super) fn begin_command(&mut self, decision: &Decision<'b>) {
-        if self.keeps_any(decision.slot) {
-            let saved_for = self.saved_for(decision.slot);
-            let is_saved = self.state(Ty::I32, saved_for).get().eq(decision.after);
-            let carried = (decision.held & is_saved) | (self.awake & !self.thinking);
-            self.commands[decision.slot as usize].carried.set(carried);
-        }
-    }
-
-    /// Starts on the command of one rule, and gives the lanes of `current` that work it out anew.
-    pub(super) fn issue_for(&mut self, slot: Slot, current: Lane<'b>, keeps: bool, runs_when_held: bool) -> Lane<'b> {
-        let command = &mut self.commands[slot as usize];
-        command.keeps = keeps;
-        if runs_when_held {
-            command.carried.assign(current, false);
-        }
-        if !keeps {
-            return current;
-        }
-        let issuing = current & !command.carried.get();
-        command.saving.include(issuing);
-        issuing
-    }
-
-    /// Saves the new commands that must last, and brings back the saved ones that go on.
-    pub(super) fn carry_command(&mut self, decision: &Decision<'b>) {
-        let (slot, index) = (decision.slot, decision.slot as usize);
-        if self.keeps_any(slot) {
-            let carried = self.commands[index].carried.get();
-            let saving = match self.cadence {
-                Cadence::EveryTick => self.commands[index].saving.get(),
-                Cadence::Staggered => self.thinking & !carried,
-            };
-            let saved_for = self.saved_for(slot);
-            self.state(Ty::I32, saved_for).assign(saving, decision.after);
-            self.carry(|this| &this.commands[index], Some(saved_for), saving, carried);
-        }
-    }
-
-    fn carry(
-        &mut self,
-        command: impl Fn(&Self) -> &Command<'b>,
-        depends_on: Option<Column>,
-        saving: Lane<'b>,
-        carried: Lane<'b>,
-    ) {
-        let (name, kept) = (command(self).name.clone(), command(self).kept.clone());
-        let mut pairs = Vec::new();
-        for &field in &kept {
-            let column = self.cell(column_name(&name, field), field.kind(), depends_on);
-            pairs.push((field, command(self).cell(field), column));
-        }
-        let [mode, x, y, z, entity, query] = [Field::Mode, Field::X, Field::Y, Field::Z, Field::Entity, Field::Query]
-            .map(|field| command(self).cell(field));
-        self.when(saving, 0.2, |_| {
-            for &(field, live, column) in &pairs {
-                let lasting = if field == Field::Mode { live.get() & !intent::WRITES_INDEX } else { live.get() };
-                column.assign(saving, lasting);
-            }
-        });
-        let share = if self.cadence == Cadence::Staggered { 1.0 } else { 0.2 };
-        self.when(carried, share, |this| {
-            pairs.iter().for_each(|&(_, live, column)| live.assign(carried, column.get()));
-            if kept.contains(&Field::Entity) {
-                this.program.reads_any_entity = true;
-                let tracking = carried & mode.get().has(intent::TRACKS);
-                this.when(tracking, 0.1, |this| {
-                    let position = this.entity_row(entity.get(), 0);
-                    [x, y, z].into_iter().zip(position).for_each(|(cell, axis)| cell.assign(tracking, axis));
-                    mode.assign(tracking & entity.get().eq(0), 0);
-                });
-            }
-            let is_position = |id: usize| this.behavior.queries[id].find().is_none();
-            for id in Vec::from_iter(
-                (0..this.behavior.queries.len()).filter(|&id| kept.contains(&Field::Query) && is_position(id)),
-            ) {
-                let tracking = carried & query.get().eq(id as u32 + 1);
-                let answer = this.read_query(id, QueryField::Answer);
-                [x, y, z].into_iter().zip(answer).for_each(|(cell, axis)| cell.assign(tracking, axis));
-            }
-        });
     }
 
     /// The strikes and custom events of the slot's rule, which go on through holds.
@@ -284,7 +183,7 @@ impl<'b> Lowering<'b> {
     }
 
     pub(super) fn write_intent(&mut self) {
-        let [legs, aim, upper, _] = &self.commands[..] else { unreachable!("there are four slots") };
+        let [legs, aim, upper] = [Slot::Move, Slot::Aim, Slot::Upper].map(|slot| &self.commands[slot as usize]);
         let output = |column: Column, value: Lane<'b>| self.scratch(value.ty(), column).set(value);
         output(intent::MODE, legs.get(Field::Mode));
         (0..).zip(Field::TARGET).for_each(|(axis, field)| output(intent::TARGET + axis, legs.get(field)));
@@ -315,79 +214,4 @@ impl<'b> Lowering<'b> {
             }
         }
     }
-
-    /// Gives migration the names behind the numbers in saved commands, now that all are known.
-    pub(super) fn name_commands(&mut self) {
-        let queries: Vec<&String> = self.behavior.queries.iter().map(|query| &query.name).collect();
-        let (props, facts) = (&self.behavior.props, &self.behavior.facts);
-        let drives =
-            Vec::from_iter(self.program.drives.iter().map(|&(route, leg)| (&props[route].name, &facts[leg].name)));
-        let mut kinds = Vec::new();
-        for slot in Slot::ALL {
-            let context = format!("{:?}", (&queries, &drives, self.survey.fixed_period(slot).is_some()));
-            let name = format!("{}.command", slot.name());
-            if self.columns.contains_key(&name) {
-                let sign =
-                    |name: &str, body: &Body| format!("{name} #{}", fingerprint(&(self.signature(body) + &context)));
-                let fallback = sign("(otherwise)", &self.behavior.otherwise);
-                kinds.push((name, self.decision_names(slot, |rule| sign(&rule.name, &rule.body), fallback)));
-            }
-        }
-        for command in self.commands.iter().chain(&self.guests) {
-            let name = |field| column_name(&command.name, field);
-            if command.kept.contains(&Field::Anim) {
-                kinds.push((name(Field::Anim), named_from_one(self.program.anims.iter().cloned())));
-            }
-            if command.kept.contains(&Field::Custom) {
-                kinds.push((name(Field::Custom), named_from_one(self.program.customs.iter().map(|it| it.key.clone()))));
-            }
-        }
-        for (name, kind) in kinds {
-            self.program.state.columns[self.columns[&name] as usize].kind = kind;
-        }
-    }
-
-    /// What must stay the same about a body for its saved command to make sense.
-    fn signature(&self, body: &Body) -> String {
-        match &body.deed {
-            Deed::Action(action) => {
-                let target = target_of(action).map(|node| self.behavior.nodes[node].ty);
-                let sent = match action {
-                    Action::Attack { strike, .. } => {
-                        strike.send.as_ref().map(|sent| &self.behavior.messages[sent.message])
-                    }
-                    _ => None,
-                };
-                let sent = sent.map(|message| {
-                    format!("{:?}", (&message.name, Vec::from_iter(message.fields.iter().map(|it| &it.0))))
-                });
-                format!("{:?}{}", (action.kind(), mode_of(action), target), sent.unwrap_or_default())
-            }
-            Deed::Task(_) => format!("{:?}", self.program.modes),
-        }
-    }
-}
-
-/// Saved games depend on these names.
-fn column_name(command: &str, field: Field) -> String {
-    let field = match field {
-        Field::Mode => "mode",
-        Field::Doing => "doing",
-        Field::Claimed => "claimed",
-        Field::Owner => "owner",
-        Field::Anim => "anim",
-        Field::Custom => "custom",
-        Field::Query => "query",
-        Field::Victim => "victim",
-        Field::Entity => "entity",
-        Field::X => "x",
-        Field::Y => "y",
-        Field::Z => "z",
-        Field::Speed => "speed",
-        Field::Range => "range",
-        Field::Period => "period",
-        Field::Argument => "argument",
-        Field::Asks(word) => &format!("asks({word})"),
-    };
-    format!("{command}.{field}").to_lowercase()
 }

@@ -20,6 +20,9 @@ const RULES_PER_LOOK: usize = 16;
 /// How far into a condition's `and`s and `or`s its gates are looked for.
 const GATE_DEPTH: u32 = 4;
 
+/// The most rules with a timed hold for which testing the current rule against each is cheaper than a store.
+const FEW_HOLDERS: usize = 3;
+
 /// The share of lanes guessed to change their rule on one think.
 const TAKEOVERS: f32 = 0.01;
 
@@ -32,8 +35,9 @@ pub struct Decision<'b> {
     pub held: Lane<'b>,
 }
 
+/// A rule, as far as picking one goes.
 #[derive(Clone, Copy)]
-pub struct Candidate {
+pub struct Contender {
     pub decision: u32,
     pub when: NodeId,
     /// The rule, if it has a cooldown.
@@ -52,9 +56,9 @@ impl<'b> Lowering<'b> {
         let (before, held, was_holding) = (cell.get(), self.code.var(false), self.code.var(false));
         let after = self.code.var(before);
         self.while_thinking(|this| {
-            let candidates = this.candidates(this.survey.rules[slot as usize].iter().copied());
+            let contenders = this.contenders(this.survey.rules[slot as usize].iter().copied());
             let holding = this.thinking & this.is_holding(slot, before);
-            let first = this.first_match(slot, &candidates, this.thinking & !holding, before);
+            let first = this.first_match(slot, &contenders, this.thinking & !holding, before);
             let (interrupted, interrupter) = this.interruptions(slot, holding, before);
             was_holding.include(holding);
             held.include(holding & !interrupted);
@@ -83,38 +87,38 @@ impl<'b> Lowering<'b> {
         decision
     }
 
-    /// As [`Self::first_true`], but the reactions are tested only where something stirs that one of them needs.
-    fn first_match(&mut self, slot: Slot, candidates: &[Candidate], open: Lane<'b>, current: Lane<'b>) -> Lane<'b> {
-        let (reactions, routine) = candidates.split_at(self.reactions(slot));
+    /// As [`Self::first_true`], but a vector tests the [`Self::reactions`] only if one of their [`gates`] is true in it.
+    fn first_match(&mut self, slot: Slot, contenders: &[Contender], open: Lane<'b>, current: Lane<'b>) -> Lane<'b> {
+        let (reactions, routine) = contenders.split_at(self.reactions(slot));
         let routine = self.first_true(routine, open, current);
         let chosen = self.code.var(routine);
         let behavior = self.behavior;
-        let gates_of = |it: &Candidate| gates(behavior, it.when, GATE_DEPTH).unwrap_or_else(|| vec![it.when]);
-        let (mut stirs, mut known) = (self.code.lane(false), Vec::new());
+        let gates_of = |it: &Contender| gates(behavior, it.when, GATE_DEPTH).unwrap_or_else(|| vec![it.when]);
+        let (mut any_gate, mut known) = (self.code.lane(false), Vec::new());
         for gate in reactions.iter().flat_map(gates_of) {
             if !known.contains(&&behavior.nodes[gate].expr) {
                 known.push(&behavior.nodes[gate].expr);
-                stirs = stirs | self.value(gate);
+                any_gate = any_gate | self.value(gate);
             }
         }
-        self.code.begin_coherent(stirs);
+        self.code.begin_coherent(any_gate);
         chosen.set(self.pick(reactions, current, routine));
         self.code.end();
         chosen.get()
     }
 
-    fn pick(&mut self, candidates: &[Candidate], current: Lane<'b>, otherwise: Lane<'b>) -> Lane<'b> {
-        let backward = candidates.iter().rev();
+    fn pick(&mut self, contenders: &[Contender], current: Lane<'b>, otherwise: Lane<'b>) -> Lane<'b> {
+        let backward = contenders.iter().rev();
         backward
-            .fold(otherwise, |pick, candidate| self.is_eligible(candidate, current).select(candidate.decision, pick))
+            .fold(otherwise, |pick, contender| self.is_eligible(contender, current).select(contender.decision, pick))
     }
 
-    /// The decision of the first true candidate, or else the fallback. It is right in the lanes of `open`.
-    pub(super) fn first_true(&mut self, candidates: &[Candidate], mut open: Lane<'b>, current: Lane<'b>) -> Lane<'b> {
+    /// The decision of the first true contender, or else the fallback. It is right in the lanes of `open`.
+    pub(super) fn first_true(&mut self, contenders: &[Contender], mut open: Lane<'b>, current: Lane<'b>) -> Lane<'b> {
         let chosen = self.code.var(FALLBACK);
         // The blocks nest, so that one test leaves the whole list and each sees the values made before it.
         let mut blocks = 0;
-        for (index, run) in candidates.chunks(RULES_PER_LOOK).enumerate() {
+        for (index, run) in contenders.chunks(RULES_PER_LOOK).enumerate() {
             if index > 0 {
                 self.code.begin_coherent(open);
                 blocks += 1;
@@ -131,18 +135,18 @@ impl<'b> Lowering<'b> {
         chosen.get()
     }
 
-    fn candidates(&self, rules: impl Iterator<Item = usize>) -> Vec<Candidate> {
-        let candidate = |index: usize| {
+    fn contenders(&self, rules: impl Iterator<Item = usize>) -> Vec<Contender> {
+        let contender = |index: usize| {
             let Rule { when, cooldown, .. } = self.behavior.rules[index];
-            Candidate { decision: FIRST_RULE + index as u32, when, cools: (cooldown > 1).then_some(index) }
+            Contender { decision: FIRST_RULE + index as u32, when, cools: (cooldown > 1).then_some(index) }
         };
-        rules.map(candidate).collect()
+        rules.map(contender).collect()
     }
 
-    fn is_eligible(&mut self, candidate: &Candidate, current: Lane<'b>) -> Lane<'b> {
-        let is_true = self.value(candidate.when);
-        match candidate.cools.and_then(|rule| self.rule_cooldown(rule)) {
-            Some(cooldown) => is_true & !(cooldown.is_cooling(self.tick()) & current.ne(candidate.decision)),
+    fn is_eligible(&mut self, contender: &Contender, current: Lane<'b>) -> Lane<'b> {
+        let is_true = self.value(contender.when);
+        match contender.cools.and_then(|rule| self.rule_cooldown(rule)) {
+            Some(cooldown) => is_true & !(cooldown.is_cooling(self.tick()) & current.ne(contender.decision)),
             None => is_true,
         }
     }
@@ -150,16 +154,16 @@ impl<'b> Lowering<'b> {
     fn is_holding(&mut self, slot: Slot, current: Lane<'b>) -> Lane<'b> {
         let mut by_time = self.hold_end(slot).map_or(self.code.lane(false), |hold| (hold.get() - self.tick()).gt(0));
         if let Some(holders) = self.timed_holders(slot) {
-            by_time = by_time & holders.into_iter().fold(self.code.lane(false), |any, holder| any | current.eq(holder));
+            by_time = by_time & self.code.any(holders.into_iter().map(|holder| current.eq(holder)));
         }
         self.awaits_task(slot).map_or(by_time, |awaits| by_time | awaits.get())
     }
 
-    /// The decisions that hold for a time, if they are few. The end of a hold that is long over would
-    /// come round again when the tick wraps, so it counts only for these, or else every win rewrites it.
+    /// The decisions that hold for a time, if they are few. The end of an old hold would lie ahead again once the tick
+    /// wraps. So it is either heeded only under these decisions or, where they are many, rewritten on every win.
     fn timed_holders(&self, slot: Slot) -> Option<Vec<u32>> {
         let holders = self.numbered_rules(slot).filter(|(_, rule)| rule.hold > 1).map(|(number, _)| number);
-        Some(Vec::from_iter(holders)).filter(|holders| holders.len() <= 3)
+        Some(Vec::from_iter(holders)).filter(|holders| holders.len() <= FEW_HOLDERS)
     }
 
     pub(super) fn numbered_rules(&self, slot: Slot) -> impl Iterator<Item = (u32, &'b Rule)> + use<'b> {
@@ -181,7 +185,7 @@ impl<'b> Lowering<'b> {
 
         let (interrupted, interrupter) = (self.code.var(false), self.code.var(FALLBACK));
         self.when(holding, holders.len() as f32 / (of_slot.len() + 1) as f32, |this| {
-            let pick = this.first_true(&this.candidates(urgent.iter().copied()), holding, current);
+            let pick = this.first_true(&this.contenders(urgent.iter().copied()), holding, current);
             let priority_of = |decision: Lane<'b>, among: &[(u32, i32)]| {
                 let raised = among.iter().filter(|&&(_, priority)| priority != lowest);
                 raised.fold(this.code.lane(lowest as u32), |other, &(number, priority)| {
@@ -203,6 +207,11 @@ impl<'b> Lowering<'b> {
         self.slot_cell(slot, "since", Kind::Since)
     }
 
+    /// Call before deciding, which may overwrite what `me.ticksSince` counts from.
+    pub(super) fn note_last_takeover(&mut self) {
+        self.last_takeover = self.survey.reads_ticks_since.then(|| self.takeover_tick(Slot::Move).get());
+    }
+
     /// The first tick on which the slot chooses freely, if any of its rules holds for a time.
     pub(super) fn hold_end(&mut self, slot: Slot) -> Option<Cell<'b>> {
         self.rules_of(slot).any(|rule| rule.hold > 1).then(|| self.slot_cell(slot, "holdEnd", Kind::Since))
@@ -219,7 +228,7 @@ impl<'b> Lowering<'b> {
         (*cooldown > 1).then(|| self.fixed_cooldown(format!("rule {name:?}.cooldownEnd"), *cooldown))
     }
 
-    /// The move slot's end with `otherwise`.
+    /// A slot's rules in list order. In the move slot, `otherwise` comes last.
     pub(super) fn rules_of(&self, slot: Slot) -> impl Iterator<Item = &'b Rule> + use<'b> {
         let rules = &self.behavior.rules;
         let listed = self.survey.rules[slot as usize].iter().map(move |&rule| &rules[rule]);

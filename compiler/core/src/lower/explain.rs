@@ -11,18 +11,17 @@ mod tasks;
 mod text;
 mod updates;
 
-pub(super) use clauses::clause_nodes;
 pub(super) use probes::Probe;
 pub use report::*;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::lane::{Record, Records};
 use crate::model::{Behavior, Body, Deed, NodeId, QueryId, Slot, TaskId};
 use crate::program::decision::{FALLBACK, FIRST_RULE};
 use crate::program::find::FindProgram;
 use crate::program::{Cadence, Program, Site};
-use clauses::Values;
+use clauses::{Values, clause_nodes};
 use tasks::Findings;
 
 #[doc(hidden)]
@@ -44,7 +43,9 @@ impl Explainer {
 
     /// A find's kernel that also leaves the parts of its `where`, for [`failing_clauses`].
     pub fn find(&self, behavior: &Behavior, query: QueryId) -> Option<FindProgram> {
-        super::finds::lower(behavior, &super::Survey::new(behavior), &self.program, query, true)
+        let condition = behavior.queries[query].find()?.condition;
+        let clauses = condition.map(|condition| clause_nodes(behavior, condition, &mut HashSet::new()));
+        super::finds::lower(behavior, &super::Survey::new(behavior), &self.program, query, &clauses.unwrap_or_default())
     }
 
     /// Reads what a run of [`Self::program`] emitted for one lane. `name_entity` is never given 0, which is none.

@@ -85,8 +85,8 @@ impl<'b> Lowering<'b> {
     fn draw(&mut self, ordinal: u32) -> Lane<'b> {
         let key = self.evaluator.random_key.unwrap_or_else(|| self.uniform(Ty::I32, Uniform::RandomKey));
         // In a find's kernel, each candidate gets a draw of its own.
-        let candidate = self.finds.candidate.and_then(|candidate| candidate.listed);
-        let key = candidate.map_or(key, |(id, _)| key + (id + 1) * 0x85eb_ca6b);
+        let candidate = self.finds.candidate.and_then(|candidate| candidate.id);
+        let key = candidate.map_or(key, |id| key + (id + 1) * 0x85eb_ca6b);
         key.draw(self.state(Ty::I32, body::ID).get(), ordinal)
     }
 

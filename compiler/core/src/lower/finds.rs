@@ -2,17 +2,16 @@
 
 use super::arithmetic::Vector;
 use super::builder::{Builder, Lane, RARE};
-use super::explain::clause_nodes;
 use super::survey::Survey;
 use super::{Lowering, index_in};
 use crate::lane::{Op, Region, Ty};
-use crate::model::{Behavior, ClaimId, Find, QueryId, Slot};
+use crate::model::{Behavior, ClaimId, Find, NodeId, QueryId};
 use crate::program::find::{self, FindProgram, Source};
 use crate::program::{Plane, Program, body};
 
 #[derive(Default)]
 pub struct Finds<'b> {
-    /// What the functions being lowered are given.
+    /// The argument of the `where`, `score` or `capacity` that is being lowered.
     pub candidate: Option<Candidate<'b>>,
     /// The entities on which the NPC held a place when the kernel began, or 0, each with the claim's name.
     held: Vec<(ClaimId, Lane<'b>)>,
@@ -21,17 +20,19 @@ pub struct Finds<'b> {
 #[derive(Clone, Copy)]
 pub struct Candidate<'b> {
     pub entity: Lane<'b>,
-    /// Its id and its position, where these are at hand without a look-up.
-    pub listed: Option<(Lane<'b>, Vector<'b>)>,
+    /// These two are at hand without a look-up in the find's own kernel.
+    pub id: Option<Lane<'b>>,
+    pub position: Option<Vector<'b>>,
 }
 
 /// The kernel of a query of the NPC's `program`. There is none unless it is a find with a function of the candidate.
+/// It also leaves the value of each `explained` node in scratch.
 pub fn lower(
     behavior: &Behavior,
     survey: &Survey,
     program: &Program,
     query: QueryId,
-    explains: bool,
+    explained: &[NodeId],
 ) -> Option<FindProgram> {
     let find = behavior.queries[query].find().filter(|find| find.functions().next().is_some())?;
     let builder = Builder::default();
@@ -50,9 +51,8 @@ pub fn lower(
     lowering.columns = program.state.columns.iter().map(|spec| spec.name.clone()).zip(0..).collect();
     lowering.scratch_columns = find::COLUMNS;
     lowering.weigh_candidates(find);
-    let explained = find.condition.filter(|_| explains).map(|condition| clause_nodes(behavior, condition));
     let mut clauses = Vec::new();
-    for node in explained.unwrap_or_default() {
+    for &node in explained {
         let (value, column) = (lowering.value(node), lowering.add_scratch(1));
         lowering.scratch(value.ty(), column).set(value);
         clauses.push((node, column));
@@ -75,13 +75,11 @@ pub fn lower(
 
 impl<'b> Lowering<'b> {
     fn weigh_candidates(&mut self, find: &Find) {
-        if self.survey.reads_ticks_since {
-            self.last_takeover = Some(self.takeover_tick(Slot::Move).get());
-        }
+        self.note_last_takeover();
         self.note_own_claims();
         let [entity, id] = [find::REFERENCE, find::ID].map(|column| self.scratch(Ty::I32, column).get());
         let pos = [0, 1, 2].map(|axis| self.scratch(Ty::F32, find::POS + axis).get().known_finite());
-        self.finds.candidate = Some(Candidate { entity, listed: Some((id, pos)) });
+        self.finds.candidate = Some(Candidate { entity, id: Some(id), position: Some(pos) });
 
         let cell = self.scratch(Ty::F32, find::SCORE);
         let score = find.score.map_or(cell.get(), |score| self.value(score).storable());
@@ -120,7 +118,7 @@ impl<'b> Lowering<'b> {
             let has_answer = self.thinking & self.state(Ty::Mask, columns.found).get();
             self.when(has_answer, 0.5, |this| {
                 let entity = this.state(Ty::I32, columns.answer).get();
-                this.finds.candidate = Some(Candidate { entity, listed: None });
+                this.finds.candidate = Some(Candidate { entity, id: None, position: None });
                 this.evaluator.forget();
                 // The results go unused, but this gives the type every column and uniform that its find's kernel reads.
                 find.functions().for_each(|node| _ = this.value(node));

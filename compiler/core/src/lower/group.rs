@@ -1,7 +1,7 @@
 //! Group rules: a kernel of their own, with one group to a lane.
 
 use super::builder::Builder;
-use super::deciding::Candidate;
+use super::deciding::Contender;
 use super::survey::Survey;
 use super::{Lowering, named_from_one};
 use crate::lane::Ty;
@@ -25,9 +25,9 @@ pub fn lower(behavior: &Behavior, survey: &Survey, group: &Group, uniforms: &mut
         .then(|| lowering.cell("group.holdEnd".to_owned(), Kind::Since, Some(decision)));
     let has_picked = cell.get().ge(FIRST_RULE);
     let free = hold_end.map_or(builder.lane(true), |hold_end| !(has_picked & (hold_end.get() - tick).gt(0)));
-    let candidates: Vec<_> =
-        numbered().map(|(rule, decision)| Candidate { decision, when: rule.when, cools: None }).collect();
-    let pick = lowering.first_true(&candidates, free, cell.get());
+    let contenders: Vec<_> =
+        numbered().map(|(rule, decision)| Contender { decision, when: rule.when, cools: None }).collect();
+    let pick = lowering.first_true(&contenders, free, cell.get());
     cell.assign(free, pick);
     if let Some(hold_end) = hold_end {
         let hold =

@@ -5,7 +5,7 @@
 
 use super::Lowering;
 use super::actions::Target;
-use super::builder::{Cell, Lane, RARE};
+use super::builder::{Cell, Lane, RARE, SELDOM};
 use crate::lane::Ty;
 use crate::model::{FactId, PropId};
 use crate::program::Kind;
@@ -33,12 +33,13 @@ struct Waypoint<'b> {
 }
 
 impl<'b> Lowering<'b> {
-    /// The waypoint to head for, which does not exist on an empty route or during a pause.
+    /// The waypoint to head for, which does not exist on an empty route or during a pause. A pause comes with its ticks.
     pub(super) fn patrol(
         &mut self,
         route: PropId,
         index: FactId,
-        [used, advancing]: [Lane<'b>; 2],
+        used: Lane<'b>,
+        advancing: Lane<'b>,
         pause: Option<(Pause<'b>, Lane<'b>)>,
     ) -> Target<'b> {
         let (kept, leg) = (self.kept_waypoint(route, index), self.read_fact(index)[0]);
@@ -48,7 +49,7 @@ impl<'b> Lowering<'b> {
 
         let is_pausing = |(pause, _): &(Pause<'b>, Lane<'b>)| (pause.ends.get() - pause.now).gt(0);
         let paused = pause.as_ref().map_or(self.code.lane(false), |it| is_pausing(it) & !it.0.fresh);
-        // An ended pause follows the clock, so that it never comes round again.
+        // The end of a pause that is over is kept at now, so that it never lies ahead again when the tick wraps.
         pause.as_ref().inspect(|(pause, _)| pause.ends.assign(advancing & !paused, pause.now));
 
         let position = self.position();
@@ -66,7 +67,7 @@ impl<'b> Lowering<'b> {
             radius.assign(self.move_status().has(status::ARRIVED), crowded * crowded);
         }
         let is_near = squared.le(radius.get()) & advancing & has_route & !paused;
-        self.when(is_near, 5.0 * RARE, |this| {
+        self.when(is_near, SELDOM, |this| {
             // One on another floor counts only once routing has got as near to it as it can.
             let routed = this.move_status().has(status::ARRIVED | status::UNREACHABLE | status::SAME_FLOOR);
             let reached = is_near & (this.is_within_reach(kept.point[1].get()) | routed);

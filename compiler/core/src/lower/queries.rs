@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::arithmetic::{Vector, select_point};
-use super::builder::{Lane, RARE};
+use super::builder::{Lane, SELDOM};
 use super::command::Field;
 use crate::lane::Ty;
 use crate::model::{FAR, Input, QueryField, QueryId, QueryKind, Slot};
@@ -49,11 +49,13 @@ impl<'b> Lowering<'b> {
         self.ask(slot, mask, [query, self.behavior.queries.len() + query]);
     }
 
+    /// Whether any slot's command has this bit of [`Field::Asks`].
     fn has_ask_bit(&self, bit: usize) -> Lane<'b> {
         let asks = self.commands.iter().fold(self.code.lane(0), |all, it| all | it.get(Field::Asks(bit / 32)));
         asks.has(1 << (bit % 32))
     }
 
+    /// Requests each query that is wanted and has no recent answer, and drops the answers that are no longer wanted.
     pub(super) fn ask_queries(&mut self) {
         let (tick, never) = (self.tick(), self.code.lane(false));
         let mut changes = Vec::new();
@@ -71,14 +73,14 @@ impl<'b> Lowering<'b> {
                 let is_due = !self.shared_cooldown(look.due, query.retry).is_cooling(tick);
                 self.awake & !wanted & is_due & !self.state(Ty::Mask, look.pending).get()
             });
-            self.when(asking | looking, 5.0 * RARE, |this| this.request(id, asking | looking));
+            self.when(asking | looking, SELDOM, |this| this.request(id, asking | looking));
             changes.push([asking, looking, kept & pending, self.awake & !wanted & (pending | served)]);
         }
 
         // One query's expressions may read another's status, so none changes until all have asked.
         for (id, [asking, looking, withdrawn, dropping]) in changes.into_iter().enumerate() {
             let columns = self.program.queries[id];
-            self.when(asking | looking | withdrawn | dropping, 5.0 * RARE, |this| {
+            self.when(asking | looking | withdrawn | dropping, SELDOM, |this| {
                 this.state(Ty::Mask, columns.pending).assign(asking | withdrawn, asking);
                 columns.look.inspect(|look| this.state(Ty::Mask, look.pending).assign(asking | looking, looking));
                 this.drop_answer(id, dropping);

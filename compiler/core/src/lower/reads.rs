@@ -2,14 +2,21 @@
 
 use super::Lowering;
 use super::arithmetic::{Vector, select_point};
-use super::builder::Lane;
+use super::builder::{Cell, Lane};
 use super::columns::lane_type_of;
 use crate::lane::{Table, Ty};
 use crate::model::{EntityField, Expr, FAR, Input, NodeId, PropId, PropKind, Read, SeenField, Slot, Type};
 use crate::program::intent::status;
 use crate::program::{Kind, Plane, Uniform, body};
 
-pub fn lane_type(ty: Type) -> Ty {
+/// An entity's two rows of `Table::Entities`; see [`Uniform::EntityBase`].
+#[derive(Clone, Copy)]
+pub enum EntityRow {
+    PositionAndFloor,
+    VelocityAndAllegiance,
+}
+
+fn lane_type(ty: Type) -> Ty {
     match ty {
         Type::Number | Type::Point => Ty::F32,
         Type::Bool => Ty::Mask,
@@ -64,7 +71,7 @@ impl<'b> Lowering<'b> {
     }
 
     /// The kind of action that filled the slot on the last tick.
-    pub(super) fn doing(&mut self, slot: Slot) -> super::builder::Cell<'b> {
+    fn doing(&mut self, slot: Slot) -> Cell<'b> {
         self.slot_cell(slot, "doing", Kind::Word)
     }
 
@@ -134,18 +141,18 @@ impl<'b> Lowering<'b> {
         if self.behavior.nodes[node].expr == Expr::Input(Input::Target) {
             return self.input(&Input::TargetPos);
         }
-        if let (Expr::Candidate, Some((_, pos))) =
-            (&self.behavior.nodes[node].expr, self.finds.candidate.and_then(|it| it.listed))
+        if self.behavior.nodes[node].expr == Expr::Candidate
+            && let Some(position) = self.finds.candidate.and_then(|candidate| candidate.position)
         {
-            return pos;
+            return position;
         }
         let entity = self.looked_up_entity(node);
-        select_point(entity.eq(0), self.position(), self.entity_row(entity, 0))
+        select_point(entity.eq(0), self.position(), self.entity_row(entity, EntityRow::PositionAndFloor))
     }
 
     pub(super) fn entity_velocity(&mut self, node: NodeId) -> Vector<'b> {
         let entity = self.looked_up_entity(node);
-        select_point(entity.eq(0), [self.code.lane(0.0); 3], self.entity_row(entity, 1))
+        select_point(entity.eq(0), [self.code.lane(0.0); 3], self.entity_row(entity, EntityRow::VelocityAndAllegiance))
     }
 
     pub(super) fn read_entity(&mut self, node: NodeId, field: EntityField) -> Vector<'b> {
@@ -176,14 +183,15 @@ impl<'b> Lowering<'b> {
 
     pub(super) fn relation(&mut self, node: NodeId) -> Lane<'b> {
         let entity = self.looked_up_entity(node);
-        let allegiance = self.entity_row_index(entity, 1).look_up_row(Ty::I32, Table::Entities, 3);
+        let allegiance =
+            self.entity_row_index(entity, EntityRow::VelocityAndAllegiance).look_up_row(Ty::I32, Table::Entities, 3);
         let index = self.faction() * self.uniform(Ty::I32, Uniform::Allegiances) + allegiance;
         entity.eq(0).select(0.0, index.look_up(Ty::F32, Table::Relations))
     }
 
     /// Whether the floor under an entity is near enough to the NPC's for a strike.
     pub(super) fn is_on_floor_of(&mut self, entity: Lane<'b>) -> Lane<'b> {
-        let floor = self.entity_row_index(entity, 0).look_up_row(Ty::F32, Table::Entities, 3);
+        let floor = self.entity_row_index(entity, EntityRow::PositionAndFloor).look_up_row(Ty::F32, Table::Entities, 3);
         self.is_within_reach(floor)
     }
 
@@ -195,14 +203,14 @@ impl<'b> Lowering<'b> {
         !(height - self.position()[1]).abs().gt(self.uniform(Ty::F32, Uniform::Reach))
     }
 
-    /// An entity's position for row 0, and its velocity for row 1.
-    pub(super) fn entity_row(&mut self, entity: Lane<'b>, row: u32) -> Vector<'b> {
+    /// The vector in the row's first three words.
+    pub(super) fn entity_row(&mut self, entity: Lane<'b>, row: EntityRow) -> Vector<'b> {
         let row = self.entity_row_index(entity, row);
         [0, 1, 2].map(|axis| row.look_up_row(Ty::F32, Table::Entities, axis).known_finite())
     }
 
-    fn entity_row_index(&mut self, entity: Lane<'b>, row: u32) -> Lane<'b> {
-        self.uniform(Ty::I32, Uniform::EntityBase) + (entity << 1) + row
+    fn entity_row_index(&mut self, entity: Lane<'b>, row: EntityRow) -> Lane<'b> {
+        self.uniform(Ty::I32, Uniform::EntityBase) + (entity << 1) + row as u32
     }
 
     fn looked_up_entity(&mut self, node: NodeId) -> Lane<'b> {

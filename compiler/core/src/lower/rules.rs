@@ -1,15 +1,14 @@
 //! What a slot's current rule does: its action or task, its sets, and its timers.
 
 use super::Lowering;
-use super::actions::has_lasting_arguments;
 use super::builder::{Cell, Lane, RARE};
 use super::command::Field;
 use super::deciding::{Decision, can_hold};
 use super::patrol::Pause;
 use super::survey::ends_itself;
-use crate::model::{Action, Body, Deed, Expr, Rule, Slot, arguments};
+use crate::model::{Action, Body, Deed, Expr, QueryId, Rule, Slot, arguments};
+use crate::program::Kind;
 use crate::program::decision::{FALLBACK, FIRST_RULE};
-use crate::program::{Cadence, Kind};
 
 /// A long list is searched in this many ranges at each level.
 const FAN_OUT: usize = 8;
@@ -24,6 +23,18 @@ struct Turn<'a, 'b> {
     still_busy: Cell<'b>,
     awaits_task: Option<Cell<'b>>,
     share_of_rule: f32,
+}
+
+/// The lanes of one rule.
+#[derive(Clone, Copy)]
+struct RuleLanes<'b> {
+    /// It is the slot's rule, and the lane thinks. The other three lie within this.
+    current: Lane<'b>,
+    /// Its command is worked out anew, not carried over.
+    issuing: Lane<'b>,
+    /// It won on this think, and is not merely held.
+    won: Lane<'b>,
+    takeover: Lane<'b>,
 }
 
 impl<'b> Lowering<'b> {
@@ -59,6 +70,7 @@ impl<'b> Lowering<'b> {
         if (3..=2 * FAN_OUT).contains(&count) { count } else { 0 }
     }
 
+    /// Lowers `body` for the lanes whose rule is a reaction, or for all in a slot that has none.
     /// The test for this block is easy to predict both where few NPCs react and where many do.
     pub(super) fn while_reacting(&mut self, decision: &Decision<'b>, body: impl FnOnce(&mut Self)) {
         let count = self.reactions(decision.slot);
@@ -84,7 +96,7 @@ impl<'b> Lowering<'b> {
         }
     }
 
-    /// A rule's, or with none, that of `otherwise`.
+    /// Runs a rule, or with no index, `otherwise`.
     fn run_body(&mut self, turn: &Turn<'_, 'b>, index: Option<usize>) {
         let listed = index.map(|index| &self.behavior.rules[index]);
         let rule = listed.unwrap_or(&self.survey.otherwise);
@@ -96,13 +108,11 @@ impl<'b> Lowering<'b> {
         let takeover = current & turn.decision.takeover();
         let sets = self.work_out(&body.sets);
 
-        let keeps = self.keeps_command(rule);
-        let runs_when_held = can_hold(rule) && (!keeps || matches!(body.deed, Deed::Task(_)));
-        let issuing = self.issue_for(slot, current, keeps, runs_when_held);
+        let issuing = self.issue_for(rule, current);
         self.ask(slot, issuing, self.queries_asked(body));
         match &body.deed {
             Deed::Action(action) => {
-                self.run_action(slot, action, [current, issuing, won, takeover], owner_name(listed))
+                self.run_action(slot, action, RuleLanes { current, issuing, won, takeover }, owner_name(listed))
             }
             Deed::Task(task) => {
                 let running = self.run_task_of(slot, index, *task, current);
@@ -123,14 +133,14 @@ impl<'b> Lowering<'b> {
         self.code.end();
     }
 
-    fn run_action(&mut self, slot: Slot, action: &Action, masks: [Lane<'b>; 4], owner: String) {
-        let [current, issuing, won, takeover] = masks;
+    fn run_action(&mut self, slot: Slot, action: &Action, lanes: RuleLanes<'b>, owner: String) {
+        let RuleLanes { current, issuing, won, takeover } = lanes;
         let pause = matches!(action, Action::Patrol { pause: Some(_), .. }).then(|| Pause {
             ends: self.slot_cell(slot, "pauseEnd", Kind::Since),
             now: self.tick(),
             fresh: takeover,
         });
-        let mut order = self.order(action, [issuing, won], pause);
+        let mut order = self.order(action, issuing, won, pause);
         match *action {
             Action::EmitNoise { .. } | Action::Signal { .. } => self.perform(action, takeover),
             Action::RandomAround { .. } | Action::NextWaypoint { .. } | Action::FromQuery { .. } => {
@@ -159,13 +169,7 @@ impl<'b> Lowering<'b> {
         self.commands[slot as usize].write(issuing, &order);
     }
 
-    /// Whether the rule's command must be saved, for ticks on which it is not worked out again.
-    pub(super) fn keeps_command(&self, rule: &Rule) -> bool {
-        self.cadence == Cadence::Staggered
-            || matches!(&rule.body.deed, Deed::Action(action) if rule.hold > 1 && has_lasting_arguments(action))
-    }
-
-    fn queries_asked(&self, body: &Body) -> Vec<usize> {
+    fn queries_asked(&self, body: &Body) -> Vec<QueryId> {
         let action = match &body.deed {
             Deed::Action(action) => Some(action),
             Deed::Task(_) => None,

@@ -34,7 +34,7 @@ enum Period {
 pub struct Uses {
     pub nodes: Vec<NodeId>,
     /// Those that actions read by name, not through an expression.
-    pub read: BTreeSet<FactId>,
+    read: BTreeSet<FactId>,
     pub written: BTreeSet<FactId>,
 }
 
@@ -96,8 +96,13 @@ impl Survey {
         }
     }
 
+    /// Whether the slot has a decision column.
     pub fn decides(&self, slot: Slot) -> bool {
         slot == Slot::Move && !self.is_thing || !self.rules[slot as usize].is_empty()
+    }
+
+    pub fn deciding_slots(&self) -> impl Iterator<Item = Slot> {
+        Slot::ALL.into_iter().filter(|&slot| self.decides(slot))
     }
 
     /// What the slot's rules do, and in the move slot what `otherwise` does too.
@@ -134,7 +139,7 @@ impl Uses {
         }
     }
 
-    pub fn add_writes(&mut self, writes: &[Write]) {
+    fn add_writes(&mut self, writes: &[Write]) {
         self.nodes.extend(writes.iter().map(|write| write.value));
         self.written.extend(writes.iter().map(|write| write.fact));
     }
@@ -164,7 +169,7 @@ impl Uses {
         children(kind).into_iter().for_each(|child| self.add_task(behavior, child));
     }
 
-    pub fn add_action(&mut self, action: &Action) {
+    fn add_action(&mut self, action: &Action) {
         self.nodes.extend(arguments(action));
         let (index, into) = match *action {
             Action::RandomAround { into, .. } | Action::FromQuery { into, .. } => (None, Some(into)),

@@ -35,8 +35,8 @@ use super::{Lowering, named_from_one};
 use crate::lane::{Column, Ty};
 use crate::model::planning::Policy;
 use crate::model::{Deed, Passes, QueryId, Slot, TaskId, TaskKind};
-use crate::program::Kind;
 use crate::program::decision::FIRST_RULE;
+use crate::program::{Kind, Site};
 use outline::Outline;
 use path::{Path, Paths};
 use travel::Travel;
@@ -47,8 +47,8 @@ use watch::Watch;
 pub struct Tasks<'b> {
     /// By task.
     outlines: Vec<Outline>,
-    /// The thread of the slot being lowered, where it stood, and the first position not yet handed out.
-    shared: Option<(Thread<'b>, Lane<'b>, u32)>,
+    /// In the thread of the slot being lowered, the start of the next rule's task.
+    shared: Option<Start<'b>>,
     paths: Paths<'b>,
     watch: Watch<'b>,
     travel: Travel<'b>,
@@ -72,6 +72,30 @@ impl Thread<'_> {
     /// Where a parent needs to remember how the thread's task ended.
     const SUCCEEDED: u32 = -1i32 as u32;
     const FAILED: u32 = -2i32 as u32;
+}
+
+/// Where a task that is inside no other keeps its progress. The fields are as in [`Visit`].
+#[derive(Clone)]
+struct Start<'b> {
+    thread: Thread<'b>,
+    was: Lane<'b>,
+    first: u32,
+}
+
+impl<'b> Start<'b> {
+    /// Clears the thread in the lanes of `mask`. The task that goes on running there sets it again.
+    fn rewinding(thread: Thread<'b>, mask: Lane<'b>) -> Self {
+        let was = thread.at.get();
+        thread.at.assign(mask, 0);
+        Start { thread, was, first: 1 }
+    }
+
+    /// The start of a task with this many positions. The next task follows it.
+    fn take(&mut self, positions: u32) -> Self {
+        let start = self.clone();
+        self.first += positions;
+        start
+    }
 }
 
 /// One place in the code at which a task thinks.
@@ -102,7 +126,7 @@ struct Visit<'b> {
     stays: f32,
 }
 
-/// Both lie within the visit's active lanes.
+/// The lanes in which a task ended. Both lie within the visit's active lanes.
 #[derive(Clone, Copy)]
 struct Outcome<'b> {
     success: Lane<'b>,
@@ -135,12 +159,12 @@ impl<'b> Lowering<'b> {
         self.open_travel();
     }
 
-    pub(super) fn finish_tasks(&mut self, legs: &Decision<'b>) {
+    pub(super) fn finish_tasks(&mut self, moving: &Decision<'b>) {
         self.while_thinking(|this| {
             this.sweep();
             this.remember_dead_end();
             this.note_think();
-            this.close_paths(legs.takeover());
+            this.close_paths(moving.takeover());
         });
     }
 
@@ -163,10 +187,7 @@ impl<'b> Lowering<'b> {
         if let (Slot::Move, Deed::Task(task)) = (slot, &behavior.otherwise.deed) {
             sharing.push((owner_name(None), *task));
         }
-        let thread = self.thread(slot.name(), &sharing);
-        let was = thread.at.get();
-        thread.at.assign(self.thinking, 0);
-        self.tasks.shared = Some((thread, was, 1));
+        self.tasks.shared = Some(Start::rewinding(self.thread(slot.name(), &sharing), self.thinking));
     }
 
     /// One think of a rule's task, or of that of `otherwise`. Gives the lanes in which it is still running.
@@ -174,33 +195,22 @@ impl<'b> Lowering<'b> {
         let rule = rule.map(|rule| &self.behavior.rules[rule]);
         let (owner, may_pause) = (owner_name(rule), rule.is_some_and(|rule| rule.resumable));
         let mut now = self.tick();
-        let (thread, was, first) = if may_pause {
+        let start = if may_pause {
             now = now - self.clock(&owner).get();
-            let thread = self.thread(&owner, &[(owner.clone(), task)]);
-            let was = thread.at.get();
-            thread.at.assign(active, 0);
-            (thread, was, 1)
+            Start::rewinding(self.thread(&owner, &[(owner.clone(), task)]), active)
         } else {
-            let (thread, was, next) = self.tasks.shared.as_mut().expect("the slot's tasks have begun");
-            let first = *next;
-            *next += self.tasks.outlines[task].positions;
-            (thread.clone(), *was, first)
+            let positions = self.positions(task);
+            self.tasks.shared.as_mut().expect("the slot's tasks have begun").take(positions)
         };
         let path = self.tasks.paths.root().filter(|_| slot == Slot::Move);
-        let visit = Visit { now, path, slot, may_pause, ..self.root_visit(&owner, task, active, (thread, was, first)) };
+        let visit = Visit { now, path, slot, may_pause, ..self.root_visit(&owner, task, active, start) };
         let mut running = active;
         self.with_own_writes(task, |this| running = active & !this.visit(visit).ended());
         running
     }
 
-    /// A visit to a task that is inside no other, in a thread that stood at `was` and gives it the positions from `first`.
-    fn root_visit(
-        &mut self,
-        owner: &str,
-        task: TaskId,
-        active: Lane<'b>,
-        (thread, was, first): (Thread<'b>, Lane<'b>, u32),
-    ) -> Visit<'b> {
+    fn root_visit(&mut self, owner: &str, task: TaskId, active: Lane<'b>, start: Start<'b>) -> Visit<'b> {
+        let Start { thread, was, first } = start;
         Visit {
             task,
             key: self.unit_key(owner, task),
@@ -229,7 +239,8 @@ impl<'b> Lowering<'b> {
         self.guarded(visit.active, visit.tried, |this| {
             let asks = this.save_asks(visit.slot);
             let outcome = this.think(&visit, &task.kind);
-            // A leaf asks until its parent ends.
+            // A task that ends stops asking the queries read inside it. A leaf's stay asked until its parent ends, so
+            // that the steps after it keep the answers. `using` gives up its own.
             if !matches!(task.kind, TaskKind::Leaf(_) | TaskKind::Set(_) | TaskKind::Using { .. }) {
                 restore(&asks, outcome.ended());
             }
@@ -248,7 +259,7 @@ impl<'b> Lowering<'b> {
                 Outcome { success: active & is_true, failure: active & !is_true }
             }
             TaskKind::Forget => {
-                self.emit(crate::program::Site::Forget, active, &[]);
+                self.emit(Site::Forget, active, &[]);
                 Outcome { success: active, failure: never }
             }
             TaskKind::Selector(ref children) => self.selector(visit, children),
@@ -325,6 +336,7 @@ impl<'b> Lowering<'b> {
         Thread { column: Some(column), at: self.state(Ty::I32, column), ..thread }
     }
 
+    /// The [`Visit::key`] of a task that starts a thread.
     fn unit_key(&self, owner: &str, task: TaskId) -> String {
         format!("{owner} #{}", self.tasks.outlines[task].shape)
     }

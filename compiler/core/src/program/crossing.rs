@@ -16,7 +16,7 @@ pub struct CrossingColumns {
     pub to: Column,
     pub door: Column,
     pub order: Column,
-    /// That of [`order::CROSS`].
+    /// The speed for [`order::CROSS`], in metres a second.
     pub speed: Column,
     pub progress: Column,
 }

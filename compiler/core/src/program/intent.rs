@@ -62,7 +62,7 @@ pub const KEEPS_ANIM: u32 = 1 << 5;
 pub const TRACKS: u32 = 1 << 6;
 /// A follow-path `drive` won this tick, so the controller writes its index fact.
 pub const WRITES_INDEX: u32 = 1 << 7;
-/// The same bit of a `Go`: its route takes no drop, link or shut door.
+/// The same bit of a `Go`, which only the runtime sets: the route takes no drop, link or shut door.
 pub const ON_FOOT: u32 = WRITES_INDEX;
 /// The bits from here on index `Program::drives`.
 pub const DRIVE_SHIFT: u32 = 8;

@@ -17,16 +17,16 @@ pub struct Values<'a> {
 }
 
 /// Whether explaining the node takes the values of its operands.
-pub fn is_made_of_clauses(expr: &Expr) -> bool {
+fn is_made_of_clauses(expr: &Expr) -> bool {
     match *expr {
         Expr::Binary(op, ..) => matches!(op, Binary::And | Binary::Or) || comparison_sign(op).is_some(),
         _ => matches!(expr, Expr::Unary(Unary::Not, _)),
     }
 }
 
-/// A condition, and the parts of it whose values [`Values::failing`] needs.
-pub fn clause_nodes(behavior: &Behavior, condition: NodeId) -> Vec<NodeId> {
-    let (mut nodes, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![condition]);
+/// A condition, and the parts of it whose values [`Values::failing`] needs. Those already `seen` are left out.
+pub fn clause_nodes(behavior: &Behavior, condition: NodeId, seen: &mut HashSet<NodeId>) -> Vec<NodeId> {
+    let (mut nodes, mut pending) = (Vec::new(), vec![condition]);
     while let Some(node) = pending.pop() {
         if seen.insert(node) {
             let expr = &behavior.nodes[node].expr;
@@ -44,10 +44,10 @@ pub fn rounded(value: f32) -> String {
 }
 
 impl Values<'_> {
-    /// A node that is no point, with its value.
+    /// As in `fact.hp is 3`. The node must not be a point.
     pub fn reading(&self, node: NodeId) -> String {
         let value = match self.behavior.nodes[node].ty {
-            Type::Number => rounded(f32::from_bits(self.bits.get(&node).copied().unwrap_or(0))),
+            Type::Number => rounded(f32::from_bits(self.word(node))),
             _ => self.symbol(node, &members_of(self.behavior, node).unwrap_or_default()),
         };
         format!("{} is {value}", describe(self.behavior, node))
@@ -82,8 +82,12 @@ impl Values<'_> {
         clauses
     }
 
+    fn word(&self, node: NodeId) -> u32 {
+        self.bits.get(&node).copied().unwrap_or(0)
+    }
+
     fn is_true(&self, node: NodeId) -> bool {
-        self.bits.get(&node).is_some_and(|&bits| bits != 0)
+        self.word(node) != 0
     }
 
     /// What is so about a boolean node.
@@ -112,13 +116,13 @@ impl Values<'_> {
 
     /// Rounded for reading, unless that would make two different numbers look the same.
     fn numbers(&self, nodes: [NodeId; 2]) -> [String; 2] {
-        let values = nodes.map(|node| f32::from_bits(self.bits.get(&node).copied().unwrap_or(0)));
+        let values = nodes.map(|node| f32::from_bits(self.word(node)));
         let rounded = values.map(rounded);
         if rounded[0] == rounded[1] { values.map(number) } else { rounded }
     }
 
     fn symbol(&self, node: NodeId, members: &[&str]) -> String {
-        let bits = self.bits.get(&node).copied().unwrap_or(0);
+        let bits = self.word(node);
         match self.behavior.nodes[node].ty {
             Type::Bool => (bits != 0).to_string(),
             Type::Enum => members.get(bits as usize).map_or("none".to_owned(), |member| format!("{member:?}")),

@@ -6,10 +6,10 @@ use std::collections::HashSet;
 use super::super::Lowering;
 use super::super::builder::Lane;
 use super::super::facts::{Pending, fit};
-use super::clauses::is_made_of_clauses;
+use super::clauses::clause_nodes;
 use super::updates::explaining_nodes;
 use crate::lane::Ty;
-use crate::model::{NodeId, Scope, Slot, TaskId, operands};
+use crate::model::{NodeId, Scope, Slot, TaskId};
 use crate::program::Site;
 
 /// Each lists its payload.
@@ -56,16 +56,16 @@ impl<'b> Lowering<'b> {
 
     /// Every rule's condition, whether or not deciding got as far as it.
     pub(in super::super) fn probe_rules(&mut self) {
+        if self.probes.is_none() {
+            return;
+        }
         let mut reported = HashSet::new();
-        for index in (0..self.behavior.rules.len()).take(if self.probes.is_some() { usize::MAX } else { 0 }) {
-            self.report(self.behavior.rules[index].when, self.awake, Probe::Rule(index), &mut reported);
+        for (index, rule) in self.behavior.rules.iter().enumerate() {
+            self.report(rule.when, self.awake, Probe::Rule(index), &mut reported);
             if let Some(cooldown) = self.rule_cooldown(index) {
                 let tick = self.tick();
-                self.probe(
-                    Probe::Cooling(index),
-                    self.awake & cooldown.is_cooling(tick),
-                    &[cooldown.ends.get() - tick],
-                );
+                let is_cooling = self.awake & cooldown.is_cooling(tick);
+                self.probe(Probe::Cooling(index), is_cooling, &[cooldown.ends.get() - tick]);
             }
         }
     }
@@ -77,9 +77,10 @@ impl<'b> Lowering<'b> {
     }
 
     pub(in super::super) fn probe_update(&mut self, writes: &Pending<'b>) {
-        for (index, &(write, value)) in
-            writes.iter().enumerate().take(if self.probes.is_some() { usize::MAX } else { 0 })
-        {
+        if self.probes.is_none() {
+            return;
+        }
+        for (index, &(write, value)) in writes.iter().enumerate() {
             for node in explaining_nodes(self.behavior, write.value) {
                 let value = self.value(node);
                 self.probe(Probe::Value(node), self.awake, &[value]);
@@ -99,13 +100,9 @@ impl<'b> Lowering<'b> {
     }
 
     fn report(&mut self, condition: NodeId, mask: Lane<'b>, probe: Probe, reported: &mut HashSet<NodeId>) {
-        let mut pending = vec![condition];
-        while let Some(node) = pending.pop() {
-            if reported.insert(node) {
-                let (value, expr) = (self.value(node), &self.behavior.nodes[node].expr);
-                self.probe(Probe::Value(node), mask, &[value]);
-                pending.extend(operands(expr).filter(|_| is_made_of_clauses(expr)));
-            }
+        for node in clause_nodes(self.behavior, condition, reported) {
+            let value = self.value(node);
+            self.probe(Probe::Value(node), mask, &[value]);
         }
         let is_true = self.value(condition);
         self.probe(probe, mask, &[is_true]);

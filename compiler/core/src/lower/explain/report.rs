@@ -68,7 +68,7 @@ pub struct SlotThinking {
     pub slot: Slot,
     /// The rule that fills it after this tick.
     pub current: Option<String>,
-    /// In list order. The move slot's end with `otherwise`.
+    /// In list order. In the move slot, `otherwise` comes last.
     pub rules: Vec<RuleThinking>,
     /// The task of the current rule.
     pub task: Option<TaskThinking>,

@@ -12,8 +12,8 @@ use crate::model::{Conditions, Destination, Ending, Machine, NodeId, Plan, TaskI
 pub struct Findings {
     status: Status,
     clauses: Vec<Clause>,
+    /// By state and order there: why a transition's condition was false, and why that of one that was taken was true.
     transitions: HashMap<(usize, usize), Vec<Clause>>,
-    /// By state and order, as `transitions` is.
     taken: HashMap<(usize, usize), Vec<Clause>>,
     /// The payload of its `Machine` or `Bids` probe.
     words: Vec<u32>,
@@ -218,28 +218,33 @@ impl Reading<'_> {
             }
             thinking.children.push(bid);
         }
-        for (index, action) in plan.actions.iter().enumerate() {
-            let task = self.explain_task(action.task, thinking.status == Status::Running);
-            let is_left_out =
-                action.needs.iter().any(|&(name, _)| name >= plan.state.len() && state.get(name) == Some(&false));
-            let promises = [("needs", &action.needs), ("gives", &action.gives)]
-                .into_iter()
-                .filter(|(_, it)| it.iter().any(|&(name, _)| name < plan.state.len()));
-            let promises =
-                promises.map(|(word, conditions)| format!("{word} {}", describe_conditions(plan, conditions)));
-            thinking.children.push(TaskThinking {
-                id: format!("{}.action{index}", thinking.id),
-                kind: "action",
-                label: Some(action.name.clone()),
-                text: Vec::from_iter(promises).join("; "),
-                status: task.status,
-                clauses: Vec::from_iter(
-                    is_left_out.then(|| Clause { text: "left out after failing".to_owned(), origin: task.origin }),
-                ),
-                origin: task.origin,
-                children: vec![task],
-                ..TaskThinking::default()
-            });
+        for index in 0..plan.actions.len() {
+            thinking.children.push(self.explain_plan_action(thinking, plan, index, &state));
+        }
+    }
+
+    fn explain_plan_action(&self, parent: &TaskThinking, plan: &Plan, index: usize, state: &[bool]) -> TaskThinking {
+        let action = &plan.actions[index];
+        let task = self.explain_task(action.task, parent.status == Status::Running);
+        // State names past the declared ones stand for the actions that have a `retry`.
+        let is_left_out =
+            action.needs.iter().any(|&(name, _)| name >= plan.state.len() && state.get(name) == Some(&false));
+        let promises = [("needs", &action.needs), ("gives", &action.gives)]
+            .into_iter()
+            .filter(|(_, it)| it.iter().any(|&(name, _)| name < plan.state.len()));
+        let promises = promises.map(|(word, conditions)| format!("{word} {}", describe_conditions(plan, conditions)));
+        TaskThinking {
+            id: format!("{}.action{index}", parent.id),
+            kind: "action",
+            label: Some(action.name.clone()),
+            text: Vec::from_iter(promises).join("; "),
+            status: task.status,
+            clauses: Vec::from_iter(
+                is_left_out.then(|| Clause { text: "left out after failing".to_owned(), origin: task.origin }),
+            ),
+            origin: task.origin,
+            children: vec![task],
+            ..TaskThinking::default()
         }
     }
 }

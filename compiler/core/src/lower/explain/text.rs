@@ -1,7 +1,6 @@
 //! Expressions and actions as their author would write them, cut short where they are deep.
 
 use crate::model::*;
-use crate::model::{arguments, operands};
 use crate::vocabulary::{ACTIONS, Meaning, OPERATIONS, Op, READS};
 
 const MAX_DEPTH: u32 = 4;

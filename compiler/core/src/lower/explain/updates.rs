@@ -1,5 +1,7 @@
 //! What `update` wrote to each fact, and from what.
 
+use std::collections::HashSet;
+
 use super::clauses::{clause_nodes, rounded};
 use super::text::describe;
 use super::{Clause, Reading, UpdateThinking};
@@ -8,14 +10,16 @@ use crate::model::{Behavior, Expr, FactKind, NodeId, Type, operands};
 
 /// Past this many, more of the values that went into a write explain nothing more.
 const MAX_READS: usize = 6;
+/// How many nodes are looked at in search of them, since shared nodes can make an expression's tree enormous.
+const MAX_VISITS: usize = 16 * MAX_READS;
 
 /// The nodes whose values explain that of a write: the clauses of a boolean, or else what it reads.
 pub fn explaining_nodes(behavior: &Behavior, value: NodeId) -> Vec<NodeId> {
     if behavior.nodes[value].ty == Type::Bool {
-        return clause_nodes(behavior, value);
+        return clause_nodes(behavior, value, &mut HashSet::new());
     }
     let (mut reads, mut pending) = (Vec::<NodeId>::new(), vec![value]);
-    for _ in 0..16 * MAX_READS {
+    for _ in 0..MAX_VISITS {
         let Some(node) = pending.pop().filter(|_| reads.len() < MAX_READS) else { break };
         let expr = &behavior.nodes[node].expr;
         match expr {

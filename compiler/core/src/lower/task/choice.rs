@@ -28,6 +28,15 @@ struct Pursuit<'b> {
     is_between: Cell<'b>,
 }
 
+/// How the actions fared on one pass of a plan.
+struct Endings<'b> {
+    succeeded: Lane<'b>,
+    /// The action failed and has a `retry` of its own, so the plan goes on without it.
+    left_out: Lane<'b>,
+    /// Any other action failed, and the plan with it.
+    failed: Lane<'b>,
+}
+
 /// What a pass of a plan has decided.
 struct Step<'b> {
     goal: Lane<'b>,
@@ -112,13 +121,8 @@ impl<'b> Lowering<'b> {
         self.evaluator.forget();
         let mut state: Vec<_> = plan.state.iter().map(|&(_, node)| self.value(node)).collect();
         state.extend(bans.iter().flatten().map(|ban| !ban.is_cooling(tick)));
-        let goals = plan
-            .goals
-            .iter()
-            .zip(1..)
-            .map(|(goal, number)| pursuit.goal.get().eq(number) & all_hold(&goal.wants, &state, code));
-        let achieved =
-            pending.get() & pursuit.is_between.get() & goals.fold(code.lane(false), |any, is_met| any | is_met);
+        let is_met = |(goal, number): (&Goal, u32)| pursuit.goal.get().eq(number) & all_hold(&goal.wants, &state, code);
+        let achieved = pending.get() & pursuit.is_between.get() & code.any(plan.goals.iter().zip(1..).map(is_met));
         success.include(achieved);
         let mut deciding = pending.get() & !achieved;
         if let Some(rerouting) = rerouting {
@@ -135,46 +139,62 @@ impl<'b> Lowering<'b> {
 
         let names: Vec<&str> = plan.goals.iter().map(|goal| goal.name.as_str()).collect();
         inner.path = visit.path.as_ref().map(|path| path.with_one_of(&names, step.goal - 1));
-        (inner.first, inner.was) = (visit.first + 1, step.goes_on.select(pursuit.was.get(), 0));
-        let [mut succeeded, mut failed, mut banned, mut waiting] = [code.lane(false); 4];
-        for (index, action) in plan.actions.iter().enumerate() {
-            let is_next = deciding & step.action.eq(index as u32 + 1);
-            let must_wait = is_next & has_bit(&started, index);
-            set_bit(&started, index, is_next & !step.goes_on);
-            let share = visit.stays / plan.actions.len() as f32;
-            let own = self.visit(Visit {
-                path: inner.path.as_ref().map(|path| path.with(&action.name)),
-                tried: share,
-                stays: share,
-                ..inner.child(index, action.task, is_next & !must_wait)
-            });
-            inner.first += self.positions(action.task);
-            (succeeded, waiting) = (succeeded | own.success, waiting | must_wait);
-            match bans[index] {
-                Some(ban) => {
-                    ban.start(own.failure, tick);
-                    banned = banned | own.failure;
-                }
-                None => failed = failed | own.failure,
-            }
-        }
-        visit.settle(waiting);
-        self.tasks.paths.show(inner.path.as_ref(), waiting);
+        inner.was = step.goes_on.select(pursuit.was.get(), 0);
+        let Endings { succeeded, left_out, failed } = self.run_step(&inner, deciding, plan, &step, &started, &bans);
         failure.include(failed);
         for (retry, number) in retries.iter().zip(1..) {
             retry.inspect(|retry| retry.start(failed & step.goal.eq(number), tick));
         }
-        rerouting.inspect(|rerouting| rerouting.set(banned));
-        pending.set(succeeded | banned);
+        rerouting.inspect(|rerouting| rerouting.set(left_out));
+        pending.set(succeeded | left_out);
         pursuit.is_between.set(true);
         pursuit.was.set(0);
-        code.again_while(succeeded | banned);
+        code.again_while(succeeded | left_out);
 
         let outcome = Outcome { success: success.get(), failure: failure.get() };
         let running = visit.active & !outcome.ended();
         goal_register.assign(running, pursuit.goal.get());
         commitment_register.inspect(|register| register.assign(running, pursuit.commitment_ends.get()));
         outcome
+    }
+
+    /// Runs the step's action. `started` has a bit for each action that has started in this think, and may not again.
+    fn run_step(
+        &mut self,
+        visit: &Visit<'b>,
+        deciding: Lane<'b>,
+        plan: &Plan,
+        step: &Step<'b>,
+        started: &[Cell<'b>],
+        bans: &[Option<Cooldown<'b>>],
+    ) -> Endings<'b> {
+        let [mut succeeded, mut failed, mut left_out, mut waiting] = [self.code.lane(false); 4];
+        let mut first = visit.first + 1;
+        for (index, action) in plan.actions.iter().enumerate() {
+            let is_next = deciding & step.action.eq(index as u32 + 1);
+            let must_wait = is_next & has_bit(started, index);
+            set_bit(started, index, is_next & !step.goes_on);
+            let share = visit.stays / plan.actions.len() as f32;
+            let own = self.visit(Visit {
+                path: visit.path.as_ref().map(|path| path.with(&action.name)),
+                first,
+                tried: share,
+                stays: share,
+                ..visit.child(index, action.task, is_next & !must_wait)
+            });
+            first += self.positions(action.task);
+            (succeeded, waiting) = (succeeded | own.success, waiting | must_wait);
+            match bans[index] {
+                Some(ban) => {
+                    ban.start(own.failure, self.tick());
+                    left_out = left_out | own.failure;
+                }
+                None => failed = failed | own.failure,
+            }
+        }
+        visit.settle(waiting);
+        self.tasks.paths.show(visit.path.as_ref(), waiting);
+        Endings { succeeded, left_out, failed }
     }
 
     fn next_step(
@@ -263,7 +283,7 @@ fn best<'b>(bids: &[Bid<'b>]) -> (Lane<'b>, Lane<'b>) {
     })
 }
 
-/// A commitment that is over follows the clock, so that it never comes round again.
+/// The end of a commitment that is over is kept at now, so that it never lies ahead again when the tick wraps.
 fn commitment_end<'b>(
     old: Lane<'b>,
     holds: Lane<'b>,

@@ -1,11 +1,11 @@
 //! Crossings: which kinds an NPC may use, and the task that takes it over one while its move waits.
 
 use super::super::arithmetic::Vector;
-use super::super::builder::{Lane, RARE};
+use super::super::builder::{Lane, SELDOM};
 use super::super::command::Field;
 use super::super::explain::Probe;
 use super::super::{Lowering, named_from_one};
-use super::{Outcome, Visit};
+use super::{Outcome, Start, Visit};
 use crate::lane::{Column, Ty};
 use crate::model::{CrossingField, NodeId, Slot, TaskId};
 use crate::program::crossing::{CrossingColumns, order, progress};
@@ -13,7 +13,7 @@ use crate::program::intent::{MODE_BITS, Mode};
 use crate::program::{Cadence, Kind};
 
 /// How long `act.cross` waits at a shut door, in ticks.
-const PATIENCE: u32 = 60;
+const DOOR_WAIT_TICKS: u32 = 60;
 
 impl<'b> Lowering<'b> {
     pub(in super::super) fn declare_crossing(&mut self) {
@@ -76,19 +76,16 @@ impl<'b> Lowering<'b> {
         self.while_thinking(|this| {
             let [kind, allowed, last_order] =
                 [columns.kind, columns.allowed, columns.order].map(|column| this.state(Ty::I32, column).get());
-            let thread = this.thread("crossing", &tasks);
-            let (stood_at, mut first) = (thread.at.get(), 1);
-            thread.at.assign(this.thinking, 0);
+            let mut start = Start::rewinding(this.thread("crossing", &tasks), this.thinking);
             let has_begun = this.thinking & kind.ne(0);
-            this.when(has_begun, 5.0 * RARE, |this| {
+            this.when(has_begun, SELDOM, |this| {
                 // Where the move has stopped, the runtime is about to end the crossing.
                 let goes_on = has_begun & this.follows_a_route();
-                let was = last_order.eq(order::NONE).select(0, stood_at);
+                start.was = last_order.eq(order::NONE).select(0, start.was);
                 for (index, (owner, task)) in indexes.into_iter().zip(&tasks) {
                     let active = goes_on & kind.eq(index + 1) & allowed.has(1 << index);
-                    let visit = this.root_visit(owner, *task, active, (thread.clone(), was, first));
+                    let visit = this.root_visit(owner, *task, active, start.take(this.positions(*task)));
                     this.run_crossing(visit, columns);
-                    first += this.positions(*task);
                 }
             });
         });
@@ -119,10 +116,10 @@ impl<'b> Lowering<'b> {
         let commands = [&self.commands, &self.guests].map(|commands| &commands[Slot::Move as usize]);
         let modes = commands.map(|command| command.get(Field::Mode) & MODE_BITS);
         let tests = [Mode::Go, Mode::FleeRouted, Mode::DriveTo].map(|routed| modes.map(|mode| mode.eq(routed as u32)));
-        tests.into_iter().flatten().fold(self.code.lane(false), |any, test| any | test)
+        self.code.any(tests.into_iter().flatten())
     }
 
-    /// `act.cross`. Only a shut door keeps it at the near end, so that is all that its time runs out on.
+    /// `act.cross`. It fails if the body is still at the near end when its time is up, which only a shut door can cause.
     pub(super) fn cross(&mut self, visit: &mut Visit<'b>, acting: Lane<'b>, speed: NodeId) -> Outcome<'b> {
         let never = self.code.lane(false);
         let Some((columns, is_crossing)) = self.program.crossing.zip(self.tasks.crossing) else {
@@ -130,7 +127,7 @@ impl<'b> Lowering<'b> {
         };
         let (register, reached) = (self.register(visit), self.state(Ty::I32, columns.progress).get());
         // The clock does not run while it waits for a query.
-        let deadline = (self.resumed(visit) & acting).select(register.get(), visit.now + PATIENCE);
+        let deadline = (self.resumed(visit) & acting).select(register.get(), visit.now + DOOR_WAIT_TICKS);
         let is_late = !(deadline - visit.now).gt(0);
         let success = acting & reached.eq(progress::FAR_END);
         let failure = acting & reached.eq(progress::NEAR_END) & is_late;

@@ -13,6 +13,8 @@ use crate::program::{Kind, Site, Uniform, body, intent, sightline};
 
 /// The cosine of two degrees: near enough to count as facing, even a target that keeps moving.
 const FACING: f32 = 0.999_390_8;
+/// A target nearer than this, in metres on the ground, has no direction to face.
+const SAME_SPOT: f32 = 1e-3;
 
 /// The lanes of a leaf, sorted by its queries and its time limit.
 #[derive(Clone, Copy)]
@@ -92,7 +94,7 @@ impl<'b> Lowering<'b> {
         outcome
     }
 
-    /// Keeps the queries of a child asked, if it is a leaf, in lanes in which it has had its turn.
+    /// Goes on asking the queries of a child that is a leaf, in lanes that have passed it and no longer visit it.
     pub(super) fn keep_asking(&mut self, visit: &Visit<'b>, child: TaskId, mask: Lane<'b>) {
         if !visit.is_hook {
             self.ask(visit.slot, mask, self.tasks.outlines[child].queries.clone());
@@ -143,7 +145,7 @@ impl<'b> Lowering<'b> {
             Action::FleeFrom { target, distance, .. } => self.escape(visit, acting, target, distance),
             Action::Face { target } => self.facing(acting, target),
             Action::Attack { entity, range, cooldown, ref strike } => {
-                self.attack(visit, acting, [entity, range, cooldown], strike)
+                self.attack(visit, acting, entity, range, cooldown, strike)
             }
             Action::Host { action, ref args } => self.host_action(visit, acting, action, args),
             Action::Cross { speed } => self.cross(visit, acting, speed),
@@ -162,7 +164,7 @@ impl<'b> Lowering<'b> {
             ends.assign(waiting, visit.now);
             Pause { ends, now: visit.now, fresh: !lanes.resumed }
         });
-        let mut order = self.order(&leaf.action, [going; 2], pause);
+        let mut order = self.order(&leaf.action, going, going, pause);
         if leaf.within.is_some() && self.behavior.movement.avoid.is_some() {
             let modes = order.iter_mut().filter(|(field, _)| *field == Field::Mode);
             modes.for_each(|(_, mode)| *mode = *mode & !intent::BY_TOUCH);
@@ -175,6 +177,7 @@ impl<'b> Lowering<'b> {
         Outcome { success, failure }
     }
 
+    /// Gives the slot a leaf's order. Where several leaves run at once, the first to claim the slot has it.
     fn claim(&mut self, visit: &Visit<'b>, slot: Slot, mut mask: Lane<'b>, mut order: Order<'b>) {
         let is_guest = slot != visit.slot;
         let command = if is_guest { &mut self.guests[slot as usize] } else { &mut self.commands[slot as usize] };
@@ -190,7 +193,7 @@ impl<'b> Lowering<'b> {
         let ahead = (target.point[0] - position[0]) * self.state_number(body::HEADING_X)
             + (target.point[2] - position[2]) * self.state_number(body::HEADING_Z);
         let distance = ground_distance(target.point, position);
-        let faces = ahead.ge(distance * FACING) | distance.lt(1e-3);
+        let faces = ahead.ge(distance * FACING) | distance.lt(SAME_SPOT);
         Outcome { success: acting & target.exists & faces, failure: acting & !target.exists }
     }
 
@@ -198,7 +201,9 @@ impl<'b> Lowering<'b> {
         &mut self,
         visit: &Visit<'b>,
         acting: Lane<'b>,
-        [entity, range, ticks]: [NodeId; 3],
+        entity: NodeId,
+        range: NodeId,
+        ticks: NodeId,
         options: &Strike,
     ) -> Outcome<'b> {
         let (victim, target, range) = (self.value(entity), self.target(entity), self.value(range).magnitude());

@@ -8,20 +8,29 @@
 
 use super::super::builder::{Cell, Lane};
 use super::super::explain::Probe;
-use super::super::{Lowering, named_from_one};
+use super::super::{Lowering, index_in, named_from_one};
 use super::{Outcome, Thread, Visit, pause_or_resume};
 use crate::lane::Ty;
-use crate::model::{Destination, Ending, Machine, TaskId, Transition};
+use crate::model::{Destination, Ending, Machine, State, TaskId, Transition};
 use crate::program::Kind;
 
 /// Of the lanes in a state, the share guessed to leave it on one think.
 const LEAVING: f32 = 0.02;
 
-struct Place<'b> {
+/// Where a state keeps its progress.
+struct Storage<'b> {
     key: String,
-    /// Its task, the thread of that, and its first position there.
-    task: Option<(TaskId, Thread<'b>, u32)>,
+    task: Option<StateTask<'b>>,
+    /// Only in a state that can push.
     suspension: Option<Suspension<'b>>,
+}
+
+#[derive(Clone)]
+struct StateTask<'b> {
+    task: TaskId,
+    thread: Thread<'b>,
+    /// The task's first position in the thread.
+    first: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +43,7 @@ struct Suspension<'b> {
 struct Pass<'a, 'b> {
     visit: &'a Visit<'b>,
     machine: &'b Machine,
-    places: &'a [Place<'b>],
+    storages: &'a [Storage<'b>],
     state: Cell<'b>,
     is_second: Lane<'b>,
     /// The depth of the state that a pop would resume.
@@ -56,15 +65,15 @@ impl<'b> Lowering<'b> {
         };
         let names = named_from_one(machine.states.iter().map(|state| state.name.clone()));
         let state = self.cell(format!("{}.state", visit.key), names, None);
-        let places = self.places(visit, machine);
-        let suspensions = || places.iter().filter_map(|place| place.suspension);
+        let storages = self.storages(visit, machine);
+        let suspensions = || storages.iter().filter_map(|storage| storage.suspension);
 
-        let has_state = (state.get() - 1).below_unsigned(places.len() as u32);
+        let has_state = (state.get() - 1).below_unsigned(storages.len() as u32);
         let fresh = visit.active & !(self.resumed(visit) & has_state);
         self.when(fresh, LEAVING, |this| {
             state.assign(fresh, machine.initial as u32 + 1);
             suspensions().for_each(|suspension| suspension.depth.assign(fresh, 0));
-            this.enter(visit, machine, &places, machine.initial, fresh);
+            this.enter(visit, machine, &storages, machine.initial, fresh);
         });
 
         let [is_second, success, failure] = [false; 3].map(|it| code.var(it));
@@ -79,7 +88,7 @@ impl<'b> Lowering<'b> {
         let pass = Pass {
             visit,
             machine,
-            places: &places,
+            storages: &storages,
             state,
             is_second: is_second.get(),
             top,
@@ -101,42 +110,42 @@ impl<'b> Lowering<'b> {
         if let Some((outer, own)) = outer.path.as_ref().zip(visit.path.as_ref()) {
             outer.cell.assign(running, own.cell.get());
         }
-        let depths = places.iter().map(|place| place.suspension.map_or(code.lane(0), |it| it.depth.get()));
+        let depths = storages.iter().map(|storage| storage.suspension.map_or(code.lane(0), |it| it.depth.get()));
         let depths: Vec<_> = depths.collect();
-        for (place, depth) in places.iter().zip(&depths) {
-            place.task.as_ref().inspect(|(task, ..)| self.keep_watching(*task, running & depth.ne(0)));
+        for (storage, depth) in storages.iter().zip(&depths) {
+            storage.task.as_ref().inspect(|it| self.keep_watching(it.task, running & depth.ne(0)));
         }
         self.probe(Probe::Machine(visit.task), running, &[&[state.get()], &depths[..]].concat());
         outcome
     }
 
-    fn places(&mut self, visit: &Visit<'b>, machine: &Machine) -> Vec<Place<'b>> {
+    fn storages(&mut self, visit: &Visit<'b>, machine: &Machine) -> Vec<Storage<'b>> {
         let states = || machine.states.iter().map(|state| (format!("{}/{:?}", visit.key, state.name), state));
         let pushes = |transitions: &[Transition]| transitions.iter().any(|it| matches!(it.to, Destination::Push(_)));
         let sharing = states().filter(|(_, state)| !pushes(&state.transitions));
         let sharing: Vec<_> = sharing.filter_map(|(key, state)| Some((key, state.task?))).collect();
         let (shared, mut next) = (self.lasting_thread(&visit.key, &sharing), 1);
-        let place = |(key, state): (String, &crate::model::State)| {
+        let storage = |(key, state): (String, &State)| {
             let suspension = pushes(&state.transitions).then(|| Suspension {
                 depth: self.cell(format!("{key}.depth"), Kind::Word, None),
                 clock: self.clock(&key),
             });
             let task = state.task.map(|task| match suspension {
-                Some(_) => (task, self.lasting_thread(&key, &[(key.clone(), task)]), 1),
+                Some(_) => StateTask { task, thread: self.lasting_thread(&key, &[(key.clone(), task)]), first: 1 },
                 None => {
                     next += self.positions(task);
-                    (task, shared.clone(), next - self.positions(task))
+                    StateTask { task, thread: shared.clone(), first: next - self.positions(task) }
                 }
             });
-            Place { key, task, suspension }
+            Storage { key, task, suspension }
         };
-        states().map(place).collect()
+        states().map(storage).collect()
     }
 
     /// Gives the lanes whose state has just ended and may still take a `done` transition.
     fn pass(&mut self, pass: &Pass<'_, 'b>, lanes: Lane<'b>) -> Lane<'b> {
-        let share = 1.0 / pass.places.len() as f32;
-        for index in 0..pass.places.len() {
+        let share = 1.0 / pass.storages.len() as f32;
+        for index in 0..pass.storages.len() {
             let in_state = lanes & pass.state.get().eq(index as u32 + 1);
             self.when(in_state, share, |this| this.leave(pass, index, in_state));
         }
@@ -159,7 +168,7 @@ impl<'b> Lowering<'b> {
 
     /// Takes the first of a state's transitions that holds, as far as leaving the state.
     fn leave(&mut self, pass: &Pass<'_, 'b>, index: usize, mut open: Lane<'b>) {
-        let (state, place) = (&pass.machine.states[index], &pass.places[index]);
+        let (state, storage) = (&pass.machine.states[index], &pass.storages[index]);
         let (mut exiting, mut pushing) = (self.code.lane(false), self.code.lane(false));
         for (order, transition) in state.transitions.iter().enumerate() {
             let taken = open & self.holds(pass, index, transition);
@@ -178,20 +187,19 @@ impl<'b> Lowering<'b> {
             let leaving = if matches!(transition.to, Destination::Push(_)) { &mut pushing } else { &mut exiting };
             *leaving = *leaving | taken;
         }
-        if let Some(Suspension { depth, clock }) = place.suspension {
+        if let Some(Suspension { depth, clock }) = storage.suspension {
             depth.assign(pushing, pass.top + 1);
             pause_or_resume(clock, pushing, pass.visit.now);
         }
         if let Some(hook) = state.exit {
-            self.hook(pass.visit, format!("{}.exit", place.key), hook, exiting);
+            self.hook(pass.visit, format!("{}.exit", storage.key), hook, exiting);
         }
     }
 
     fn holds(&mut self, pass: &Pass<'_, 'b>, index: usize, transition: &Transition) -> Lane<'b> {
         let code = self.code;
         // A state with nothing to do has done it.
-        let at =
-            pass.places[index].task.as_ref().map_or(code.lane(Thread::SUCCEEDED), |(_, thread, _)| thread.at.get());
+        let at = pass.storages[index].task.as_ref().map_or(code.lane(Thread::SUCCEEDED), |it| it.thread.at.get());
         let is_time = match transition.done {
             None => !pass.is_second,
             Some(Ending::Either) => at.sign_bit(),
@@ -200,7 +208,9 @@ impl<'b> Lowering<'b> {
         };
         let is_possible = match transition.to {
             Destination::Push(next) if next == index => code.lane(false),
-            Destination::Push(next) => pass.places[next].suspension.map_or(code.lane(true), |it| it.depth.get().eq(0)),
+            Destination::Push(next) => {
+                pass.storages[next].suspension.map_or(code.lane(true), |it| it.depth.get().eq(0))
+            }
             Destination::Pop => pass.top.gt(0),
             _ => code.lane(true),
         };
@@ -213,7 +223,7 @@ impl<'b> Lowering<'b> {
     fn change_state(&mut self, pass: &Pass<'_, 'b>) {
         let (entering, popping) = (pass.entering.get(), pass.popping.get());
         let suspensions =
-            || pass.places.iter().zip(1..).filter_map(|(place, number)| Some((number, place.suspension?)));
+            || pass.storages.iter().zip(1..).filter_map(|(storage, number)| Some((number, storage.suspension?)));
         let cut =
             suspensions().fold(self.code.lane(0), |cut, (number, it)| entering.eq(number).select(it.depth.get(), cut));
         for (number, Suspension { depth, clock }) in suspensions() {
@@ -223,15 +233,15 @@ impl<'b> Lowering<'b> {
             depth.assign(resuming | (cut.ne(0) & depth.get().ge(cut)), 0);
         }
         pass.state.assign(entering.ne(0), entering);
-        for index in 0..pass.places.len() {
-            self.enter(pass.visit, pass.machine, pass.places, index, entering.eq(index as u32 + 1));
+        for index in 0..pass.storages.len() {
+            self.enter(pass.visit, pass.machine, pass.storages, index, entering.eq(index as u32 + 1));
         }
     }
 
-    fn enter(&mut self, visit: &Visit<'b>, machine: &Machine, places: &[Place<'b>], index: usize, mask: Lane<'b>) {
-        places[index].task.as_ref().inspect(|(_, thread, _)| thread.at.assign(mask, 0));
+    fn enter(&mut self, visit: &Visit<'b>, machine: &Machine, storages: &[Storage<'b>], index: usize, mask: Lane<'b>) {
+        storages[index].task.as_ref().inspect(|it| it.thread.at.assign(mask, 0));
         if let Some(hook) = machine.states[index].enter {
-            self.hook(visit, format!("{}.enter", places[index].key), hook, mask);
+            self.hook(visit, format!("{}.enter", storages[index].key), hook, mask);
         }
     }
 
@@ -253,23 +263,23 @@ impl<'b> Lowering<'b> {
 
     /// Gives the lanes in which the state's task ended on this pass.
     fn run_state(&mut self, pass: &Pass<'_, 'b>, index: usize, in_state: Lane<'b>) -> Lane<'b> {
-        let (visit, place) = (pass.visit, &pass.places[index]);
+        let (visit, storage) = (pass.visit, &pass.storages[index]);
         let path = visit.path.as_ref().map(|path| path.with(&pass.machine.states[index].name));
         self.tasks.paths.show(path.as_ref(), in_state);
-        let Some((task, thread, first)) = place.task.clone() else { return self.code.lane(false) };
+        let Some(StateTask { task, thread, first }) = storage.task.clone() else { return self.code.lane(false) };
         let (at, share) = (thread.at, self.code.share());
         self.keep_asking(visit, task, in_state);
         let outcome = self.visit(Visit {
             task,
-            key: self.unit_key(&place.key, task),
+            key: self.unit_key(&storage.key, task),
             active: in_state & !at.get().sign_bit(),
             was: at.get(),
             thread,
             first,
             register: 0,
-            now: place.suspension.map_or(visit.now, |suspension| visit.now - suspension.clock.get()),
+            now: storage.suspension.map_or(visit.now, |suspension| visit.now - suspension.clock.get()),
             path,
-            may_pause: visit.may_pause || place.suspension.is_some(),
+            may_pause: visit.may_pause || storage.suspension.is_some(),
             tried: share,
             stays: share,
             ..visit.clone()
@@ -281,7 +291,7 @@ impl<'b> Lowering<'b> {
 
     fn trigger(&mut self, name: &str) -> Cell<'b> {
         let column = self.column(format!("trigger.{name}"), Kind::Mask, None);
-        super::super::index_in(&mut self.program.triggers, (name.to_owned(), column));
+        index_in(&mut self.program.triggers, (name.to_owned(), column));
         self.state(Ty::Mask, column)
     }
 }

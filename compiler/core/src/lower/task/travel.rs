@@ -1,4 +1,4 @@
-//! How `moveTo` and `fleeFrom` end, which takes word from routing.
+//! How `moveTo` and `fleeFrom` end, which depends on what routing reported about the last tick's move.
 
 use super::super::Lowering;
 use super::super::arithmetic::{Vector, distance, ground_distance};
@@ -22,9 +22,16 @@ pub struct Travel<'b> {
     /// The lanes whose last move found no way, or that remember a target with none.
     troubled: Option<Lane<'b>>,
     dead_ends: Vec<DeadEnd<'b>>,
-    /// The lanes in which a leaf has found its target unreachable on this think, with that target and the shortfall.
     /// Only one leaf can have moved the body, so one is enough.
-    found: Option<(Cell<'b>, [Cell<'b>; 4])>,
+    discovery: Option<Discovery<'b>>,
+}
+
+/// A target that a leaf has found unreachable on this think.
+#[derive(Clone, Copy)]
+struct Discovery<'b> {
+    lanes: Cell<'b>,
+    target: [Cell<'b>; 3],
+    shortfall: Cell<'b>,
 }
 
 /// A target that could not be reached.
@@ -42,7 +49,8 @@ impl<'b> Lowering<'b> {
         let leaves = self.behavior.tasks.iter().filter(|task| walks(&task.kind)).count();
         if leaves > 0 {
             self.tasks.travel.dead_ends = (0..leaves.min(DEAD_ENDS)).map(|index| self.dead_end(index)).collect();
-            self.tasks.travel.found = Some((self.code.var(false), [0.0; 4].map(|it| self.code.var(it))));
+            let (lanes, target) = (self.code.var(false), [0.0; 3].map(|it| self.code.var(it)));
+            self.tasks.travel.discovery = Some(Discovery { lanes, target, shortfall: self.code.var(0.0) });
             let remembers = self.dead_end_timer("deadEnd").is_cooling(self.tick());
             self.tasks.travel.troubled = Some(self.move_status().has(status::UNREACHABLE) | remembers);
         }
@@ -77,14 +85,13 @@ impl<'b> Lowering<'b> {
         let failure = self.code.var(acting & !target.exists);
         self.when(troubled, RARE, |this| {
             let troubled = troubled & !success;
-
             let is_cut_off = (is_near & !is_level) | report.has(status::WALLED_OFF);
             let shortfall = is_cut_off.select(f32::MAX, this.move_shortfall());
             let is_found_out = troubled & report.has(status::UNREACHABLE) & shortfall.gt(within);
-            let (found, cells) = this.tasks.travel.found.expect("this leaf was seen");
-            found.include(is_found_out);
-            let values = target.point.into_iter().chain([shortfall]);
-            cells.into_iter().zip(values).for_each(|(cell, value)| cell.assign(is_found_out, value));
+            let discovery = this.tasks.travel.discovery.expect("this leaf was seen");
+            discovery.lanes.include(is_found_out);
+            discovery.target.into_iter().zip(target.point).for_each(|(cell, axis)| cell.assign(is_found_out, axis));
+            discovery.shortfall.assign(is_found_out, shortfall);
             failure.include(is_found_out);
             for dead_end in this.tasks.travel.dead_ends.clone() {
                 failure.include(troubled & this.is_about(dead_end, target.point) & dead_end.shortfall.get().gt(within));
@@ -111,8 +118,8 @@ impl<'b> Lowering<'b> {
 
     /// Keeps the target that this think has found unreachable, in place of the one that would be forgotten soonest.
     pub(super) fn remember_dead_end(&mut self) {
-        let Some((found, [x, y, z, shortfall])) = self.tasks.travel.found else { return };
-        let found = found.get();
+        let Some(Discovery { lanes, target, shortfall }) = self.tasks.travel.discovery else { return };
+        let found = lanes.get();
         self.when(found, RARE, |this| {
             let (tick, version) = (this.tick(), this.uniform(Ty::I32, Uniform::LevelVersion));
             let dead_ends = this.tasks.travel.dead_ends.clone();
@@ -125,7 +132,7 @@ impl<'b> Lowering<'b> {
                 dead_end.timer.start(here, tick);
                 dead_end.level.assign(here, version);
                 dead_end.shortfall.assign(here, shortfall.get());
-                dead_end.target.into_iter().zip([x, y, z]).for_each(|(cell, axis)| cell.assign(here, axis.get()));
+                dead_end.target.into_iter().zip(target).for_each(|(cell, axis)| cell.assign(here, axis.get()));
                 unplaced = unplaced & !here;
             }
             this.dead_end_timer("deadEnd").start(found, tick);

@@ -59,7 +59,7 @@ impl<'b> Lowering<'b> {
     }
 
     /// Every position is taken to be as likely as any other.
-    pub(super) fn share_staying(&self, visit: &Visit<'b>, child: TaskId) -> f32 {
+    fn share_staying(&self, visit: &Visit<'b>, child: TaskId) -> f32 {
         visit.stays * self.positions(child) as f32 / self.positions(visit.task).max(1) as f32
     }
 
@@ -102,7 +102,7 @@ impl<'b> Lowering<'b> {
         }
     }
 
-    /// Its own position is for the thinks between a child that ended at once and the next.
+    /// A child that starts and ends in one think starts again only on the next. The repeat's own position is for that wait.
     pub(super) fn repeat(&mut self, visit: &Visit<'b>, times: NodeId, task: TaskId) -> Outcome<'b> {
         let code = self.code;
         let mut child = Visit { first: visit.first + 1, ..visit.child(0, task, visit.active) };

@@ -1,12 +1,12 @@
 //! `task.using`: a task that runs with one answer of a query.
 
 use super::super::Lowering;
-use super::super::builder::RARE;
+use super::super::builder::SELDOM;
 use super::{Outcome, Visit, restore};
 use crate::model::{QueryField, QueryId, TaskId};
 
 impl<'b> Lowering<'b> {
-    /// Its own position is for waiting for the answer.
+    /// The task's first position is its own, at which it waits for the answer. The child's follow.
     pub(super) fn using(&mut self, visit: &Visit<'b>, query: QueryId, task: TaskId) -> Outcome<'b> {
         let asks = self.save_asks(visit.slot);
         let mut child = Visit { first: visit.first + 1, ..visit.child(0, task, visit.active) };
@@ -32,7 +32,7 @@ impl<'b> Lowering<'b> {
         // Like a leaf, it goes on asking after it has found nothing, so that the query's `retry` is kept.
         self.ask(visit.slot, waiting | unanswered, [query]);
         if is_outermost {
-            self.when(ended, 5.0 * RARE, |this| this.drop_answer(query, ended));
+            self.when(ended, SELDOM, |this| this.drop_answer(query, ended));
             self.evaluator.forget();
         }
         visit.settle(waiting);

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use super::super::builder::{Cell, Lane, RARE};
+use super::super::builder::{Cell, Lane, OCCASIONAL, SELDOM};
 use super::super::columns::Cooldown;
 use super::super::facts::fit;
 use super::super::{Lowering, fingerprint};
@@ -86,7 +86,7 @@ impl<'b> Lowering<'b> {
         self.tasks.watch.mark(visit.task, acting & !(success | failure), starting);
 
         let mut arguments = Vec::new();
-        self.when(starting, 0.05, |this| {
+        self.when(starting, OCCASIONAL, |this| {
             for (&node, (_, kind)) in args.iter().zip(&this.behavior.host_actions[action].params) {
                 for value in this.lanes(node) {
                     let column = this.add_scratch(1);
@@ -144,7 +144,7 @@ impl<'b> Lowering<'b> {
             before.assign(self.thinking, alive.get());
         }
         let changed = self.thinking & changes.ne(0);
-        self.when(changed, 5.0 * RARE, |this| {
+        self.when(changed, SELDOM, |this| {
             for (&bit, (_, watched)) in &watched {
                 let gone = changed & !has_bit(&alive, bit);
                 match *watched {
@@ -163,11 +163,8 @@ impl<'b> Lowering<'b> {
                 if let Watched::Host { leaf, status, arguments } = watched {
                     let starting = has_bit(&started, bit) & has_bit(&alive, bit);
                     status.assign(starting, HostLeaf::OPEN);
-                    this.emit(
-                        Site::HostStart(*leaf),
-                        starting,
-                        &Vec::from_iter(arguments.iter().map(|cell| cell.get())),
-                    );
+                    let arguments = Vec::from_iter(arguments.iter().map(|cell| cell.get()));
+                    this.emit(Site::HostStart(*leaf), starting, &arguments);
                 }
             }
         });
