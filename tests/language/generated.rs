@@ -6,12 +6,14 @@ mod stage;
 
 use npcc_core::lower::{Explainer, lower};
 use npcc_core::program::Cadence;
+use npcc_core::vocabulary::{ACTIONS, READS};
 use npcc_runtime::thinking::Verdict;
 use npcc_runtime::{Backend, Behavior, Entity, Event, Loader};
 
 use crate::support::{Sim, checked, compile, module};
 use stage::Stage;
 
+const PROGRAMS: u64 = 24;
 const TICKS: u64 = 30;
 
 /// The seeds of a property test. `NPCC_SEEDS=FROM..TO` tries others.
@@ -21,9 +23,20 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
     from.parse().unwrap()..to.parse().unwrap()
 }
 
+/// A word that is added to the language must be added to the grammar in [`source`] too.
+#[test]
+fn the_programs_use_every_action_and_read() {
+    let text: String = (0..PROGRAMS).map(source::fields).collect();
+    let actions = ACTIONS.iter().map(|action| format!("act.{}", action.name));
+    let reads = READS.iter().map(|read| format!("{}.{}", read.object, read.name));
+    let is_used = |word: &str| text.split(word).skip(1).any(|after| !after.starts_with(char::is_alphabetic));
+    let unused: Vec<String> = actions.chain(reads).filter(|word| !is_used(word)).collect();
+    assert!(unused.is_empty(), "{unused:?}");
+}
+
 #[test]
 fn back_ends_and_thread_counts_agree_and_explanations_name_the_real_winner() {
-    for seed in seeds(24) {
+    for seed in seeds(PROGRAMS) {
         let source = module(&source::fields(seed));
         let model = checked(&source);
         for cadence in [Cadence::EveryTick, Cadence::Staggered] {

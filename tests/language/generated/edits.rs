@@ -26,11 +26,28 @@ fn with_additions(fields: &str) -> String {
     additions.into_iter().fold(fields.replace("t.enum(['a', 'b'])", "t.enum(['c', 'b', 'a'], 'a')"), add)
 }
 
-/// What a host can see of each NPC.
+/// What a host can see of each NPC and thing.
 fn appearances(sim: &Sim) -> Vec<String> {
-    let facts = ["n", "m", "i", "heat", "on", "mood", "who", "spot", "total", "open", "alarm", "bossClock"];
+    let facts = [
+        "n",
+        "m",
+        "i",
+        "heat",
+        "on",
+        "mood",
+        "who",
+        "spot",
+        "total",
+        "open",
+        "alarm",
+        "bossClock",
+        "left",
+        "pay",
+        "owner",
+    ];
     let appearance = |npc: npcc_runtime::Npc| {
-        let (rules, facts) = (Slot::ALL.map(|slot| npc.rule(slot)), facts.map(|name| sim.value(npc.entity(), name)));
+        let value = |name| sim.fact(npc.npc_type(), name).ok().map(|field| npc.get(field).unwrap());
+        let (rules, facts) = (Slot::ALL.map(|slot| npc.rule(slot)), facts.map(value));
         format!("{:?}", (npc.entity(), npc.pose(), rules, npc.path(), npc.anim(), facts))
     };
     sim.npcs().map(appearance).collect()

@@ -45,8 +45,8 @@ fn a_patrol_goes_as_near_as_it_can_to_an_unreachable_waypoint_and_then_on() {
             for (place, within) in
                 [([0.0, 0.0, 4.6], 1.0), ([6.0, 0.0, 0.0], 0.6), ([6.0, 0.0, 4.6], 1.0), (ORIGIN, 0.6)]
             {
-                rest = &rest
-                    [rest.iter().position(|&pos| gap(pos, place) <= within).unwrap_or_else(|| panic!("{place:?}"))..];
+                let reached = rest.iter().position(|&pos| gap(pos, place) <= within);
+                rest = &rest[reached.unwrap_or_else(|| panic!("never reached {place:?}"))..];
             }
         });
     }
