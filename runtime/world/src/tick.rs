@@ -24,12 +24,13 @@ pub(crate) mod state;
 mod uniforms;
 mod workers;
 
+use npcc_nav::FloatMode;
+
 use crate::movement::controllers::Controller;
 use crate::movement::navigation::{Askers, RouteService};
 use crate::senses::{Ray, Scene, SensedType};
 use crate::society::groups::{GroupContext, Groups};
 use crate::society::signals;
-use npcc_nav::FloatMode;
 use outbox::Outbox;
 use profile::Phase;
 use simulation::{Globals, Simulation};
@@ -79,7 +80,7 @@ impl Simulation {
         for (outboxes, population) in self.outboxes.iter_mut().zip(&self.populations) {
             outboxes.resize_with(population.batches.len(), Outbox::default);
         }
-        let npcs = self.npc_count();
+        let npcs = self.row_count();
         let layouts = self.globals.types.iter().map(|entry| &entry.archetype.layout);
         self.globals.routes.sweep(npcs, layouts.zip(&mut self.populations));
         if !std::mem::replace(&mut self.caches.knows_waiting_events, true) {

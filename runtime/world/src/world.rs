@@ -90,7 +90,7 @@ impl World {
     /// How many NPCs and things there are.
     pub fn len(&self) -> usize {
         let directory = &self.simulation.globals.directory;
-        self.simulation.npc_count()
+        self.simulation.row_count()
             - self.players().filter(|&player| directory.location(player.reference as u32).is_some()).count()
     }
 

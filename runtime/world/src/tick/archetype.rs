@@ -39,7 +39,7 @@ pub(crate) struct Archetype {
     pub busy_pieces: Vec<i64>,
     /// In a staggered type, the mask of lanes that think. Whatever wakes an NPC sets its lane.
     pub think: Option<Column>,
-    /// It is a thing that only the host can change, and whose `gone` reads nothing else.
+    /// It is a thing that only the host can change, and whose `gone` reads only its own facts and props.
     pub is_inert: bool,
     pub groups: Option<GroupColumns>,
     pub incoming: IncomingColumns,

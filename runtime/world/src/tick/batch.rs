@@ -1,6 +1,7 @@
 //! What a tick does to one batch, on whichever thread takes it.
 
 use npcc_core::lane::{Call, Records, Walls};
+use npcc_core::model::Point;
 use npcc_core::program::body;
 
 use super::archetype::Archetype;
@@ -15,9 +16,11 @@ use crate::society::mail::MailContext;
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::population::flags;
-use npcc_core::model::Point;
 
-/// One batch, with all that its features are handed from.
+/// In a staggered type, NPCs take their turns to think in blocks of this many ids.
+const IDS_PER_TURN: u32 = 64;
+
+/// One batch, with the parts of the world from which its features get their contexts.
 pub(super) struct BatchJob<'a> {
     pub globals: &'a Globals,
     pub entry: &'a TypeEntry,
@@ -154,20 +157,45 @@ impl<'a> BatchJob<'a> {
         let batch = &mut self.batch;
         let Some(think) = batch.think else { return };
         let every = u64::from(self.globals.state.types[batch.ty].think_every);
-        // Ids rise along a batch, so the division is made once for each block of 64.
-        let mut block = (u32::MAX, false);
+        // Ids rise along a batch, so the division is made once for each block.
+        let (mut block, mut has_turn) = (u32::MAX, false);
         for lane in 0..batch.lanes {
-            let index = batch.state.word(body::ID, lane) / 64;
-            if index != block.0 {
-                block = (index, (batch.tick + u64::from(index)).is_multiple_of(every));
+            let index = batch.state.word(body::ID, lane) / IDS_PER_TURN;
+            if index != block {
+                (block, has_turn) = (index, (batch.tick + u64::from(index)).is_multiple_of(every));
             }
             let fresh = batch.state.word(body::FLAGS, lane) & flags::FRESH != 0;
-            batch.scratch.set_word(think, lane, mask(batch.is_awake(lane) && (block.1 || fresh)));
+            batch.scratch.set_word(think, lane, mask(batch.is_awake(lane) && (has_turn || fresh)));
         }
     }
 
     /// Turns the kernel's intent into movement.
     fn act(&mut self) {
+        let archetype = self.archetype;
+        archetype.queries.note_waiting(&self.batch, &mut self.requests.queries);
+        if archetype.model().movement.is_fixed {
+            self.turn_in_place();
+        } else {
+            self.walk();
+        }
+        archetype.senses.note_movement(&mut self.batch);
+        if let Some(animation) = &archetype.animation {
+            animation.pick(&mut self.batch, archetype.motion.want);
+        }
+    }
+
+    fn turn_in_place(&mut self) {
+        let (archetype, batch) = (self.archetype, &mut self.batch);
+        fixed::hold_still(batch);
+        archetype.motion.want(batch);
+        if let Some(avoidance) = &archetype.avoidance {
+            avoidance.steer(batch, &self.globals.layers, &mut self.buffers.packing);
+        }
+        archetype.motion.advance(batch);
+        fixed::report(batch, archetype.program());
+    }
+
+    fn walk(&mut self) {
         let (globals, archetype, batch) = (self.globals, self.archetype, &mut self.batch);
         let context = NavigationContext {
             level: globals.level.as_ref(),
@@ -175,38 +203,20 @@ impl<'a> BatchJob<'a> {
             roster: &globals.state.roster,
             seed: globals.state.seed,
         };
-        archetype.queries.note_waiting(batch, &mut self.requests.queries);
-        if archetype.model().movement.is_fixed {
-            fixed::hold_still(batch);
-            archetype.motion.want(batch);
-            archetype
-                .avoidance
-                .iter()
-                .for_each(|avoidance| avoidance.steer(batch, &globals.layers, &mut self.buffers.packing));
-            archetype.motion.advance(batch);
-            fixed::report(batch, archetype.program());
-        } else {
-            archetype.hover.inspect(|hover| hover.set_down(batch));
-            archetype.navigation.steer(batch, &context, &mut self.buffers.search, &mut self.requests.routes);
-            archetype.areas.iter().for_each(|areas| areas.pace(batch));
-            archetype.motion.want(batch);
-            archetype
-                .controller
-                .iter()
-                .for_each(|controller| controller.steer(batch, &self.entry.flock, &globals.routes));
-            archetype
-                .avoidance
-                .iter()
-                .for_each(|avoidance| avoidance.steer(batch, &globals.layers, &mut self.buffers.packing));
-            archetype.motion.advance(batch);
-            archetype.navigation.collide(batch, &context);
-            archetype.avoidance.iter().for_each(|avoidance| avoidance.report(batch));
-            archetype.hover.inspect(|hover| hover.lift(batch));
+        archetype.hover.inspect(|hover| hover.set_down(batch));
+        archetype.navigation.steer(batch, &context, &mut self.buffers.search, &mut self.requests.routes);
+        archetype.areas.iter().for_each(|areas| areas.pace(batch));
+        archetype.motion.want(batch);
+        if let Some(controller) = &archetype.controller {
+            controller.steer(batch, &self.entry.flock, &globals.routes);
         }
-        archetype.senses.note_movement(batch);
-        if let Some(animation) = &archetype.animation {
-            animation.pick(batch, archetype.motion.want);
+        if let Some(avoidance) = &archetype.avoidance {
+            avoidance.steer(batch, &globals.layers, &mut self.buffers.packing);
         }
+        archetype.motion.advance(batch);
+        archetype.navigation.collide(batch, &context);
+        archetype.avoidance.iter().for_each(|avoidance| avoidance.report(batch));
+        archetype.hover.inspect(|hover| hover.lift(batch));
     }
 }
 

@@ -47,14 +47,15 @@ impl Simulation {
     fn apply_effect(&mut self, Location { ty, row }: Location, effect: Effect, payloads: &[u32]) {
         let (state, entry) = (&mut self.globals.state, &self.globals.types[ty]);
         let (archetype, (columns, lane)) = (&*entry.archetype, self.populations[ty].row_mut(row));
-        let by = entity_in(columns, lane);
+        let (by, from) = (entity_in(columns, lane), Member { ty, factions: &entry.factions, state: columns, lane });
         match effect {
             Effect::Event(event) => {
-                if let Event::Noise { pos, loudness, kind, .. } = event {
-                    state.noises.push(Noise { pos, loudness, kind, maker: Some(by) });
-                }
-                if let Event::Gone { by } = event {
-                    state.departing.push(by);
+                match event {
+                    Event::Noise { pos, loudness, kind, .. } => {
+                        state.noises.push(Noise { pos, loudness, kind, maker: Some(by) })
+                    }
+                    Event::Gone { .. } => state.departing.push(by),
+                    _ => {}
                 }
                 self.events.push(event);
             }
@@ -62,16 +63,12 @@ impl Simulation {
                 state.custom_events.push(by, &archetype.custom_events[source], arg, target);
             }
             Effect::Signal { signal, pos, radius } => {
-                let from = Member { ty, factions: &entry.factions, state: columns, lane };
                 state.signals.push(archetype.signals.send(signal, from, pos, radius));
             }
             Effect::Send { message, audience, to, pos, radius, words } => {
                 let (directory, payload) = (&self.globals.directory, &payloads[words]);
                 let to = match (audience, directory.entity(to)) {
-                    (Some(audience), _) => {
-                        let from = Member { ty, factions: &entry.factions, state: columns, lane };
-                        Address::Many(archetype.signals.addressees(audience, from))
-                    }
+                    (Some(audience), _) => Address::Many(archetype.signals.addressees(audience, from)),
                     (None, Some(target)) => Address::One(target),
                     (None, None) => return,
                 };

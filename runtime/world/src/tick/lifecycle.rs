@@ -1,6 +1,5 @@
 //! An NPC's row from spawning to removal, and what the NPC holds outside it.
 
-use npcc_core::lane::BATCH;
 use npcc_core::model::PropKind;
 use npcc_core::program::body;
 
@@ -99,7 +98,8 @@ impl Simulation {
     fn list_npcs(&mut self, ty: usize) {
         let population = &self.populations[ty];
         for row in population.rows_with(flags::LIVE) {
-            self.globals.directory.list(entity_in(population.row(row).0, row % BATCH), Location { ty, row });
+            let (state, lane) = population.row(row);
+            self.globals.directory.list(entity_in(state, lane), Location { ty, row });
         }
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Ranking {
 }
 
 impl Ranking {
-    /// Finds where the first `limit` end.
+    /// Finds the rank of the nearest NPC that is not among the nearest `limit`.
     pub fn sift<'p>(
         &mut self,
         npcs: impl Iterator<Item = (usize, &'p Population)> + Clone,
@@ -65,6 +65,7 @@ impl Ranking {
         }
         self.first_out = (self.eligible.len() > limit).then(|| *self.eligible.select_nth_unstable(limit).1);
         if let Some((squared, _)) = self.first_out.filter(|_| !players.is_empty()) {
+            // The slack lets the next tick find enough at its first try, though NPCs have moved.
             self.radius = f32::from_bits(squared).sqrt() * 1.1 + 0.1;
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use npcc_core::lane::{Record, Records};
-use npcc_core::model::Slot;
+use npcc_core::model::{MessageId, Point, Slot};
 use npcc_core::program::{Site, body, sightline};
 
 use super::batch::BatchJob;
@@ -47,31 +47,12 @@ impl BatchJob<'_> {
             Site::Forget => return archetype.senses.forget(batch, lane),
             Site::QueryAsk(query) => return archetype.queries.ask(batch, &self.globals.headings, query, record),
             Site::Probe(_) => return,
-            Site::Attack { line_of_sight, message } => {
-                let (victim, needs_sight) = (record.word(0), record.word(1) != 0);
-                if self.globals.level.as_ref().is_some_and(|level| {
-                    let [eye, chest] =
-                        archetype.senses.strike_ray(batch.state, lane, self.globals.poses.pose(victim).pos);
-                    needs_sight && !level.line_of_sight(eye, chest) || line_of_sight && level.wall_between(eye, chest)
-                }) {
-                    return;
-                }
-                let strike = Event::Attack { by: entity_in(batch.state, lane), target: directory.entity(victim) };
-                let Some(message) = message else { return batch.effects.push(lane, Effect::Event(strike)) };
-                batch.effects.push(lane, Effect::Event(strike));
-                let (pos, words) =
-                    (batch.state.point(body::POS, lane), keep_payload(record, &mut self.requests.payloads));
-                Effect::Send { message, audience: None, to: victim, pos, radius: f32::MAX, words }
-            }
+            Site::Attack { line_of_sight, message } => return self.strike(record, line_of_sight, message),
             Site::Sightline(column) => {
-                let [eye, chest] =
-                    archetype.senses.strike_ray(batch.state, lane, self.globals.poses.pose(record.word(0)).pos);
+                let [eye, chest] = self.strike_ray(lane, record.word(0));
                 let is_clear = self.globals.level.as_ref().is_none_or(|level| level.line_of_sight(eye, chest));
-                return batch.state.set_word(
-                    column,
-                    lane,
-                    if is_clear { sightline::CLEAR } else { sightline::BLOCKED },
-                );
+                let verdict = if is_clear { sightline::CLEAR } else { sightline::BLOCKED };
+                return self.batch.state.set_word(column, lane, verdict);
             }
             Site::Send(message, audience) => {
                 let (pos, words) =
@@ -101,6 +82,27 @@ impl BatchJob<'_> {
             }
         };
         batch.effects.push(lane, effect);
+    }
+
+    fn strike(&mut self, record: Record<'_>, needs_no_wall: bool, message: Option<MessageId>) {
+        let (lane, victim, needs_sight) = (record.lane, record.word(0), record.word(1) != 0);
+        if let Some(level) = &self.globals.level {
+            let [eye, chest] = self.strike_ray(lane, victim);
+            if needs_sight && !level.line_of_sight(eye, chest) || needs_no_wall && level.wall_between(eye, chest) {
+                return;
+            }
+        }
+        let (batch, target) = (&mut self.batch, self.globals.directory.entity(victim));
+        batch.effects.push(lane, Effect::Event(Event::Attack { by: entity_in(batch.state, lane), target }));
+        if let Some(message) = message {
+            let (pos, words) = (batch.state.point(body::POS, lane), keep_payload(record, &mut self.requests.payloads));
+            let send = Effect::Send { message, audience: None, to: victim, pos, radius: f32::MAX, words };
+            batch.effects.push(lane, send);
+        }
+    }
+
+    fn strike_ray(&self, lane: usize, victim: u32) -> [Point; 2] {
+        self.archetype.senses.strike_ray(self.batch.state, lane, self.globals.poses.pose(victim).pos)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use npcc_core::lane::{Cells, TABLES};
+use npcc_core::model;
 use npcc_nav::Level;
 
 use super::archetype::Archetype;
@@ -33,7 +34,6 @@ use crate::storage::poses::Poses;
 use crate::storage::route_props::RouteProps;
 use crate::storage::simd::SimdLevel;
 use crate::values::{Error, Event, Ignored, NpcType, Result};
-use npcc_core::model;
 
 pub(crate) struct Simulation {
     pub globals: Globals,
@@ -101,8 +101,9 @@ pub(crate) struct TypeEntry {
     pub(super) uniforms: Uniforms,
     /// Empty unless it flocks.
     pub(super) flock: NeighbourIndex,
-    /// Whether any of its entities has come or been written since the last tick, and whether this tick passes it over.
+    /// Whether any of its entities has come or been written since the last tick.
     pub(super) is_touched: bool,
+    /// Whether this tick passes it over.
     pub(super) rests: bool,
 }
 
@@ -158,7 +159,7 @@ impl Simulation {
     }
 
     /// How many rows are in use: NPCs, things, and players with facts.
-    pub fn npc_count(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         self.count_where(|_| true)
     }
 
@@ -189,9 +190,9 @@ impl Simulation {
         entry.shared = model.facts.iter().map(|fact| state.shared.declare(fact)).collect();
         entry.uniforms.set_constants(&program.constants);
         fields::bind(&mut entry.fields, model, program, entry.archetype.groups.as_ref().map(|groups| groups.group));
+        entry.is_touched = true;
         self.caches.has_relations = false;
         self.caches.publisher.is_current = false;
-        self.globals.types[ty].is_touched = true;
         self.map_level();
     }
 

@@ -6,10 +6,9 @@ use npcc_core::program::Uniform;
 
 use super::simulation::Globals;
 use crate::storage::factions::FactionTable;
-
 use crate::storage::route_props::RouteProps;
 
-/// The fewest words in a table.
+/// A kernel clamps each look-up to a table's last row, so there must be one.
 const MIN_TABLE_WORDS: usize = 4;
 
 #[derive(Default)]

@@ -3,8 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use npcc_core::lane::{BATCH, Records};
-use npcc_nav::FloatMode;
-use npcc_nav::Search;
+use npcc_nav::{FloatMode, Search};
 use rayon::prelude::*;
 
 use super::archetype::Archetype;

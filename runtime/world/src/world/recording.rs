@@ -85,7 +85,7 @@ impl World {
 
 impl Simulation {
     pub(super) fn set_name(&mut self, first: Entity, name: &str, count: Option<u32>) -> Result<()> {
-        let present = self.npc_count() + self.globals.state.roster.players.len();
+        let present = self.row_count() + self.globals.state.roster.players.len();
         let directory = &self.globals.directory;
         // A troop outlives its first member.
         if count.is_none() && !directory.contains(first) {
