@@ -9,13 +9,12 @@ mod claims;
 mod find_report;
 mod finding;
 mod finds;
+mod headings;
 mod patterns;
 mod report;
 mod reservations;
+mod serving;
 mod sites;
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use npcc_core::lane::{BATCH, Cells, Column, Record};
 use npcc_core::model::{Anchor, Filter, Generator, Point, PositionQuery, QueryId, QueryKind, Score, Targets};
@@ -24,49 +23,31 @@ use npcc_nav::Level;
 
 use crate::code::Compiled;
 use crate::storage::batch::Batch;
-use crate::storage::columns::{Columns, Lanes, mask};
-use crate::storage::entities::{Directory, Roster};
+use crate::storage::columns::{Lanes, mask};
+use crate::storage::entities::Directory;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::mobility::Mobility;
-use crate::storage::population::{Population, flags};
+use crate::storage::population::flags;
 use crate::values::Value;
-use answering::{QuerySolver, Request};
+use answering::Request;
 pub use claims::Claim;
 pub(crate) use claims::{ClaimPlanes, GivenUp, Ledger};
 pub(crate) use find_report::FindNotes;
 pub use find_report::{FindCandidate, FindReport, FindVerdict};
-pub(crate) use finding::FindContext;
-use finding::Finder;
+pub(crate) use finding::{FindContext, FindKernel};
 pub(crate) use finds::Claims;
 use finds::PreparedFind;
+pub(crate) use headings::Headings;
 pub use report::{QueryCandidate, QueryReport};
-use reservations::Reservations;
+pub(crate) use serving::{QueryCache, QueryOutbox};
 pub(crate) use sites::Sites;
 
-/// Never changes a result.
-#[derive(Default)]
-pub(crate) struct QueryCache {
-    /// For each batch and query, its oldest waiting request: the greatest is served first.
-    turns: BinaryHeap<(u32, Reverse<QueryId>, Reverse<usize>)>,
-    reservations: Reservations,
-    solver: QuerySolver,
-    finder: Finder,
-}
-
-/// What a batch with waiting requests leaves for [`Queries::serve`].
-#[derive(Default)]
-pub(crate) struct QueryOutbox {
-    /// Each query that has any, with how long the oldest has waited.
-    waiting: Vec<(QueryId, u32)>,
-    /// Where its NPCs stood before they moved.
-    positions: Columns,
-}
-
-impl QueryOutbox {
-    /// The queries that have requests waiting.
-    pub fn waiting(&self) -> impl Iterator<Item = QueryId> {
-        self.waiting.iter().map(|&(query, _)| query)
-    }
+/// What answering reads of the world.
+#[derive(Clone, Copy)]
+pub(crate) struct QueryContext<'a> {
+    pub level: Option<&'a Level>,
+    pub seed: u64,
+    pub tick: u64,
 }
 
 /// One type's queries.
@@ -78,6 +59,7 @@ pub(crate) struct Queries {
     follows_heading_of: Option<Targets>,
 }
 
+/// One query, with the columns of each NPC's request and answer.
 struct Prepared {
     name: String,
     retry: u32,
@@ -121,6 +103,7 @@ impl Queries {
                 }),
                 QueryKind::Find(find) => {
                     let kernel = program.finds[id].clone().zip(compiled.find_codes[id].clone());
+                    let kernel = kernel.map(|(program, code)| FindKernel { program, code });
                     PreparedKind::Find(Box::new(PreparedFind::new(model, find, columns.place, kernel)))
                 }
             };
@@ -143,7 +126,7 @@ impl Queries {
         self.queries.is_empty()
     }
 
-    /// `Site::QueryAsk`. The NPC has not moved yet on this tick.
+    /// Keeps the request in a record of `Site::QueryAsk`. The NPC has not moved yet on this tick.
     pub fn ask(&self, batch: &mut Batch<'_>, headings: &Headings, query: QueryId, record: Record<'_>) {
         let (prepared, lane) = (&self.queries[query], record.lane);
         batch.state.set_word(prepared.asked_at, lane, batch.tick as u32);
@@ -167,15 +150,25 @@ impl Queries {
         }
     }
 
-    /// Between the kernel and movement: notes what is waiting, so that [`Queries::serve`] reads no idle batch.
-    pub fn note_waiting(&self, batch: &Batch<'_>, outbox: &mut QueryOutbox) {
-        let tick = batch.tick as u32;
-        let oldest =
-            |(query, prepared): (_, &Prepared)| Some((query, prepared.oldest(batch.state, batch.lanes, tick)?));
-        outbox.waiting.extend(self.queries.iter().enumerate().filter_map(oldest));
-        if !outbox.waiting.is_empty() {
-            outbox.positions.grow_to(3);
-            outbox.positions.copy_points(0, batch.lanes, batch.state, body::POS);
+    /// The answer that an NPC has to a query.
+    pub fn answer(&self, query: QueryId, state: &[Cells], lane: usize, directory: &Directory) -> Option<Value> {
+        match self.queries[query].kind {
+            PreparedKind::Position(_) => self.queries[query].answer(state, lane).map(Value::Point),
+            PreparedKind::Find(_) => {
+                directory.entity(state.word(self.queries[query].columns.answer, lane)).map(Value::from)
+            }
+        }
+    }
+
+    /// The NPC is leaving, falling asleep or changing type. If it still wants an answer later, it asks anew.
+    pub fn release(&self, state: &mut [Cells], lane: usize) {
+        for prepared @ Prepared { columns, .. } in &self.queries {
+            let of_find =
+                [prepared.find().map(|_| columns.answer), columns.place, columns.look.map(|look| look.pending)];
+            let of_any = [columns.pending, columns.found, columns.served];
+            for column in of_any.into_iter().chain(of_find.into_iter().flatten()) {
+                state.set_word(column, lane, 0);
+            }
         }
     }
 }
@@ -244,137 +237,4 @@ fn bearing(from: Point, to: Point) -> [f32; 2] {
     let [x, z] = [0, 2].map(|axis| f64::from(to[axis]) - f64::from(from[axis]));
     let length = (x * x + z * z).sqrt();
     if length > 0.0 { [(x / length) as f32, (z / length) as f32] } else { [0.0, 1.0] }
-}
-
-/// Where every entity faced before this tick, for the arcs that start from a target's heading.
-#[derive(Default)]
-pub(crate) struct Headings {
-    /// By reference.
-    players: Vec<[f32; 2]>,
-    npcs: Vec<[f32; 2]>,
-}
-
-impl Headings {
-    /// Call before any batch runs, since a worker cannot read another's batch. Each type comes with whether it
-    /// is a thing, which is never a target.
-    pub fn rebuild<'a>(
-        &mut self,
-        types: impl Iterator<Item = (&'a Queries, bool)> + Clone,
-        roster: &Roster,
-        populations: &[Population],
-    ) {
-        let Some(targets) = types
-            .clone()
-            .filter_map(|(queries, _)| queries.follows_heading_of)
-            .max_by_key(|&targets| targets != Targets::Players)
-        else {
-            return;
-        };
-        self.players.resize(roster.player_references.highest as usize + 1, [0.0; 2]);
-        for player in &roster.players {
-            self.players[player.entity.reference.unsigned_abs() as usize] = player.heading;
-        }
-        if targets == Targets::Players {
-            return;
-        }
-        self.npcs.resize(roster.npc_references.highest as usize + 1, [0.0; 2]);
-        for (_, population) in types.zip(populations).filter(|&((_, is_thing), _)| !is_thing) {
-            for (state, lane) in population.rows_with(flags::LIVE).map(|row| population.row(row)) {
-                self.npcs[state.word(body::REFERENCE, lane) as usize] =
-                    [body::HEADING_X, body::HEADING_Z].map(|axis| state.number(axis, lane));
-            }
-        }
-    }
-
-    /// `reference` is of an entity that is present, or 0.
-    fn of(&self, reference: u32) -> Option<[f32; 2]> {
-        let headings = if (reference as i32) < 0 { &self.players } else { &self.npcs };
-        headings.get((reference as i32).unsigned_abs() as usize).copied().filter(|_| reference != 0)
-    }
-}
-
-/// What answering reads of the world.
-#[derive(Clone, Copy)]
-pub(crate) struct QueryContext<'a> {
-    pub level: Option<&'a Level>,
-    pub seed: u64,
-    pub tick: u64,
-}
-
-impl Queries {
-    /// Answers requests until the type's budget is spent: the oldest first, then by query, then in spawn order. Call after
-    /// all batches have run.
-    pub fn serve(
-        &self,
-        (context, finds): (QueryContext<'_>, FindContext<'_>),
-        population: &mut Population,
-        outboxes: &mut [impl AsMut<QueryOutbox>],
-        claims: &mut Claims<'_>,
-        cache: &mut QueryCache,
-    ) {
-        let QueryCache { turns, reservations, solver, finder } = cache;
-        let (tick, mut budget) = (context.tick as u32, self.budget);
-        turns.clear();
-        for (index, outbox) in outboxes.iter_mut().enumerate() {
-            turns.extend(
-                outbox.as_mut().waiting.drain(..).map(|(query, waited)| (waited, Reverse(query), Reverse(index))),
-            );
-        }
-        if !turns.is_empty() {
-            reservations.gather(self, population, tick);
-        }
-        while let Some((waited, Reverse(query), Reverse(index))) = turns.pop() {
-            let (prepared, lanes) = (&self.queries[query], population.lanes(index));
-            for lane in 0..lanes {
-                let (batch, row) = (&population.batches[index], index * BATCH + lane);
-                if prepared.waited(&batch.state, lane, tick) != waited {
-                    continue;
-                }
-                let Some(left) = budget.checked_sub(1) else { return };
-                budget = left;
-                let Some(position) = prepared.position() else {
-                    self.serve_find((context, finds), query, population.row_mut(row), claims, finder);
-                    continue;
-                };
-                let request = prepared.request(
-                    position,
-                    &batch.state,
-                    row,
-                    outboxes[index].as_mut().positions.point(0, lane),
-                    tick,
-                );
-                let walkable = context.level.map(|level| self.mobility.walkable_for(level, &batch.state, lane));
-                let answer = solver.answer(context, walkable, (query, position), &request, reservations);
-                let state = population.row_mut(row).0;
-                reservations.replace(&position.model, query, row, prepared.answer(state, lane), answer);
-                prepared.mark_served(state, lane, tick, answer.is_some());
-                state.set_point(prepared.columns.answer, lane, answer.unwrap_or_default());
-            }
-            let next = prepared.oldest(&population.batches[index].state, lanes, tick);
-            turns.extend(next.map(|waited| (waited, Reverse(query), Reverse(index))));
-        }
-    }
-
-    /// The answer that an NPC has to a query.
-    pub fn answer(&self, query: QueryId, state: &[Cells], lane: usize, directory: &Directory) -> Option<Value> {
-        match self.queries[query].kind {
-            PreparedKind::Position(_) => self.queries[query].answer(state, lane).map(Value::Point),
-            PreparedKind::Find(_) => {
-                directory.entity(state.word(self.queries[query].columns.answer, lane)).map(Value::from)
-            }
-        }
-    }
-
-    /// The NPC is leaving, falling asleep or changing type. If it still wants an answer later, it asks anew.
-    pub fn release(&self, state: &mut [Cells], lane: usize) {
-        for prepared @ Prepared { columns, .. } in &self.queries {
-            let of_find =
-                [prepared.find().map(|_| columns.answer), columns.place, columns.look.map(|look| look.pending)];
-            for column in
-                [columns.pending, columns.found, columns.served].into_iter().chain(of_find.into_iter().flatten())
-            {
-                state.set_word(column, lane, 0);
-            }
-        }
-    }
 }

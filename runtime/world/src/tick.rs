@@ -31,6 +31,7 @@ use crate::movement::navigation::{Askers, RouteService};
 use crate::senses::{Ray, Scene, SensedType};
 use crate::society::groups::{GroupContext, Groups};
 use crate::society::signals;
+use explain::Watch;
 use outbox::Outbox;
 use profile::Phase;
 use simulation::{Globals, Simulation};
@@ -74,6 +75,7 @@ impl Simulation {
     fn prepare(&mut self) {
         self.events.clear();
         self.ignored.clear();
+        self.globals.watch.iter().for_each(Watch::before_tick);
         self.announce_doors();
         self.remove_departed();
         self.compact();

@@ -1,6 +1,6 @@
 //! What an explanation says of finds, messages and `update`.
 
-use npcc_runtime::{Backend, FindVerdict};
+use npcc_runtime::{Backend, Checkpoint, FindVerdict};
 
 use super::{TREE, asker};
 use crate::support::{ORIGIN, Sim};
@@ -47,4 +47,25 @@ fn a_thing_explains_its_messages_its_update_and_gone() {
         ["fact.left is 10", "event.sum(chop).amount is 4"]
     );
     assert_eq!(explanation.thinking.gone.unwrap().clauses[0].text, "fact.left 6 is not <= 0");
+}
+
+#[test]
+fn an_explanation_keeps_nothing_from_an_earlier_tick() {
+    let mut sim = Sim::new(Backend::Interpreter);
+    let (npc, corpse) = (sim.one("senses: { sight: {} }"), sim.define_thing(TREE));
+    sim.player([0.0, 0.0, 3.0]);
+    sim.watch(Some(npc)).unwrap();
+    let mut start = Checkpoint::default();
+    sim.checkpoint(&mut start);
+    sim.tick();
+    assert_eq!(sim.explanation().unwrap().sight.targets.len(), 1);
+
+    sim.change_type(npc, corpse).unwrap();
+    sim.tick();
+    assert_eq!(sim.explanation().unwrap().sight.targets, []);
+
+    sim.roll_back(&start).unwrap();
+    sim.set_asleep(npc, true).unwrap();
+    sim.run(2);
+    assert!(sim.explanation().is_none());
 }

@@ -60,9 +60,11 @@ impl Claim {
 #[derive(Clone)]
 pub(crate) struct ClaimPlanes {
     pub name: Arc<str>,
-    /// An entity's latest hold, counting from 1.
+    /// The head of an entity's list of holds: an index that counts from 1, or 0.
     pub latest: usize,
+    /// How many hold a place on it.
     pub count: usize,
+    /// The holder of its lowest place.
     pub claimed_by: usize,
 }
 

@@ -5,7 +5,7 @@ use npcc_core::model::{Behavior, FindFilter, NodeId, Point, QueryId};
 use npcc_core::program::find;
 
 use super::claims::Status;
-use super::finding::{FindRequest, Finder, Weighed};
+use super::finding::{FindRequest, Finder, NO_INNER_BOUND, Weighed};
 use crate::storage::columns::Lanes;
 use crate::values::Entity;
 
@@ -21,13 +21,13 @@ pub struct FindReport {
     pub name: String,
     /// The name of the trait that it seeks.
     pub sought: String,
-    /// Whether the NPC is asking it, and whether that request is waiting to be served.
+    /// Whether the NPC is asking it.
     pub asked: bool,
-    #[allow(missing_docs, reason = "it is covered above")]
+    /// Whether its request is waiting to be served.
     pub pending: bool,
     /// The entity that it was last given, which need not be the best now.
     pub answer: Option<Entity>,
-    /// The number of the place that it holds.
+    /// The number of the place that it holds, from 0.
     pub place: Option<u32>,
     /// How many entities with the trait are in range.
     pub in_range: usize,
@@ -43,7 +43,7 @@ pub struct FindCandidate {
     pub entity: Entity,
     /// Where it was at the start of the tick.
     pub pos: Point,
-    /// None if it failed `where`. Without a `score`, it is minus the distance.
+    /// None if it failed `where`. Without a `score`, it is minus the distance in metres.
     pub score: Option<f32>,
     /// How it fared.
     pub verdict: FindVerdict,
@@ -97,11 +97,11 @@ impl FindNotes {
     pub(super) fn weigh(&mut self, request: &FindRequest<'_>) {
         let (mut finder, mut passed, mut refused) = (Finder::default(), Vec::new(), Vec::new());
         let pos = |entity: Entity| request.poses.pose(entity.reference as u32).pos;
-        let parts = request.kernel.map_or(&[][..], |(program, _)| &program.clauses);
-        finder.weigh(request, [-1.0, request.find.within * request.find.within], &mut |scratch, lanes| {
-            for (lane, weighed) in (0..lanes).map(|lane| (lane, Weighed::in_lane(scratch, lane))) {
-                if request.is_asker(weighed.entity) {
-                } else if weighed.score == find::REFUSED {
+        let parts = request.kernel.map_or(&[][..], |kernel| &kernel.program.clauses);
+        finder.weigh(request, [NO_INNER_BOUND, request.find.within * request.find.within], &mut |scratch, lanes| {
+            let candidates = (0..lanes).map(|lane| (lane, Weighed::in_lane(scratch, lane)));
+            for (lane, weighed) in candidates.filter(|(_, weighed)| !request.is_asker(weighed.entity)) {
+                if weighed.score == find::REFUSED {
                     let bits = Vec::from_iter(parts.iter().map(|&(node, column)| (node, scratch.word(column, lane))));
                     let score = -npcc_core::math::ground_distance(request.center, pos(weighed.entity));
                     refused.push((Weighed { score, ..weighed }, bits));

@@ -22,6 +22,9 @@ use crate::values::Entity;
 /// A search for the nearest starts with the ground that should hold about this many.
 const FIRST_RING_HOLDS: f32 = 8.0;
 
+/// A bound on squared distances that every candidate is above.
+pub(super) const NO_INNER_BOUND: f32 = -1.0;
+
 /// Whether the NPC in a lane would see an entity at a position.
 pub(crate) type Sees<'a> = &'a dyn Fn(&[Cells], usize, Entity, Point) -> bool;
 
@@ -31,9 +34,15 @@ pub(crate) struct FindContext<'a> {
     pub simd: SimdLevel,
     pub sites: &'a Sites,
     pub uniforms: &'a [u32],
-    /// Those of the type's kernels. That of entities is left out, since each grant changes it.
+    /// The tables of the type's kernels, less the table of entities, which each granted claim changes.
     pub tables: [&'a [u32]; TABLES],
     pub sees: Sees<'a>,
+}
+
+/// The kernel that weighs a find's candidates.
+pub(crate) struct FindKernel {
+    pub program: FindProgram,
+    pub code: Code,
 }
 
 /// One NPC's request, with all that answering it reads.
@@ -44,7 +53,7 @@ pub(super) struct FindRequest<'a> {
     pub ledger: &'a Ledger,
     pub find: &'a Find,
     pub sought: &'a str,
-    pub kernel: Option<(&'a FindProgram, &'a Code)>,
+    pub kernel: Option<&'a FindKernel>,
     pub mobility: &'a Mobility,
     pub state: &'a [Cells],
     pub lane: usize,
@@ -113,7 +122,7 @@ impl Finder {
         let find = request.find;
         let mut tries = if find.filters.is_empty() { 1 } else { find.tries as usize };
         let (mut outer, farthest) = first_ring(request);
-        let (mut inner, mut shortlist) = (-1.0, std::mem::take(&mut self.shortlist));
+        let (mut inner, mut shortlist) = (NO_INNER_BOUND, std::mem::take(&mut self.shortlist));
         let answer = loop {
             shortlist.clear();
             self.weigh(request, [inner, outer], &mut |scratch, lanes| {
@@ -133,13 +142,14 @@ impl Finder {
     /// The first filter that refuses an entity, the cheaper being tried first.
     pub fn objection(&mut self, request: &FindRequest<'_>, entity: Entity) -> Option<FindFilter> {
         let &FindRequest { find, state, lane, level, .. } = request;
-        let mut filters = find.filters.iter().copied();
-        filters.clone().next()?;
+        if find.filters.is_empty() {
+            return None;
+        }
         let (from, to) = (state.point(body::POS, lane), request.poses.pose(entity.reference as u32).pos);
         if find.filters.contains(&FindFilter::Seen) && !(request.context.sees)(state, lane, entity, to) {
             return Some(FindFilter::Seen);
         }
-        filters.find(|&filter| match (filter, level) {
+        find.filters.iter().copied().find(|&filter| match (filter, level) {
             (FindFilter::Seen, _) => false,
             (FindFilter::Reachable(most), _) if ground_distance(from, to) - find.reach > most => true,
             (FindFilter::Reachable(_), None) => false,
@@ -155,16 +165,16 @@ impl Finder {
     pub fn weigh(&mut self, request: &FindRequest<'_>, ring: [f32; 2], visit: &mut dyn FnMut(&[Cells], usize)) {
         let (context, state, lane) = (&request.context, request.state, request.lane);
         let Self { scratch, uniforms, records, .. } = self;
-        scratch.grow_to(request.kernel.map_or(find::COLUMNS, |(program, _)| program.kernel.scratch_columns) as usize);
+        scratch.grow_to(request.kernel.map_or(find::COLUMNS, |it| it.program.kernel.scratch_columns) as usize);
         uniforms.clear();
-        uniforms.extend(request.kernel.iter().flat_map(|(program, _)| &program.uniforms).map(|source| match *source {
+        uniforms.extend(request.kernel.iter().flat_map(|it| &it.program.uniforms).map(|source| match *source {
             Source::Uniform(index) => context.uniforms[index as usize],
             Source::Asker(column) => state.word(column, lane),
         }));
         let mut tables = context.tables;
         tables[Table::Entities as usize] = request.poses.table();
         let mut flush = |scratch: &mut [Cells], lanes: usize| {
-            if let Some((_, code)) = request.kernel {
+            if let Some(FindKernel { code, .. }) = request.kernel {
                 code.run(Call { state: &mut [], scratch, uniforms, tables, walls: None, lanes, records });
             }
             visit(scratch, lanes);
@@ -191,6 +201,7 @@ fn gather<S: Simd>(
     mut lanes: usize,
     flush: &mut dyn FnMut(&mut [Cells], usize),
 ) -> usize {
+    // The square of a tiny distance rounds to 0, which is in a ring of no radius.
     let area = Area::around([x, z], outer.sqrt() + 1e-18);
     if grid.len() >= prefetch::FROM_NPCS {
         grid.prefetch(area);
@@ -266,6 +277,7 @@ fn first_ring(request: &FindRequest<'_>) -> (f32, f32) {
     let grids = request.context.sites.grids(request.sought);
     let Area { min, max } = grids.clone().fold(Area::EMPTY, |bounds, grid| bounds.union(grid.bounds()));
     let [across, along] = [greater(x - min[0], max[0] - x), greater(z - min[1], max[1] - z)];
+    // The margin keeps rounding from losing a candidate in the farthest corner.
     let farthest = within.min((across * across + along * along) * 1.001);
     let [across, along] = [greater(min[0] - x, x - max[0]).max(0.0), greater(min[1] - z, z - max[1]).max(0.0)];
     let room = grids.map(SiteGrid::room).filter(|&room| room > 0.0).fold(f32::INFINITY, f32::min);

@@ -5,13 +5,11 @@ use std::sync::Arc;
 use npcc_core::lane::{Cells, Column};
 use npcc_core::model::{Behavior, Find, QueryId};
 use npcc_core::program::body;
-use npcc_core::program::find::FindProgram;
 
 use super::claims::{Applicant, Claim, GivenUp, Ledger};
 use super::find_report::{FindNotes, FindReport};
-use super::finding::{FindContext, FindRequest, Finder};
+use super::finding::{FindContext, FindKernel, FindRequest, Finder};
 use super::{Prepared, Queries, QueryContext};
-use crate::code::Code;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::entities::{Directory, entity_in};
 use crate::storage::population::{Population, flags};
@@ -21,7 +19,7 @@ use crate::values::Entity;
 pub(super) struct PreparedFind {
     pub model: Find,
     pub sought: String,
-    kernel: Option<(FindProgram, Code)>,
+    kernel: Option<FindKernel>,
     /// The claim's name, and the column of its place.
     claim: Option<(Arc<str>, Column)>,
 }
@@ -35,7 +33,7 @@ pub(crate) struct Claims<'a> {
 }
 
 impl PreparedFind {
-    pub fn new(model: &Behavior, find: &Find, place: Option<Column>, kernel: Option<(FindProgram, Code)>) -> Self {
+    pub fn new(model: &Behavior, find: &Find, place: Option<Column>, kernel: Option<FindKernel>) -> Self {
         let claim = find.claim.map(|claim| model.claims[claim.name].as_str().into()).zip(place);
         Self { model: find.clone(), sought: model.traits[find.sought].name.clone(), kernel, claim }
     }
@@ -89,9 +87,8 @@ impl Queries {
             };
             for (index, batch) in population.batches.iter().enumerate() {
                 let state = &*batch.state;
-                for (lane, &target) in
-                    state.words(prepared.columns.answer)[..population.lanes(index)].iter().enumerate()
-                {
+                let answers = &state.words(prepared.columns.answer)[..population.lanes(index)];
+                for (lane, &target) in answers.iter().enumerate() {
                     if directory.if_present(target) != 0 && state.word(body::FLAGS, lane) & flags::LIVE != 0 {
                         let applicant = Applicant { name, holder: entity_in(state, lane), query };
                         ledger.enter(applicant, target, state.number(place, lane) as u32, find.has_both(), poses);
@@ -101,7 +98,7 @@ impl Queries {
         }
     }
 
-    /// `Site::Release`.
+    /// Ends the claim that a holder's find has on `target`.
     pub fn release_claim(&self, query: QueryId, holder: Entity, target: u32, tick: u64, claims: &mut Claims<'_>) {
         let applicant = self.queries[query].find().and_then(|find| find.applicant(query, holder, claims.ledger));
         if let Some((applicant, target)) = applicant.zip(claims.directory.entity(target)) {
@@ -109,7 +106,7 @@ impl Queries {
         }
     }
 
-    /// Answers a lane's request, or its look.
+    /// Answers a lane's request, and its *look*, which asks only whether there would be an answer and takes no place.
     pub(super) fn serve_find(
         &self,
         (context, finds): (QueryContext<'_>, FindContext<'_>),
@@ -157,7 +154,7 @@ impl Queries {
             ledger,
             find: &find.model,
             sought: &find.sought,
-            kernel: find.kernel.as_ref().map(|(program, code)| (program, code)),
+            kernel: find.kernel.as_ref(),
             mobility: &self.mobility,
             state,
             lane,
@@ -172,7 +169,7 @@ impl Queries {
         &self,
         contexts: (QueryContext<'_>, FindContext<'_>),
         (state, lane): (&[Cells], usize),
-        kernels: &[Option<(FindProgram, Code)>],
+        kernels: &[Option<FindKernel>],
         claims: &Claims<'_>,
     ) -> Vec<FindNotes> {
         let notes = |(query, prepared, find): (QueryId, &Prepared, &PreparedFind)| {
@@ -193,7 +190,7 @@ impl Queries {
             if pending || served || prepared.columns.look.is_some() {
                 let mut request =
                     self.find_request(contexts, (query, find), (state, lane), claims.ledger, claims.poses);
-                request.kernel = kernels[query].as_ref().map(|(program, code)| (program, code));
+                request.kernel = kernels[query].as_ref();
                 notes.weigh(&request);
             }
             notes

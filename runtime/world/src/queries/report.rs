@@ -20,7 +20,7 @@ pub struct QueryReport {
     pub pending: bool,
     /// The point that it was last given.
     pub answer: Option<Point>,
-    /// The radius that it holds around its answer.
+    /// The radius in metres that it holds around its answer.
     pub reserved: Option<f32>,
     /// In the order that they were generated.
     pub candidates: Vec<QueryCandidate>,
@@ -53,13 +53,8 @@ impl Queries {
                 continue;
             }
             let (answer, served_at) = (prepared.answer(state, lane), state.word(columns.served_at, lane));
-            let request = prepared.request(
-                position,
-                state,
-                row,
-                state.point(body::POS, lane),
-                if pending { now } else { served_at },
-            );
+            let tick = if pending { now } else { served_at };
+            let request = prepared.request(position, state, row, state.point(body::POS, lane), tick);
             let walkable = context.level.map(|level| self.mobility.walkable_for(level, state, lane));
             solver.answer(context, walkable, (id, position), &request, &reservations);
             let reserve = query.reserve.filter(|reserve| answer.is_some() && now.wrapping_sub(served_at) < reserve.ttl);

@@ -73,8 +73,7 @@ impl Reservations {
         old: Option<Point>,
         new: Option<Point>,
     ) {
-        let reserve = model.reserve.filter(|_| self.reach.is_some());
-        let Some(reserve) = reserve else { return };
+        let Some(reserve) = model.reserve.filter(|_| self.reach.is_some()) else { return };
         let is_own = |&reservation: &usize| {
             (self.reservations[reservation].row, self.reservations[reservation].query) == (row, query)
         };

@@ -17,8 +17,9 @@ pub(super) const Y: usize = 3;
 pub(super) const REFERENCE: usize = 4;
 pub(super) type SiteGrid = Grid<5>;
 
-/// The slots of entities that are in no settled grid.
+/// The slot of an entity that is in no grid.
 const NOWHERE: u32 = u32::MAX;
+/// The slot of one that belongs in its type's small grid.
 const RECENT: u32 = u32::MAX - 1;
 
 #[derive(Default)]
@@ -84,6 +85,7 @@ impl Sites {
             *slot = NOWHERE;
         }
         sites.is_recent_built &= id.is_none() && !was_recent;
+        // Building anew pays once the small grid has a 64th as many as the settled one, or an eighth are struck out.
         sites.is_built &= sites.moved.len() + sites.struck_out / 8 <= 64 + grid.len() / 64;
     }
 
@@ -108,11 +110,9 @@ impl Sites {
                 sites.moved.sort_unstable();
                 sites.moved.dedup();
                 sites.recent.clear();
-                sites
-                    .moved
-                    .iter()
-                    .filter_map(|&it| row_of(it))
-                    .for_each(|row| push(&mut sites.recent, population.row(row)));
+                for row in sites.moved.iter().copied().filter_map(row_of) {
+                    push(&mut sites.recent, population.row(row));
+                }
                 sites.recent.sort();
             }
         }

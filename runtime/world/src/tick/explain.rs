@@ -10,14 +10,13 @@ use npcc_core::lower::Explainer;
 use npcc_core::lower::explain::Thinking;
 use npcc_core::model::Point;
 use npcc_core::program::Cadence;
-use npcc_core::program::find::FindProgram;
 use npcc_core::program::intent::{self, Mode};
 use serde::Serialize;
 
 use super::archetype::Archetype;
 use super::batch::BatchJob;
 use crate::code::{Backend, Code, Loader};
-use crate::queries::{FindNotes, FindReport};
+use crate::queries::{FindKernel, FindNotes, FindReport};
 use crate::senses::SightReport;
 use crate::society::mail::Received;
 use crate::storage::columns::{Columns, Lanes};
@@ -51,13 +50,21 @@ pub(crate) struct Watch {
 
 #[derive(Default)]
 struct Notes {
+    /// The rest is of one tick, but this is kept, since it is slow to make.
     probed: Option<Probed>,
     sight: SightReport,
-    records: Records,
-    finds: Vec<FindNotes>,
     messages: Vec<Received>,
-    /// The tick of the records, the NPC's lane in them, and its target.
-    taken: Option<(u64, usize, Option<Point>)>,
+    decided: Option<Decided>,
+    finds: Vec<FindNotes>,
+}
+
+/// What the kernel with probes left.
+struct Decided {
+    tick: u64,
+    records: Records,
+    /// The NPC's lane in the records.
+    lane: usize,
+    target: Option<Point>,
 }
 
 struct Probed {
@@ -65,7 +72,7 @@ struct Probed {
     explainer: Explainer,
     code: Code,
     /// By query.
-    finds: Vec<Option<(FindProgram, Code)>>,
+    finds: Vec<Option<FindKernel>>,
 }
 
 impl Watch {
@@ -78,9 +85,10 @@ impl Watch {
     /// None unless the NPC was awake on the tick before `next_tick`. `name` gives the name for a reference.
     pub fn explanation(&self, next_tick: u64, name: &dyn Fn(i32) -> String) -> Option<Explanation> {
         let notes = self.notes();
-        let (tick, lane, target) = notes.taken.filter(|&(tick, ..)| tick + 1 == next_tick)?;
+        let &Decided { tick, ref records, lane, target } =
+            notes.decided.as_ref().filter(|it| it.tick + 1 == next_tick)?;
         let Probed { archetype, explainer, .. } = notes.probed.as_ref()?;
-        let thinking = explainer.explain(archetype.model(), &notes.records, lane, name);
+        let thinking = explainer.explain(archetype.model(), records, lane, name);
         let finds = notes.finds.iter().map(|find| find.report(archetype.model(), name)).collect();
         Some(Explanation {
             tick,
@@ -103,34 +111,33 @@ impl Watch {
         location.row.checked_sub(batch.first_row).filter(|&lane| lane < batch.lanes && batch.is_awake(lane))
     }
 
+    /// Drops the last tick's notes, since this tick may write only some of them, or none.
+    pub(super) fn before_tick(&self) {
+        let mut notes = self.notes();
+        *notes = Notes { probed: notes.probed.take(), ..Notes::default() };
+    }
+
     pub(super) fn before_sensing(&self, job: &mut BatchJob<'_>) {
         if let Some(lane) = self.lane_in(job) {
-            let (settings, players) = (&job.archetype.model().senses, &job.globals.state.roster.players);
-            self.notes().messages = job.archetype.mailboxes.received(&job.batch, lane, &job.mail_context());
-            self.notes().finds.clear();
-            if job.archetype.model().is_thing {
-                return;
+            let (archetype, mut notes) = (job.archetype, self.notes());
+            notes.messages = archetype.mailboxes.received(&job.batch, lane, &job.mail_context());
+            if !archetype.model().is_thing {
+                let (settings, players) = (&archetype.model().senses, &job.globals.state.roster.players);
+                notes.sight = archetype.senses.explain(&job.batch, &job.sense_context(), lane, settings, players);
             }
-            self.notes().sight =
-                job.archetype.senses.explain(&job.batch, &job.sense_context(), lane, settings, players);
         }
     }
 
     /// `weigh` is given the kernels that explain the type's finds.
-    pub(super) fn after_serving(
-        &self,
-        tick: u64,
-        weigh: impl FnOnce(&[Option<(FindProgram, Code)>]) -> Vec<FindNotes>,
-    ) {
-        let Notes { probed, finds, taken, .. } = &mut *self.notes();
-        if let Some(probed) = probed.as_ref().filter(|_| taken.is_some_and(|(taken, ..)| taken == tick)) {
+    pub(super) fn after_serving(&self, weigh: impl FnOnce(&[Option<FindKernel>]) -> Vec<FindNotes>) {
+        if let Notes { probed: Some(probed), decided: Some(_), finds, .. } = &mut *self.notes() {
             *finds = weigh(&probed.finds);
         }
     }
 
     pub(super) fn before_deciding(&self, job: &mut BatchJob<'_>) {
         let Some(lane) = self.lane_in(job) else { return };
-        let Notes { probed, records, taken, .. } = &mut *self.notes();
+        let Notes { probed, decided, .. } = &mut *self.notes();
         probed.take_if(|probed| !Arc::ptr_eq(&probed.archetype, &job.entry.archetype));
         let probed = probed.get_or_insert_with(|| Probed::new(&job.entry.archetype));
 
@@ -139,11 +146,13 @@ impl Watch {
             (Columns::zeroed(job.batch.state.len()), Columns::zeroed(job.batch.scratch.len().max(scratch_columns)));
         state.copy_from_slice(job.batch.state);
         scratch[..job.batch.scratch.len()].copy_from_slice(job.batch.scratch);
-        probed.code.run(Call { state: &mut state, scratch: &mut scratch, ..job.call(records) });
+        let mut records = Records::default();
+        probed.code.run(Call { state: &mut state, scratch: &mut scratch, ..job.call(&mut records) });
 
         let mode = scratch.word(intent::MODE, lane) & intent::MODE_BITS;
         let has_target = !job.archetype.model().is_thing && mode != Mode::Stand as u32 && mode != Mode::Drive as u32;
-        *taken = Some((job.batch.tick, lane, has_target.then(|| scratch.point(intent::TARGET, lane))));
+        let target = has_target.then(|| scratch.point(intent::TARGET, lane));
+        *decided = Some(Decided { tick: job.batch.tick, records, lane, target });
     }
 }
 
@@ -154,8 +163,7 @@ impl Probed {
         let loader = Loader::default().backend(Backend::Interpreter);
         let finds = (0..archetype.model().queries.len()).map(|query| {
             let program = explainer.find(archetype.model(), query)?;
-            let code = loader.code(&program.kernel);
-            Some((program, code))
+            Some(FindKernel { code: loader.code(&program.kernel), program })
         });
         Self {
             archetype: archetype.clone(),

@@ -43,7 +43,7 @@ impl Simulation {
             let population = &mut self.populations[ty];
             queries.serve((context, finds), population, &mut self.outboxes[ty], claims, &mut caches.queries);
             if let Some((watch, location)) = watched {
-                watch.after_serving(context.tick, |kernels| {
+                watch.after_serving(|kernels| {
                     queries.find_notes((context, finds), population.row(location.row), kernels, claims)
                 });
             }
