@@ -47,7 +47,7 @@ impl World {
     /// # Errors
     /// If it declares a shared fact, a trait or a message differently from a type already here.
     pub fn add_type(&mut self, behavior: &Behavior) -> Result<NpcType> {
-        self.simulation.add_behavior(behavior.clone())
+        self.simulation.add_type(behavior.clone())
     }
 
     /// The types, in the order they were added.
@@ -143,10 +143,6 @@ impl World {
 }
 
 impl Simulation {
-    fn add_behavior(&mut self, behavior: Behavior) -> Result<NpcType> {
-        self.add_type(&behavior)
-    }
-
     fn set_think_every(&mut self, ty: NpcType, ticks: u32) -> Result<()> {
         let behavior = self.entry(ty)?.archetype.behavior.clone();
         if ticks == 0 {

@@ -46,7 +46,7 @@ impl Behavior {
     /// As [`Behavior::load`], with native code from wherever `loader` says.
     pub fn load_with(build: impl AsRef<Path>, module: &str, loader: &Loader) -> Result<Self> {
         let path = build.as_ref().join(format!("{}.npc.json", module.replace('\\', "/")));
-        let bytes = std::fs::read(&path).map_err(|source| Error::Io { path: path.clone(), source })?;
+        let bytes = std::fs::read(&path).map_err(Error::io(&path))?;
         let file = path.display().to_string();
         let ir = text::decode(&bytes)
             .map_err(|error| Error::Ir(format!("{file}: {}", error.diagnostic(&file).sentence())))?;

@@ -201,7 +201,7 @@ fn gather<S: Simd>(
     mut lanes: usize,
     flush: &mut dyn FnMut(&mut [Cells], usize),
 ) -> usize {
-    // The square of a tiny distance rounds to 0, which is in a ring of no radius.
+    // The margin takes in distances so small that their squares round to 0.
     let area = Area::around([x, z], outer.sqrt() + 1e-18);
     if grid.len() >= prefetch::FROM_NPCS {
         grid.prefetch(area);

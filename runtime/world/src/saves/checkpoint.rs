@@ -15,7 +15,7 @@ use crate::tick::state::{State, TypeState};
 use crate::values::{Error, Result};
 
 /// A world's state in memory, to go back to. Keep and reuse it: once it has held a world as large,
-/// taking another allocates nothing. Until then it keeps alive the code that its world was running.
+/// taking another allocates nothing. Until it is taken again, it keeps alive the code that its world was running.
 #[derive(Default)]
 pub struct Checkpoint {
     /// New each time that it is taken, and none until then. A recording knows it by this.

@@ -1,6 +1,8 @@
 //! The framing of saved bytes: a header with a version, a length and a checksum, then tagged sections.
 //! `docs/snapshots.md` gives the format, which every later release must read.
 
+use std::ops::Range;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
@@ -8,7 +10,13 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::values::{Error, Result};
 
 const VERSION: u32 = 1;
-const HEADER: usize = 28;
+/// Where the header's fields are, after the magic.
+const VERSION_AT: Range<usize> = 8..12;
+const LENGTH_AT: Range<usize> = 12..20;
+const CHECKSUM_AT: Range<usize> = 20..28;
+const HEADER: usize = CHECKSUM_AT.end;
+/// A tag, and the payload's length in eight bytes.
+const SECTION_HEADER: usize = 12;
 
 pub(super) type Tag = [u8; 4];
 
@@ -39,7 +47,8 @@ impl Format {
         if bytes.len() < HEADER {
             return refuse(format!("the {noun} is cut short: it ends within its header"));
         }
-        let [version, expected, checksum] = [8..12, 12..20, 20..HEADER].map(|range| little_endian(&bytes[range]));
+        let [version, expected, checksum] =
+            [VERSION_AT, LENGTH_AT, CHECKSUM_AT].map(|range| little_endian(&bytes[range]));
         if version > VERSION.into() {
             return refuse(format!(
                 "the {noun} is from a newer npcc: its format is version {version}, and this release reads up to {VERSION}"
@@ -68,8 +77,6 @@ impl Format {
         Error::Snapshot(format!("the {} is damaged: {cause}", self.noun))
     }
 }
-
-const SECTION_HEADER: usize = 12;
 
 fn sections(bytes: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     let mut rest = &bytes[HEADER..];
@@ -113,8 +120,8 @@ impl Writer {
 
     pub fn finish(mut self) -> Vec<u8> {
         let (length, checksum) = (self.0.len() as u64, xxh3_64(&self.0[HEADER..]));
-        self.0[12..20].copy_from_slice(&length.to_le_bytes());
-        self.0[20..HEADER].copy_from_slice(&checksum.to_le_bytes());
+        self.0[LENGTH_AT].copy_from_slice(&length.to_le_bytes());
+        self.0[CHECKSUM_AT].copy_from_slice(&checksum.to_le_bytes());
         self.0
     }
 }

@@ -11,10 +11,8 @@ use crate::tick::simulation::Simulation;
 
 impl Simulation {
     pub fn hash(&self) -> u64 {
-        let mut hash = postcard::to_extend(&self.globals.state, Digest(Xxh3::new()))
-            .expect("the state holds nothing that postcard refuses")
-            .0
-            .digest();
+        let state = postcard::to_io(&self.globals.state, Xxh3::new());
+        let mut hash = state.expect("the state holds nothing that postcard refuses").digest();
         for (ty, population) in self.globals.types.iter().zip(&self.populations) {
             let columns = &ty.archetype.layout.columns[..ty.archetype.log.first_column() as usize];
             for (index, batch) in population.batches.iter().enumerate() {
@@ -42,12 +40,4 @@ impl Simulation {
 /// One to one in each argument, so a change to a single word always shows.
 fn absorb(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-struct Digest(Xxh3);
-
-impl Extend<u8> for Digest {
-    fn extend<I: IntoIterator<Item = u8>>(&mut self, bytes: I) {
-        bytes.into_iter().for_each(|byte| self.0.update(&[byte]));
-    }
 }

@@ -1,4 +1,4 @@
-//! Importing a table of NPCs into a type, column by column and by name.
+//! Carrying a table's words over to a type's columns by name, and saying what could not be kept.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -11,11 +11,9 @@ use super::loss::Loss;
 use super::npc_table::NpcTable;
 use super::schema::{Declared, Holds, Schema};
 use crate::storage::columns::Lanes;
-use crate::storage::entities::{Location, entity_in};
-use crate::storage::population::flags;
+use crate::storage::population::Population;
 use crate::storage::route_props::RouteProps;
 use crate::tick::archetype::Archetype;
-use crate::tick::simulation::Simulation;
 use crate::values::bounded;
 
 /// How much of an NPC comes along.
@@ -28,101 +26,10 @@ pub(super) enum Keep {
     Props,
 }
 
-/// A column's value for each NPC, and whether each was carried over.
-type Carried = Vec<(u32, bool)>;
+/// A column's word for each NPC, or none where it takes the default.
+type Carried = Vec<Option<u32>>;
 
-impl Simulation {
-    /// Appends a table, whose entities are already in the roster, to a type.
-    pub(super) fn import(&mut self, ty: usize, table: &NpcTable, keep: Keep) -> Vec<Loss> {
-        if table.len == 0 {
-            return Vec::new();
-        }
-        let (archetype, tick) = (&*self.globals.types[ty].archetype, self.globals.state.tick);
-        let population = &mut self.populations[ty];
-        let first_row = population.push(table.len, &archetype.layout, tick);
-        for (npc, row) in table.entities().zip(first_row..) {
-            self.globals.directory.list(npc, Location { ty, row });
-        }
-        let props = archetype.model().props.iter().zip(&archetype.program().props);
-        let routes = props.filter_map(|(prop, &column)| match &prop.kind {
-            PropKind::Route(default) => Some((column, default)),
-            _ => None,
-        });
-        // A route's default is not a constant word, so `push` could not give it.
-        for (column, default) in routes.clone() {
-            let start = self.globals.routes.intern(default);
-            for row in first_row..population.rows {
-                let (state, lane) = population.row_mut(row);
-                state.set_word(column, lane, start);
-            }
-        }
-        let schema = Schema::of(archetype);
-        let mut migration = Migration::new(table, archetype, &schema, keep);
-        let parents: HashSet<Column> = archetype.layout.columns.iter().filter_map(|spec| spec.depends_on).collect();
-        let mut kept: HashMap<Column, Carried> = HashMap::new();
-        for (column, spec) in (0..).zip(&archetype.layout.columns) {
-            let parent = spec.depends_on.map(|parent| kept.get(&parent));
-            // With no source, or a parent that had none, the column keeps the defaults that `push` gave it.
-            if matches!(parent, Some(None)) {
-                continue;
-            }
-            let Some(mut values) = migration.carry(column, &mut self.globals.routes) else { continue };
-            for (value, parent) in values.iter_mut().zip(parent.flatten().into_iter().flatten()) {
-                value.1 &= parent.1;
-            }
-            let mut rest = &values[..];
-            for (state, lanes) in population.rows_from(first_row) {
-                let own = rest.split_off(..lanes.len()).expect("there is a value for each row");
-                for (cell, &(word, is_kept)) in state.words_mut(column)[lanes].iter_mut().zip(own) {
-                    *cell = if is_kept { word } else { *cell };
-                }
-            }
-            if parents.contains(&column) {
-                kept.insert(column, values);
-            }
-        }
-        migration.report_tasks();
-        let is_exact = keep == Keep::Everything && table.schema.columns == schema.columns;
-        for row in first_row..population.rows {
-            let (state, lane) = population.row_mut(row);
-            for (column, _) in routes.clone() {
-                state.set_number(column + 1, lane, self.globals.routes.points(state.word(column, lane)).len() as f32);
-            }
-            // What it last decided may need arguments that the old layout did not hold, so it thinks at once.
-            let afresh = if is_exact { 0 } else { flags::FRESH };
-            state.set_word(body::FLAGS, lane, state.word(body::FLAGS, lane) | flags::LIVE | afresh);
-        }
-        let mut losses = migration.losses;
-        self.note_import();
-        losses.extend(self.settle_newcomers(ty, first_row));
-        losses
-    }
-
-    /// Sees to the rows from `first_row` on that came from a thing's type to an NPC's, or the other way.
-    fn settle_newcomers(&mut self, ty: usize, first_row: usize) -> Option<Loss> {
-        let (is_thing, mut players) = (self.archetype(ty).model().is_thing, 0);
-        for row in first_row..self.populations[ty].rows {
-            let (state, lane) = self.populations[ty].row_mut(row);
-            let entity = entity_in(state, lane);
-            if is_thing {
-                state.set_word(
-                    body::FLAGS,
-                    lane,
-                    state.word(body::FLAGS, lane) & !(flags::ASLEEP | flags::DISTANT) | flags::AWAKE,
-                );
-            } else if entity.is_player() {
-                self.populations[ty].vacate(row);
-                self.globals.directory.unlist_facts(entity);
-                players += 1;
-            }
-            self.note_change(ty, entity);
-        }
-        let message = "the type is no longer a thing, so its players have no facts";
-        (players > 0).then(|| Loss::of_type(self.archetype(ty).behavior.name(), message.into(), players))
-    }
-}
-
-struct Migration<'a> {
+pub(super) struct Migration<'a> {
     table: &'a NpcTable,
     archetype: &'a Archetype,
     schema: &'a Schema,
@@ -139,7 +46,7 @@ struct Migration<'a> {
 }
 
 impl<'a> Migration<'a> {
-    fn new(table: &'a NpcTable, archetype: &'a Archetype, schema: &'a Schema, keep: Keep) -> Self {
+    pub fn new(table: &'a NpcTable, archetype: &'a Archetype, schema: &'a Schema, keep: Keep) -> Self {
         let (model, program) = (archetype.model(), archetype.program());
         let facts = program.facts.iter().zip(&model.facts).filter_map(|(&column, fact)| Some((column?, &fact.kind)));
         let props = program.props.iter().zip(&model.props).filter_map(|(&column, prop)| match &prop.kind {
@@ -162,6 +69,36 @@ impl<'a> Migration<'a> {
             migration.compare(old, fields.get(&*old.name).copied());
         }
         migration
+    }
+
+    /// Writes what can be kept over the defaults in the rows from `first_row` on.
+    pub fn fill(mut self, population: &mut Population, first_row: usize, routes: &mut RouteProps) -> Vec<Loss> {
+        let specs = &self.archetype.layout.columns;
+        let parents: HashSet<Column> = specs.iter().filter_map(|spec| spec.depends_on).collect();
+        let mut kept: HashMap<Column, Carried> = HashMap::new();
+        for (column, spec) in (0..).zip(specs) {
+            // A column that depends on another is kept only for the NPCs that kept that one.
+            let parent = spec.depends_on.map(|parent| kept.get(&parent));
+            if matches!(parent, Some(None)) {
+                continue;
+            }
+            let Some(mut values) = self.carry(column, routes) else { continue };
+            for (value, parent) in values.iter_mut().zip(parent.flatten().into_iter().flatten()) {
+                *value = parent.and(*value);
+            }
+            let mut rest = &values[..];
+            for (state, lanes) in population.rows_from(first_row) {
+                let own = rest.split_off(..lanes.len()).expect("there is a value for each row");
+                for (cell, value) in state.words_mut(column)[lanes].iter_mut().zip(own) {
+                    *cell = value.unwrap_or(*cell);
+                }
+            }
+            if parents.contains(&column) {
+                kept.insert(column, values);
+            }
+        }
+        self.report_tasks();
+        self.losses
     }
 
     fn lose(&mut self, message: String, npcs: usize) {
@@ -243,13 +180,13 @@ impl<'a> Migration<'a> {
                     let mut starts = vec![None; table.routes.len()];
                     let mut start =
                         |index: usize| *starts[index].get_or_insert_with(|| routes.intern(&table.routes[index]));
-                    Some(words.iter().map(|&index| (start(index as usize), true)).collect())
+                    Some(words.iter().map(|&index| Some(start(index as usize))).collect())
                 }
-                _ => Some(words.iter().map(|&word| (word, true)).collect()),
+                _ => Some(words.iter().copied().map(Some).collect()),
             }
         });
         if let (Some(values), Some(following)) = (&mut values, self.following.get(&described.name)) {
-            values.iter_mut().zip(following).for_each(|(value, follows)| value.1 &= !follows);
+            values.iter_mut().zip(following).for_each(|(value, &follows)| *value = value.filter(|_| !follows));
         }
         values
     }
@@ -257,11 +194,11 @@ impl<'a> Migration<'a> {
     /// Keeps a number fact whole and within its bounds.
     fn bound(&mut self, column: Column, words: &[u32]) -> Carried {
         let Some(&&FactKind::Number { whole, min, max, .. }) = self.facts.get(&column) else {
-            return words.iter().map(|&word| (word, true)).collect();
+            return words.iter().copied().map(Some).collect();
         };
         let values: Carried =
-            words.iter().map(|&word| (bounded(f32::from_bits(word), whole, min, max).to_bits(), true)).collect();
-        let changed = values.iter().zip(words).filter(|(value, word)| value.0 != **word).count();
+            words.iter().map(|&word| Some(bounded(f32::from_bits(word), whole, min, max).to_bits())).collect();
+        let changed = values.iter().zip(words).filter(|&(&value, &word)| value != Some(word)).count();
         let limits = match (min > f32::MIN, max < if whole { MAX_INT } else { f32::MAX }) {
             (true, true) => format!(" from {min} to {max}"),
             (true, false) => format!(" of at least {min}"),
@@ -277,19 +214,20 @@ impl<'a> Migration<'a> {
         // Only the runtime's own columns have values beyond their names.
         let is_closed = self.facts.contains_key(&column) || self.archetype.program().faction == Some(column);
         if old.len() <= words.len() && old == new {
-            return words.iter().map(|&word| (word, !is_closed || (word as usize) < new.len())).collect();
+            return words.iter().map(|&word| (!is_closed || (word as usize) < new.len()).then_some(word)).collect();
         }
         let mut indexes: Option<HashMap<&String, u32>> = None;
         let mut gone: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         let renamed = words.iter().enumerate().map(|(npc, &word)| match old.get(word as usize) {
-            None => (word, !is_closed && word as usize >= new.len()),
-            Some(name) if new.get(word as usize) == Some(name) => (word, true),
+            None => (!is_closed && word as usize >= new.len()).then_some(word),
+            Some(name) if new.get(word as usize) == Some(name) => Some(word),
             Some(name) => {
                 let indexes = indexes.get_or_insert_with(|| new.iter().zip(0..new.len() as u32).rev().collect());
-                indexes.get(name).map(|&index| (index, true)).unwrap_or_else(|| {
+                let index = indexes.get(name).copied();
+                if index.is_none() {
                     gone.entry(name).or_default().push(npc);
-                    (0, false)
-                })
+                }
+                index
             }
         });
         let values = renamed.collect();

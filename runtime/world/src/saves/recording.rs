@@ -3,6 +3,7 @@
 mod arguments;
 mod background;
 mod format;
+mod index;
 mod output;
 mod reader;
 mod recorder;
@@ -10,6 +11,7 @@ mod recorder;
 pub(crate) use arguments::{Argument, Input, Rerun};
 pub use format::Mark;
 pub(crate) use format::{CHECKPOINTS_KEPT, Chunk, Kind, code};
+pub(crate) use index::KeyframePlace;
 pub(crate) use output::Output;
 pub(crate) use reader::Keyframe;
 pub use reader::{Growth, Recording};

@@ -17,17 +17,17 @@ use crate::tick::simulation::{Simulation, check_agreement};
 use crate::values::{Entity, NpcType, Result};
 
 impl Simulation {
-    pub fn reload(&mut self, edits: &[(NpcType, &Behavior)]) -> Result<Vec<Loss>> {
+    pub fn reload(&mut self, edits: Vec<(NpcType, Behavior)>) -> Result<Vec<Loss>> {
         let mut after: Vec<&Behavior> = self.globals.types.iter().map(|entry| &entry.archetype.behavior).collect();
-        for &(ty, behavior) in edits {
-            self.entry(ty)?;
+        for (ty, behavior) in &edits {
+            self.entry(*ty)?;
             after[ty.index()] = behavior;
         }
-        for &(ty, _) in edits {
+        for (ty, _) in &edits {
             let mut others = after.iter().enumerate().filter(|&(other, _)| other != ty.index());
             others.try_for_each(|(_, other)| check_agreement(after[ty.index()], other))?;
         }
-        let losses = edits.iter().flat_map(|&(ty, behavior)| self.reload_type(ty.index(), behavior)).collect();
+        let losses = edits.iter().flat_map(|(ty, behavior)| self.reload_type(ty.index(), behavior)).collect();
         self.drop_undeclared_shared_facts();
         Ok(losses)
     }

@@ -1,5 +1,7 @@
 //! Putting a snapshot into a world.
 
+use std::borrow::Cow;
+
 use npcc_core::program::body;
 
 use super::loss::Loss;
@@ -30,7 +32,7 @@ pub struct Restored {
 }
 
 impl Simulation {
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<Restored> {
+    pub fn restore(&mut self, snapshot: Cow<'_, Snapshot>) -> Result<Restored> {
         let contents = snapshot.contents()?;
         let before = self.unended_actions();
         let losses = match contents {
@@ -111,10 +113,10 @@ impl Simulation {
             targets.get(*ty as usize).copied().flatten().map(|target| *ty = target as u32).is_some()
         };
         state.signals.retain_mut(|signal| renumber(&mut signal.to));
-        state
-            .mail
-            .letters
-            .retain_mut(|letter| if let Address::Many(to) = &mut letter.to { renumber(to) } else { true });
+        state.mail.letters.retain_mut(|letter| match &mut letter.to {
+            Address::One(_) => true,
+            Address::Many(to) => renumber(to),
+        });
     }
 
     /// Removes the saved NPCs of a type that is gone. Players stay, without their facts.

@@ -68,14 +68,7 @@ impl Schema {
                 PropKind::Number(number) => ("number", vec![*number]),
                 PropKind::Place(point) => ("place", point.to_vec()),
                 PropKind::Route(points) => ("route", points.as_flattened().to_vec()),
-                PropKind::LikeFact(kind) => (
-                    form_of(kind),
-                    vec![match *kind {
-                        FactKind::Number { default, .. } => default,
-                        FactKind::Bool(default) => default.into(),
-                        _ => kind.default_word(0) as f32,
-                    }],
-                ),
+                PropKind::LikeFact(kind) => (form_of(kind), vec![default_as_number(kind)]),
             };
             Declared { name: format!("prop.{}", prop.name), form: form.into(), default }
         });
@@ -131,6 +124,14 @@ impl Declared {
 
     pub fn default_route(&self) -> &[Point] {
         self.default.as_chunks().0
+    }
+}
+
+fn default_as_number(kind: &FactKind) -> f32 {
+    match *kind {
+        FactKind::Number { default, .. } => default,
+        FactKind::Bool(default) => default.into(),
+        _ => kind.default_word(0) as f32,
     }
 }
 

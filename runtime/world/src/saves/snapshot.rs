@@ -88,14 +88,14 @@ impl Snapshot {
     /// Reads a file. See [`Snapshot::from_bytes`].
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|source| Error::Io { path: path.into(), source })?;
+        let bytes = fs::read(path).map_err(Error::io(path))?;
         Self::from_bytes(bytes).map_err(|error| Error::Snapshot(format!("{}: {error}", path.display())))
     }
 
     /// Writes a file, which keeps its old contents until the new ones are whole and on the disk.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        write_atomically(path, &self.bytes).map_err(|source| Error::Io { path: path.into(), source })
+        write_atomically(path, &self.bytes).map_err(Error::io(path))
     }
 
     /// Whether bytes start as a snapshot's do.
@@ -156,7 +156,7 @@ impl std::fmt::Debug for Snapshot {
     }
 }
 
-pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A device or a pipe is written to, never replaced, and a symbolic link stays a link.
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);

@@ -1,5 +1,7 @@
 //! One NPC on its way from one world to another.
 
+use std::borrow::Cow;
+
 use super::container::Format;
 use super::loss::Loss;
 use super::migration::Keep;
@@ -57,7 +59,7 @@ impl Simulation {
         let mut table = self.table_of_one(self.globals.directory.locate(npc)?);
         for column in entity_columns(&table) {
             let reference = &mut table.column_mut(column)[0];
-            *reference = self.globals.directory.reference(self.globals.directory.entity(*reference));
+            *reference = self.globals.directory.if_present(*reference);
         }
 
         let mut writer = FORMAT.writer();
@@ -65,21 +67,18 @@ impl Simulation {
         Ok(Traveller { bytes: writer.finish(), type_name: table.schema.name })
     }
 
-    pub fn put_npc(&mut self, ty: NpcType, traveller: &Traveller) -> Result<(Entity, Vec<Loss>)> {
+    pub fn put_npc(&mut self, ty: NpcType, traveller: Cow<'_, Traveller>) -> Result<(Entity, Vec<Loss>)> {
         let type_name = self.entry(ty)?.archetype.behavior.name().to_owned();
         let mut table = read(&traveller.bytes)?;
         let npc = self.globals.state.roster.allocate(false)?;
         let mut losses = Vec::new();
         for column in entity_columns(&table) {
             let reference = std::mem::take(&mut table.column_mut(column)[0]);
-            if let Some((what @ ("fact" | "prop"), name)) =
-                table.schema.columns[column].name.split_once('.').filter(|_| reference != 0)
+            if reference != 0
+                && let Some((what @ ("fact" | "prop"), name)) = table.schema.columns[column].name.split_once('.')
             {
-                losses.push(Loss::of_type(
-                    &type_name,
-                    format!("{what} {name} held an entity that stayed behind, so it holds none"),
-                    1,
-                ));
+                let message = format!("{what} {name} held an entity that stayed behind, so it holds none");
+                losses.push(Loss::of_type(&type_name, message, 1));
             }
         }
         let host_moved = table.column(table.body_column("flags"))[0] & flags::HOST_MOVED;

@@ -12,7 +12,7 @@ use crate::tick::state::State;
 use crate::values::{Entity, MAX_ENTITIES};
 
 /// Far beyond any game, and far enough from the end of `u64` that adding a span cannot overflow.
-const LAST_TICK: u64 = 1 << 62;
+pub(super) const LAST_TICK: u64 = 1 << 62;
 
 pub(super) fn check(contents: &Contents) -> Result<(), String> {
     let Contents { state, tables, .. } = contents;

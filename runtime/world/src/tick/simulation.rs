@@ -138,10 +138,10 @@ impl Simulation {
         }
     }
 
-    pub fn add_type(&mut self, behavior: &Behavior) -> Result<NpcType> {
-        self.globals.types.iter().try_for_each(|other| check_agreement(behavior, &other.archetype.behavior))?;
+    pub fn add_type(&mut self, behavior: Behavior) -> Result<NpcType> {
+        self.globals.types.iter().try_for_each(|other| check_agreement(&behavior, &other.archetype.behavior))?;
         self.globals.types.push(TypeEntry {
-            archetype: Arc::new(Archetype::new(behavior, 1, self.globals.level.is_some())),
+            archetype: Arc::new(Archetype::new(&behavior, 1, self.globals.level.is_some())),
             fields: Vec::new(),
             factions: FactionTable::default(),
             shared: Vec::new(),

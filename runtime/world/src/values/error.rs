@@ -1,6 +1,6 @@
 //! What a call on the runtime can refuse. A refused call changes nothing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The result of a call that can be refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -47,6 +47,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// For `map_err`.
+    pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { path: path.into(), source }
+    }
+
     /// An unknown name, with the names that would have done.
     pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         Self::Unknown(format!("unknown {what} {name} (declared: {})", listed(known)))

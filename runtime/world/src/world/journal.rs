@@ -64,16 +64,16 @@ macro_rules! calls {
 // Recordings outlive releases, so a row never changes. A new one takes the next code, and needs a `Simulation` method
 // of its name and an `Argument` for each of its types.
 calls! {
-    3 add_behavior(behavior: Behavior) -> Result<NpcType>;
+    3 add_type(behavior: Behavior) -> Result<NpcType>;
     4 set_think_every(ty: NpcType, ticks: u32) -> Result<()>;
-    5 reload_types(edits: Vec<(NpcType, Behavior)>) -> Result<Vec<Loss>>;
-    6 restore_from(snapshot: Cow<'_, Snapshot>) -> Result<Restored>;
+    5 reload(edits: Vec<(NpcType, Behavior)>) -> Result<Vec<Loss>>;
+    6 restore(snapshot: Cow<'_, Snapshot>) -> Result<Restored>;
     7 spawn(ty: NpcType, pos: Point, yaw: f32) -> Result<Entity>;
     8 spawn_player(pos: Point, yaw: f32) -> Result<Entity>;
     9 spawn_player_as(ty: NpcType, pos: Point, yaw: f32) -> Result<Entity>;
     10 remove(entity: Entity) -> Result<()>;
     11 change_type(npc: Entity, ty: NpcType) -> Result<Vec<Loss>>;
-    12 put_traveller(ty: NpcType, traveller: Cow<'_, Traveller>) -> Result<(Entity, Vec<Loss>)>;
+    12 put_npc(ty: NpcType, traveller: Cow<'_, Traveller>) -> Result<(Entity, Vec<Loss>)>;
     13 set_name(first: Entity, name: &str, count: Option<u32>) -> Result<()>;
     14 set_asleep(npc: Entity, asleep: bool) -> Result<()>;
     15 set_awake_limit(limit: Option<u32>);

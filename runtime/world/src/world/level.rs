@@ -96,22 +96,22 @@ impl Simulation {
     }
 
     pub(super) fn add_box(&mut self, solid: Solid) -> Result<BoxId> {
-        self.edit_level(|level| Ok((level.add_box(solid)?, Change::between(solid.min, solid.max))))
+        self.level_editor().edit(|level| Ok((level.add_box(solid)?, Change::between(solid.min, solid.max))))
     }
 
     pub(super) fn remove_box(&mut self, id: BoxId) -> Result<()> {
-        self.edit_level(|level| {
+        self.level_editor().edit(|level| {
             let solid = level.remove_box(id).ok_or_else(|| missing("box", id.0))?;
             Ok(((), Change::between(solid.min, solid.max)))
         })
     }
 
     pub(super) fn add_link(&mut self, link: Link) -> Result<LinkId> {
-        self.edit_level(|level| Ok((level.add_link(link)?, Change::between(link.from, link.to))))
+        self.level_editor().edit(|level| Ok((level.add_link(link)?, Change::between(link.from, link.to))))
     }
 
     pub(super) fn remove_link(&mut self, id: LinkId) -> Result<()> {
-        self.edit_level(|level| {
+        self.level_editor().edit(|level| {
             let link = level.remove_link(id).ok_or_else(|| missing("link", id.0))?;
             Ok(((), Change::between(link.from, link.to)))
         })
@@ -119,29 +119,27 @@ impl Simulation {
 
     pub(super) fn add_light(&mut self, light: Light) -> Result<LightId> {
         let change = Change::of_light([&light; 2]);
-        self.edit_level(|level| Ok((level.add_light(light)?, change)))
+        self.level_editor().edit(|level| Ok((level.add_light(light)?, change)))
     }
 
     pub(super) fn set_light(&mut self, id: LightId, light: Light) -> Result<()> {
-        self.edit_level(|level| {
+        self.level_editor().edit(|level| {
             let change = Change::of_light([level.light(id).unwrap_or(&light), &light]);
             Ok((level.set_light(id, light)?, change))
         })
     }
 
     pub(super) fn set_lit(&mut self, id: LightId, lit: bool) -> Result<()> {
-        self.edit_level(|level| {
+        self.level_editor().edit(|level| {
             level.set_lit(id, lit)?;
             level.light(id).map(|light| ((), Change::of_light([light; 2]))).ok_or_else(|| missing("light", id.0))
         })
     }
 
     pub(super) fn remove_light(&mut self, id: LightId) -> Result<()> {
-        self.edit_level(|level| {
-            level
-                .remove_light(id)
-                .map(|light| ((), Change::of_light([&light; 2])))
-                .ok_or_else(|| missing("light", id.0))
+        self.level_editor().edit(|level| {
+            let light = level.remove_light(id).ok_or_else(|| missing("light", id.0))?;
+            Ok(((), Change::of_light([&light; 2])))
         })
     }
 
@@ -161,10 +159,6 @@ impl Simulation {
         self.list_doors(true);
         self.drop_routes();
         old
-    }
-
-    fn edit_level<T>(&mut self, edit: impl FnOnce(&mut Level) -> Result<(T, Change)>) -> Result<T> {
-        self.level_editor().edit(edit)
     }
 }
 

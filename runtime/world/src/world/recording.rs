@@ -4,9 +4,11 @@ use std::io::Write;
 use std::path::Path;
 
 use npcc_core::check::MAX_NAME_BYTES;
+use npcc_core::math::TICKS_PER_SECOND;
 
 use super::World;
-use crate::saves::recording::{Output, Recorder};
+use crate::saves::recording::Output;
+use crate::saves::write_atomically;
 use crate::storage::names::Naming;
 use crate::tick::simulation::Simulation;
 use crate::values::{Entity, Error, Result};
@@ -36,7 +38,7 @@ impl World {
         if seconds == 0 {
             return Err(Error::OutOfRange("a recording must keep at least 1 second".into()));
         }
-        self.simulation.start_recording(|| Ok(Output::recent(u64::from(seconds) * 60)))
+        self.simulation.start_recording(|| Ok(Output::recent(u64::from(seconds) * TICKS_PER_SECOND as u64)))
     }
 
     /// What [`World::record_recent`] has kept, as the bytes of a file. The recording goes on.
@@ -47,7 +49,8 @@ impl World {
 
     /// Writes [`World::recent_recording`] to a file, whole or not at all.
     pub fn save_recent(&self, path: impl AsRef<Path>) -> Result<()> {
-        Recorder::write_file(path.as_ref(), &self.recent_recording()?)
+        let path = path.as_ref();
+        write_atomically(path, &self.recent_recording()?).map_err(Error::io(path))
     }
 
     /// Whether a recording is being made. This turns false by itself when a write fails, and

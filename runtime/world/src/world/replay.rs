@@ -9,7 +9,7 @@ use npcc_nav::{Level, LevelSpec};
 
 use super::World;
 use crate::code::Behavior;
-use crate::saves::recording::{CHECKPOINTS_KEPT, Chunk, Input, Keyframe, Kind, Recording, Rerun, code};
+use crate::saves::recording::{CHECKPOINTS_KEPT, Chunk, Input, Keyframe, KeyframePlace, Kind, Recording, Rerun, code};
 use crate::saves::{Checkpoint, Snapshot};
 use crate::senses::Ray;
 use crate::storage::names::Names;
@@ -25,8 +25,10 @@ pub struct Replay {
     level: Option<(u64, Arc<LevelSpec>)>,
     /// The host's answers for the tick that has been prepared, if it gave any.
     answers: Option<Vec<bool>>,
+    /// None unless it runs other behaviours than the game did.
+    rerun: Option<Rerun>,
     /// The game as it was, which runs beside a rerun to say what the host's answers were about.
-    rerun: Option<(Box<Replay>, Rerun)>,
+    game: Option<Box<Replay>>,
     divergence: Option<Divergence>,
     bookmarks: Bookmarks,
     names_seen: Names,
@@ -36,9 +38,10 @@ pub struct Replay {
 /// All of a replay's place that is not in its world.
 #[derive(Clone, Default)]
 struct Cursor {
+    /// Where the next chunk starts.
     offset: u64,
     tick: u64,
-    /// The host's latest, newest first.
+    /// The host's latest checkpoints, newest first.
     checkpoints: VecDeque<Arc<Checkpoint>>,
     /// Whether this release hashes as the recording's did. If not, only keyframes can be compared.
     has_same_hashes: bool,
@@ -68,10 +71,11 @@ impl Replay {
 
     /// The same calls, with each of `behaviors` in place of the recorded ones of its name.
     pub fn rerun(recording: &Arc<Recording>, behaviors: Vec<Behavior>) -> Result<Self> {
-        Self::start(recording, Some((Box::new(Self::new(recording)?), Rerun { behaviors, ..Rerun::default() })))
+        let game = Some(Box::new(Self::new(recording)?));
+        Ok(Self { game, ..Self::start(recording, Some(Rerun { behaviors, ..Rerun::default() }))? })
     }
 
-    fn start(recording: &Arc<Recording>, rerun: Option<(Box<Self>, Rerun)>) -> Result<Self> {
+    fn start(recording: &Arc<Recording>, rerun: Option<Rerun>) -> Result<Self> {
         let mut replay = Self {
             recording: recording.clone(),
             world: World::new(0),
@@ -79,6 +83,7 @@ impl Replay {
             level: None,
             answers: None,
             rerun,
+            game: None,
             divergence: None,
             bookmarks: Bookmarks::default(),
             names_seen: Names::default(),
@@ -133,8 +138,8 @@ impl Replay {
         // Keyframes hold the old code's results, so a rerun can start only from the first.
         let keyframe = self.recording.keyframe_before(if self.rerun.is_some() { ticks.start } else { tick });
         let keyframe = keyframe.expect("there is one at the start");
-        let bookmark = self.bookmarks.before(tick).filter(|&bookmark| bookmark > keyframe.0);
-        if !(bookmark.unwrap_or(keyframe.0)..=tick).contains(&self.cursor.tick) {
+        let bookmark = self.bookmarks.before(tick).filter(|&bookmark| bookmark > keyframe.tick);
+        if !(bookmark.unwrap_or(keyframe.tick)..=tick).contains(&self.cursor.tick) {
             match bookmark {
                 Some(bookmark) => self.return_to(bookmark)?,
                 None => self.start_at(keyframe)?,
@@ -150,7 +155,7 @@ impl Replay {
 
     /// Makes the calls that came before the next tick. Follow it with [`Replay::tick`].
     pub fn prepare(&mut self) -> Result<()> {
-        if let Some((game, rerun)) = &mut self.rerun {
+        if let (Some(game), Some(rerun)) = (&mut self.game, &mut self.rerun) {
             game.seek(self.cursor.tick, || true)?;
             rerun.open = game.world.open_actions();
             game.prepare()?;
@@ -179,18 +184,14 @@ impl Replay {
         if self.world.watch(watched).is_err() {
             self.world.watch(None)?;
         }
-        let mut seen = HashMap::new();
-        if let Some((game, _)) = &mut self.rerun {
-            game.run(|ray, is_clear| {
-                seen.insert((ray.npc.id, ray.target.id), is_clear);
-                is_clear
-            })?;
-        }
-        let is_rerun = self.rerun.is_some();
+        let Some(game) = &mut self.game else { return self.run(|_, is_clear| is_clear) };
+        let mut answers = HashMap::new();
+        game.run(|ray, is_clear| {
+            answers.insert((ray.npc.id, ray.target.id), is_clear);
+            is_clear
+        })?;
         // A ray that the game never cast is taken to be clear.
-        self.run(
-            |ray, is_clear| if is_rerun { seen.get(&(ray.npc.id, ray.target.id)) != Some(&false) } else { is_clear },
-        )
+        self.run(|ray, _| answers.get(&(ray.npc.id, ray.target.id)) != Some(&false))
     }
 
     /// `answer` is given each ray, and the recorded answer in the same place.
@@ -220,8 +221,7 @@ impl Replay {
     fn make_calls(&mut self, mut bytes: &[u8]) -> Result<()> {
         self.answers = None;
         while let Some((&code, rest)) = bytes.split_first() {
-            let rerun = self.rerun.as_ref().map(|(_, rerun)| rerun);
-            let mut input = Input { bytes: rest, recording: &self.recording, rerun };
+            let mut input = Input { bytes: rest, recording: &self.recording, rerun: self.rerun.as_ref() };
             let (checkpoints, next_id) =
                 (&mut self.cursor.checkpoints, self.world.simulation.globals.state.roster.next_id);
             match code {
@@ -238,11 +238,9 @@ impl Replay {
                 _ => self.world.simulation.replay(code, &mut input)?,
             }
             bytes = &bytes[bytes.len() - input.bytes.len()..];
-            if let Some((_, rerun)) = &mut self.rerun {
-                let world = &self.world;
-                if world.simulation.globals.state.roster.next_id != next_id {
-                    rerun.entities.extend(newest(world).map(|entity| (entity.id, entity)));
-                }
+            let has_spawned = self.world.simulation.globals.state.roster.next_id != next_id;
+            if has_spawned && let Some(rerun) = &mut self.rerun {
+                rerun.entities.extend(newest(&self.world).map(|entity| (entity.id, entity)));
             }
         }
         Ok(())
@@ -254,7 +252,7 @@ impl Replay {
         }
     }
 
-    /// A replay that matches its game has no need to load it.
+    /// Loads a keyframe, unless its hash shows that the replay is in that state already.
     fn pass_keyframe(&mut self, chunk: &Chunk) -> Result<()> {
         self.cursor.checkpoints.clear();
         if self.rerun.is_some() {
@@ -298,7 +296,7 @@ impl Replay {
         }
     }
 
-    fn start_at(&mut self, (tick, offset): (u64, u64)) -> Result<()> {
+    fn start_at(&mut self, KeyframePlace { tick, offset }: KeyframePlace) -> Result<()> {
         let chunk = self.recording.chunk(offset)?.expect("a keyframe is listed once it has been checked");
         self.cursor = Cursor { offset: chunk.end, tick, ..Cursor::default() };
         self.load(&self.recording.keyframe(&chunk.payload)?)
@@ -314,9 +312,9 @@ impl Replay {
             _ => keyframe.level.map(|id| self.recording.level(id)).transpose()?,
         };
         self.level = keyframe.level.zip(level.as_ref().map(|level| level.spec().clone()));
-        let replace =
-            |recorded: &Behavior| self.rerun.iter().fold(recorded.clone(), |old, (_, rerun)| rerun.replace(old));
-        let behaviors: Vec<Behavior> = keyframe.behaviors.iter().map(replace).collect();
+        let replacement = |recorded| self.rerun.as_ref()?.replacement(recorded);
+        let behaviors =
+            Vec::from_iter(keyframe.behaviors.iter().map(|it| replacement(it).unwrap_or_else(|| it.clone())));
         self.rebuild(&behaviors, level, &keyframe.snapshot)?;
         self.cursor.checkpoints.clear();
         self.cursor.has_same_hashes = self.world.hash() == keyframe.hash;
@@ -332,7 +330,7 @@ impl Replay {
         world.restore(snapshot)?;
         std::mem::swap(world.simulation.threads_mut(), self.world.simulation.threads_mut());
         world.set_profiling(self.profiling);
-        if let Some((_, rerun)) = &mut self.rerun {
+        if let Some(rerun) = &mut self.rerun {
             rerun.entities = everyone(&world).map(|entity| (entity.id, entity)).collect();
         }
         self.world = world;

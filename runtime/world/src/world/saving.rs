@@ -1,12 +1,12 @@
 //! Snapshots, checkpoints, reloads, and moving an NPC to another type or world.
 
+use std::borrow::Cow;
+
 use super::World;
 use crate::code::Behavior;
 use crate::saves::recording::Mark;
 use crate::saves::{Checkpoint, Loss, Restored, Snapshot, Traveller};
-use crate::tick::simulation::Simulation;
 use crate::values::{Entity, NpcType, Result};
-use std::borrow::Cow;
 
 impl World {
     /// Saves the world as it stands between ticks.
@@ -28,7 +28,7 @@ impl World {
     /// # Errors
     /// If the snapshot is damaged. Then nothing changes.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<Restored> {
-        self.simulation.restore_from(Cow::Borrowed(snapshot)).inspect(|_| self.simulation.mark(Mark::Restore))
+        self.simulation.restore(Cow::Borrowed(snapshot)).inspect(|_| self.simulation.mark(Mark::Restore))
     }
 
     /// Copies the world's state over a checkpoint.
@@ -61,7 +61,7 @@ impl World {
     /// the types that use it must agree at every moment.
     pub fn reload_all(&mut self, edits: &[(NpcType, &Behavior)]) -> Result<Vec<Loss>> {
         let edits = edits.iter().map(|&(ty, behavior)| (ty, behavior.clone())).collect();
-        self.simulation.reload_types(edits).inspect(|_| self.simulation.mark(Mark::Reload))
+        self.simulation.reload(edits).inspect(|_| self.simulation.mark(Mark::Reload))
     }
 
     /// Makes an NPC one of another type, last in that type's order, and returns what could not be kept.
@@ -85,26 +85,12 @@ impl World {
     /// It has its pose, its home, and by name its facts and props. It is awake and decides afresh. Facts
     /// that held entities hold none, since those were of the other world.
     pub fn put_npc(&mut self, ty: NpcType, traveller: &Traveller) -> Result<(Entity, Vec<Loss>)> {
-        self.simulation.put_traveller(ty, Cow::Borrowed(traveller))
+        self.simulation.put_npc(ty, Cow::Borrowed(traveller))
     }
 
     /// A hash of all that can affect a later tick, for finding desyncs. It is the same at any thread
     /// count, on either back end and on any platform, within one release. It reads every NPC.
     pub fn hash(&self) -> u64 {
         self.simulation.hash()
-    }
-}
-
-impl Simulation {
-    pub(super) fn restore_from(&mut self, snapshot: Cow<'_, Snapshot>) -> Result<Restored> {
-        self.restore(&snapshot)
-    }
-
-    pub(super) fn put_traveller(&mut self, ty: NpcType, traveller: Cow<'_, Traveller>) -> Result<(Entity, Vec<Loss>)> {
-        self.put_npc(ty, &traveller)
-    }
-
-    pub(super) fn reload_types(&mut self, edits: Vec<(NpcType, Behavior)>) -> Result<Vec<Loss>> {
-        self.reload(&edits.iter().map(|(ty, behavior)| (*ty, behavior)).collect::<Vec<_>>())
     }
 }

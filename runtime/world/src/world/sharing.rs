@@ -1,5 +1,7 @@
 //! What passes between entities: messages with a payload, and claims.
 
+use std::borrow::Cow;
+
 use npcc_core::model::{FactKind, Shape};
 
 use super::World;
@@ -8,7 +10,6 @@ use crate::society::mail::{Address, Letter};
 use crate::society::shapes::fingerprint;
 use crate::tick::simulation::Simulation;
 use crate::values::{Entity, Error, Result, Value};
-use std::borrow::Cow;
 
 impl World {
     /// Sends a message that a behaviour declares with `message`, as `act.send` would, to be read on the next tick. The

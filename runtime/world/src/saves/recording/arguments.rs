@@ -40,8 +40,8 @@ pub(crate) struct Rerun {
 }
 
 impl Rerun {
-    pub fn replace(&self, recorded: Behavior) -> Behavior {
-        self.behaviors.iter().find(|new| new.name() == recorded.name()).cloned().unwrap_or(recorded)
+    pub fn replacement(&self, recorded: &Behavior) -> Option<Behavior> {
+        self.behaviors.iter().find(|new| new.name() == recorded.name()).cloned()
     }
 }
 
@@ -80,7 +80,7 @@ macro_rules! written_as {
     ($form:ident: $($type:ty),*) => {$(
         impl<'a> Argument<'a> for $type {
             #[inline]
-fn write(&self, recorder: &mut Recorder, _: &Simulation) {
+            fn write(&self, recorder: &mut Recorder, _: &Simulation) {
                 recorder.$form(self);
             }
 
@@ -160,7 +160,7 @@ impl Argument<'_> for Behavior {
 
     fn read(input: &mut Input<'_>, _: &Simulation) -> Result<Self> {
         let recorded = input.recording.behavior(input.compact()?)?;
-        Ok(input.rerun.into_iter().fold(recorded, |recorded, rerun| rerun.replace(recorded)))
+        Ok(input.rerun.and_then(|rerun| rerun.replacement(&recorded)).unwrap_or(recorded))
     }
 }
 

@@ -46,7 +46,7 @@ impl Output {
             path.parent().map(fs::create_dir_all).transpose()?;
             BackgroundFile::new(File::create(path)?)
         };
-        let file = open().map_err(|source| Error::Io { path: path.into(), source })?;
+        let file = open().map_err(Error::io(path))?;
         Ok(Self::stream(Box::new(file), Some(path.into())))
     }
 

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
 use npcc_nav::{Level, LevelSpec};
@@ -13,9 +12,8 @@ use super::format::{self, CHECKPOINTS_KEPT, KeyframeHead, Kind, Mark, code};
 use super::output::Output;
 use crate::code::Behavior;
 use crate::saves::checkpoint::Checkpoint;
-use crate::saves::snapshot::write_atomically;
 use crate::tick::simulation::Simulation;
-use crate::values::{Error, Result};
+use crate::values::Result;
 
 /// A hash costs several ticks, so one in five seconds is what goes unnoticed.
 const HASH_TICKS: u64 = 300;
@@ -147,10 +145,6 @@ impl Recorder {
     /// The recording that is kept in memory, if it is of that kind.
     pub fn recent(&self) -> Option<Vec<u8>> {
         self.output.kept()
-    }
-
-    pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-        write_atomically(path, bytes).map_err(|source| Error::Io { path: path.into(), source })
     }
 
     fn hash(&mut self, simulation: &Simulation) {
