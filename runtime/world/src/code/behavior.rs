@@ -52,8 +52,8 @@ impl Behavior {
             .map_err(|error| Error::Ir(format!("{file}: {}", error.diagnostic(&file).sentence())))?;
         let behavior = Self::from_model(source::checked(&file, &ir, &[])?, loader);
         // Most builds have no map, and a game runs the same without one.
-        if let Some(source) = std::fs::read(path.with_extension("map")).ok().and_then(|map| Source::from_map(&map, &ir))
-        {
+        let map = std::fs::read(path.with_extension("map")).ok();
+        if let Some(source) = map.and_then(|map| Source::from_map(&map, &ir)) {
             behavior.0.source.get_or_init(|| (source.id(), source));
         }
         Ok(behavior)
@@ -84,6 +84,7 @@ impl Behavior {
         behavior
     }
 
+    /// The checked type, for the npcc tools.
     #[doc(hidden)]
     pub fn model(&self) -> &model::Behavior {
         &self.0.model
@@ -147,14 +148,8 @@ impl Compiled {
 
     /// An interpreted kernel of a group, a find or the senses counts too, so that no fall back goes unseen.
     pub fn origin(&self) -> &CodeOrigin {
-        let interpreted = self
-            .find_codes
-            .iter()
-            .flatten()
-            .chain(&self.group_code)
-            .chain(&self.senses_code)
-            .find(|code| !code.origin().is_native());
-        interpreted.unwrap_or(&self.code).origin()
+        let mut others = self.find_codes.iter().flatten().chain(&self.group_code).chain(&self.senses_code);
+        others.find(|code| !code.origin().is_native()).unwrap_or(&self.code).origin()
     }
 }
 

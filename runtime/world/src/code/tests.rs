@@ -4,11 +4,10 @@ mod wasm;
 
 use fastrand::Rng;
 use npcc_core::lane::abi::Vector;
-use npcc_core::lane::{Binary, Cells, Op, Records, Region, STRIDE, Table, Ty, Unary, Value, Var, WIDTH};
+use npcc_core::lane::{Binary, Cells, Op, Records, Region, STRIDE, Table, Ty, Unary, Value, Var, WIDTH, Walls};
 use npcc_core::program::Program;
 
 use super::*;
-use npcc_core::lane::Walls;
 
 const TYPES: [Ty; 3] = [Ty::F32, Ty::I32, Ty::Mask];
 const TABLES: [Table; 5] = [Table::Constants, Table::Routes, Table::Entities, Table::Relations, Table::Shared];

@@ -93,7 +93,7 @@ impl HostLeaves {
         let mut next = 0;
         let arguments = self.0[leaf].params.iter().map(|(name, kind)| {
             let first = next;
-            next += if matches!(kind, FactKind::Point(_)) { 3 } else { 1 };
+            next += kind.width();
             (name.clone(), directory.decode(kind, |offset| record.word(first + offset)))
         });
         arguments.collect()

@@ -32,14 +32,14 @@ pub(crate) struct Log {
     /// The column of the ring's next index. After it, each entry has a tick, an entry and, with tasks, a path.
     next: Column,
     has_paths: bool,
-    /// 0 for a thing, which decides nothing.
-    length: u32,
+    /// False for a thing, which decides nothing.
+    has_columns: bool,
 }
 
 impl Log {
     pub fn new(layout: &mut LayoutBuilder<'_>) -> Self {
         if layout.model.is_thing {
-            return Self { next: layout.state.len() as Column, has_paths: false, length: 0 };
+            return Self { next: layout.state.len() as Column, has_paths: false, has_columns: false };
         }
         let fallbacks = Slot::ALL.map(|slot| format!("fallback {}", slot.name()));
         let rules = layout.model.rules.iter().map(|rule| format!("rule {}", rule.name));
@@ -53,7 +53,7 @@ impl Log {
                 layout.state.add(format!("log.{index}.path"), path.clone(), 0);
             }
         }
-        Self { next, has_paths: path.is_some(), length: LENGTH }
+        Self { next, has_paths: path.is_some(), has_columns: true }
     }
 
     /// All columns from this one on are the log's.
@@ -102,7 +102,7 @@ impl Log {
         lane: usize,
         now: u64,
     ) -> Vec<LogEntry<'w>> {
-        if self.length == 0 {
+        if !self.has_columns {
             return Vec::new();
         }
         let oldest = state.word(self.next, lane) % LENGTH;

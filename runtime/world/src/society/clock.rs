@@ -54,7 +54,7 @@ impl Pace {
     }
 }
 
-/// Less whole days.
+/// The hours that pass between two ticks, less whole days.
 fn hours_between(from: u64, to: u64, day_ticks: u32) -> f64 {
     let day_ticks = day_ticks.max(1);
     24.0 * (to.wrapping_sub(from) % u64::from(day_ticks)) as f64 / f64::from(day_ticks)

@@ -9,6 +9,7 @@ use crate::storage::factions::{FactionTable, PLAYER_ALLEGIANCE};
 use crate::storage::reuse::clone_in_place;
 use crate::values::{Error, Result};
 
+/// The allegiances below this are those of entities with no faction, and of players.
 const FIRST_NAMED: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -34,12 +35,8 @@ impl Factions {
 
     pub fn allegiance(&self, name: &str) -> Result<u32> {
         let index = self.names.iter().position(|candidate| &**candidate == name);
-        Ok(FIRST_NAMED
-            + index.ok_or_else(|| Error::unknown("faction", name, self.names.iter().map(|name| &**name)))? as u32)
-    }
-
-    fn allegiance_count(&self) -> usize {
-        FIRST_NAMED as usize + self.names.len()
+        let index = index.ok_or_else(|| Error::unknown("faction", name, self.names.iter().map(|name| &**name)))?;
+        Ok(FIRST_NAMED + index as u32)
     }
 
     pub fn relate(&mut self, a: &str, b: &str, value: f32) -> Result<()> {
@@ -52,7 +49,7 @@ impl Factions {
 
     /// Works out a type's relations, from what it declares and what the host has changed.
     pub fn tabulate(&self, model: &Behavior, table: &mut FactionTable) {
-        let width = self.allegiance_count();
+        let width = FIRST_NAMED as usize + self.names.len();
         table.width = width;
         let FactionTable { allegiances, relations: table, .. } = table;
         table.clear();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use npcc_core::lane::{BATCH, Call, Cells, Column, Records, TABLES};
 use npcc_core::math::ground_distance;
 use npcc_core::model::{FAR, Group, Input, Point};
-use npcc_core::program::{GroupProgram, Kind, Layout, body, decision};
+use npcc_core::program::{ColumnSpec, GroupProgram, Kind, Layout, body, decision};
 use serde::{Deserialize, Serialize};
 
 use crate::code::Code;
@@ -63,6 +63,7 @@ struct GroupStats {
     faction: u32,
     sum: [f64; 3],
     centroid: Point,
+    /// The distance to the nearest hostile that any member sees, and where that is.
     hostile: Option<(f32, Point)>,
     decision: u32,
 }
@@ -117,6 +118,35 @@ impl Groups {
         find_hostiles(context, population, &mut buffers.stats);
         decide(context, self, buffers);
         give_orders(context, population, &buffers.stats);
+    }
+
+    /// Whether a snapshot's groups are ones that a world could have held.
+    pub fn is_sound(&self) -> bool {
+        let width = self.layout.as_ref().map_or(0, |layout| layout.len());
+        self.ids.is_sorted_by(|a, b| a < b) && self.words.len() == self.ids.len() * width
+    }
+
+    /// Moves the words to a new layout. A group whose rule is gone starts afresh.
+    fn migrate_to(&mut self, layout: &Arc<Layout>) {
+        let old = self.layout.replace(layout.clone());
+        let Some(old) = old.filter(|old| !Arc::ptr_eq(old, layout) && old != layout) else { return };
+        let carry = |words: &[u32], spec: &ColumnSpec| {
+            let Some(column) = old.columns.iter().position(|other| other.name == spec.name) else {
+                return Some(spec.default);
+            };
+            match (&old.columns[column].kind, &spec.kind) {
+                (Kind::Named(before), Kind::Named(now)) => now
+                    .iter()
+                    .position(|name| Some(name) == before.get(words[column] as usize))
+                    .map(|index| index as u32),
+                _ => Some(words[column]),
+            }
+        };
+        let migrate = |words: &[u32]| {
+            let carried: Option<Vec<u32>> = layout.columns.iter().map(|spec| carry(words, spec)).collect();
+            carried.unwrap_or_else(|| layout.columns.iter().map(|spec| spec.default).collect())
+        };
+        self.words = self.words.chunks_exact(old.len().max(1)).flat_map(migrate).collect();
     }
 }
 
@@ -258,36 +288,5 @@ impl GroupStats {
                 _ => {}
             }
         }
-    }
-}
-
-impl Groups {
-    /// Whether a snapshot's groups are ones that a world could have held.
-    pub fn is_sound(&self) -> bool {
-        let width = self.layout.as_ref().map_or(0, |layout| layout.len());
-        self.ids.is_sorted_by(|a, b| a < b) && self.words.len() == self.ids.len() * width
-    }
-
-    /// Moves the words to a new layout. A group whose rule is gone starts afresh.
-    fn migrate_to(&mut self, layout: &Arc<Layout>) {
-        let old = self.layout.replace(layout.clone());
-        let Some(old) = old.filter(|old| !Arc::ptr_eq(old, layout) && old != layout) else { return };
-        let carry = |words: &[u32], spec: &npcc_core::program::ColumnSpec| {
-            let Some(column) = old.columns.iter().position(|other| other.name == spec.name) else {
-                return Some(spec.default);
-            };
-            match (&old.columns[column].kind, &spec.kind) {
-                (Kind::Named(before), Kind::Named(now)) => now
-                    .iter()
-                    .position(|name| Some(name) == before.get(words[column] as usize))
-                    .map(|index| index as u32),
-                _ => Some(words[column]),
-            }
-        };
-        let migrate = |words: &[u32]| {
-            let carried: Option<Vec<u32>> = layout.columns.iter().map(|spec| carry(words, spec)).collect();
-            carried.unwrap_or_else(|| layout.columns.iter().map(|spec| spec.default).collect())
-        };
-        self.words = self.words.chunks_exact(old.len().max(1)).flat_map(migrate).collect();
     }
 }

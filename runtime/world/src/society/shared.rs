@@ -53,6 +53,7 @@ impl Declaration {
         Some(Self { name: fact.name.clone(), per_faction: fact.scope == Scope::Faction, default, form })
     }
 
+    /// What the fact keeps of a number.
     fn store(&self, number: f32) -> f32 {
         match &self.form {
             &Form::Number { whole, min, max } => bounded(number, whole, min, max),

@@ -22,7 +22,7 @@ use crate::movement::navigation::Navigation;
 use crate::queries::Queries;
 use crate::senses::Senses;
 use crate::society::groups::GroupColumns;
-use crate::society::mail::Mailboxes;
+use crate::society::mailboxes::Mailboxes;
 use crate::society::signals::Signals;
 use crate::storage::layout::LayoutBuilder;
 use crate::storage::mobility::Mobility;

@@ -12,7 +12,7 @@ use super::workers::Buffers;
 use crate::movement::fixed;
 use crate::movement::navigation::{NavigationContext, is_walled_off};
 use crate::senses::SenseContext;
-use crate::society::mail::MailContext;
+use crate::society::mailboxes::MailContext;
 use crate::storage::batch::Batch;
 use crate::storage::columns::{Lanes, mask};
 use crate::storage::population::flags;

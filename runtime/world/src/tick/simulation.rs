@@ -24,7 +24,7 @@ use crate::movement::neighbours::NeighbourIndex;
 use crate::queries::{Headings, Ledger, QueryCache, QueryContext, Sites};
 use crate::senses::{Ray, SenseIndex};
 use crate::society::groups::GroupBuffers;
-use crate::society::mail::MailIndex;
+use crate::society::mailboxes::MailIndex;
 use crate::society::shapes;
 use crate::society::shared::SharedFacts;
 use crate::storage::entities::{Directory, Location};

@@ -59,6 +59,11 @@ impl Value {
         }
     }
 
+    /// As [`Value::describe`], for the values of a fact's type.
+    pub(crate) fn describe_kind(kind: &FactKind) -> &'static str {
+        Self::decode(kind, |_| 0, |_| None).describe()
+    }
+
     /// The words that a column or a payload has for it, as a value of a fact's type. There are none if it is
     /// of another type. `name` is what an error calls it.
     pub(crate) fn encode(

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use npcc_core::model::{FactKind, Shape};
+use npcc_core::model::Shape;
 
 use super::World;
 use crate::queries::Claim;
-use crate::society::mail::{Address, Letter};
+use crate::society::mail::{self, Address, Letter};
 use crate::society::shapes::fingerprint;
 use crate::tick::simulation::Simulation;
 use crate::values::{Entity, Error, Result, Value};
@@ -50,30 +50,8 @@ impl Simulation {
         by: Option<Entity>,
         args: Cow<'_, [(&str, Value)]>,
     ) -> Result<()> {
-        let (message, directory) = (self.message(name)?, &self.globals.directory);
-        let defaults =
-            message.fields.iter().flat_map(|(_, kind)| (0..kind.width()).map(|axis| kind.default_word(axis)));
-        let mut payload: Vec<u32> = defaults.collect();
-        for (field, value) in args.iter() {
-            let known = message.fields.iter().map(|(name, _)| name.as_str());
-            let index = message
-                .position(field)
-                .ok_or_else(|| Error::lacking(&format!("message {name}"), "field", field, known))?;
-            let (kind, label) = (&message.fields[index].1, format!("field {field} of message {name}"));
-            if let (FactKind::Enum { members, .. }, Value::Enum(member)) = (kind, value)
-                && !members.iter().any(|known| **known == **member)
-            {
-                return Err(Error::lacking(&label, "value", member, members.iter().map(String::as_str)));
-            }
-            let words = value.encode(kind, &label, |entity| directory.contains(entity))?.ok_or_else(|| {
-                Error::WrongType(format!(
-                    "{label} takes {}, not {}",
-                    directory.decode(kind, |_| 0).describe(),
-                    value.describe()
-                ))
-            })?;
-            payload[message.offset(index)..][..kind.width()].copy_from_slice(&words[..kind.width()]);
-        }
+        let message = self.message(name)?;
+        let payload = mail::encode(message, &args, &self.globals.directory)?;
         // With no sender it comes from where its reader is, and so is the nearest.
         let here = self.pose(to)?.pos;
         let pos = by.map_or(Ok(here), |by| self.pose(by).map(|pose| pose.pos))?;

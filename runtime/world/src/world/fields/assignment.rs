@@ -50,7 +50,7 @@ impl Assignment<'_> {
 
     fn encode(&self, kind: &FactKind, directory: &Directory) -> Result<[u32; 3]> {
         let words = self.value.encode(kind, &self.field.name, |entity| directory.contains(entity))?;
-        words.ok_or_else(|| self.expected(directory.decode(kind, |_| 0).describe()))
+        words.ok_or_else(|| self.expected(Value::describe_kind(kind)))
     }
 
     pub fn write_prop(&mut self, id: PropId, directory: &Directory, routes: &mut RouteProps) -> Result<()> {
@@ -110,6 +110,7 @@ impl Assignment<'_> {
 
     fn whole(&self, number: f32, range: Range<f32>) -> Result<f32> {
         if number.fract() == 0.0 && range.contains(&number) {
+            // Adding 0 turns -0 into 0.
             return Ok(number + 0.0);
         }
         let (name, first, last) = (&self.field.name, range.start, range.end - 1.0);
