@@ -4,6 +4,9 @@
 //! players, and call [`World::tick`] sixty times a second.
 //!
 //! Distances are in metres and Y is up. Yaw is in radians: 0 faces +Z and pi/2 faces +X.
+//!
+//! A call that returns an [`Error`] changes nothing. Items that this documentation leaves out serve the npcc tools, and
+//! may change in any release.
 
 #![warn(missing_docs)]
 
@@ -44,7 +47,11 @@ pub use values::{
     Entity, Error, Event, FixedStep, Ignored, MAX_COORDINATE, MAX_ENTITIES, Message, NoiseKind, NpcType, Result, Token,
     Value,
 };
-pub use world::{Barred, Crossing, Field, Npc, NpcBatch, Pose, World};
+pub use world::{Crossing, Field, Npc, NpcBatch, Pose, World};
+
+// For the npcc tools.
+#[doc(hidden)]
+pub use {storage::mobility::body_of, world::Barred};
 
 /// Running a kernel outside a world, for the npcc tools.
 #[doc(hidden)]
@@ -69,5 +76,3 @@ pub mod thinking {
         TransitionThinking, UpdateThinking, Verdict,
     };
 }
-#[doc(hidden)]
-pub use storage::mobility::body_of;

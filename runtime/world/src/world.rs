@@ -65,7 +65,7 @@ impl World {
         Ok(self.simulation.entry(ty)?.archetype.compiled.origin())
     }
 
-    /// The memory that each NPC of a type takes, its routes and its decision log aside.
+    /// The bytes that each NPC of a type takes, its routes and its decision log aside.
     pub fn bytes_per_npc(&self, ty: NpcType) -> Result<usize> {
         Ok(bytes_for(self.simulation.entry(ty)?.archetype.log.first_column() as usize))
     }
@@ -110,7 +110,8 @@ impl World {
         &self.simulation.globals.state.inbox
     }
 
-    /// The last tick's events: cancelled host actions, then each NPC's in order, then custom events.
+    /// The last tick's events, in this order: cancelled host actions, doors that the host switched, each NPC's own,
+    /// doors that NPCs switched, shared facts that the host asked for, and custom events.
     pub fn events(&self) -> &[Event] {
         &self.simulation.events
     }

@@ -10,9 +10,9 @@ use crate::values::NpcType;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Phase {
-    /// Messages, removals and spatial indexes.
+    /// The host's messages, removals and spatial indexes.
     Prepare,
-    /// Sight, hearing, memory and signals.
+    /// Sight, hearing, memory, signals and messages between entities.
     Sense,
     /// Group rules.
     Groups,
@@ -22,7 +22,7 @@ pub enum Phase {
     Move,
     /// Events and shared facts.
     Events,
-    /// Position queries.
+    /// Position queries and finds.
     Queries,
     /// Route searches.
     Routes,

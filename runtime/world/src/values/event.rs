@@ -15,7 +15,7 @@ pub enum Event {
     /// `act.attack` struck. Damage is the game's to apply.
     #[non_exhaustive]
     Attack { by: Entity, target: Option<Entity> },
-    /// `act.emitNoise` sounded, to be heard on the next tick.
+    /// `act.emitNoise` sounded, to be heard within `loudness` metres on the next tick.
     #[non_exhaustive]
     Noise { by: Entity, pos: Point, loudness: f32, kind: NoiseKind },
     /// `act.custom`, with the target that the NPC saw.
@@ -73,7 +73,7 @@ impl Event {
         }
     }
 
-    /// The NPC that it came from.
+    /// The NPC or thing that it came from, or none if the host caused it.
     pub fn by(&self) -> Option<Entity> {
         match *self {
             Self::Attack { by, .. }

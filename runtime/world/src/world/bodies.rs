@@ -56,15 +56,17 @@ impl World {
     }
 
     /// Sets what behaviours read as a player's `vel`, or the velocity that an NPC accelerates from,
-    /// which has no y.
+    /// which has no y. It is in metres a second.
     pub fn set_velocity(&mut self, entity: Entity, vel: Point) -> Result<()> {
         self.simulation.set_velocity(entity, vel)
     }
 
-    /// Shoves an NPC along the ground, in metres a second. That velocity is apart from walking, adds to any earlier shove,
-    /// slides along walls, and dies away by the type's `movement.drag`. A thing, a fixed NPC and a sleeper do not move.
-    pub fn push(&mut self, npc: Entity, by: Point) -> Result<()> {
-        self.simulation.shove(npc, by)
+    /// Shoves an NPC along the ground at `vel` metres a second, whose y is ignored.
+    ///
+    /// That velocity is apart from walking, adds to any earlier shove, slides along walls, and dies away by the type's
+    /// `movement.drag`. A thing, a fixed NPC and a sleeper do not move.
+    pub fn push(&mut self, npc: Entity, vel: Point) -> Result<()> {
+        self.simulation.shove(npc, vel)
     }
 
     /// Says who moves an NPC. When the host does, a tick leaves its position alone, and its velocity
@@ -133,8 +135,8 @@ impl Simulation {
         self.edit_body(entity, |player| player.vel = vel, push)
     }
 
-    pub(super) fn shove(&mut self, npc: Entity, by: Point) -> Result<()> {
-        let [x, _, z] = position(by)?;
+    pub(super) fn shove(&mut self, npc: Entity, vel: Point) -> Result<()> {
+        let [x, _, z] = position(vel)?;
         self.globals.directory.locate(npc)?;
         let shoves = &mut self.globals.state.shoves;
         sparse_set(shoves, npc, Some(sparse_get(shoves, npc).copied().unwrap_or_default().plus([x, z])));

@@ -11,8 +11,7 @@ impl World {
     pub fn watch(&mut self, npc: Option<Entity>) -> Result<()> {
         npc.map(|npc| self.simulation.globals.directory.locate_facts(npc)).transpose()?;
         let watch = self.simulation.watch_mut();
-        let previous = watch.take();
-        *watch = npc.map(|npc| Watch::new(npc, previous));
+        *watch = npc.map(|npc| Watch::new(npc, watch.take()));
         Ok(())
     }
 

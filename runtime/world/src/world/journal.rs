@@ -103,7 +103,7 @@ calls! {
     39 add_box_blocking(solid: Solid, blocks: Blocks) -> Result<BoxId>;
     40 add_link_of_kind(link: Link, kind: &str) -> Result<LinkId>;
     41 set_door(door: DoorId, open: bool) -> Result<bool>;
-    42 shove(npc: Entity, by: Point) -> Result<()>;
+    42 shove(npc: Entity, vel: Point) -> Result<()>;
 }
 
 /// The calls that are recorded by what came of them.

@@ -14,7 +14,7 @@ use crate::tick::simulation::Simulation;
 use crate::values::{Entity, Error, Result};
 
 impl World {
-    /// Starts recording to a file, by custom a `.npcrec`, in place of any that is there. It holds the behaviours, the
+    /// Starts recording to a file, usually a `.npcrec`, in place of any that is there. It holds the behaviours, the
     /// level, the world as it now is, and every later call that changes it.
     ///
     /// A thread writes the file, so no tick waits for the disk. If a write fails, the recording stops and the game goes
@@ -34,6 +34,9 @@ impl World {
 
     /// Starts recording to memory, which keeps at least the last `seconds` of ticks for [`World::save_recent`]. It may
     /// keep as much again, up to a minute.
+    ///
+    /// # Errors
+    /// If `seconds` is 0, or the world is already being recorded.
     pub fn record_recent(&mut self, seconds: u32) -> Result<()> {
         if seconds == 0 {
             return Err(Error::OutOfRange("a recording must keep at least 1 second".into()));
@@ -42,6 +45,9 @@ impl World {
     }
 
     /// What [`World::record_recent`] has kept, as the bytes of a file. The recording goes on.
+    ///
+    /// # Errors
+    /// If the world is not being recorded to memory.
     pub fn recent_recording(&self) -> Result<Vec<u8>> {
         let kept = self.simulation.with_recorder(|recorder| recorder.recent()).flatten();
         kept.ok_or_else(|| Error::Recording("the world is not being recorded to memory".into()))
@@ -69,6 +75,9 @@ impl World {
 
     /// Gives an entity the name that the tools call it by in a recording, in place of `#7`. Names are kept whether or
     /// not the world is being recorded, go along in snapshots, and change no result and no hash.
+    ///
+    /// # Errors
+    /// If the name is empty or longer than 256 bytes, or the entity has been removed.
     pub fn set_name(&mut self, entity: Entity, name: &str) -> Result<()> {
         self.simulation.set_name(entity, name, None)
     }
@@ -79,7 +88,7 @@ impl World {
         self.simulation.set_name(first, name, count)
     }
 
-    /// In order of entity.
+    /// The names that have been given, in order of entity, for the npcc tools.
     #[doc(hidden)]
     pub fn namings(&self) -> impl Iterator<Item = &Naming> {
         self.simulation.globals.state.names.iter()

@@ -37,7 +37,8 @@ impl World {
         self.simulation.remove(entity)
     }
 
-    /// Those whose `gone` held on the last tick. The next removes them.
+    /// Those whose `gone` held on the last tick, for the npcc tools. A game reads [`crate::Event::Gone`].
+    #[doc(hidden)]
     pub fn departing(&self) -> &[Entity] {
         &self.simulation.globals.state.departing
     }

@@ -15,19 +15,20 @@ use crate::values::{Entity, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Crossing<'w> {
-    /// As the NPC's type lists it.
+    /// Its name in the `crossings` of the NPC's type.
     pub kind: &'w str,
     /// The near end.
     pub from: Point,
     /// The far end.
     pub to: Point,
-    /// None on a link.
+    /// The door, or none on a link.
     pub door: Option<Entity>,
     /// Whether the body has left the near end.
     pub has_set_out: bool,
 }
 
 /// A link or a door that an NPC has failed to cross, and leaves out of its routes.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Barred {
@@ -62,7 +63,11 @@ impl World {
 
     /// Opens or shuts one of the level's doors at once, and says whether it now is as asked. The next tick has the event.
     ///
-    /// A door stays open while anyone is in it or crossing it, and until the next tick has run once it has been opened.
+    /// A door cannot be shut while anyone is in it or crossing it. Nor can one that this call has opened, until the next
+    /// tick has run.
+    ///
+    /// # Errors
+    /// If the world has no level, or the level no such door.
     pub fn set_door(&mut self, door: DoorId, open: bool) -> Result<bool> {
         self.simulation.set_door(door, open)
     }
@@ -98,7 +103,7 @@ impl Simulation {
 }
 
 impl<'w> Npc<'w> {
-    /// The crossing that its move is waiting for.
+    /// The link or door that it is crossing or waiting to cross, if any.
     pub fn crossing(&self) -> Option<Crossing<'w>> {
         let (archetype, state, lane) = (self.archetype(), self.state, self.lane);
         let columns = archetype.program().crossing.filter(|_| self.globals.level.is_some())?;
@@ -111,7 +116,8 @@ impl<'w> Npc<'w> {
         })
     }
 
-    /// What it has lately failed to cross, oldest first.
+    /// What it has lately failed to cross, oldest first, for the npcc tools.
+    #[doc(hidden)]
     pub fn barred(&self) -> impl Iterator<Item = Barred> + use<'w> {
         let (state, lane, tick) = (self.state, self.lane, self.globals.state.tick as u32);
         let bars = self.archetype().navigation.mobility.columns.into_iter().flat_map(move |it| it.barred(state, lane));

@@ -19,7 +19,7 @@ use crate::tick::simulation::Globals;
 use crate::values::{Entity, Error, NpcType, Result, Value};
 
 impl World {
-    /// The type of an NPC, a thing or a player. A player without facts has none.
+    /// The type of an NPC, a thing or a player. A door and a player without facts have none.
     pub fn type_of(&self, entity: Entity) -> Result<Option<NpcType>> {
         match self.simulation.globals.directory.locate_facts(entity) {
             Err(Error::StaleEntity) => Err(Error::StaleEntity),
@@ -52,7 +52,8 @@ impl World {
         self.simulation.globals.state.roster.players.iter().map(|player| player.entity)
     }
 
-    /// A type's NPCs as columns, for reading in bulk without copying.
+    /// A type's NPCs as columns, for reading in bulk without copying. A type of thing also has a lane for each player
+    /// that was spawned as one.
     pub fn batches(&self, ty: NpcType) -> Result<impl ExactSizeIterator<Item = NpcBatch<'_>>> {
         self.simulation.entry(ty)?;
         let population = &self.simulation.populations[ty.index()];
@@ -65,7 +66,7 @@ impl World {
     }
 }
 
-/// One NPC, as the last tick left it.
+/// One NPC or thing, as the last tick left it.
 #[derive(Clone, Copy)]
 pub struct Npc<'w> {
     pub(super) globals: &'w Globals,
@@ -105,7 +106,10 @@ impl<'w> Npc<'w> {
         fields::read(self.globals, self.ty, self.state, self.lane, field)
     }
 
-    /// The answer that it has to a query: a point, or for a find an entity.
+    /// The answer that it has to a query, if any: a point, or for a find an entity.
+    ///
+    /// # Errors
+    /// If its type has no query of that name.
     pub fn answer(&self, query: &str) -> Result<Option<Value>> {
         let mut names = self.archetype().model().queries.iter().map(|query| &*query.name);
         let known = names.clone();
@@ -144,7 +148,7 @@ impl<'w> Npc<'w> {
         self.archetype().senses.cones(self.state, self.lane).0
     }
 
-    /// Its `closeRange`, likewise.
+    /// The metres within which it sees in any direction: its `closeRange`, read as [`Npc::cones`] are.
     pub fn close_range(&self) -> f32 {
         self.archetype().senses.cones(self.state, self.lane).1
     }
