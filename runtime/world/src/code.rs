@@ -1,4 +1,5 @@
-//! Behaviours, and the way that each of their kernels is run: linked code, cached code, the JIT or the interpreter, in that order.
+//! Behaviours, and the way that each of their kernels is run: linked code, cached code, the JIT or the interpreter, in
+//! that order.
 
 mod behavior;
 mod cache;

@@ -2,7 +2,8 @@
 
 use npcc_core::lane::Verified;
 
-/// Compiles a kernel, given the address of the function that answers `WallBetween`. The error is the reason that it could not.
+/// Compiles a kernel, given the address of the function that answers `WallBetween`. The error is the reason that it
+/// could not.
 pub type ForeignCompiler = fn(kernel: &Verified, wall_between: usize) -> Result<ForeignCode, String>;
 
 /// A kernel that follows [`npcc_core::lane::abi`]. The fields are as in its `Manifest`.

@@ -1,7 +1,7 @@
 //! The queue behind `act.custom`, from which the host gets a limited number of events on each tick.
 //!
-//! While an NPC's event waits, its repeats are written to the NPC's own columns, so that a backlog costs the serial end of
-//! the tick nothing.
+//! While an NPC's event waits, its repeats are written to the NPC's own columns, so that a backlog costs the serial end
+//! of the tick nothing.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -1,7 +1,8 @@
 //! Who holds which place on whom.
 //!
-//! A claim is its holder's answer and place columns, so it is saved and migrated with the NPC and cannot outlive it. The
-//! [`Ledger`] is read from those columns before each tick. Only places that have just been given up are state of their own.
+//! A claim is its holder's answer and place columns, so it is saved and migrated with the NPC and cannot outlive it.
+//! The [`Ledger`] is read from those columns before each tick. Only places that have just been given up are state of
+//! their own.
 
 use std::sync::Arc;
 

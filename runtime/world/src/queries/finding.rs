@@ -1,5 +1,5 @@
-//! Answering one find. Candidates are copied from the index into columns, and the find's kernel weighs a batch of them at
-//! a time. The best few that have a free place are then tried against the filters.
+//! Answering one find. Candidates are copied from the index into columns, and the find's kernel weighs a batch of them
+//! at a time. The best few that have a free place are then tried against the filters.
 
 use npcc_core::lane::{BATCH, Call, Cells, Column, Records, TABLES, Table};
 use npcc_core::math::ground_distance;
@@ -160,8 +160,8 @@ impl Finder {
         })
     }
 
-    /// Hands `visit` the columns of the candidates whose squared distance is above the first bound of `ring` and at most
-    /// the second, with how many lanes they fill. The asker may be among them.
+    /// Hands `visit` the columns of the candidates whose squared distance is above the first bound of `ring` and at
+    /// most the second, with how many lanes they fill. The asker may be among them.
     pub fn weigh(&mut self, request: &FindRequest<'_>, ring: [f32; 2], visit: &mut dyn FnMut(&[Cells], usize)) {
         let (context, state, lane) = (&request.context, request.state, request.lane);
         let Self { scratch, uniforms, records, .. } = self;
@@ -239,7 +239,8 @@ fn keep_best(request: &FindRequest<'_>, scratch: &[Cells], lanes: usize, most: u
     let scores = &scratch.numbers(find::SCORE)[..lanes];
     let least_of =
         |shortlist: &[Weighed], floor| shortlist.get(most - 1).map_or(floor, |last| greater(last.score, floor));
-    // Where one is wanted, the highest score nearly always serves, and trying it first spares a branch on each new best.
+    // Where one is wanted, the highest score nearly always serves, and trying it first spares a branch on each new
+    // best.
     let highest = (most == 1).then(|| highest(scores));
     for floor in highest.into_iter().chain([f32::MIN]) {
         let mut least = least_of(shortlist, floor);

@@ -164,7 +164,8 @@ impl Queries {
         }
     }
 
-    /// Weighs the candidates of each find that an NPC is asking or looking for. `kernels` has, by query, those that explain.
+    /// Weighs the candidates of each find that an NPC is asking or looking for. `kernels` has, by query, those that
+    /// explain.
     pub fn find_notes(
         &self,
         contexts: (QueryContext<'_>, FindContext<'_>),

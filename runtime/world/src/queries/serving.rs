@@ -62,8 +62,8 @@ impl Queries {
         }
     }
 
-    /// Answers requests until the type's budget is spent: the oldest first, then by query, then in spawn order. Call after
-    /// all batches have run.
+    /// Answers requests until the type's budget is spent: the oldest first, then by query, then in spawn order. Call
+    /// after all batches have run.
     pub fn serve(
         &self,
         (context, finds): (QueryContext<'_>, FindContext<'_>),

@@ -1,7 +1,7 @@
 //! Where the entities that finds seek are: a spatial index for each type, built only when a find is about to need it.
 //!
-//! Most things never move, so their index is kept from tick to tick. One that goes or moves is struck out, and those that
-//! come or move wait in a small second grid until there are enough of them to be worth a new index.
+//! Most things never move, so their index is kept from tick to tick. One that goes or moves is struck out, and those
+//! that come or move wait in a small second grid until there are enough of them to be worth a new index.
 
 use npcc_core::lane::Cells;
 use npcc_core::model::DOOR_TRAIT;

@@ -48,8 +48,8 @@ impl Simulation {
         [self.open_actions(), self.globals.state.host_actions.cancelled.clone()].concat()
     }
 
-    /// Brings the level into line once the state and the columns have been replaced. Returns whether they came from this
-    /// level; if not, routes are dropped.
+    /// Brings the level into line once the state and the columns have been replaced. Returns whether they came from
+    /// this level; if not, routes are dropped.
     pub(super) fn restore_level(&mut self) -> bool {
         let is_same = self.level_editor().follow_state();
         self.list_doors(false);

@@ -1,7 +1,7 @@
 //! Copies what may be read of each entity to the table of poses, since a worker cannot read another's batch.
 //!
-//! Only what some type reads is copied. A thing is copied when it changes. NPCs are copied on every tick, unless so few can
-//! be referred to that it is quicker to look those up.
+//! Only what some type reads is copied. A thing is copied when it changes. NPCs are copied on every tick, unless so few
+//! can be referred to that it is quicker to look those up.
 
 mod copying;
 mod planes;
@@ -190,7 +190,7 @@ impl Simulation {
         }
     }
 
-    /// Lists every reference that a kernel could look up on this tick, and says so, unless there are too many for that to pay.
+    /// Lists every reference that a kernel could look up on this tick. Returns false if there are too many.
     fn list_held(&mut self) -> bool {
         let (globals, publisher) = (&self.globals, &mut self.caches.publisher);
         let optional =

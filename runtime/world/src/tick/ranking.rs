@@ -1,7 +1,7 @@
 //! Finds the NPCs that are nearest to the players, for the limit on how many are awake.
 //!
-//! It measures only those within a radius that held enough on the last tick, and widens that until it does so again. The
-//! radius changes the cost and never the result.
+//! It measures only those within a radius that held enough on the last tick, and widens that until it does so again.
+//! The radius changes the cost and never the result.
 
 use npcc_core::lane::BATCH;
 use npcc_core::model::Point;

@@ -71,7 +71,8 @@ struct Run<'a> {
 }
 
 impl Simulation {
-    /// Runs a stretch of a tick on the world's pool, if it has enough NPCs. Other threads then stay awake from one phase to the next.
+    /// Runs a stretch of a tick on the world's pool, if it has enough NPCs. Other threads then stay awake from one
+    /// phase to the next.
     pub(super) fn with_crew(&mut self, work: impl FnOnce(&mut Self) + Send) {
         let npcs = self.count_where(|entry| !entry.rests);
         let Some(pool) = self.workers.threads.pool_for(npcs) else { return work(self) };

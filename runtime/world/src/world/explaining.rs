@@ -6,8 +6,8 @@ use crate::tick::explain::{Explanation, Watch};
 use crate::values::{Entity, Result};
 
 impl World {
-    /// Has every tick explain this NPC's decision, or this thing's `update`, until called with none. It changes no result, and
-    /// costs about what interpreting one batch does. For a past tick, roll back and run it again.
+    /// Has every tick explain this NPC's decision, or this thing's `update`, until called with none. It changes no
+    /// result, and costs about what interpreting one batch does. For a past tick, roll back and run it again.
     pub fn watch(&mut self, npc: Option<Entity>) -> Result<()> {
         npc.map(|npc| self.simulation.globals.directory.locate_facts(npc)).transpose()?;
         let watch = self.simulation.watch_mut();

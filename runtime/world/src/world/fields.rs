@@ -82,7 +82,8 @@ impl World {
         }
     }
 
-    /// The value of a field of an NPC, a thing or a player with facts. For a shared fact, that is the one it will next read.
+    /// The value of a field of an NPC, a thing or a player with facts. For a shared fact, that is the one it will next
+    /// read.
     pub fn get(&self, npc: Entity, field: Field) -> Result<Value> {
         let location = self.simulation.globals.directory.locate_facts(npc)?;
         let (state, lane) = self.simulation.row(location);

@@ -57,8 +57,8 @@ impl World {
         self.reload_all(&[(ty, behavior)])
     }
 
-    /// As [`World::reload`], for several types at once. An edit to a trait, a message or a shared fact needs this, since
-    /// the types that use it must agree at every moment.
+    /// As [`World::reload`], for several types at once. An edit to a trait, a message or a shared fact needs this,
+    /// since the types that use it must agree at every moment.
     pub fn reload_all(&mut self, edits: &[(NpcType, &Behavior)]) -> Result<Vec<Loss>> {
         let edits = edits.iter().map(|&(ty, behavior)| (ty, behavior.clone())).collect();
         self.simulation.reload(edits).inspect(|_| self.simulation.mark(Mark::Reload))
@@ -67,8 +67,8 @@ impl World {
     /// Makes an NPC one of another type, last in that type's order, and returns what could not be kept.
     ///
     /// It keeps its handle, its pose, its home, and the facts and props that both types have. It gives
-    /// up its reservations, claims and host actions, and decides afresh. One whose `gone` has just held stays, so an NPC
-    /// can become a corpse.
+    /// up its reservations, claims and host actions, and decides afresh. One whose `gone` has just held stays, so an
+    /// NPC can become a corpse.
     pub fn change_type(&mut self, npc: Entity, ty: NpcType) -> Result<Vec<Loss>> {
         self.simulation.change_type(npc, ty)
     }

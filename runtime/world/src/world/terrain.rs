@@ -61,10 +61,11 @@ impl World {
         self.simulation.add_link_of_kind(link, kind)
     }
 
-    /// Opens or shuts one of the level's doors at once, and says whether it now is as asked. The next tick has the event.
+    /// Opens or shuts one of the level's doors at once, and says whether it now is as asked. The next tick has the
+    /// event.
     ///
-    /// A door cannot be shut while anyone is in it or crossing it. Nor can one that this call has opened, until the next
-    /// tick has run.
+    /// A door cannot be shut while anyone is in it or crossing it. Nor can one that this call has opened, until the
+    /// next tick has run.
     ///
     /// # Errors
     /// If the world has no level, or the level no such door.

@@ -129,7 +129,8 @@ impl<'w> Npc<'w> {
         self.behavior().rule_name(slot, self.state.word(column, self.lane))
     }
 
-    /// The move slot's rule, the labels of its task down to the running leaf, and the kind of any crossing that has begun.
+    /// The move slot's rule, the labels of its task down to the running leaf, and the kind of any crossing that has
+    /// begun.
     pub fn path(&self) -> Vec<&'w str> {
         let archetype = self.archetype();
         let labels = archetype

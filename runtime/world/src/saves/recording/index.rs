@@ -1,4 +1,4 @@
-//! Checking a recording's chunks, and noting where its keyframes and assets are, so that a replay reads only what it needs.
+//! Checking a recording's chunks and noting where its keyframes are, so that a replay reads only what it needs.
 
 use std::collections::HashMap;
 use std::fs::File;
