@@ -158,9 +158,6 @@ pub enum Unary {
     ToFloat,
     /// `F32` to `I32`, toward zero and saturating; NaN gives 0.
     ToInt,
-    /// The same bits as an `I32`, or from an `I32` as an `F32`. Never used on a possible NaN.
-    Bits,
-    FromBits,
     /// `I32` shifts by a count below 32, which bring in zeroes.
     ShiftLeft(u8),
     ShiftRight(u8),

@@ -12,8 +12,8 @@ pub struct Door {
     name: String,
     is_open: bool,
     wanted: Option<bool>,
-    /// The fingerprint of the level that it was looked for in, and what was found.
-    found: Option<(u64, Option<DoorId>)>,
+    /// What was found when it was last looked for, if it has been.
+    found: Option<Option<DoorId>>,
 }
 
 impl Door {
@@ -33,7 +33,7 @@ impl Door {
     }
 
     fn id(&self) -> Option<DoorId> {
-        self.found?.1
+        self.found?
     }
 }
 
@@ -47,11 +47,10 @@ pub(crate) fn read(
     for (entity, mut door) in &mut doors {
         let Some(level) = npcs.world.level() else { return };
         let door = door.bypass_change_detection();
-        if door.found.is_none_or(|(fingerprint, _)| fingerprint != level.fingerprint()) {
-            door.found = Some((level.fingerprint(), level.door_named(&door.name)));
-            if door.id().is_none() {
-                notify(&mut notices, format!("{entity}: the level has no door named {}", door.name));
-            }
+        let kept = door.id().filter(|&id| level.door(id).is_some_and(|found| *found.name == door.name));
+        let found = Some(kept.or_else(|| level.door_named(&door.name)));
+        if std::mem::replace(&mut door.found, found) != found && door.id().is_none() {
+            notify(&mut notices, format!("{entity}: the level has no door named {}", door.name));
         }
         let handle = door.id().and_then(|id| npcs.world.door_entity(id));
         npcs.bind_door(entity, handle);

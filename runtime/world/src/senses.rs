@@ -116,7 +116,7 @@ pub(crate) struct SensedType<'a> {
 }
 
 /// What there is to sense, besides NPCs.
-pub(crate) struct Scene<'a> {
+pub(crate) struct Stimuli<'a> {
     pub simd: SimdLevel,
     pub players: &'a [Player],
     /// The visibility of each NPC for which it is not 1.
@@ -129,10 +129,10 @@ pub(crate) struct Scene<'a> {
 
 impl SenseIndex {
     /// Call before any batch runs, so that all poses are those from before this tick.
-    pub fn rebuild<'a>(&mut self, types: impl Iterator<Item = SensedType<'a>> + Clone, scene: &Scene<'_>) {
-        self.targets.rebuild(types.clone(), scene);
+    pub fn rebuild<'a>(&mut self, types: impl Iterator<Item = SensedType<'a>> + Clone, stimuli: &Stimuli<'_>) {
+        self.targets.rebuild(types.clone(), stimuli);
         let ears = types.filter_map(|ty| ty.senses.hearing.as_ref());
-        self.noises.rebuild(scene.noises, ears.map(Hearing::keenest_shared).fold(0.0, f32::max));
+        self.noises.rebuild(stimuli.noises, ears.map(Hearing::keenest_shared).fold(0.0, f32::max));
     }
 
     /// Every NPC that another could see on this tick.
@@ -203,10 +203,12 @@ impl Senses {
         is_admitted && level.is_none_or(|level| level.sees_thing(eye.pos, cone::chest(pos)))
     }
 
-    /// A lane's cones, and its close range.
-    pub fn cones(&self, state: &[Cells], lane: usize) -> (Vec<ViewCone>, f32) {
-        let of = |vision: &Vision| (vision.cones(state, lane).collect(), vision.close_range(state, lane));
-        self.vision.as_ref().map(of).unwrap_or_default()
+    pub fn cones(&self, state: &[Cells], lane: usize) -> Vec<ViewCone> {
+        self.vision.iter().flat_map(|vision| vision.cones(state, lane)).collect()
+    }
+
+    pub fn close_range(&self, state: &[Cells], lane: usize) -> f32 {
+        self.vision.as_ref().map_or(0.0, |vision| vision.close_range(state, lane))
     }
 
     /// The ray that a strike takes: from a lane's eye to the chest of a victim at `pos`.

@@ -28,7 +28,7 @@ use npcc_nav::FloatMode;
 
 use crate::movement::controllers::Controller;
 use crate::movement::navigation::{Askers, RouteService};
-use crate::senses::{Ray, Scene, SensedType};
+use crate::senses::{Ray, SensedType, Stimuli};
 use crate::society::groups::{GroupContext, Groups};
 use crate::society::signals;
 use explain::Watch;
@@ -125,7 +125,7 @@ impl Simulation {
             population,
             is_thing: entry.archetype.model().is_thing,
         });
-        let scene = Scene {
+        let stimuli = Stimuli {
             simd: *simd,
             players: &state.roster.players,
             visibility: &state.visibility,
@@ -134,7 +134,7 @@ impl Simulation {
             is_explained: watch.is_some(),
         };
         let avoiders = types.iter().map(|entry| entry.archetype.avoidance.as_ref()).zip(populations);
-        crew.join(|| senses.rebuild(sensed, &scene), || layers.rebuild(avoiders, &state.roster.players, *simd, crew));
+        crew.join(|| senses.rebuild(sensed, &stimuli), || layers.rebuild(avoiders, &state.roster.players, *simd, crew));
         headings.rebuild(
             types.iter().map(|entry| (&entry.archetype.queries, entry.archetype.model().is_thing)),
             &state.roster,

@@ -7,6 +7,7 @@ mod fixed_step;
 mod message;
 mod value;
 
+pub(crate) use entity::DOOR_IDS;
 pub use entity::{Entity, MAX_ENTITIES, NpcType};
 pub use error::{Error, Result};
 pub use event::{Event, NoiseKind, Token};

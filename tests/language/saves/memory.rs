@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use npcc_runtime::{Backend, Behavior, Checkpoint, Loader, World};
+use npcc_runtime::{Backend, Behavior, Checkpoint, Event, Loader, World};
 
 use super::busy;
 use crate::support::{Sim, checked, module};
@@ -56,22 +56,25 @@ fn a_recorded_tick_allocates_only_for_a_keyframe() {
 }
 
 /// Buffers grow to the most that any tick has needed, so the same stretch is played twice and counted
-/// the second time. Only the start of a host action may allocate: its event owns its arguments.
+/// the second time. Only an event that owns its arguments may allocate, and a door, which joins the level's edits.
 #[test]
 fn a_steady_tick_allocates_nothing() {
     let (mut world, mut checkpoint) = (busy::populated(Backend::Native, 1, 2, 300), Checkpoint::default());
     busy::play(&mut world, 100);
     world.checkpoint(&mut checkpoint);
+    world.roll_back(&checkpoint).unwrap();
     (0..200).for_each(|_| world.tick());
     world.roll_back(&checkpoint).unwrap();
     world.tick();
     for tick in 1..200 {
         let allocations = allocations_in(|| world.tick());
-        let starts = world.events().iter().filter(|event| event.name() == "npc.action.start").count();
-        assert!(
-            allocations <= starts as u64,
-            "{allocations} allocations on tick {tick}, which started {starts} host actions"
-        );
+        let allowance = |event: &Event| match event {
+            Event::ActionStart { .. } => 1,
+            Event::Door { .. } => 2,
+            Event::Message { args, .. } => 2 + args.len() as u64,
+            _ => 0,
+        };
+        assert!(allocations <= world.events().iter().map(allowance).sum(), "{allocations} allocations on tick {tick}");
     }
 }
 

@@ -37,8 +37,6 @@ fn head(op: &Op) -> [u32; 4] {
             Unary::Not => [6, 4, 0, 0],
             Unary::ToFloat => [6, 5, 0, 0],
             Unary::ToInt => [6, 6, 0, 0],
-            Unary::Bits => [6, 7, 0, 0],
-            Unary::FromBits => [6, 8, 0, 0],
             Unary::ShiftLeft(count) => [6, 9, count.into(), 0],
             Unary::ShiftRight(count) => [6, 10, count.into(), 0],
             Unary::Negative => [6, 11, 0, 0],

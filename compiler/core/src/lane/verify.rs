@@ -182,8 +182,8 @@ fn unary_type(unary: Unary, operand: Ty) -> Checked<Ty> {
     use Unary::*;
     match (unary, operand) {
         (Neg | Abs | Sqrt | Floor, Ty::F32) | (Not, Ty::Mask | Ty::I32) => Ok(operand),
-        (ToFloat | FromBits, Ty::I32) => Ok(Ty::F32),
-        (ToInt | Bits, Ty::F32) => Ok(Ty::I32),
+        (ToFloat, Ty::I32) => Ok(Ty::F32),
+        (ToInt, Ty::F32) => Ok(Ty::I32),
         (ShiftLeft(count) | ShiftRight(count), Ty::I32) => {
             require(count < 32, "the shift is too far").map(|()| operand)
         }

@@ -263,8 +263,8 @@ impl Code {
         match *op {
             Op::Const(ty, _) | Op::Uniform(ty, _) | Op::Load(ty, ..) | Op::Lookup(ty, ..) | Op::LookupRow(ty, ..) => ty,
             Op::Get(var) => self.vars[var.0 as usize],
-            Op::Unary(Unary::ToFloat | Unary::FromBits, _) => Ty::F32,
-            Op::Unary(Unary::ToInt | Unary::Bits, _) => Ty::I32,
+            Op::Unary(Unary::ToFloat, _) => Ty::F32,
+            Op::Unary(Unary::ToInt, _) => Ty::I32,
             Op::Unary(Unary::Negative, _) | Op::WallBetween(..) => Ty::Mask,
             Op::Binary(Binary::Lt | Binary::Le | Binary::Eq | Binary::Ne | Binary::LtUnsigned, ..) => Ty::Mask,
             Op::Unary(_, value) | Op::Binary(_, value, _) | Op::Select(_, value, _) => self.properties(value).ty,

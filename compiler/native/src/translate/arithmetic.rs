@@ -34,8 +34,6 @@ impl Translator<'_, '_> {
             Unary::Not => self.not(a),
             Unary::ToFloat => ins.fcvt_from_sint(F32X4, a),
             Unary::ToInt => ins.fcvt_to_sint_sat(I32X4, a),
-            Unary::Bits => self.cast(I32X4, a),
-            Unary::FromBits => self.cast(F32X4, a),
             Unary::ShiftLeft(count) => self.shift(ir::Opcode::Ishl, a, count),
             Unary::ShiftRight(count) => self.shift(ir::Opcode::Ushr, a, count),
             Unary::Negative => self.shift(ir::Opcode::Sshr, a, 31),

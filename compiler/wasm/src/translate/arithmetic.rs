@@ -16,7 +16,6 @@ impl Translator<'_> {
             Unary::Not => code.v128_not(),
             Unary::ToFloat => code.f32x4_convert_i32x4_s(),
             Unary::ToInt => code.i32x4_trunc_sat_f32x4_s(),
-            Unary::Bits | Unary::FromBits => return,
             Unary::ShiftLeft(count) => code.i32_const(count.into()).i32x4_shl(),
             Unary::ShiftRight(count) => code.i32_const(count.into()).i32x4_shr_u(),
             Unary::Negative => code.i32_const(31).i32x4_shr_s(),

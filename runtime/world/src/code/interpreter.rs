@@ -106,7 +106,6 @@ fn unary(op: Unary, a: Lanes) -> Lanes {
         Unary::Not => a.map(|a| !a),
         Unary::ToFloat => a.map(|a| (a as i32 as f32).to_bits()),
         Unary::ToInt => a.map(|a| f32::from_bits(a) as i32 as u32),
-        Unary::Bits | Unary::FromBits => a,
         Unary::ShiftLeft(count) => a.map(|a| a << count),
         Unary::ShiftRight(count) => a.map(|a| a >> count),
         Unary::Negative => a.map(|a| mask((a as i32) < 0)),

@@ -1,5 +1,5 @@
 //! The framing of saved bytes: a header with a version, a length and a checksum, then tagged sections.
-//! `docs/snapshots.md` gives the format, which every later release must read.
+//! `docs/file-formats.md` gives the format, which every later release must read.
 
 use std::ops::Range;
 

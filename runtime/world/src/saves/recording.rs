@@ -1,4 +1,4 @@
-//! Recordings: all that a host told its world, with keyframes to start from. `docs/recordings.md` gives the format.
+//! Recordings: all that a host told its world, with keyframes to start from. `docs/file-formats.md` gives the format.
 
 mod arguments;
 mod background;

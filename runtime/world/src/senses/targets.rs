@@ -7,7 +7,7 @@ use npcc_nav::Level;
 
 use super::cone::CHEST;
 use super::sight::{MAX_CANDIDATES, Sight};
-use super::{Scene, SensedType};
+use super::{SensedType, Stimuli};
 use crate::storage::columns::Lanes;
 use crate::storage::entities::{entity_in, sparse_get};
 use crate::storage::factions::PLAYER_ALLEGIANCE;
@@ -76,13 +76,13 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    pub fn rebuild<'a>(&mut self, types: impl Iterator<Item = SensedType<'a>> + Clone, scene: &Scene<'_>) {
+    pub fn rebuild<'a>(&mut self, types: impl Iterator<Item = SensedType<'a>> + Clone, stimuli: &Stimuli<'_>) {
         let inhabited = types.enumerate().filter(|(_, entry)| entry.population.live > 0 && !entry.is_thing);
         let watchers = inhabited.clone().filter_map(|(ty, entry)| Some((ty, entry, entry.senses.sight.as_ref()?)));
-        let level = scene.level.filter(|_| watchers.clone().any(|(.., sight)| sight.vision.minds_light()));
+        let level = stimuli.level.filter(|_| watchers.clone().any(|(.., sight)| sight.vision.minds_light()));
 
         self.players.clear();
-        let visible = scene.players.iter().filter(|player| player.visibility > 0.0);
+        let visible = stimuli.players.iter().filter(|player| player.visibility > 0.0);
         self.players.extend(visible.map(|player| Target::new(player.entity, player.pos, player.visibility, level)));
         self.used = 0;
         self.layer_of(Members::Players, PLAYER_ALLEGIANCE);
@@ -94,7 +94,7 @@ impl Targets {
         let watchers = watchers.filter(|(.., sight)| sight.targets != model::Targets::Players);
         let watched = inhabited.filter(|&(ty, _)| watchers.clone().any(|(own, _, sight)| sight.watches(own, ty)));
         let npcs: usize = watched.clone().map(|(_, entry)| entry.population.live).sum();
-        let is_partial = npcs > 0 && !scene.is_explained && self.mark_ranges(watchers.clone(), npcs, scene);
+        let is_partial = npcs > 0 && !stimuli.is_explained && self.mark_ranges(watchers.clone(), npcs, stimuli);
         for (ty, entry) in watched {
             let members = if entry.population.live * SMALL < npcs { Members::SmallTypes } else { Members::OneType(ty) };
             self.faction_layers.clear();
@@ -103,15 +103,15 @@ impl Targets {
                 let layer = self.layer_of(members, allegiance);
                 self.faction_layers.push(layer);
             }
-            dispatch!(scene.simd, simd => for (index, batch) in entry.population.batches.iter().enumerate() {
+            dispatch!(stimuli.simd, simd => for (index, batch) in entry.population.batches.iter().enumerate() {
                 for v in vectors(simd, entry.population.lanes(index)) {
-                    self.add_lanes(v, &batch.state, (ty, entry), is_partial, scene, level);
+                    self.add_lanes(v, &batch.state, (ty, entry), is_partial, stimuli, level);
                 }
             });
         }
 
         self.layers.truncate(self.used);
-        dispatch!(scene.simd, simd => for layer in &mut self.layers {
+        dispatch!(stimuli.simd, simd => for layer in &mut self.layers {
             let [least, most] = layer.grid.span(simd, VISIBILITY);
             (layer.visibility, layer.has_unit_visibility) = (most, [least, most] == [1.0; 2]);
             layer.heights = layer.grid.span(simd, Y);
@@ -125,12 +125,12 @@ impl Targets {
         &mut self,
         watchers: impl Iterator<Item = (usize, SensedType<'a>, &'a Sight)> + Clone,
         npcs: usize,
-        scene: &Scene<'_>,
+        stimuli: &Stimuli<'_>,
     ) -> bool {
         if watchers.clone().map(|(_, entry, _)| entry.population.live).sum::<usize>() * FEW_WATCHERS > npcs {
             return false;
         }
-        let visibility = scene.visibility.iter().map(|&(_, visibility)| visibility).fold(1.0, greater);
+        let visibility = stimuli.visibility.iter().map(|&(_, visibility)| visibility).fold(1.0, greater);
         self.in_range.draw(watchers.flat_map(|(_, SensedType { population, .. }, sight)| {
             let rows = (0..population.rows).map(|row| population.row(row));
             rows.filter(|(state, lane)| state.word(body::FLAGS, *lane) & flags::LIVE != 0).map(move |(state, lane)| {
@@ -147,7 +147,7 @@ impl Targets {
         state: &[Cells],
         (ty, entry): (usize, SensedType<'_>),
         is_partial: bool,
-        scene: &Scene<'_>,
+        stimuli: &Stimuli<'_>,
         level: Option<&Level>,
     ) {
         let ([x, y, z], mut wanted) = (v.points(state, body::POS), v.any_of(state, body::FLAGS, flags::LIVE));
@@ -155,10 +155,10 @@ impl Targets {
             wanted &= self.in_range.covers(v.simd, x, z);
         }
         let (mut visibility, mut light) = (v.splat(1.0), v.splat(1.0));
-        if !scene.visibility.is_empty() || level.is_some() {
+        if !stimuli.visibility.is_empty() || level.is_some() {
             for lane in v.lanes(wanted) {
                 let at = lane - v.first_lane;
-                visibility[at] = sparse_get(scene.visibility, entity_in(state, lane)).copied().unwrap_or(1.0);
+                visibility[at] = sparse_get(stimuli.visibility, entity_in(state, lane)).copied().unwrap_or(1.0);
                 light[at] = level.map_or(1.0, |level| level.light_at(state.point(body::POS, lane)));
             }
             wanted &= visibility.simd_gt(0.0);

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::Lanes;
 use super::reuse::clone_in_place;
-use crate::values::{Entity, Error, MAX_ENTITIES, Result, Value};
+use crate::values::{DOOR_IDS, Entity, Error, MAX_ENTITIES, Result, Value};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Player {
@@ -65,7 +65,7 @@ impl Roster {
     pub fn allocate(&mut self, player: bool) -> Result<Entity> {
         let reference = if player { -self.player_references.take()? } else { self.npc_references.take()? };
         let id = self.next_id;
-        self.next_id = id.wrapping_add(1);
+        self.next_id = id.wrapping_add(1) % DOOR_IDS;
         Ok(Entity { id, reference })
     }
 

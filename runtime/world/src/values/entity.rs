@@ -6,10 +6,13 @@ use serde::{Deserialize, Serialize};
 /// The most NPCs in one world, and the most players.
 pub const MAX_ENTITIES: usize = (1 << 24) - 1;
 
-/// A door's id is this plus its number in the level, which keeps it out of the count of spawns.
-const DOOR_IDS: u32 = u32::MAX - (1 << 21) + 1;
+/// A door's id is this plus its number in the level, which keeps it out of the count of spawns. That count starts
+/// again from 0 on reaching this.
+pub(crate) const DOOR_IDS: u32 = u32::MAX - (1 << 21) + 1;
 
 /// An NPC, a thing, a player or a door. It stays valid across snapshots, and is never mistaken for a later entity.
+///
+/// A door's handle is the exception: look it up again after setting a level, or it may name one of the new level's doors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Entity {
     pub(crate) id: u32,

@@ -65,7 +65,8 @@ impl World {
         self.simulation.is_recording()
     }
 
-    /// Ends the recording, if there is one, and waits until it is written. Dropping the world does the same.
+    /// Ends the recording, if there is one, and waits until it is written. Dropping the world also ends it, but
+    /// reports no error, and leaves out the last hash that a replay is checked against.
     ///
     /// # Errors
     /// If a write failed, now or earlier. What was written before that can still be replayed.

@@ -146,12 +146,12 @@ impl<'w> Npc<'w> {
 
     /// The cones of its sight, for drawing. Settings that vary are as it last sensed with them, and 0 before then.
     pub fn cones(&self) -> Vec<ViewCone> {
-        self.archetype().senses.cones(self.state, self.lane).0
+        self.archetype().senses.cones(self.state, self.lane)
     }
 
     /// The metres within which it sees in any direction: its `closeRange`, read as [`Npc::cones`] are.
     pub fn close_range(&self) -> f32 {
-        self.archetype().senses.cones(self.state, self.lane).1
+        self.archetype().senses.close_range(self.state, self.lane)
     }
 
     /// The animator state that it should be in, if it has picked one.

@@ -100,7 +100,6 @@ fn fold_unary(unary: Unary, bits: u32) -> u32 {
         Unary::Not => !bits,
         Unary::ToFloat => (bits as i32 as f32).to_bits(),
         Unary::ToInt => number as i32 as u32,
-        Unary::Bits | Unary::FromBits => bits,
         Unary::ShiftLeft(count) => bits << count,
         Unary::ShiftRight(count) => bits >> count,
         Unary::Negative => mask((bits as i32) < 0),

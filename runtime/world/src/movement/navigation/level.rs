@@ -1,9 +1,11 @@
 //! Keeping routes in step with a level that is edited, replaced or rolled back.
 
+use std::sync::LazyLock;
+
 use npcc_core::lane::{Cells, Column};
 use npcc_core::math::ground_distance;
 use npcc_core::model::Point;
-use npcc_nav::{DoorId, Level, Light};
+use npcc_nav::{DoorId, Edits, Level, Light};
 use serde::{Deserialize, Serialize};
 
 use super::fields::MAX_FLOW_FIELDS;
@@ -105,7 +107,8 @@ impl LevelEditor<'_> {
     fn change_level<T>(&mut self, change: impl FnOnce(&mut Level) -> Result<T>) -> Result<T> {
         let level = self.level.as_mut().ok_or_else(|| Error::Level("the world has no level to edit".into()))?;
         // While the state shares the level's record, changing that would copy it.
-        self.state.edits = npcc_nav::Edits::default();
+        static NO_EDITS: LazyLock<Edits> = LazyLock::new(Edits::default);
+        self.state.edits = NO_EDITS.clone();
         let outcome = change(level);
         self.state.edits = level.edits().clone();
         outcome
