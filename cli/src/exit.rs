@@ -1,11 +1,13 @@
 //! How a command ends, and the exit code for each ending.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
 use npcc_scene::Report;
+
+use crate::report;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -30,11 +32,20 @@ impl Failure {
         Self::Unable(format!("cannot {verb} {path}: {error}"))
     }
 
-    /// What went wrong, unless that is for diagnostics to say.
-    pub fn message(self) -> Option<String> {
+    /// Tells a person whatever they have not been told yet.
+    pub fn show(&self) {
         match self {
-            Self::Input(message) | Self::Unable(message) => Some(message),
-            _ => None,
+            Self::Invalid(mistakes) => report::show_all(mistakes),
+            Self::Input(message) | Self::Unable(message) => report::say(format!("error: {message}")),
+            Self::Reported | Self::ClosedPipe => {}
+        }
+    }
+
+    /// What went wrong. It is empty if that is for diagnostics to say.
+    pub fn message(self) -> String {
+        match self {
+            Self::Input(message) | Self::Unable(message) => message,
+            _ => String::new(),
         }
     }
 }
@@ -60,15 +71,9 @@ impl From<io::Error> for Failure {
 }
 
 pub fn code(outcome: Outcome) -> ExitCode {
-    let (code, message) = match outcome {
-        Ok(()) | Err(Failure::ClosedPipe) => (0, None),
-        Err(Failure::Reported | Failure::Invalid(_)) => (1, None),
-        Err(Failure::Input(message)) => (1, Some(message)),
-        Err(Failure::Unable(message)) => (2, Some(message)),
-    };
-    if let Some(message) = message {
-        // With stderr gone too, the exit code is all that is left to say it with.
-        let _ = writeln!(io::stderr(), "error: {message}");
-    }
-    ExitCode::from(code)
+    ExitCode::from(match outcome {
+        Ok(()) | Err(Failure::ClosedPipe) => 0,
+        Err(Failure::Reported | Failure::Invalid(_) | Failure::Input(_)) => 1,
+        Err(Failure::Unable(_)) => 2,
+    })
 }

@@ -23,9 +23,5 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let outcome = Cli::parse().command.run();
-    if let Err(exit::Failure::Invalid(mistakes)) = &outcome {
-        report::show_all(mistakes);
-    }
-    exit::code(outcome)
+    exit::code(Cli::parse().command.run().inspect_err(exit::Failure::show))
 }

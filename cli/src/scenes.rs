@@ -54,7 +54,7 @@ impl npcc_debugger::Project for Project {
     fn compile_folders(&self, paths: &[PathBuf]) -> npcc_scene::Result<Vec<(PathBuf, npcc_runtime::Behavior)>> {
         let compiled =
             project::find(paths, None).and_then(|found| project::compile_found(&found, paths, Origins::Wanted));
-        let compiled = compiled.map_err(|failure| Error::Refused(failure.message().unwrap_or_default()))?;
+        let compiled = compiled.map_err(|failure| Error::Refused(failure.message()))?;
         let (diagnostics, sources) = project::gather(&compiled);
         Report { diagnostics, sources }.conclude(Some(()))?;
         let loader = Loader::default().backend(self.0);
@@ -64,7 +64,7 @@ impl npcc_debugger::Project for Project {
     }
 
     fn write(&self, path: &Path, contents: &str) -> Result<(), String> {
-        files::write(path, contents).map_err(|failure| failure.message().unwrap_or_default())
+        files::write(path, contents).map_err(Failure::message)
     }
 
     fn render(&self, diagnostic: &Diagnostic, sources: &Sources) -> String {
@@ -80,7 +80,7 @@ impl npcc_debugger::Project for Project {
         let graph =
             graph.ok_or_else(|| format!("the scene's behaviours, as they are on disk, do not load {}", draft.file))?;
         let verdict = graph.edit(&draft.json, draft.replacing.as_deref());
-        verdict.map(|verdict| json!(verdict)).map_err(|failure| failure.message().unwrap_or_default())
+        verdict.map(|verdict| json!(verdict)).map_err(Failure::message)
     }
 }
 

@@ -11,13 +11,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crate::exit::{Failure, Outcome};
 use crate::project::{self, Compiled};
-use crate::report;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 /// In a large project a pause is this many times as long as a look, which bounds the share of a core.
 const PAUSES_PER_LOOK: u32 = 20;
 /// Editors save in several steps, so a change must have stood this long.
 const SETTLING_TIME: Duration = Duration::from_millis(40);
+/// So that a file which is never done being written cannot put the command off for ever.
+const MAX_SETTLING_LOOKS: u32 = 50;
 
 pub struct Watch<'a> {
     pub paths: &'a [PathBuf],
@@ -45,13 +46,11 @@ impl Watch<'_> {
                 let _ = write!(io::stderr(), "\x1b[2J\x1b[H");
             }
             let (started, mut before, mut compiled) = (SystemTime::now(), self.look(&consulted), Vec::new());
-            match command(&mut compiled) {
-                Err(Failure::Input(message) | Failure::Unable(message)) => report::say(format!("error: {message}")),
-                Err(Failure::Invalid(mistakes)) => report::show_all(&mistakes),
-                Err(Failure::Reported | Failure::ClosedPipe) | Ok(()) => {}
+            if let Err(failure) = command(&mut compiled) {
+                failure.show();
             }
-            // A file is stamped before it is read, so that a save made meanwhile is not missed. For one that has
-            // only now come up, its time has to tell.
+            // A file is stamped before it is read, so that a save made meanwhile is not missed. A new import has no
+            // such stamp, so if it was saved during the command, it gets one that is sure to differ.
             let fresh: BTreeSet<PathBuf> = compiled.into_iter().flat_map(|file| file.consulted).collect();
             for path in &fresh {
                 let is_recent = |time| (started..=SystemTime::now()).contains(&time);
@@ -76,8 +75,7 @@ impl Watch<'_> {
             }
             thread::sleep(SHORTEST_PAUSE.max(started.elapsed() * PAUSES_PER_LOOK));
         };
-        // Bounded, so that something that never stops writing cannot put the command off for ever.
-        for _ in 0..50 {
+        for _ in 0..MAX_SETTLING_LOOKS {
             thread::sleep(SETTLING_TIME);
             if std::mem::replace(&mut now, self.look(&known)) == now {
                 break;
@@ -88,7 +86,7 @@ impl Watch<'_> {
     fn look(&self, others: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, Stamp> {
         let found = self.paths.chunks(1).flat_map(|root| project::find(root, self.output).unwrap_or_default());
         let paths = found.map(|found| found.path).chain(self.paths.iter().chain(others).cloned());
-        paths.map(|path| (Stamp::of(&path), path)).map(|(stamp, path)| (path, stamp)).collect()
+        paths.map(|path| (path.clone(), Stamp::of(&path))).collect()
     }
 }
 

@@ -83,6 +83,7 @@ fn what_cannot_be_done_with_a_recording_is_said() {
     let file = "out/play.npcrec";
     project.npcc(&["why", file, "--npc", "gate", "--tick", "40"]).exits(1).says("no tick 40; it runs from 0 to 39");
     project.npcc(&["why", file, "--npc", "gaet", "--tick", "4"]).exits(1).says("did you mean");
+    project.npcc(&["why", file, "--npc", "\x1b[2J", "--tick", "4"]).exits(1).says("no NPC \u{fffd}[2J");
     project.npcc(&["run", file, "--record", file]).exits(2).says("named twice");
     project.npcc(&["run", file, "--record", "again.npcrec"]).exits(2).says("--record is for a scene");
     project.npcc(&["debug", "scenes/s.json", "--follow"]).exits(2).says("--follow is for a recording");

@@ -140,7 +140,7 @@ impl Server {
     /// Explains an error or warning with an example, or lists the language's actions, reads or operations.
     #[tool(annotations(read_only_hint = true))]
     async fn explain(&self, Parameters(Topic { code }): Parameters<Topic>) -> Answer {
-        explain(&code).map(Reply::from).map_err(|failure| failure.message().unwrap_or_default().into())
+        explain(&code).map(Reply::from).map_err(|failure| failure.message().into())
     }
 
     /// Lists the JSON trees and machines that behaviours load. Given a file, gives its graph, its version, and the

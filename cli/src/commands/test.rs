@@ -22,6 +22,9 @@ use crate::scenes::{self, Project};
 use habits::{Flicker, Habits, Haste, Unwon};
 use judging::{Judge, Verdict};
 
+/// How many of a broken scene's errors its result quotes.
+const MAX_ERRORS: usize = 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Scenes, or folders to search for scenes that have "expect"
@@ -61,7 +64,7 @@ struct SceneResult {
 }
 
 /// By behaviour file, its rules that have won in none of the scenes so far.
-type Unwons = BTreeMap<PathBuf, Vec<Unwon>>;
+type UnwonByFile = BTreeMap<PathBuf, Vec<Unwon>>;
 
 pub fn run(args: Args) -> Outcome {
     let found = crate::project::find(&args.paths, None)?;
@@ -83,16 +86,16 @@ pub fn run(args: Args) -> Outcome {
             printed = io::stdout().write_all(report::printable(&text).as_bytes()).map_err(Failure::from);
         }
     };
-    let (mut results, mut unwons) = (Results::default(), Unwons::new());
+    let (mut results, mut unwon_by_file) = (Results::default(), UnwonByFile::new());
     for path in scenes {
-        let result = test(path, &args.engine, &mut unwons)?;
+        let result = test(path, &args.engine, &mut unwon_by_file)?;
         print(result.text());
         results.passed += result.expectations.len() - result.failed();
         results.failed += result.failed();
         results.broken += usize::from(result.error.is_some());
         results.scenes.push(result);
     }
-    results.never_won = unwons.into_values().flatten().collect();
+    results.never_won = unwon_by_file.into_values().flatten().collect();
     print(results.closing_text());
     if let Some(mut file) = junit_file {
         file.fill(junit::Document(&results).to_string().as_bytes())?;
@@ -117,14 +120,14 @@ fn has_expectations(path: &Path) -> bool {
 }
 
 /// Fails only if the command cannot go on. What is wrong with the scene is in its result.
-fn test(path: &Path, engine: &Engine, unwons: &mut Unwons) -> Outcome<SceneResult> {
+fn test(path: &Path, engine: &Engine, unwon_by_file: &mut UnwonByFile) -> Outcome<SceneResult> {
     let started = Instant::now();
     let mut result = SceneResult { scene: files::display_name(path), ..SceneResult::default() };
-    result.error = match play(path, engine, &mut result, unwons) {
+    result.error = match play(path, engine, &mut result, unwon_by_file) {
         Ok(()) => None,
         Err(Failure::Invalid(mistakes)) => {
             report::show_all(&mistakes);
-            let errors = mistakes.diagnostics.iter().filter(|one| one.is_error()).take(20);
+            let errors = mistakes.diagnostics.iter().filter(|one| one.is_error()).take(MAX_ERRORS);
             Some(errors.map(|error| report::plain(error, &mistakes.sources)).collect())
         }
         Err(Failure::Input(message)) => {
@@ -137,7 +140,7 @@ fn test(path: &Path, engine: &Engine, unwons: &mut Unwons) -> Outcome<SceneResul
     Ok(result)
 }
 
-fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unwons) -> Outcome {
+fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwon_by_file: &mut UnwonByFile) -> Outcome {
     let scene = Project(engine.backend()).open_scene(path)?;
     if scene.file.json.get("expect").is_none() {
         return Err(Failure::Input(format!("{} has no \"expect\", so there is nothing to test", result.scene)));
@@ -161,7 +164,7 @@ fn play(path: &Path, engine: &Engine, result: &mut SceneResult, unwons: &mut Unw
     result.flicker = habits.flickers(&playback);
     result.hasty = habits.hasty();
     for (path, unwon) in habits.unwon(&scene) {
-        let so_far = unwons.entry(path).or_insert_with(|| unwon.clone());
+        let so_far = unwon_by_file.entry(path).or_insert_with(|| unwon.clone());
         so_far.retain(|rule| unwon.iter().any(|other| other.rule == rule.rule));
     }
     Ok(())
