@@ -86,6 +86,12 @@ fn what_cannot_be_done_with_a_recording_is_said() {
     project.npcc(&["why", file, "--npc", "\x1b[2J", "--tick", "4"]).exits(1).says("no NPC \u{fffd}[2J");
     project.npcc(&["run", file, "--record", file]).exits(2).says("named twice");
     project.npcc(&["run", file, "--record", "again.npcrec"]).exits(2).says("--record is for a scene");
+    let resume = |output| project.npcc(&["run", "scenes/s.json", "--ticks=1", "--restore=a.snap", output, "a.snap"]);
+    project.npcc(&["run", "scenes/s.json", "--ticks=1", "--save=a.snap"]).succeeds();
+    for output in ["--trace", "--html", "--record"] {
+        resume(output).exits(2).says("a.snap is named twice");
+    }
+    resume("--save").succeeds();
     project.npcc(&["debug", "scenes/s.json", "--follow"]).exits(2).says("--follow is for a recording");
     if cfg!(target_os = "linux") {
         project.npcc(&["run", "scenes/s.json", "--record", "/dev/full"]).exits(2).says("No space left");

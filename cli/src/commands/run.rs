@@ -61,18 +61,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let traces_to_stdout = args.trace.as_deref() == Some(Path::new("-"));
-    if traces_to_stdout && args.format == Format::Json {
-        return Err(Failure::Unable("--trace - and --format json both need stdout; send the trace to a file".into()));
-    }
-    if args.html.is_some() && args.ticks == Some(0) {
-        return Err(Failure::Unable("--html needs at least one tick to show".into()));
-    }
-    let trace_path = args.trace.as_deref().filter(|_| !traces_to_stdout);
-    files::refuse_overwriting(
-        &args.scene,
-        &[trace_path, args.save.as_deref(), args.html.as_deref(), args.record.as_deref()],
-    )?;
+    args.refuse_conflicts()?;
+    let (trace_path, traces_to_stdout) = (args.trace_file(), args.traces_to_stdout());
     let subject = Subject::open(&args.scene, &args.behaviors, &args.engine)?;
     let mut play = subject.start(&args.engine)?;
     let snapshot = match &mut play {
@@ -130,6 +120,32 @@ pub fn run(args: Args) -> Outcome {
     Ok(out.write_all(report::printable(&summary.text(&play, args.profile)).as_bytes())?)
 }
 
+impl Args {
+    fn traces_to_stdout(&self) -> bool {
+        self.trace.as_deref() == Some(Path::new("-"))
+    }
+
+    fn trace_file(&self) -> Option<&Path> {
+        self.trace.as_deref().filter(|_| !self.traces_to_stdout())
+    }
+
+    fn refuse_conflicts(&self) -> Outcome {
+        if self.traces_to_stdout() && self.format == Format::Json {
+            return Err(Failure::Unable(
+                "--trace - and --format json both need stdout; send the trace to a file".into(),
+            ));
+        }
+        if self.html.is_some() && self.ticks == Some(0) {
+            return Err(Failure::Unable("--html needs at least one tick to show".into()));
+        }
+        let (trace, html, record) = (self.trace_file(), self.html.as_deref(), self.record.as_deref());
+        files::refuse_overwriting(&self.scene, &[trace, self.save.as_deref(), html, record])?;
+        // Only --save may replace the snapshot that the run starts from.
+        self.restore.iter().try_for_each(|snapshot| files::refuse_overwriting(snapshot, &[trace, html, record]))
+    }
+}
+
+/// A second run like the first, for `--html` to sample.
 fn start_again(subject: &Subject, from: Option<&Snapshot>) -> npcc_scene::Result<Box<dyn Play>> {
     Ok(match subject {
         Subject::Scene(scene) => {

@@ -42,7 +42,7 @@ impl Sample {
         let mut play = subject.start(&engine)?;
         self.at.iter().try_for_each(|&tick| subject.require_tick(tick))?;
         let first = play.view().next_tick;
-        let needed = self.at.iter().max().map_or(0, |last| last.saturating_add(1) - first);
+        let needed = self.at.iter().max().map_or(0, |last| last.saturating_add(1).saturating_sub(first));
         let ticks = subject.length(self.ticks.or(Some(subject.length(None).max(needed))));
         if needed > ticks {
             return Err(Failure::Unable(format!(
@@ -77,7 +77,7 @@ impl Sample {
 
 fn state_of(view: WorldView<'_>, id: &str, tick: u64) -> Value {
     if let Some(npc) = view.names.one(id).and_then(|entity| view.world.npc(entity).ok()) {
-        // Through text, which keeps an `f32` short.
+        // `json!` would widen each `f32`, and print 0.1 as 0.10000000149011612.
         let text = serde_json::to_string(&NpcLine::of(view, npc)).unwrap_or_default();
         return json!({ "tick": tick, "npc": serde_json::from_str::<Value>(&text).ok() });
     }
