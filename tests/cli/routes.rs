@@ -28,6 +28,17 @@ fn an_unreachable_goal_is_an_answer_and_not_an_error() {
 }
 
 #[test]
+fn a_body_of_any_size_is_told_of_the_one_gap_that_stops_it() {
+    let walls = r#"[{ "min": [-20, 0, 10], "max": [-2, 3, 11] }, { "min": [2, 0, 10], "max": [20, 3, 11] }]"#;
+    let scene = format!(r#"{{ "level": {{ "bounds": [-20, -20, 20, 30], "boxes": {walls} }} }}"#);
+    let project = Project::new(&[("a.json", &scene)]);
+    for radius in ["3", "30", "1e9", "1e30"] {
+        let said = path(&project, &format!("a.json --from 0,0,0 --to 0,0,20 --radius {radius}")).succeeds().stdout;
+        assert!(said.contains("a gap of 4.00 m") && !said.contains("something else"), "{said}");
+    }
+}
+
+#[test]
 fn a_scene_gives_its_level_with_a_file_beside_it() {
     let scene = r#"{ "level": { "file": "maps\\keep.map", "cellSize": 2, "boxes": [{ "min": [6, 1, 4], "max": [8, 2, 8] }] } }"#;
     let project = Project::new(&[("scenes/a.json", scene), ("scenes/maps/keep.map", KEEP)]);

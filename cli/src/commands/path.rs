@@ -123,6 +123,7 @@ fn run_scenario(args: &Args, scenario: &Path) -> Outcome {
     Ok(out.flush()?)
 }
 
+/// To a centimetre. Adding 0 turns -0 into 0.
 fn shown(point: Point) -> String {
     let [x, y, z] = point.map(|metres| (metres * 100.0).round() / 100.0 + 0.0);
     format!("{x:.2}, {y:.2}, {z:.2}")
@@ -139,6 +140,10 @@ fn point(text: &str) -> Result<Point, String> {
     point.ok_or_else(|| "expected three numbers, such as 4,0,-2.5".into())
 }
 
-fn metres(text: &str) -> Result<f32, String> {
+fn not_negative(text: &str) -> Result<f32, String> {
     text.parse().ok().filter(|n: &f32| n.is_finite() && *n >= 0.0).ok_or_else(|| "expected a number from 0".into())
+}
+
+fn above_zero(text: &str) -> Result<f32, String> {
+    not_negative(text).ok().filter(|&number| number > 0.0).ok_or_else(|| "expected a number above 0".into())
 }

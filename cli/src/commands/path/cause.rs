@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use npcc_nav::{Level, LevelSpec, Point, Route, RouteStatus, Search, Terrain, Walkable};
+use npcc_nav::{Body, Level, LevelSpec, Point, Route, RouteStatus, Search, Solid, Terrain, Walkable};
 
 use super::walker::Walker;
 
@@ -16,12 +16,19 @@ const SQUEEZE: f32 = 0.004;
 /// A ceiling lower than this over a floor is a gap under furniture.
 const LEAST_HEIGHT: f32 = 0.5;
 const TALLEST_STEP: f32 = 20.0;
+/// In degrees.
 const STEEPEST: f32 = 80.0;
 /// A limit that misses by more than this factor, as a step over a whole wall does, is not the way that was meant.
 const WIDE_MISS: f32 = 4.0;
 /// Metres between the places along a route that are looked at.
 const STRIDE: f32 = 0.05;
 const MOST_STRIDES: f32 = 20_000.0;
+/// A jump is taken to be by a link if its two ends together lie within this many metres of the link's.
+const LINK_TOLERANCE: f32 = 4.0;
+/// Metres by which a body must overlap a door to be going through it, and not along it.
+const DOOR_OVERLAP: f32 = 0.01;
+/// The cost of a metre of a forbidden area: high, so that a route crosses as little of it as it can.
+const FORBIDDEN_COST: f32 = 100.0;
 
 pub struct Cause {
     /// One word, for programs.
@@ -48,14 +55,28 @@ struct Question<'a> {
 }
 
 /// A walker in a level of its own, which takes its maps of the level with it when it is dropped.
-struct Trial(Level, Walker);
+struct Trial {
+    level: Level,
+    walker: Walker,
+}
+
+/// A limit that closes a way.
+struct Miss {
+    cause: Cause,
+    /// How many times larger or smaller the limit would have to be.
+    factor: f32,
+}
+
+/// A place on the floor along a route.
+struct Stride {
+    point: Point,
+    /// Where the link or the drop that starts here ends.
+    jump_to: Option<Point>,
+}
 
 pub fn find(level: &Level, spec: &LevelSpec, walker: &Walker, from: Point, to: Point) -> Cause {
     let question = Question { level, spec, walker, from, to };
-    let cause = question.bad_goal().or_else(|| question.forbidden()).or_else(|| match question.nearest_miss() {
-        Some((factor, cause)) if factor <= WIDE_MISS => Some(cause),
-        miss => question.first_of_several().or(miss.map(|(_, cause)| cause)),
-    });
+    let cause = question.bad_goal().or_else(|| question.forbidden()).or_else(|| question.limit_of_body());
     cause.unwrap_or_else(|| Cause {
         kind: "apart",
         message: "walls or empty space part the goal from the start, for a body of any size".into(),
@@ -87,78 +108,90 @@ impl Question<'_> {
             return None;
         }
         let route = self.route(&free.on(level))?;
-        strides(level, &route).into_iter().find_map(|(point, link_end)| {
-            let cause = |kind, message| Some(Cause { kind, message, place: Some(point) });
-            if let Some(end) = link_end {
-                let misses = |a: Point, b: Point| {
-                    (distance(a, point) + distance(b, end)).min(distance(a, end) + distance(b, point))
-                };
-                let links =
-                    level.links().map(|(id, link)| (misses(link.from, link.to), id)).filter(|(miss, _)| *miss < 4.0);
-                let kind = level
-                    .link_kind(links.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
-                    .filter(|kind| !self.walker.may_cross(kind))?;
-                return cause("link", format!("the way is by a link of the kind {kind:?}; allow it with --crossing"));
-            }
-            let radius = self.walker.agent.body.radius;
-            let holds = |min: Point, max: Point| {
-                let reach = [radius, self.walker.agent.body.height, radius];
-                (0..3).all(|axis| {
-                    min[axis] - reach[axis] < point[axis]
-                        && point[axis] < max[axis] + reach[axis] * f32::from(axis != 1)
-                })
-            };
-            let mut shut =
-                level.doors().map(|(_, door)| door).filter(|door| !door.open && !self.walker.may_cross(&door.kind));
-            if let Some(door) = shut
-                .find(|door| holds(door.bounds.min.map(|edge| edge + 0.01), door.bounds.max.map(|edge| edge - 0.01)))
-            {
-                let place = [0, 1, 2].map(|axis| point[axis].clamp(door.bounds.min[axis], door.bounds.max[axis]));
-                let message =
-                    format!("the door {:?} is shut; allow its kind, {:?}, with --crossing", door.name, door.kind);
-                return Some(Cause { kind: "door", message, place: Some(place) });
-            }
-            let kind = level.area_at(point).filter(|kind| self.walker.avoids(kind))?;
-            cause("area", format!("the way is over {kind:?}, which it keeps out of"))
+        strides(level, &route).into_iter().find_map(|Stride { point, jump_to }| match jump_to {
+            Some(end) => self.forbidden_link(point, end),
+            None => self.shut_door(point).or_else(|| self.forbidden_area(point)),
         })
+    }
+
+    fn forbidden_link(self, start: Point, end: Point) -> Option<Cause> {
+        let offset = |a: Point, b: Point| distance(a, start) + distance(b, end);
+        let links =
+            self.level.links().map(|(id, link)| (id, offset(link.from, link.to).min(offset(link.to, link.from))));
+        let (nearest, _) = links.filter(|&(_, offset)| offset < LINK_TOLERANCE).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let kind = self.level.link_kind(nearest).filter(|kind| !self.walker.may_cross(kind))?;
+        let message = format!("the way is by a link of the kind {kind:?}; allow it with --crossing");
+        Some(Cause { kind: "link", message, place: Some(start) })
+    }
+
+    fn shut_door(self, feet: Point) -> Option<Cause> {
+        let Body { radius, height, .. } = self.walker.agent.body;
+        let ([x, y, z], doors) = (feet, self.level.doors().map(|(_, door)| door));
+        let (low, high) = ([x - radius, y, z - radius], [x + radius, y + height, z + radius]);
+        let overlaps = |Solid { min, max }: &Solid| {
+            (0..3).all(|axis| min[axis] + DOOR_OVERLAP < high[axis] && low[axis] < max[axis] - DOOR_OVERLAP)
+        };
+        let door = doors
+            .filter(|door| !door.open && !self.walker.may_cross(&door.kind))
+            .find(|door| overlaps(&door.bounds))?;
+        let place = [0, 1, 2].map(|axis| feet[axis].clamp(door.bounds.min[axis], door.bounds.max[axis]));
+        let message = format!("the door {:?} is shut; allow its kind, {:?}, with --crossing", door.name, door.kind);
+        Some(Cause { kind: "door", message, place: Some(place) })
+    }
+
+    fn forbidden_area(self, feet: Point) -> Option<Cause> {
+        let kind = self.level.area_at(feet).filter(|kind| self.walker.avoids(kind))?;
+        let message = format!("the way is over {kind:?}, which it keeps out of");
+        Some(Cause { kind: "area", message, place: Some(feet) })
     }
 
     /// The walker, allowed everything that its size allows.
     fn unhindered(self) -> Walker {
         let mut free = self.walker.crossing_all(self.level);
-        let dear = |(kind, cost): &(Arc<str>, Option<f32>)| (kind.clone(), cost.or(Some(100.0)));
+        let dear = |(kind, cost): &(Arc<str>, Option<f32>)| (kind.clone(), cost.or(Some(FORBIDDEN_COST)));
         free.agent.areas = free.agent.areas.iter().map(dear).collect();
         free
     }
 
-    /// Of the limits that would each open a way, the one that needs to change least.
-    fn nearest_miss(self) -> Option<(f32, Cause)> {
-        let limits = [Limit::Radius, Limit::Height, Limit::Slope, Limit::Step];
-        limits.into_iter().filter_map(|limit| self.bisect(limit)).min_by(|a, b| a.0.total_cmp(&b.0))
+    /// The limit that needs to change least to open a way, or else one of several that must all change.
+    fn limit_of_body(self) -> Option<Cause> {
+        let misses =
+            [Limit::Radius, Limit::Height, Limit::Slope, Limit::Step].into_iter().filter_map(|it| self.bisect(it));
+        let alone = match misses.min_by(|a, b| a.factor.total_cmp(&b.factor)) {
+            Some(miss) if miss.factor <= WIDE_MISS => return Some(miss.cause),
+            miss => miss.map(|miss| miss.cause),
+        };
+        let is_another = |first: &Cause| alone.as_ref().is_none_or(|alone| alone.message != first.message);
+        let Some(first) = self.first_of_several().filter(is_another) else { return alone };
+        Some(Cause { message: format!("{}; something else is in the way too", first.message), ..first })
     }
 
-    /// When no one change is enough, one of those that are needed.
+    /// A limit that still closes the way when the others are lifted.
     fn first_of_several(self) -> Option<Cause> {
         let free = self.unhindered();
-        let small = |walker: &Walker, radius: bool, height: bool, step: bool| {
-            walker.with_body(|body| {
-                body.radius = if radius { body.radius.min(LEAST_RADIUS) } else { body.radius };
-                body.height = if height { body.height.min(LEAST_HEIGHT) } else { body.height };
-                body.fly = if step { body.fly.max(self.walker.agent.body.height) } else { body.fly };
+        let lifting = |limits: &[Limit]| {
+            free.with_body(|body| {
+                for limit in limits {
+                    match limit {
+                        Limit::Radius => body.radius = body.radius.min(LEAST_RADIUS),
+                        Limit::Height => body.height = body.height.min(LEAST_HEIGHT),
+                        Limit::Step => body.fly = body.fly.max(self.walker.agent.body.height),
+                        Limit::Slope => {}
+                    }
+                }
             })
         };
-        let all = Trial(self.level.clone(), small(&free, true, true, true));
+        let all = Trial { level: self.level.clone(), walker: lifting(&[Limit::Radius, Limit::Height, Limit::Step]) };
         self.route(&all.walkable())?;
-        let bisected =
-            |limit, walker: Walker| Question { walker: &walker, ..self }.bisect(limit).map(|(_, cause)| cause);
-        let cause = bisected(Limit::Radius, small(&free, false, true, true))
-            .or_else(|| bisected(Limit::Height, small(&free, false, false, true)))
-            .or_else(|| bisected(Limit::Step, small(&free, true, true, false)))?;
-        Some(Cause { message: format!("{}; something else is in the way too", cause.message), ..cause })
+        let bisected = |limit, lifted: &[Limit]| Question { walker: &lifting(lifted), ..self }.bisect(limit);
+        let miss = bisected(Limit::Radius, &[Limit::Height, Limit::Step])
+            .or_else(|| bisected(Limit::Height, &[Limit::Step]))
+            .or_else(|| bisected(Limit::Step, &[Limit::Radius, Limit::Height]))?;
+        Some(miss.cause)
     }
 
-    /// The cause, if lifting a limit opens a way, and the factor by which the limit misses.
-    fn bisect(self, limit: Limit) -> Option<(f32, Cause)> {
+    /// Finds the value of a limit at which the way closes, if lifting that limit opens one.
+    fn bisect(self, limit: Limit) -> Option<Miss> {
         let (body, spec) = (self.walker.agent.body, self.spec);
         let (own, lifted, precision) = match (limit, &spec.terrain) {
             (Limit::Radius, _) => (body.radius, body.radius.min(LEAST_RADIUS), 0.002),
@@ -186,30 +219,31 @@ impl Question<'_> {
             }
         }
         let value = (passes + fails) / 2.0;
-        let [before, after] = self.parting(&route, &failing)?;
+        let cause = self.describe(limit, own, value, self.parting(&route, &failing)?);
+        Some(Miss { cause, factor: (value / own).max(own / value) })
+    }
+
+    /// The walker's limit is `own`, and it takes `value` to get from `before` to `after`.
+    fn describe(self, limit: Limit, own: f32, value: f32, [before, after]: [Point; 2]) -> Cause {
         let (kind, message) = match limit {
             Limit::Radius => {
                 let [gap, width] = [value - SQUEEZE, own].map(|radius| (radius * 200.0).round() / 100.0);
-                let lack = (width - gap).max(0.01);
-                (
-                    "gap",
-                    format!(
-                        "the widest way has a gap of {:.2} m, which is {lack:.2} m too narrow for a body {width:.2} m wide",
-                        width - lack
-                    ),
-                )
+                // Rounding must not make the gap look wide enough.
+                let gap = gap.min(width - 0.01);
+                let lack = format!("{:.2} m too narrow for a body {width:.2} m wide", width - gap);
+                ("gap", format!("the widest way has a gap of {gap:.2} m, which is {lack}"))
             }
             Limit::Height => ("ceiling", format!("the ceiling is {value:.2} m up, and the body is {own:.2} m tall")),
             Limit::Slope => ("slope", format!("the floor slopes at {value:.0} degrees, and maxSlope is {own}")),
             Limit::Step if after[1] < before[1] => {
-                ("drop", format!("there is a drop of {value:.2} m, and dropHeight is {}", spec.drop_height))
+                ("drop", format!("there is a drop of {value:.2} m, and dropHeight is {}", self.spec.drop_height))
             }
             Limit::Step => {
                 ("step", format!("there is a step of {value:.2} m, and the tallest that it takes is {own:.2} m"))
             }
         };
         let place = [(before[0] + after[0]) / 2.0, before[1], (before[2] + after[2]) / 2.0];
-        Some(((value / own).max(own / value), Cause { kind, message, place: Some(place) }))
+        Cause { kind, message, place: Some(place) }
     }
 
     fn trial(self, limit: Limit, value: f32) -> Option<Trial> {
@@ -220,10 +254,10 @@ impl Question<'_> {
             Limit::Slope => {
                 let mut spec = self.spec.clone();
                 spec.max_slope = value;
-                return Some(Trial(Level::new(spec).ok()?, self.walker.clone()));
+                return Some(Trial { level: Level::new(spec).ok()?, walker: self.walker.clone() });
             }
         };
-        Some(Trial(self.level.clone(), walker))
+        Some(Trial { level: self.level.clone(), walker })
     }
 
     fn route(self, walkable: &Walkable) -> Option<Route> {
@@ -242,27 +276,24 @@ impl Question<'_> {
                     && distance(end, [point[0], end[1], point[2]]) < 3.0 * STRIDE
             })
         };
-        let last = strides.iter().rposition(|&(point, _)| is_reached(point)).unwrap_or(0);
-        let (before, _) = *strides.get(last)?;
+        let last = strides.iter().rposition(|stride| is_reached(stride.point)).unwrap_or(0);
+        let before = strides.get(last)?.point;
         // A step is a radius beyond the last place where the body can stand.
-        let ahead = &strides[last..strides.len().min(last + 2 + (other.1.agent.body.radius / STRIDE) as usize)];
-        let farthest = ahead
-            .iter()
-            .map(|&(point, _)| point[1])
-            .max_by(|a, b| (a - before[1]).abs().total_cmp(&(b - before[1]).abs()))?;
-        let next = ahead[ahead.len().min(2) - 1].0;
-        Some([before, [next[0], farthest, next[2]]])
+        let reach = ((other.walker.agent.body.radius / STRIDE) as usize).saturating_add(2);
+        let heights = strides[last..].iter().take(reach).map(|stride| stride.point[1]);
+        let farthest = heights.max_by(|a, b| (a - before[1]).abs().total_cmp(&(b - before[1]).abs()))?;
+        let [x, _, z] = strides.get(last + 1).map_or(before, |next| next.point);
+        Some([before, [x, farthest, z]])
     }
 }
 
 impl Trial {
     fn walkable(&self) -> Walkable<'_> {
-        self.1.on(&self.0)
+        self.walker.on(&self.level)
     }
 }
 
-/// Places on the floor along a route. One that starts a link or a drop comes with its other end.
-fn strides(level: &Level, route: &Route) -> Vec<(Point, Option<Point>)> {
+fn strides(level: &Level, route: &Route) -> Vec<Stride> {
     let (stride, mut places) = (STRIDE.max(route.length / MOST_STRIDES), Vec::new());
     for [from, to] in route.waypoints.array_windows() {
         let count = if to.by_link { 1.0 } else { (distance(from.position, to.position) / stride).ceil() };
@@ -274,9 +305,10 @@ fn strides(level: &Level, route: &Route) -> Vec<(Point, Option<Point>)> {
                 [y, from.position[1].max(to.position[1])].into_iter().filter_map(|y| level.floor_at([x, y, z]));
             [x, floors.min_by(|a, b| (a - y).abs().total_cmp(&(b - y).abs())).unwrap_or(y), z]
         };
-        places.extend((0..count as u32).map(|index| (place(index), to.by_link.then_some(to.position))));
+        let jump_to = to.by_link.then_some(to.position);
+        places.extend((0..count as u32).map(|index| Stride { point: place(index), jump_to }));
     }
-    places.extend(route.waypoints.last().map(|end| (end.position, None)));
+    places.extend(route.waypoints.last().map(|end| Stride { point: end.position, jump_to: None }));
     places
 }
 

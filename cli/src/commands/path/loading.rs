@@ -8,7 +8,7 @@ use npcc_nav::formats::{LevelFile, ReadOptions, read_level};
 use npcc_nav::{Axes, LevelError, LevelSpec};
 use npcc_scene::level;
 
-use super::metres;
+use super::{above_zero, not_negative};
 use crate::exit::{Failure, Outcome};
 use crate::{files, report};
 
@@ -51,13 +51,13 @@ pub struct Flags {
     #[arg(long, value_name = "METRES", value_parser = above_zero)]
     cell_size: Option<f32>,
     /// The tallest step that is walked up or down
-    #[arg(long, value_name = "METRES", value_parser = metres)]
+    #[arg(long, value_name = "METRES", value_parser = not_negative)]
     step_height: Option<f32>,
     /// The tallest ledge that is dropped from
-    #[arg(long, value_name = "METRES", value_parser = metres)]
+    #[arg(long, value_name = "METRES", value_parser = not_negative)]
     drop_height: Option<f32>,
     /// The steepest walkable face of a mesh
-    #[arg(long, value_name = "DEGREES", value_parser = metres)]
+    #[arg(long, value_name = "DEGREES", value_parser = not_negative)]
     max_slope: Option<f32>,
 }
 
@@ -147,10 +147,6 @@ fn with_flags(mut error: LevelError) -> String {
     error.message = error.message.split('"').enumerate().map(reworded).collect::<Vec<_>>().join("\"");
     error.setting = error.setting.as_deref().map(flag);
     error.to_string()
-}
-
-fn above_zero(text: &str) -> Result<f32, String> {
-    metres(text).ok().filter(|&number| number > 0.0).ok_or_else(|| "expected a number above 0".into())
 }
 
 fn axes(text: &str) -> Result<Axes, String> {

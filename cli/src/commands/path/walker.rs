@@ -6,7 +6,7 @@ use std::sync::Arc;
 use npcc_core::diagnostic::{did_you_mean, list};
 use npcc_nav::{Agent, Body, Level, Permits, Walkable};
 
-use super::metres;
+use super::{above_zero, not_negative};
 use crate::exit::{Failure, Outcome};
 
 /// As in a type's `crossings`.
@@ -16,13 +16,13 @@ const MOST_CROSSINGS: usize = u16::BITS as usize;
 #[group(id = "walker")]
 pub struct Flags {
     /// The radius of the body, in metres
-    #[arg(long, value_parser = metres, default_value_t = Body::default().radius)]
+    #[arg(long, value_parser = not_negative, default_value_t = Body::default().radius)]
     radius: f32,
     /// The height of the body, in metres
-    #[arg(long, value_parser = metres, default_value_t = Body::default().height)]
+    #[arg(long, value_parser = not_negative, default_value_t = Body::default().height)]
     height: f32,
     /// Hover this many metres above the floor, over rises and drops as tall
-    #[arg(long, value_name = "METRES", value_parser = metres, default_value_t = 0.0)]
+    #[arg(long, value_name = "METRES", value_parser = not_negative, default_value_t = 0.0)]
     fly: f32,
     /// Keep out of the light
     #[arg(long)]
@@ -74,7 +74,7 @@ impl Walker {
 
     /// The same, with as many more of a level's kinds of link and door as it has room for.
     pub fn crossing_all(&self, level: &Level) -> Self {
-        // Dear, so that a route uses as few as it can.
+        // Each adds a kilometre, so that a route uses as few as it can.
         let others =
             crossing_kinds(level).into_iter().filter(|kind| !self.may_cross(kind)).map(|kind| (kind.into(), 1000.0));
         Self {
@@ -84,7 +84,7 @@ impl Walker {
     }
 }
 
-pub fn area_kinds(level: &Level) -> BTreeSet<&str> {
+fn area_kinds(level: &Level) -> BTreeSet<&str> {
     level.terrain_kinds().chain(level.areas().map(|(_, area)| &*area.kind)).collect()
 }
 
@@ -107,11 +107,11 @@ fn area(text: &str) -> Result<(Arc<str>, Option<f32>), String> {
     let expected = || "expected a kind with a cost above 0 or false, such as mud=3 or water=false".to_owned();
     match text.rsplit_once('=').ok_or_else(expected)? {
         (kind, "false") => Ok((kind.into(), None)),
-        (kind, cost) => Ok((kind.into(), Some(metres(cost).ok().filter(|&cost| cost > 0.0).ok_or_else(expected)?))),
+        (kind, cost) => Ok((kind.into(), Some(above_zero(cost).map_err(|_| expected())?))),
     }
 }
 
 fn crossing(text: &str) -> Result<(Arc<str>, f32), String> {
     let (kind, cost) = text.rsplit_once('=').unwrap_or((text, "0"));
-    Ok((kind.into(), metres(cost)?))
+    Ok((kind.into(), not_negative(cost)?))
 }

@@ -126,15 +126,16 @@ fn key(view: &View, raster: &Raster, areas: &AreaKey) -> (String, usize) {
     let extent =
         format!("x {min_x:.1} to {max_x:.1} across, z {min_z:.1} to {max_z:.1} down, at y {:.1}.", raster.storey);
     let mut lines = vec![(None, format!("{extent} The body's centre keeps out of the shaded rims."))];
-    lines.extend(view.cause.map(|cause| (Some(r##"fill="#d22""##.to_owned()), cause.message.clone())));
-    lines
-        .extend(view.level.doors().next().map(|_| (Some(r##"fill="#a62""##.into()), "door; hollow while open".into())));
-    lines.extend(
-        view.level
-            .links()
-            .next()
-            .map(|_| (Some(r##"fill="#93c""##.into()), "link; dashed if it may not be used".into())),
-    );
+    let mut entry = |colour: &str, words: &str| lines.push((Some(format!(r#"fill="{colour}""#)), words.to_owned()));
+    if let Some(cause) = view.cause {
+        entry("#d22", &cause.message);
+    }
+    if view.level.doors().next().is_some() {
+        entry("#a62", "door; hollow while open");
+    }
+    if view.level.links().next().is_some() {
+        entry("#93c", "link; dashed if it may not be used");
+    }
     lines.extend(areas.0.iter().enumerate().map(|(number, &kind)| (Some(area_fill(number)), kind.into())));
     let mut text = String::new();
     for (index, (fill, words)) in lines.iter().enumerate() {
