@@ -33,6 +33,12 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Outcome {
     staged.commit()
 }
 
+/// Writes several files, none of which appears unless all of them could be written.
+pub fn write_all(files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>) -> Outcome {
+    let staged = files.into_iter().map(|(path, contents)| Staged::with(path.as_ref(), contents.as_ref()));
+    staged.collect::<Outcome<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)
+}
+
 /// Refuses outputs that would replace the input, or one another.
 pub fn refuse_overwriting(input: &Path, outputs: &[Option<&Path>]) -> Outcome {
     let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();

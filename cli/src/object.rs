@@ -11,7 +11,7 @@ use rayon::prelude::*;
 pub use npcc_native::Target;
 
 use crate::exit::{Failure, Outcome};
-use crate::files::Staged;
+use crate::files;
 
 /// Writes the object, its header and a getter in the target's folder under `build`, and returns the object's path.
 pub fn emit(build: &Path, target: &Target, programs: &[&Program]) -> Outcome<PathBuf> {
@@ -28,12 +28,11 @@ pub fn emit(build: &Path, target: &Target, programs: &[&Program]) -> Outcome<Pat
     let object = npcc_native::write_object(target, images).map_err(|error| unable(&error))?;
 
     let path = build.join(target.to_string()).join("behaviors").with_extension(target.object_extension());
-    let staged = [
-        Staged::with(&path, &object)?,
-        Staged::with(&path.with_extension("h"), header().as_bytes())?,
-        Staged::with(&path.with_extension("c"), getter().as_bytes())?,
-    ];
-    staged.into_iter().try_for_each(Staged::commit)?;
+    files::write_all([
+        (path.clone(), object),
+        (path.with_extension("h"), header().into_bytes()),
+        (path.with_extension("c"), getter().into_bytes()),
+    ])?;
     Ok(path)
 }
 

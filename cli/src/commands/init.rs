@@ -1,4 +1,4 @@
-//! `npcc init`: a project that checks, runs and has editor types, with nothing to download.
+//! `npcc init`: writes a new project from a template that is built in.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,18 @@ use std::path::{Path, PathBuf};
 use npcc_sdk::{TEMPLATE, TEMPLATE_TYPES_FOLDER, TYPES, WEB_TEMPLATE};
 
 use crate::exit::Outcome;
-use crate::files::{self, Staged};
+use crate::files;
+
+/// A build from source may be of a version that npm does not have, and there is no asking without a network.
+const WEB_HINT: &str = concat!(
+    "In that folder, install the packages in one of two ways:
+  npm install                if npcc ",
+    env!("CARGO_PKG_VERSION"),
+    " is on the npm registry
+  npm install PACKED/*.tgz   if not, after `cli/npm/pack PACKED` in a clone of npcc
+Then start the game:
+  npm run dev"
+);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +42,7 @@ pub fn run(Args { folder, template }: Args) -> Outcome {
         Template::Plain => plain(&folder),
         Template::Web => {
             write_files(&folder, WEB_TEMPLATE, [])?;
-            Ok(writeln!(io::stderr(), "\nIn that folder, try:\n  npm install\n  npm run dev")?)
+            Ok(writeln!(io::stderr(), "\n{WEB_HINT}")?)
         }
     }
 }
@@ -44,11 +55,7 @@ fn write_files(
 ) -> Outcome {
     let (kept, missing): (Vec<_>, Vec<_>) =
         template.iter().partition(|(path, _)| folder.join(path).symlink_metadata().is_ok());
-    let contents = missing.iter().map(|&&(path, text)| (folder.join(path), text)).chain(others);
-    // Nothing appears unless all of it could be written.
-    let staged: Vec<Staged> =
-        contents.map(|(path, text)| Staged::with(&path, text.as_bytes())).collect::<Outcome<_>>()?;
-    staged.into_iter().try_for_each(Staged::commit)?;
+    files::write_all(missing.iter().map(|&&(path, text)| (folder.join(path), text)).chain(others))?;
 
     let mut out = io::stderr().lock();
     for (verb, list) in [("wrote", missing), ("kept ", kept)] {

@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use npcc_sdk::{GRAPH_PACKS, GRAPHS, PACKS};
 
 use crate::exit::{Failure, Outcome};
-use crate::files::{self, Staged};
+use crate::files;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,8 +29,6 @@ pub fn run(Args { pack, output }: Args) -> Outcome {
         let name = files::display_name(taken);
         return Err(Failure::Unable(format!("{name} already exists; rename it, or choose another folder with -o")));
     }
-    let staged: Vec<Staged> =
-        contents.iter().map(|(path, text)| Staged::with(path, text.as_bytes())).collect::<Outcome<_>>()?;
-    staged.into_iter().try_for_each(Staged::commit)?;
+    files::write_all(contents.iter().cloned())?;
     Ok(contents.iter().try_for_each(|(path, _)| writeln!(io::stderr(), "wrote {}", files::display_name(path)))?)
 }
