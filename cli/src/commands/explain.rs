@@ -4,7 +4,7 @@ mod vocabulary;
 
 use std::io::{self, Write};
 
-use npcc_core::diagnostic::{Code, did_you_mean};
+use npcc_core::diagnostic::{Code, Severity, did_you_mean};
 
 use crate::exit::{Failure, Outcome};
 
@@ -19,6 +19,9 @@ const CHAPTERS: [&str; 6] = [
     include_str!("explain/scenes.md"),
     include_str!("explain/warnings.md"),
 ];
+
+/// Only behaviours are searched for `npcc-allow` comments, so these cannot be silenced.
+const SCENE_WARNINGS: [Code; 3] = [Code::FarFromOrigin, Code::IgnoredData, Code::UnmatchedKind];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -72,7 +75,7 @@ pub fn explain(name: &str) -> Outcome<String> {
             text += &format!("{}{line}\n", if in_example { "    " } else { "" });
         }
     }
-    if code.severity() == npcc_core::diagnostic::Severity::Warning && code != Code::IgnoredData {
+    if code.severity() == Severity::Warning && !SCENE_WARNINGS.contains(&code) {
         text += &format!("\nIf it is what you mean, put `// npcc-allow {code}` on the line or above it.\n");
     }
     Ok(text)

@@ -78,6 +78,11 @@ fn explain_prints_one_entry_and_suggests_a_spelling() {
     let entry = project.npcc(&["explain", "warning[speed-capped]"]).succeeds().stdout;
     assert!(entry.contains("    movement: { speed: 5 },") && entry.contains("npcc-allow speed-capped"), "{entry}");
     assert!(!entry.contains("unguarded"), "{entry}");
+    let manual = page("errors");
+    for &code in Code::ALL.iter().filter(|&&code| matches!(example(&manual, code, "wrong"), Some(("jsonc", _)))) {
+        let entry = project.npcc(&["explain", code.name()]).succeeds().stdout;
+        assert!(!entry.contains("npcc-allow"), "a comment in a scene silences nothing:\n{entry}");
+    }
     assert_eq!(project.npcc(&["explain"]).succeeds().stdout.lines().count(), Code::ALL.len());
     project.npcc(&["explain", "unknown-fcat"]).exits(2).says("did you mean `unknown-fact`?");
 }
