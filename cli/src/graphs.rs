@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use npcc_core::diagnostic::{Diagnostic, Sources};
 use npcc_core::json::{self, Json};
 use npcc_core::text;
-use npcc_typescript::Unsaved;
+use npcc_typescript::{Unsaved, is_installed};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -65,7 +65,7 @@ pub fn loaded_by(behaviors: &[PathBuf]) -> Vec<Graph> {
             match graphs.iter_mut().find(|graph| graph.is_at(path)) {
                 Some(graph) if graph.users.contains(&compiled.path) => {}
                 Some(graph) => graph.users.push(compiled.path.clone()),
-                None if path.iter().any(|folder| folder == "node_modules") => {}
+                None if is_installed(path) => {}
                 None => graphs.extend(Graph::read(path, &loaded.palette, &compiled.path)),
             }
         }
@@ -78,6 +78,7 @@ impl Graph {
         let bytes = files::read_text_bytes(path).ok()?;
         let source = text::decode(&bytes).ok()?;
         let json = layout::lay_out(&json::parse("", &source).ok()?, &source, &source);
+        // Laying out keeps every string as written, so any slash that it drops belonged to a comment.
         let slashes = |text: &str| text.matches('/').count();
         Some(Self {
             file: path.to_string_lossy().into(),

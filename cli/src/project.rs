@@ -62,7 +62,7 @@ pub fn compile_all(paths: &[PathBuf]) -> npcc_scene::Result<Vec<Compiled>> {
 
 /// Compiles a `.ts` or IR file that must hold an NPC type.
 fn compile(path: &Path) -> npcc_scene::Result<Compiled> {
-    let mut compiled = compile_file(path, true, Origins::Wanted)?;
+    let mut compiled = compile_file(path, Origins::Wanted)?;
     if compiled.behavior.is_none() && compiled.diagnostics.is_empty() {
         compiled.diagnostics.push(no_type_in(path));
     }
@@ -71,7 +71,11 @@ fn compile(path: &Path) -> npcc_scene::Result<Compiled> {
 
 /// Compiles what [`find`] found under `paths`, in its order. Finding no NPC type at all is an error.
 pub fn compile_found(found: &[Found], paths: &[PathBuf], origins: Origins) -> Outcome<Vec<Compiled>> {
-    let mut compiled = in_order(found.par_iter().map(|found| compile_file(&found.path, found.is_named, origins)))?;
+    let mut compiled = in_order(found.par_iter().map(|Found { path, is_named, .. }| {
+        // JSON that is met in a folder need not be IR.
+        let is_data = !is_named && files::has_suffix(path, ".json") && !is_ir(path);
+        if is_data { Ok(Compiled { path: path.clone(), ..Compiled::default() }) } else { compile_file(path, origins) }
+    }))?;
     excuse_helpers(found, &mut compiled);
     if compiled.iter().all(|file| file.behavior.is_none() && file.diagnostics.is_empty()) {
         compiled
@@ -120,10 +124,12 @@ fn no_type_in(path: &Path) -> Diagnostic {
         .help("a behaviour is a .ts file that ends with `export default npc({ ... })`")
 }
 
-/// `is_named` tells a file that the user named from one met in a folder, where JSON need not be IR.
-pub fn compile_file(path: &Path, is_named: bool, origins: Origins) -> npcc_scene::Result<Compiled> {
+/// Compiles a `.ts` or IR file, which may be only a helper.
+pub fn compile_file(path: &Path, origins: Origins) -> npcc_scene::Result<Compiled> {
     let name = files::display_name(path);
-    let mut compiled = if !files::has_suffix(path, ".json") {
+    let mut compiled = if files::has_suffix(path, ".json") {
+        compile_ir(&name, &files::read_text_bytes(path)?)
+    } else {
         // Evaluating would report a missing file as a mistake in it.
         let unreadable = |source| npcc_scene::Error::Io { path: path.into(), source };
         std::fs::File::open(path).map_err(unreadable)?;
@@ -131,10 +137,6 @@ pub fn compile_file(path: &Path, is_named: bool, origins: Origins) -> npcc_scene
             return Err(unreadable(std::io::Error::other("its name is not valid Unicode; rename it")));
         }
         compile_typescript(Path::new(&name), origins)
-    } else if is_named || is_ir(path) {
-        compile_ir(&name, &files::read_text_bytes(path)?)
-    } else {
-        Compiled::default()
     };
     compiled.path = path.to_owned();
     Ok(compiled)
@@ -228,7 +230,7 @@ fn check_ir(compiled: &mut Compiled, name: &str, text: &str, source_files: &[Str
     if let ([error], None, Some(_)) = (&mut checked.diagnostics[..], ir.get("npcIr"), ir.get("entities")) {
         error.help = Some("this is a scene, which `npcc run` and `npcc test` check as they read it".into());
     }
-    // IR that was evaluated without places has its diagnostics in JSON that no comment can speak of.
+    // Without places, a diagnostic points into the IR and not the source, so no comment could be matched with it.
     if source_files.is_empty() || ir.get("source").is_some() {
         silencing::silence(&mut checked, &compiled.sources);
     }

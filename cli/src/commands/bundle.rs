@@ -33,7 +33,7 @@ pub fn run(Args { path, level, settings }: Args) -> Outcome {
 
 /// A helper module has no `ir`, and no errors either.
 fn behavior(path: &Path) -> Outcome<Value> {
-    let compiled = project::compile_file(path, true, project::Origins::Wanted)?;
+    let compiled = project::compile_file(path, project::Origins::Wanted)?;
     // The caller acts on the diagnostics, and needs what was consulted even when there are errors.
     let _ = report::show(&compiled.diagnostics, &compiled.sources);
     let source = compiled.behavior.as_ref().map(|model| {

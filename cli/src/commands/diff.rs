@@ -20,6 +20,7 @@ pub struct Args {
     first: PathBuf,
     /// Another of the same kind
     second: PathBuf,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

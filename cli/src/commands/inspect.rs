@@ -57,7 +57,8 @@ pub fn run(args: Args) -> Outcome {
     let model = project::load(&args.path)?;
     let program = npcc_core::lower::lower(&model, cadence);
     let behavior = Behavior::from_model(model, &Loader::default().backend(Backend::Interpreter));
-    let state = behavior.layout(1 + u32::from(args.staggered), args.level);
+    let think_every = if args.staggered { 2 } else { 1 };
+    let state = behavior.layout(think_every, args.level);
     writeln!(out, "{}", printable(behavior.name()))?;
     for unit in units(&program, &state) {
         describe(&mut out, &unit, isa, &args.show)?;

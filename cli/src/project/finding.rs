@@ -6,13 +6,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use npcc_core::{json, text};
+use npcc_typescript::is_installed;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::exit::{Failure, Outcome};
 use crate::files::{self, has_suffix};
 
 const EXTENSIONS: [&str; 4] = [".ts", ".mts", ".npc.json", ".json"];
-const NEVER_BEHAVIOURS: [&str; 6] = [".d.ts", ".d.mts", ".test.ts", ".test.mts", ".spec.ts", ".config.ts"];
+const NEVER_BEHAVIORS: [&str; 6] = [".d.ts", ".d.mts", ".test.ts", ".test.mts", ".spec.ts", ".config.ts"];
 
 pub struct Found {
     pub path: PathBuf,
@@ -73,8 +74,7 @@ fn search(root: &Path, output: Option<&Path>, found: &mut Vec<Found>) -> Outcome
         };
         let path = entry.path();
         let module = module_name(path.strip_prefix(root).unwrap_or(path));
-        let is_candidate =
-            entry.file_type().is_file() && !NEVER_BEHAVIOURS.iter().any(|suffix| has_suffix(path, suffix));
+        let is_candidate = entry.file_type().is_file() && !is_never_behavior(path);
         if let Some(module) = module.filter(|_| is_candidate) {
             found.push(Found { path: path.to_owned(), root: root.to_owned(), module, is_named: false });
         }
@@ -89,8 +89,11 @@ pub fn is_passed_over(name: &OsStr) -> bool {
 
 /// Whether a search would find this file, as far as its path tells.
 pub fn may_be_behavior(path: &Path) -> bool {
-    let is_installed = path.iter().any(|folder| folder == "node_modules");
-    module_name(path).is_some() && !is_installed && !NEVER_BEHAVIOURS.iter().any(|suffix| has_suffix(path, suffix))
+    module_name(path).is_some() && !is_installed(path) && !is_never_behavior(path)
+}
+
+fn is_never_behavior(path: &Path) -> bool {
+    NEVER_BEHAVIORS.iter().any(|suffix| has_suffix(path, suffix))
 }
 
 fn module_name(path: &Path) -> Option<String> {

@@ -29,7 +29,8 @@ use npcc_core::diagnostic::{Code, Diagnostic, Span};
 use budget::Pulse;
 use files::Files;
 use modules::Graph;
-pub use modules::SDK_NAMES;
+pub use modules::names_sdk;
+pub use packages::is_installed;
 use places::Detail;
 
 /// What came of evaluating one file.

@@ -151,9 +151,13 @@ impl Graph {
     }
 }
 
+/// Whether a module or a `package.json` mentions the SDK, by either name.
+pub fn names_sdk(text: &str) -> bool {
+    SDK_NAMES.iter().any(|name| text.contains(name))
+}
+
 /// A general library may test an expression for truth, as it would any object. A package of helpers may not.
 fn is_library(files: &Files, module: &Path, text: &str) -> bool {
-    let names_sdk = |text: &str| SDK_NAMES.iter().any(|name| text.contains(name));
     let manifest = packages::manifest_of(module).map(|manifest| files.read(&manifest).unwrap_or_default());
     manifest.is_some_and(|manifest| !names_sdk(&String::from_utf8_lossy(&manifest)) && !names_sdk(text))
 }

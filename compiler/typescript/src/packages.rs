@@ -76,6 +76,7 @@ impl Packages {
     }
 }
 
+/// Whether a file belongs to a package in `node_modules`.
 pub fn is_installed(module: &Path) -> bool {
     module.iter().any(|folder| folder == "node_modules")
 }

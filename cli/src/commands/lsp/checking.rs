@@ -8,7 +8,7 @@ use std::thread;
 use super::super::worker::{self, Job};
 use super::findings::{Findings, Round};
 
-/// Each has the number of its round.
+/// News from a worker, with the number of its round, so that a killed one's can be ignored.
 pub enum Progress {
     Found(u64, Findings),
     Ended(u64),

@@ -7,7 +7,7 @@ use ls_types::{
     DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range, TextEdit, Uri,
 };
 use npcc_core::diagnostic::{Diagnostic, Sources, Span};
-use npcc_typescript::{SDK_NAMES, Unsaved};
+use npcc_typescript::{Unsaved, names_sdk};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +65,7 @@ impl Findings {
         };
         let read = sources.iter().map(|(name, _)| real(Path::new(name)));
         Self {
-            uses_sdk: is_json || sources.iter().any(|(_, text)| SDK_NAMES.iter().any(|name| text.contains(name))),
+            uses_sdk: is_json || sources.iter().any(|(_, text)| names_sdk(text)),
             imports: read.filter(|import| *import != path).collect(),
             consulted: consulted.into_iter().filter(|path| path.to_str().is_some()).collect(),
             found: diagnostics.iter().take(MOST_DIAGNOSTICS).map(|found| Finding::of(found, &sources)).collect(),

@@ -7,7 +7,8 @@ pub fn fix(diagnostic: &Diagnostic, sources: &Sources) -> Option<(Span, String)>
     let (span, help) = (&diagnostic.primary.span, diagnostic.help.as_deref()?);
     let written = sources.get(&span.file)?.get(span.start as usize..span.end as usize)?;
     if diagnostic.code == Code::JsOperator {
-        // A rewrite is one line, so a comment would swallow the rest. That of `?:` is only an outline.
+        // The help puts the code on one line, where a `//` comment would swallow the rest, and a backtick would end
+        // the quotation early. For `?:` it gives only an outline.
         let code = help.strip_prefix("write `")?.split_once('`')?.0;
         let is_whole = !written.contains("//") && !written.contains('`') && !code.starts_with("select(condition");
         return is_whole.then(|| (span.clone(), code.to_owned()));

@@ -46,7 +46,7 @@ impl Workspace {
             Some(_) => {}
             None => _ = self.buffers.remove(&path),
         }
-        // A check that is under way has yet to say what it imports.
+        // A behaviour that is still being checked may turn out to import this file.
         self.touch(&uri) || !self.pending.is_empty()
     }
 

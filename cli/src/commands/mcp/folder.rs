@@ -28,7 +28,7 @@ impl Folder {
         let shown = path.display();
         let outside = || format!("{shown} is outside the project's folder");
         let joined = self.root.join(path);
-        // Whether a path exists is said only of those inside.
+        // The part that exists is judged first, so that no error tells whether a path outside exists.
         let (known, real) =
             joined.ancestors().find_map(|part| Some((part, part.canonicalize().ok()?))).ok_or_else(outside)?;
         let within = real.strip_prefix(&self.root).map_err(|_| outside())?;

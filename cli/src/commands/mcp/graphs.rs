@@ -12,6 +12,9 @@ use crate::exit::{Failure, Outcome};
 use crate::graphs::{self, Graph};
 use crate::{project, report};
 
+/// As for any module that a behaviour imports.
+const MAX_GRAPH_BYTES: usize = 4 << 20;
+
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReadGraph {
@@ -61,11 +64,11 @@ impl EditGraph {
             return Err(refuse(&"the file has changed since it was read"));
         }
         let patch: json_patch::Patch = serde_json::from_value(json!(self.patch)).map_err(|error| refuse(&error))?;
-        // Each operation may double the graph, so it is measured as it grows.
+        // Each copy may double the graph, so it is measured as it grows.
         for operation in patch.chunks(1) {
             json_patch::patch(&mut draft, operation).map_err(|error| refuse(&error))?;
-            if matches!(operation, [json_patch::PatchOperation::Copy(_)]) && draft.to_string().len() > 4 << 20 {
-                return Err(refuse(&"a graph may hold at most 4 MB"));
+            if matches!(operation, [json_patch::PatchOperation::Copy(_)]) && draft.to_string().len() > MAX_GRAPH_BYTES {
+                return Err(refuse(&format!("a graph may hold at most {} MB", MAX_GRAPH_BYTES >> 20)));
             }
         }
         let verdict = graph.edit(&draft.to_string(), Some(&self.version))?;

@@ -17,8 +17,7 @@ const MAX_CHANGES: usize = 8;
 pub struct Judge<'e> {
     expectation: &'e Expectation,
     is_settled: bool,
-    /// The tick, what happened instead, and whose decision to explain.
-    failure: Option<(u64, Vec<String>, Option<String>)>,
+    miss: Option<Miss>,
     /// The subject's move rules, each with the tick that it took over.
     rules: Vec<(u64, String)>,
     /// How near it has come to a `near`, and on which tick.
@@ -32,27 +31,25 @@ pub struct Verdict {
     pub title: String,
     pub line: usize,
     passed: bool,
-    pub failure: Option<Failure>,
+    pub failure: Option<Miss>,
 }
 
-#[derive(Serialize)]
-pub struct Failure {
+/// How an expectation failed.
+#[derive(Clone, Serialize)]
+pub struct Miss {
     tick: u64,
     /// Sentences about what happened.
     pub instead: Vec<String>,
+    /// The NPC whose decision on that tick is worth explaining.
+    #[serde(skip)]
+    culprit: Option<String>,
+    /// That decision, which [`verdicts`] fills in.
     why: Option<Why>,
 }
 
 impl<'e> Judge<'e> {
     pub fn new(expectation: &'e Expectation) -> Self {
-        Self {
-            expectation,
-            is_settled: false,
-            failure: None,
-            rules: Vec::new(),
-            nearest: None,
-            events: BTreeMap::new(),
-        }
+        Self { expectation, is_settled: false, miss: None, rules: Vec::new(), nearest: None, events: BTreeMap::new() }
     }
 
     /// Looks at the tick that has just run.
@@ -68,17 +65,9 @@ impl<'e> Judge<'e> {
         let (holds, once_is_enough) = (self.expectation.holds(playback), matches!(self.expectation.time, Time::By(_)));
         self.is_settled = holds == once_is_enough || tick == *ticks.end();
         if self.is_settled && !holds {
-            let subjects = &self.expectation.subjects;
-            self.failure = Some(match self.expectation.tally(playback) {
-                Some(tally) => self.instead_of_many(playback, tick, &tally),
-                None => {
-                    let who = subjects.lone_id().unwrap_or("the NPCs");
-                    (
-                        tick,
-                        self.instead(playback, tick, who, subjects.lone(playback)),
-                        subjects.lone_id().map(str::to_owned),
-                    )
-                }
+            self.miss = Some(match self.expectation.tally(playback) {
+                Some(tally) => self.miss_by_many(playback, tick, &tally),
+                None => self.miss_by_one(playback, tick),
             });
         }
     }
@@ -107,15 +96,21 @@ impl<'e> Judge<'e> {
         }
     }
 
+    fn miss_by_one(&self, playback: &Playback, tick: u64) -> Miss {
+        let subjects = &self.expectation.subjects;
+        let instead = self.instead(playback, tick, subjects.lone_id().unwrap_or("the NPCs"), subjects.lone(playback));
+        Miss { tick, instead, culprit: subjects.lone_id().map(str::to_owned), why: None }
+    }
+
     /// How many met the claim, and what the first of those who are at fault was doing.
-    fn instead_of_many(&self, playback: &Playback, tick: u64, tally: &Tally) -> (u64, Vec<String>, Option<String>) {
+    fn miss_by_many(&self, playback: &Playback, tick: u64, tally: &Tally) -> Miss {
         let (expectation, subjects) = (self.expectation, &self.expectation.subjects);
-        if expectation.shared_parts().count() == expectation.parts.len().max(1)
-            || subjects.accepts(tally) && !expectation.is_negated
-        {
+        let is_all_shared = expectation.shared_parts().count() == expectation.parts.len().max(1);
+        if is_all_shared || (subjects.accepts(tally) && !expectation.is_negated) {
+            // What failed is a claim on all of them together, so no one of them is to blame.
             let mut lines = self.instead(playback, tick, &subjects.words().unwrap_or_default(), None);
             lines.retain(|line| !line.ends_with("was not there"));
-            return (tick, lines, None);
+            return Miss { tick, instead: lines, culprit: None, why: None };
         }
         let (culprits, verb) =
             if subjects.wants_more(tally) { (&tally.failing, "did not") } else { (&tally.meeting, "did") };
@@ -128,7 +123,7 @@ impl<'e> Judge<'e> {
                 self.instead(playback, tick, who, Some(first)).into_iter().filter(|_| subjects.wants_more(tally)),
             );
         }
-        (tick, lines, names.into_iter().next())
+        Miss { tick, instead: lines, culprit: names.into_iter().next(), why: None }
     }
 
     fn instead(&self, playback: &Playback, tick: u64, who: &str, subject: Option<Entity>) -> Vec<String> {
@@ -188,10 +183,9 @@ impl<'e> Judge<'e> {
 /// Plays the scene again as far as the failures, to explain them. That keeps a passing run at full speed.
 pub fn verdicts(judges: &[Judge], finished: &Playback, threads: usize) -> npcc_scene::Result<Vec<Verdict>> {
     let (scene, mut whys) = (&finished.scene, BTreeMap::new());
-    let mut questions: Vec<(u64, &str)> = judges
-        .iter()
-        .filter_map(|judge| judge.failure.as_ref().and_then(|(tick, _, npc)| Some((*tick, npc.as_deref()?))))
-        .collect();
+    let misses = judges.iter().filter_map(|judge| judge.miss.as_ref());
+    let mut questions: Vec<(u64, &str)> =
+        misses.filter_map(|miss| Some((miss.tick, miss.culprit.as_deref()?))).collect();
     questions.sort_unstable();
     questions.dedup();
     let mut replay: Option<Playback> = None;
@@ -204,9 +198,9 @@ pub fn verdicts(judges: &[Judge], finished: &Playback, threads: usize) -> npcc_s
         replay = Some(playback);
     }
     let verdict = |judge: &Judge| {
-        let failure = judge.failure.clone().map(|(tick, instead, npc)| {
-            let why = npc.as_deref().and_then(|npc| whys[&(tick, npc)].clone());
-            Failure { tick, instead, why }
+        let failure = judge.miss.as_ref().map(|miss| {
+            let why = miss.culprit.as_deref().and_then(|npc| whys[&(miss.tick, npc)].clone());
+            Miss { why, ..miss.clone() }
         });
         let line = scene.file.sources.position_at(&scene.file.name, judge.expectation.range.start).line;
         Verdict { title: judge.expectation.title(finished), line, passed: failure.is_none(), failure }
