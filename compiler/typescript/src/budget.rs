@@ -16,7 +16,8 @@ use crate::limits;
 /// QuickJS asks whether to stop once in this many steps.
 const STEPS_PER_QUESTION: u64 = 10_000;
 
-/// How long a module that was told to stop may take to do so. A promise's executor swallows the order.
+/// How long a module that was told to stop may take to do so. Inside `new Promise`, the interruption is caught
+/// and the module runs on.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// The time by which an evaluation must next show that it is within its budget.

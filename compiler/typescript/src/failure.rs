@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::budget::Spent;
 use crate::limits;
-use crate::modules::{Graph, SDK_EXPORTS, SDK_NAMES};
+use crate::modules::{ModuleGraph, SDK_EXPORTS, SDK_NAMES};
 use crate::places::Range;
 use crate::sandbox::MODULE_PREFIX;
 
@@ -80,64 +80,56 @@ impl Failure {
         }
     }
 
-    pub fn diagnostic(&self, graph: &Graph, trail: &Trail) -> Diagnostic {
+    pub fn diagnostic(&self, graph: &ModuleGraph, trail: &Trail) -> Diagnostic {
         let last = trail.place.and_then(|place| graph.places.range(place));
-        let span =
-            |range: Option<Range>| range.map_or(Span::start_of(graph.modules[0].name.clone()), |it| graph.span(it));
-        let endless = |range, message: String| {
-            Diagnostic::new(Code::EndlessModule, span(range), message)
-                .help("a behaviour runs once, while compiling, to describe its rules: look for a loop that cannot end")
-        };
-        let thrown = match self {
-            Self::Threw(thrown) => thrown,
-            Self::OverBudget(spent) => return endless(last, spent.message()).label("it was stopped here"),
-            Self::OutOfMemory => {
-                return endless(last, format!("the module used more than {} MB", limits::MEMORY >> 20));
-            }
+        let endless = |message: String| Diagnostic::new(Code::EndlessModule, span_or_start(graph, last), message);
+        let help = "a behaviour runs once, while compiling, to describe its rules: look for a loop that cannot end";
+        match self {
+            Self::Threw(thrown) => thrown.diagnostic(graph, trail, last),
+            Self::OverBudget(spent) => endless(spent.message()).help(help).label("it was stopped here"),
+            Self::OutOfMemory => endless(format!("the module used more than {} MB", limits::MEMORY >> 20)).help(help),
             Self::NeverSettles => {
-                let message = "the module awaits a promise that never settles, or ran out of memory";
-                return Diagnostic::new(Code::EndlessModule, span(last), message);
+                endless("the module awaits a promise that never settles, or ran out of memory".into())
             }
-        };
+        }
+    }
+}
+
+impl Thrown {
+    /// `last` is the last read, call or `throw` that the hooks saw.
+    fn diagnostic(&self, graph: &ModuleGraph, trail: &Trail, last: Option<Range>) -> Diagnostic {
+        let span = |range| span_or_start(graph, range);
         // A library's failure is most likely its caller's doing, so that is where it is shown.
         let is_in_library = |frame: &Range| graph.modules[frame.module].is_library;
-        let in_library = frames(graph, &thrown.stack).next().filter(is_in_library);
-        let mut frames = frames(graph, &thrown.stack).filter(|frame| !is_in_library(frame));
+        let in_library = frames(graph, &self.stack).next().filter(is_in_library);
+        let mut frames = frames(graph, &self.stack).filter(|frame| !is_in_library(frame));
         let innermost = frames.next().or(in_library);
-        if thrown.message.contains("call stack size exceeded") {
+        if self.message.contains("call stack size exceeded") {
             return Diagnostic::new(Code::EndlessModule, span(innermost.or(last)), "the module recurses without end")
                 .help("give the recursion a case in which it stops");
         }
-        let failed_call = trail.call.filter(|_| in_library.is_none() && thrown.message.ends_with("not a function"));
-        let callee = failed_call
-            .and_then(|call| Some(Range { end: graph.places.range(call + 1)?.end, ..graph.places.range(call)? }));
-        if let Some(callee) = callee {
-            let name = graph.text(callee).rsplit('\n').next().unwrap_or_default().trim();
-            let help = match name.strip_prefix("random.") {
-                Some(method) => format!("draw the number first: `random().{method}(...)`"),
-                None => "if it is a value, leave off the parentheses".into(),
-            };
-            return Diagnostic::new(Code::Exception, graph.span(callee), format!("{name} is not a function"))
-                .help(help);
+        let failed_call = trail.call.filter(|_| in_library.is_none() && self.message.ends_with("not a function"));
+        if let Some(diagnostic) = failed_call.and_then(|call| not_a_function(graph, call)) {
+            return diagnostic;
         }
 
         // The SDK throws about the read or call that it was last told of, which the stack gives only roughly.
-        let is_precise = thrown.code.is_some_and(|code| code != Code::JsOperator || trail.call == trail.place);
+        let is_precise = self.code.is_some_and(|code| code != Code::JsOperator || trail.call == trail.place);
         let is_in_last =
             last.zip(innermost).is_some_and(|(last, frame)| last.contains(Range { end: frame.start, ..frame }));
         let primary =
             if is_precise || (in_library.is_some() && is_in_last) { last.or(innermost) } else { innermost.or(last) };
-        let message = match &*thrown.name {
-            "Error" | "" if thrown.code.is_some() => thrown.message.trim_start_matches("npc: ").to_owned(),
-            "Error" | "" => thrown.message.clone(),
-            name => format!("{name}: {}", thrown.message),
+        let message = match &*self.name {
+            "Error" | "" if self.code.is_some() => self.message.trim_start_matches("npc: ").to_owned(),
+            "Error" | "" => self.message.clone(),
+            name => format!("{name}: {}", self.message),
         };
-        let code = thrown.code.unwrap_or(if thrown.name == "SyntaxError" && last.is_none() {
+        let code = self.code.unwrap_or(if self.name == "SyntaxError" && last.is_none() {
             Code::Syntax
         } else {
             Code::Exception
         });
-        let diagnostic = Diagnostic::new(code, span(primary), message).maybe_help(thrown.help());
+        let diagnostic = Diagnostic::new(code, span(primary), message).maybe_help(self.help());
         if let Some(frame) = in_library.filter(|&frame| Some(frame) != primary) {
             return diagnostic.related(graph.span(frame), "thrown here");
         }
@@ -148,9 +140,7 @@ impl Failure {
             _ => diagnostic,
         }
     }
-}
 
-impl Thrown {
     fn take(ctx: &Ctx<'_>) -> Self {
         let value = ctx.catch();
         let Some(error) = value.as_object().filter(|_| value.is_error()) else {
@@ -179,11 +169,9 @@ impl Thrown {
 
     fn help(&self) -> Option<String> {
         if let Some(unknown) = &self.unknown {
-            if SDK_EXPORTS.contains(&&**unknown) {
-                return Some(format!("import it: `import {{ {unknown} }} from \"{}\"`", SDK_NAMES[0]));
-            }
             let known = self.known.iter().map(String::as_str);
-            return did_you_mean(unknown, known.clone()).or_else(|| Some(format!("it is given {}", list(known))));
+            let help = import_help(unknown).or_else(|| did_you_mean(unknown, known.clone()));
+            return help.or_else(|| Some(format!("it is given {}", list(known))));
         }
         if self.code == Some(Code::JsOperator) {
             return Some(
@@ -193,12 +181,31 @@ impl Thrown {
         let name = self.message.strip_suffix(" is not defined")?.trim_matches('\'');
         Some(if WITHHELD.contains(&name) {
             "a behaviour has no clock, files or network, so that every build of it is the same".into()
-        } else if SDK_EXPORTS.contains(&name) {
-            format!("import it: `import {{ {name} }} from \"{}\"`", SDK_NAMES[0])
+        } else if let Some(help) = import_help(name) {
+            help
         } else {
             format!("if it is one of the names that a callback is given, take it there: `({{ {name}, ... }}) =>`")
         })
     }
+}
+
+fn not_a_function(graph: &ModuleGraph, call: u64) -> Option<Diagnostic> {
+    // The place after a call's own is that of the name called.
+    let callee = Range { end: graph.places.range(call + 1)?.end, ..graph.places.range(call)? };
+    let name = graph.text(callee).rsplit('\n').next().unwrap_or_default().trim();
+    let help = match name.strip_prefix("random.") {
+        Some(method) => format!("draw the number first: `random().{method}(...)`"),
+        None => "if it is a value, leave off the parentheses".into(),
+    };
+    Some(Diagnostic::new(Code::Exception, graph.span(callee), format!("{name} is not a function")).help(help))
+}
+
+fn import_help(name: &str) -> Option<String> {
+    SDK_EXPORTS.contains(&name).then(|| format!("import it: `import {{ {name} }} from \"{}\"`", SDK_NAMES[0]))
+}
+
+fn span_or_start(graph: &ModuleGraph, range: Option<Range>) -> Span {
+    range.map_or_else(|| Span::start_of(graph.modules[0].name.clone()), |range| graph.span(range))
 }
 
 fn shorten(mut text: String) -> String {
@@ -210,7 +217,7 @@ fn shorten(mut text: String) -> String {
 }
 
 /// The word at each of the author's frames in a stack trace, innermost first.
-fn frames<'a>(graph: &'a Graph, stack: &'a str) -> impl Iterator<Item = Range> + 'a {
+fn frames<'a>(graph: &'a ModuleGraph, stack: &'a str) -> impl Iterator<Item = Range> + 'a {
     stack.lines().filter_map(|frame| {
         let position = frame.rsplit_once(MODULE_PREFIX)?.1.trim_end_matches(')');
         let mut numbers = position.split(':').map(|number| number.parse::<u32>().ok());

@@ -28,7 +28,7 @@ use npcc_core::diagnostic::{Code, Diagnostic, Span};
 
 use budget::Pulse;
 use files::Files;
-use modules::Graph;
+use modules::ModuleGraph;
 pub use modules::names_sdk;
 pub use packages::is_installed;
 use places::Detail;
@@ -155,7 +155,7 @@ fn load_and_run(
         pulse.allow(limits::TIME);
         sources.lock().into_iter().for_each(|mut sources| sources.push(source.clone()));
     };
-    match Graph::load(files, entry, detail, &on_read) {
+    match ModuleGraph::load(files, entry, detail, &on_read) {
         Ok(Some(graph)) => sandbox::run(graph, pulse),
         Ok(None) => Evaluation::of(Outcome::Helper),
         Err(diagnostics) => Evaluation::of(Outcome::Failed(diagnostics)),

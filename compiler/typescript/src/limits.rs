@@ -18,7 +18,7 @@ pub const MEMORY: usize = 512 << 20;
 pub const SCRIPT_STACK: usize = 4 << 20;
 /// Holds swc's recursion over a syntax tree as deep as [`NESTING`] and [`CHAIN`] allow, unoptimised too.
 pub const THREAD_STACK: usize = 64 << 20;
-/// Of the processor while a module takes steps, and of the clock while it takes none.
+/// Processor time that a module may use, and also the time on the clock that it may go without taking a step.
 pub const TIME: Duration = Duration::from_secs(8);
 /// For turning what a module built into IR. [`MEMORY`] bounds that work, and the largest type must not run out of time.
 pub const EMITTING_TIME: Duration = Duration::from_secs(40);

@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use crate::files::Language;
 use crate::linkage::{Import, ImportKind};
-use crate::modules::{Graph, SDK_EXPORTS, Target};
+use crate::modules::{ModuleGraph, SDK_EXPORTS, Target};
 
-impl Graph {
+impl ModuleGraph {
     /// The code of an ES module, or the facade of a CommonJS module or of the SDK.
     pub fn code(&self, target: Target) -> String {
         let mut code = match target {
@@ -21,7 +21,7 @@ impl Graph {
             Target::Module(index) => self.modules[index].transpiled.code.clone(),
             Target::Sdk => r#"export * from "sdk:index";"#.to_owned(),
         };
-        // The engine insists that a name which is passed on exists, so a type leaves a blank.
+        // `export { T } from` may pass on a type. The engine insists that the name exists, so it is given a dummy.
         let asked = self.imports_of(target).flat_map(|import| &import.names).filter(|name| name.may_be_type);
         let is_declared =
             |name: &str| self.module(target).is_some_and(|module| module.transpiled.linkage.exports.contains_key(name));
@@ -62,7 +62,7 @@ impl Graph {
         code
     }
 
-    /// What stops a module from loading. A module that is only required has no part in that until it is.
+    /// The errors in a module and its imports. Those behind a `require` count only when that call runs.
     pub fn errors_under(&self, index: usize) -> Vec<Diagnostic> {
         let needed = self.reachable(index, |_, import| import.kind != ImportKind::Require);
         needed.into_iter().flat_map(|index| self.modules[index].errors.clone()).collect()

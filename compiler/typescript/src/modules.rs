@@ -18,7 +18,7 @@ pub const SDK_NAMES: [&str; 2] = ["@npcc/sdk", "@argus/gameplay"];
 pub const SDK_EXPORTS: [&str; 10] =
     ["npc", "thing", "trait", "message", "t", "q", "step", "bossFacts", "seconds", "Door"];
 
-pub struct Graph {
+pub struct ModuleGraph {
     /// The behaviour comes first.
     pub modules: Vec<Module>,
     /// Each import of a target, as a module and an index into its imports.
@@ -49,7 +49,7 @@ pub struct Module {
     pub errors: Vec<Diagnostic>,
 }
 
-impl Graph {
+impl ModuleGraph {
     /// Gives `None` for a helper module, whose imports are left for the behaviours that use it to report.
     pub fn load(
         files: &Files,
@@ -58,16 +58,12 @@ impl Graph {
         on_read: &dyn Fn(&Source),
     ) -> Result<Option<Self>, Vec<Diagnostic>> {
         let given_folder = entry.parent().unwrap_or(Path::new(""));
-        let (folder, entry_identity) = (files.identity(given_folder), files.identity(entry));
+        let folder = files.identity(given_folder);
         let mut graph = Self { modules: Vec::new(), importers: BTreeMap::new(), places: Places::new(detail) };
-        // Each file, and the import that first named it.
-        let mut queue = vec![(entry_identity.clone(), Span::start_of(entry.to_string_lossy()))];
-        let mut indices = BTreeMap::from([(entry_identity.clone(), 0)]);
-        // A file is counted when it is first named, so that a refusal need not wait for those before it to be parsed.
-        let counted_size = |path: &Path| files.size(path).min(limits::FILE_SIZE);
-        let mut total_size = counted_size(&entry_identity);
+        let mut queue = Queue::default();
+        queue.add(files, files.identity(entry), &Span::start_of(entry.to_string_lossy()));
 
-        while let Some((identity, imported_at)) = queue.get(graph.modules.len()).cloned() {
+        while let Some((identity, imported_at)) = queue.named.get(graph.modules.len()).cloned() {
             let is_entry = graph.modules.is_empty();
             let (path, relative) = if is_entry {
                 (entry.to_owned(), entry.file_name().unwrap_or_default().to_string_lossy().into())
@@ -92,30 +88,7 @@ impl Graph {
             if is_entry && module.is_readable && module.transpiled.linkage.default_export.is_none() {
                 return Ok(None);
             }
-            for (number, import) in module.transpiled.linkage.imports.iter().enumerate() {
-                let span = Span::new(module.name.clone(), import.at.clone());
-                let target = match SDK_NAMES.contains(&&*import.specifier) {
-                    true => Ok(Target::Sdk),
-                    false => resolve(files, &entry_identity, &identity, import, &span).map(|file| {
-                        Target::Module(*indices.entry(file.clone()).or_insert_with(|| {
-                            total_size += counted_size(&file);
-                            queue.push((file, span.clone()));
-                            queue.len() - 1
-                        }))
-                    }),
-                };
-                if total_size > limits::TOTAL_SIZE {
-                    let message =
-                        format!("a behaviour and its imports may hold at most {} MB", limits::TOTAL_SIZE >> 20);
-                    return Err(vec![Diagnostic::new(Code::TooLarge, span, message)]);
-                }
-                match &target {
-                    Ok(target) => graph.importers.entry(*target).or_default().push((graph.modules.len(), number)),
-                    Err(error) if import.kind == ImportKind::Static => module.errors.push((**error).clone()),
-                    Err(_) => {}
-                }
-                module.resolved.insert(import.specifier.clone(), target.map_err(|error| error.message));
-            }
+            graph.resolve_imports(&mut module, files, &mut queue)?;
             graph.modules.push(module);
         }
         for index in 0..graph.modules.len() {
@@ -137,6 +110,37 @@ impl Graph {
         }
     }
 
+    /// Finds and queues the imports of the module that is about to be added. Fails only if they are too large.
+    fn resolve_imports(
+        &mut self,
+        module: &mut Module,
+        files: &Files,
+        queue: &mut Queue,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let index = self.modules.len();
+        let [entry, importer] = [0, index].map(|index| queue.named[index].0.clone());
+        for (number, import) in module.transpiled.linkage.imports.iter().enumerate() {
+            let span = Span::new(module.name.clone(), import.at.clone());
+            let target = if SDK_NAMES.contains(&&*import.specifier) {
+                Ok(Target::Sdk)
+            } else {
+                resolve(files, &entry, &importer, import, &span)
+                    .map(|file| Target::Module(queue.add(files, file, &span)))
+            };
+            if queue.bytes > limits::TOTAL_SIZE {
+                let message = format!("a behaviour and its imports may hold at most {} MB", limits::TOTAL_SIZE >> 20);
+                return Err(vec![Diagnostic::new(Code::TooLarge, span, message)]);
+            }
+            match &target {
+                Ok(target) => self.importers.entry(*target).or_default().push((index, number)),
+                Err(error) if import.kind == ImportKind::Static => module.errors.push((**error).clone()),
+                Err(_) => {}
+            }
+            module.resolved.insert(import.specifier.clone(), target.map_err(|error| error.message));
+        }
+        Ok(())
+    }
+
     pub fn module(&self, target: Target) -> Option<&Module> {
         let Target::Module(index) = target else { return None };
         self.modules.get(index)
@@ -151,12 +155,34 @@ impl Graph {
     }
 }
 
+/// The files to load, each once, in the order that they become modules.
+#[derive(Default)]
+struct Queue {
+    /// Each file's identity, and the import that first named it.
+    named: Vec<(PathBuf, Span)>,
+    indices: BTreeMap<PathBuf, usize>,
+    /// A file is counted when it is first named, so that a refusal need not wait for those before it to be parsed.
+    bytes: u64,
+}
+
+impl Queue {
+    /// Gives the index of the file's module.
+    fn add(&mut self, files: &Files, identity: PathBuf, imported_at: &Span) -> usize {
+        *self.indices.entry(identity).or_insert_with_key(|identity| {
+            self.bytes += files.size(identity).min(limits::FILE_SIZE);
+            self.named.push((identity.clone(), imported_at.clone()));
+            self.named.len() - 1
+        })
+    }
+}
+
 /// Whether a module or a `package.json` mentions the SDK, by either name.
 pub fn names_sdk(text: &str) -> bool {
     SDK_NAMES.iter().any(|name| text.contains(name))
 }
 
-/// A general library may test an expression for truth, as it would any object. A package of helpers may not.
+/// Whether a module is in a package that knows nothing of the SDK. Such code may test an expression for truth, as it
+/// would any object; in a package of helpers for behaviours, that is a mistake.
 fn is_library(files: &Files, module: &Path, text: &str) -> bool {
     let manifest = packages::manifest_of(module).map(|manifest| files.read(&manifest).unwrap_or_default());
     manifest.is_some_and(|manifest| !names_sdk(&String::from_utf8_lossy(&manifest)) && !names_sdk(text))

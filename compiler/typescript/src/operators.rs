@@ -2,7 +2,7 @@
 
 use npcc_core::diagnostic::{Code, Diagnostic};
 
-use crate::modules::Graph;
+use crate::modules::ModuleGraph;
 use crate::places::Range;
 
 /// Longer code is left out of a suggestion.
@@ -18,7 +18,7 @@ pub struct Operator {
     pub other: Option<Range>,
 }
 
-pub fn diagnostics(graph: &Graph, misused: &[u64]) -> Vec<Diagnostic> {
+pub fn diagnostics(graph: &ModuleGraph, misused: &[u64]) -> Vec<Diagnostic> {
     let mut uses: Vec<Operator> =
         misused.iter().filter_map(|place| graph.places.operators.get(place).copied()).collect();
     uses.sort_by_key(|used| (used.whole.module, used.whole.start, u32::MAX - used.whole.end, used.operand.start));
@@ -33,7 +33,7 @@ pub fn diagnostics(graph: &Graph, misused: &[u64]) -> Vec<Diagnostic> {
 }
 
 struct Rewriter<'a> {
-    graph: &'a Graph,
+    graph: &'a ModuleGraph,
     uses: &'a [Operator],
 }
 
@@ -90,6 +90,7 @@ impl Rewriter<'_> {
             (">", false) => "lt",
             (">=", false) => "le",
             ("-", false) => "neg().add",
+            // A plain number has no methods, and `max(n, n)` is the shortest way to make it an expression.
             ("/" | "%", false) => return Some(format!("max({other}, {other}).{}({operand})", method(used.symbol)?)),
             (symbol, _) => method(symbol)?,
         };

@@ -12,7 +12,7 @@ use rquickjs::{Context, Ctx, Error, Exception, Function, Module, Object, Runtime
 use crate::budget::{Budget, Pulse};
 use crate::failure::{Failure, Trail};
 use crate::files::Language;
-use crate::modules::{Graph, Target};
+use crate::modules::{ModuleGraph, Target};
 use crate::transpile::{Treatment, transpile};
 use crate::{Evaluation, LoadedGraph, Outcome, limits, operators};
 
@@ -41,7 +41,7 @@ enum DefaultExport {
     Other(&'static str),
 }
 
-pub fn run(graph: Graph, pulse: &Pulse) -> Evaluation {
+pub fn run(graph: ModuleGraph, pulse: &Pulse) -> Evaluation {
     let graph = Rc::new(graph);
     let mut trail = Trail::default();
     let result = evaluate(&graph, pulse, &mut trail);
@@ -77,14 +77,14 @@ pub fn run(graph: Graph, pulse: &Pulse) -> Evaluation {
     Evaluation { salvaged, printed: trail.printed, graphs: graphs.collect(), ..Evaluation::of(outcome) }
 }
 
-fn not_a_type(graph: &Graph, what: &str) -> Diagnostic {
+fn not_a_type(graph: &ModuleGraph, what: &str) -> Diagnostic {
     let entry = &graph.modules[0];
     let span = Span::new(entry.name.clone(), entry.transpiled.linkage.default_export.clone().unwrap_or_default());
     Diagnostic::new(Code::NoNpcType, span, format!("the default export is {what}, not an NPC type"))
         .help("write `export default npc({ ... })`; a helper module uses named exports")
 }
 
-fn evaluate(graph: &Rc<Graph>, pulse: &Pulse, trail: &mut Trail) -> Result<DefaultExport, Failure> {
+fn evaluate(graph: &Rc<ModuleGraph>, pulse: &Pulse, trail: &mut Trail) -> Result<DefaultExport, Failure> {
     let runtime = Runtime::new().map_err(|_| Failure::OutOfMemory)?;
     runtime.set_memory_limit(limits::MEMORY);
     // Reference counting frees nearly everything; looking for cycles early took 40% of a large type's time.
@@ -121,7 +121,7 @@ fn evaluate(graph: &Rc<Graph>, pulse: &Pulse, trail: &mut Trail) -> Result<Defau
 }
 
 /// Gives the SDK's `sandbox.ts` what it needs to run CommonJS modules.
-fn offer_commonjs<'js>(ctx: &Ctx<'js>, graph: &Rc<Graph>) -> rquickjs::Result<()> {
+fn offer_commonjs<'js>(ctx: &Ctx<'js>, graph: &Rc<ModuleGraph>) -> rquickjs::Result<()> {
     let (for_body, for_resolve) = (graph.clone(), graph.clone());
     let body = move |ctx: Ctx<'js>, index: usize| {
         let mut options = EvalOptions::default();
@@ -141,7 +141,7 @@ fn offer_commonjs<'js>(ctx: &Ctx<'js>, graph: &Rc<Graph>) -> rquickjs::Result<()
 }
 
 /// Throws as node does if `specifier` names nothing, since packages catch that to find what is installed.
-fn target_of(ctx: &Ctx<'_>, graph: &Graph, importer: usize, specifier: &str) -> rquickjs::Result<Target> {
+fn target_of(ctx: &Ctx<'_>, graph: &ModuleGraph, importer: usize, specifier: &str) -> rquickjs::Result<Target> {
     let message = match graph.modules.get(importer).and_then(|module| module.resolved.get(specifier)) {
         Some(Ok(target)) => return Ok(*target),
         Some(Err(message)) => message.clone(),
@@ -171,7 +171,7 @@ fn default_export(ctx: &Ctx<'_>, hooks: &str, entry: &str) -> rquickjs::Result<D
     })
 }
 
-struct Modules(Rc<Graph>);
+struct Modules(Rc<ModuleGraph>);
 
 impl Resolver for Modules {
     fn resolve<'js>(
