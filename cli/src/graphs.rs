@@ -15,7 +15,7 @@ use crate::exit::{Failure, Outcome};
 use crate::files::{self, Staged};
 use crate::project::{self, Compiled};
 
-const MOST_PROBLEMS: usize = 100;
+const MAX_PROBLEMS: usize = 100;
 
 /// A graph file, as it is on the disk.
 #[derive(Serialize)]
@@ -104,7 +104,7 @@ impl Graph {
         let compiled = compile(&self.users, &Unsaved::from([(path.to_owned(), text.as_str().into())]));
         let (mut diagnostics, sources) = project::gather(&compiled);
         diagnostics.sort_by_key(Diagnostic::severity);
-        let problems = diagnostics.iter().take(MOST_PROBLEMS).map(|found| self.problem(found, &root, &sources));
+        let problems = diagnostics.iter().take(MAX_PROBLEMS).map(|found| self.problem(found, &root, &sources));
         let mut verdict = Verdict { problems: problems.collect(), written: None };
         let Some(version) = replacing else { return Ok(verdict) };
         let is_sound = !diagnostics.iter().any(Diagnostic::is_error);

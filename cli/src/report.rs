@@ -13,19 +13,18 @@ use serde::Serialize;
 use crate::exit::{Failure, Outcome};
 
 /// The most diagnostics shown to a person at once; errors are given the room first.
-const MOST_SHOWN: usize = 200;
+const MAX_SHOWN: usize = 200;
 
 /// Shows diagnostics to a person, on stderr, and fails if any is an error.
 pub fn show(diagnostics: &[Diagnostic], sources: &Sources) -> Outcome {
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let mut warnings = 0..MOST_SHOWN.saturating_sub(errors);
+    let mut warnings = 0..MAX_SHOWN.saturating_sub(errors);
     let shown = diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || warnings.next().is_some());
     let colour = wants_colour();
     let mut text: String =
-        shown.take(MOST_SHOWN).map(|diagnostic| human::render(diagnostic, sources, colour) + "\n").collect();
-    if diagnostics.len() > MOST_SHOWN {
-        text +=
-            &format!("... and {} more; `npcc check --format json` lists them all\n", diagnostics.len() - MOST_SHOWN);
+        shown.take(MAX_SHOWN).map(|diagnostic| human::render(diagnostic, sources, colour) + "\n").collect();
+    if diagnostics.len() > MAX_SHOWN {
+        text += &format!("... and {} more; `npcc check --format json` lists them all\n", diagnostics.len() - MAX_SHOWN);
     }
     // The verdict stands whether or not anyone is still reading.
     let _ = io::stderr().write_all(text.as_bytes());

@@ -12,13 +12,13 @@ export interface Places {
 }
 
 /** Past this many expressions and tasks a type is generated, and only whole entries and rules are placed. */
-const MOST_PARTS_PLACED_IN_DETAIL = 20_000
+const MAX_PARTS_PLACED_IN_DETAIL = 20_000
 
 export function emit(type: Written, owner: object): { ir: Record<string, Json>; places: Places } {
   const parts = reachable(type, owner)
   const exprs = parts.filter((part) => part.kind === "expression")
   const tasks = parts.filter((part) => part.kind === "task")
-  const deepestPlaced = type.at === undefined ? -1 : parts.length <= MOST_PARTS_PLACED_IN_DETAIL ? Infinity : 2
+  const deepestPlaced = type.at === undefined ? -1 : parts.length <= MAX_PARTS_PLACED_IN_DETAIL ? Infinity : 2
   const emitter = new Emitter(owner, [exprs, tasks], deepestPlaced)
   const ir = emitter.value(type, "", 0) as Record<string, Json>
   ir.exprs = emitter.table(exprs, "/exprs")

@@ -9,8 +9,8 @@ import { BuilderError, partOf } from "./written.js"
 
 const NO_ARGUMENTS: never[] = []
 /** A condition that is an expression never changes, so a loop on one would not end. */
-const MOST_MISUSES = 10_000
-const MOST_LINES_PRINTED = 1000
+const MAX_MISUSES = 10_000
+const MAX_LINES_PRINTED = 1000
 
 const misused = new Set<number>()
 let misuses = 0
@@ -20,7 +20,7 @@ const openEntries: Literal["entry"][] = []
 
 function misuse(place: number): void {
   misused.add(place % RANGES)
-  if (++misuses > MOST_MISUSES) throw new Error("operators are used on expressions")
+  if (++misuses > MAX_MISUSES) throw new Error("operators are used on expressions")
 }
 
 const hooks = {
@@ -115,7 +115,7 @@ const hooks = {
 }
 
 function print(...values: unknown[]): void {
-  if (printed.length >= MOST_LINES_PRINTED) return
+  if (printed.length >= MAX_LINES_PRINTED) return
   const show = (value: unknown) => {
     if (isExpression(value)) return "[expression]"
     return typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value) : String(value)

@@ -16,14 +16,14 @@ import {
 } from "./written.js"
 
 /** As in the checker, which has the last word. This only spares a runaway generator the wait for it. */
-const MOST_RULES = 65_534
+const MAX_RULES = 65_534
 
 /** The `rule` of one type. */
 export function ruleMaker(): (...args: unknown[]) => object {
   let made = 0
   return (...args) => {
     const site = currentSite()
-    if (++made > MOST_RULES) throw new BuilderError("too-large", `a type can have at most ${MOST_RULES} rules`)
+    if (++made > MAX_RULES) throw new BuilderError("too-large", `a type can have at most ${MAX_RULES} rules`)
     return refinable(new Part("rule", { name: argument(args, 0, site) }, site.whole))
   }
 }

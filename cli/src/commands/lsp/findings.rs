@@ -18,7 +18,7 @@ use crate::project::{self, Compiled};
 use crate::{files, report};
 
 /// An editor slows down under more than this, and they are mostly the same few mistakes.
-const MOST_DIAGNOSTICS: usize = 1000;
+const MAX_DIAGNOSTICS: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Round {
@@ -68,7 +68,7 @@ impl Findings {
             uses_sdk: is_json || sources.iter().any(|(_, text)| names_sdk(text)),
             imports: read.filter(|import| *import != path).collect(),
             consulted: consulted.into_iter().filter(|path| path.to_str().is_some()).collect(),
-            found: diagnostics.iter().take(MOST_DIAGNOSTICS).map(|found| Finding::of(found, &sources)).collect(),
+            found: diagnostics.iter().take(MAX_DIAGNOSTICS).map(|found| Finding::of(found, &sources)).collect(),
             path,
         }
     }

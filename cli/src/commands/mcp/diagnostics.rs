@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use npcc_core::diagnostic::Diagnostic;
 use serde_json::{Value, json};
 
-use super::reply::MOST_BYTES;
+use super::reply::MAX_BYTES;
 use crate::exit::Outcome;
 use crate::project::{self, Origins};
 use crate::report;
@@ -16,7 +16,7 @@ pub fn diagnose(path: PathBuf) -> Outcome<Value> {
     let compiled = project::compile_found(&project::find(&paths, None)?, &paths, Origins::Unneeded)?;
     let (mut diagnostics, sources) = project::gather(&compiled);
     let whole = json!({ "diagnostics": report::records(&diagnostics, &sources) });
-    if whole.to_string().len() < MOST_BYTES {
+    if whole.to_string().len() < MAX_BYTES {
         return Ok(whole);
     }
     diagnostics.sort_by_key(Diagnostic::severity);
@@ -25,7 +25,7 @@ pub fn diagnose(path: PathBuf) -> Outcome<Value> {
     let mut bytes = 100;
     records.retain(|record| {
         bytes += json!(record).to_string().len() + 1;
-        bytes < MOST_BYTES
+        bytes < MAX_BYTES
     });
     Ok(json!({ "diagnostics": records, "omitted": diagnostics.len() - records.len() }))
 }

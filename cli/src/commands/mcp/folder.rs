@@ -8,7 +8,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use super::super::worker::{self, Job};
 use super::Call;
-use super::reply::{Answer, MOST_BYTES, Reply};
+use super::reply::{Answer, MAX_BYTES, Reply};
 use crate::exit::{Failure, Outcome};
 
 pub struct Folder {
@@ -76,7 +76,7 @@ impl Folder {
 /// Reads to the end, so that the command is not held up, and keeps enough to know that there was too much.
 async fn start_of(mut stream: impl AsyncRead + Unpin) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
-    (&mut stream).take(MOST_BYTES as u64 + 1).read_to_end(&mut start).await?;
+    (&mut stream).take(MAX_BYTES as u64 + 1).read_to_end(&mut start).await?;
     tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
     Ok(start)
 }

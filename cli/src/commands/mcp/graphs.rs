@@ -7,7 +7,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::reply::MOST_BYTES;
+use super::reply::MAX_BYTES;
 use crate::exit::{Failure, Outcome};
 use crate::graphs::{self, Graph};
 use crate::{project, report};
@@ -49,7 +49,7 @@ impl ReadGraph {
             answer["note"] = "the file has comments, which an edit drops".into();
         }
         // Half a document would be of no use.
-        if answer.to_string().len() > MOST_BYTES {
+        if answer.to_string().len() > MAX_BYTES {
             answer["graph"] = "too large to show; read its parts with `pointer`".into();
         }
         Ok(answer)

@@ -3,7 +3,7 @@
 use rmcp::model::{ContentBlock, IntoContents};
 
 /// About ten thousand tokens.
-pub const MOST_BYTES: usize = 40_000;
+pub const MAX_BYTES: usize = 40_000;
 
 pub type Answer = Result<Reply, Reply>;
 
@@ -12,7 +12,7 @@ pub struct Reply(Vec<String>);
 
 impl Reply {
     pub fn of(streams: &[Vec<u8>]) -> Self {
-        let mut room = MOST_BYTES;
+        let mut room = MAX_BYTES;
         let texts = streams.iter().filter(|bytes| !bytes.is_empty()).map(|bytes| {
             let text = String::from_utf8_lossy(bytes);
             let kept = &text[..text.floor_char_boundary(room)];
@@ -20,7 +20,7 @@ impl Reply {
             if kept.len() == text.len() {
                 return kept.to_owned();
             }
-            format!("{kept}\n[cut off at {MOST_BYTES} bytes; ask about less at once]")
+            format!("{kept}\n[cut off at {MAX_BYTES} bytes; ask about less at once]")
         });
         Self(texts.collect())
     }

@@ -22,7 +22,7 @@ const STEEPEST: f32 = 80.0;
 const WIDE_MISS: f32 = 4.0;
 /// Metres between the places along a route that are looked at.
 const STRIDE: f32 = 0.05;
-const MOST_STRIDES: f32 = 20_000.0;
+const MAX_STRIDES: f32 = 20_000.0;
 /// A jump is taken to be by a link if its two ends together lie within this many metres of the link's.
 const LINK_TOLERANCE: f32 = 4.0;
 /// Metres by which a body must overlap a door to be going through it, and not along it.
@@ -294,7 +294,7 @@ impl Trial {
 }
 
 fn strides(level: &Level, route: &Route) -> Vec<Stride> {
-    let (stride, mut places) = (STRIDE.max(route.length / MOST_STRIDES), Vec::new());
+    let (stride, mut places) = (STRIDE.max(route.length / MAX_STRIDES), Vec::new());
     for [from, to] in route.waypoints.array_windows() {
         let count = if to.by_link { 1.0 } else { (distance(from.position, to.position) / stride).ceil() };
         let place = |index: u32| {

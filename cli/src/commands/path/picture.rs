@@ -44,15 +44,15 @@ impl View<'_> {
 struct AreaKey<'a>(Vec<&'a str>);
 
 impl<'a> AreaKey<'a> {
-    const MOST: usize = 12;
+    const MAX_KINDS: usize = 12;
 
     /// Starts with the kinds that the walker minds, so that they are never left out.
     fn new(walker: &'a Walker) -> Self {
-        Self(walker.agent.areas.iter().map(|(kind, _)| &**kind).take(Self::MOST).collect())
+        Self(walker.agent.areas.iter().map(|(kind, _)| &**kind).take(Self::MAX_KINDS).collect())
     }
 
     fn number(&mut self, kind: &'a str) -> Option<usize> {
-        if !self.0.contains(&kind) && self.0.len() < Self::MOST {
+        if !self.0.contains(&kind) && self.0.len() < Self::MAX_KINDS {
             self.0.push(kind);
         }
         self.0.iter().position(|&known| known == kind)

@@ -10,7 +10,7 @@ use super::{above_zero, not_negative};
 use crate::exit::{Failure, Outcome};
 
 /// As in a type's `crossings`.
-const MOST_CROSSINGS: usize = u16::BITS as usize;
+const MAX_CROSSINGS: usize = u16::BITS as usize;
 
 #[derive(clap::Args)]
 #[group(id = "walker")]
@@ -43,8 +43,8 @@ pub struct Walker {
 
 impl Walker {
     pub fn new(flags: &Flags, level: &Level) -> Outcome<Self> {
-        if flags.crossings.len() > MOST_CROSSINGS {
-            return Err(Failure::Unable(format!("--crossing may be given at most {MOST_CROSSINGS} times")));
+        if flags.crossings.len() > MAX_CROSSINGS {
+            return Err(Failure::Unable(format!("--crossing may be given at most {MAX_CROSSINGS} times")));
         }
         flags.areas.iter().try_for_each(|(kind, _)| check_kind("--area", kind, &area_kinds(level)))?;
         flags.crossings.iter().try_for_each(|(kind, _)| check_kind("--crossing", kind, &crossing_kinds(level)))?;
@@ -79,7 +79,7 @@ impl Walker {
             crossing_kinds(level).into_iter().filter(|kind| !self.may_cross(kind)).map(|kind| (kind.into(), 1000.0));
         Self {
             agent: self.agent.clone(),
-            crossings: self.crossings.iter().cloned().chain(others).take(MOST_CROSSINGS).collect(),
+            crossings: self.crossings.iter().cloned().chain(others).take(MAX_CROSSINGS).collect(),
         }
     }
 }

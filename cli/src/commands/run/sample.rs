@@ -14,8 +14,8 @@ use super::super::subject::Subject;
 use super::summary::Summary;
 use crate::exit::{Failure, Outcome};
 
-const MOST_SAMPLES: usize = 100;
-const MOST_EVENTS: usize = 100;
+const MAX_SAMPLES: usize = 100;
+const MAX_EVENTS: usize = 100;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,8 +34,8 @@ pub struct Sample {
 
 impl Sample {
     pub fn take(mut self) -> Outcome<Value> {
-        if self.npcs.len() * self.at.len().max(1) > MOST_SAMPLES {
-            return Err(Failure::Unable(format!("ask for at most {MOST_SAMPLES} NPCs times ticks")));
+        if self.npcs.len() * self.at.len().max(1) > MAX_SAMPLES {
+            return Err(Failure::Unable(format!("ask for at most {MAX_SAMPLES} NPCs times ticks")));
         }
         let engine = Engine::default();
         let subject = Subject::open(&self.scene, &[], &engine)?;
@@ -65,7 +65,7 @@ impl Sample {
             let view = play.view();
             let theirs = view.world.events().iter().filter(|event| event.by().is_some_and(|by| chosen.contains(&by)));
             let lines = theirs.map(|event| json!({ "tick": tick, "event": EventLine::of(view.names, event) }));
-            events.extend(lines.take(MOST_EVENTS - events.len()));
+            events.extend(lines.take(MAX_EVENTS - events.len()));
             if self.at.contains(&tick) {
                 samples.extend(self.npcs.iter().map(|id| state_of(view, id, tick)));
             }

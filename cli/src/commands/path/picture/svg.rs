@@ -13,7 +13,7 @@ const LEAST_WIDTH: usize = 720;
 const LINE_HEIGHT: usize = 20;
 /// How many heights are told apart.
 const SHADES: usize = 8;
-const AREA_HUES: [u32; AreaKey::MOST] = [30, 200, 110, 290, 55, 340, 165, 245, 10, 85, 315, 185];
+const AREA_HUES: [u32; AreaKey::MAX_KINDS] = [30, 200, 110, 290, 55, 340, 165, 245, 10, 85, 315, 185];
 
 /// The level in pixels.
 struct Raster {
