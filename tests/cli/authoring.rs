@@ -17,6 +17,16 @@ fn a_new_project_checks_builds_and_passes_its_test() {
 }
 
 #[test]
+fn a_new_web_game_asks_for_this_version_and_says_how_to_get_it() {
+    let project = Project::new(&[]);
+    project.npcc(&["init", "--template", "web"]).succeeds().says("cli/npm/pack PACKED").says("npm run dev");
+    let manifest = project.read("package.json");
+    for package in ["npcc", "@npcc/runtime", "@npcc/sdk"] {
+        assert!(manifest.contains(&format!(r#""{package}": "{}""#, env!("CARGO_PKG_VERSION"))), "{manifest}");
+    }
+}
+
+#[test]
 fn init_keeps_the_authors_files_and_renews_the_types() {
     let project =
         Project::new(&[("behaviors/guard.ts", "mine"), ("tsconfig.json", "{}"), ("types/npcc/index.d.ts", "stale")]);

@@ -1,7 +1,9 @@
 const held = new Set<string>()
 let pointer: PointerEvent | undefined
 
-addEventListener("keydown", (event) => held.add(event.code))
+addEventListener("keydown", (event) => {
+  if (!event.repeat) held.add(event.code)
+})
 addEventListener("keyup", (event) => held.delete(event.code))
 addEventListener("blur", () => held.clear())
 for (const name of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {

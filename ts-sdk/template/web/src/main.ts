@@ -6,9 +6,12 @@ import { buildings, HALF, isOpen, outskirts } from "./town.ts"
 import { View } from "./view.ts"
 
 const ZOMBIES = 4000
-/** Metres in a tick. */
+/** Metres that the player runs in a tick. */
 const STRIDE = 8 / 60
+/** In metres. */
 const SHOVE_RADIUS = 8
+/** In metres per second. */
+const SHOVE_SPEED = 18
 
 await init()
 const world = new World({ seed: 1 })
@@ -34,7 +37,7 @@ function shove(): void {
   for (const npc of world.entities(zombies)) {
     const [x, , z] = world.position(npc)
     const distance = Math.hypot(x - at[0], z - at[2])
-    const force = 18 / Math.max(distance, 0.01)
+    const force = SHOVE_SPEED / Math.max(distance, 0.01)
     if (distance < SHOVE_RADIUS) world.push(npc, [(x - at[0]) * force, 0, (z - at[2]) * force])
   }
 }
