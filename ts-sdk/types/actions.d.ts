@@ -13,14 +13,14 @@ export type Slot = "move" | "aim" | "upper" | "voice"
 /** An action as `me.doing` names it. */
 export type ActionName = keyof Act<never>
 
-/** Something to do, which on each think is running, has succeeded or has failed. Every action is one. */
+/** Something to do. Each time the NPC thinks, it is running, has succeeded or has failed. Every action is a task. */
 export interface Task<S extends Slot = "move"> {
   readonly [part]: "task"
   /** The slots that take it. */
   readonly [slots]: Record<S, true>
   /** Labels it in the decision log, the debugger and the trace. */
   named(label: string): this
-  /** Makes it, or the leaves in it, claim this slot instead of the rule's. */
+  /** Runs it, or the actions in it, in this slot instead of the rule's. */
   slot(slot: S): this
 }
 
@@ -50,7 +50,7 @@ export interface Act<HostActions> {
   moveTo(target: Target, speed: NumLike, options?: MoveOptions): MoveAction
   /** Turns to `target`. In the move slot it stands still too. */
   face(target: Target): Action<"move" | "aim">
-  /** Stands still. In a rule, a literal `ticks` also holds the rule that long; in a task, it succeeds then. */
+  /** Stands still. In a task it succeeds after `ticks`; in a rule, a plain number holds the rule that long. */
   wait(ticks: NumLike): Action
   /** Runs straight away from `target` until `distance` metres off. */
   fleeFrom(
@@ -68,7 +68,7 @@ export interface Act<HostActions> {
     range: NumLike,
     cooldownTicks: NumLike,
     options?: {
-      /** A rule never strikes sooner than its cooldown after its last strike, however often it retakes the slot. */
+      /** Keeps the cooldown when the rule is interrupted, so that starting again never brings a strike sooner. */
       readonly keepCooldown?: boolean
       /** A strike with a wall in the way spends its cooldown, and emits and sends nothing. */
       readonly lineOfSight?: boolean
@@ -78,16 +78,16 @@ export interface Act<HostActions> {
   ): Action<"move" | "upper">
   /** Ways to pick a point and write it to a fact, standing still. */
   readonly findPoint: {
-    /** A random point within `radius` metres of `center`, walkable or not. Three writes. */
+    /** A random point within `radius` metres of `center`, walkable or not. Counts 3 towards `maxWrites`. */
     randomAround(center: PointLike, radius: NumLike, into: PointFact): Action
-    /** Waypoint `index` of `route`; then advances `index`. Four writes. */
+    /** Waypoint `index` of `route`; then advances `index`. Counts 4 towards `maxWrites`. */
     nextWaypoint(route: Route, index: IntFact, into: PointFact): Action
-    /** The answer to `query`, once there is one. Three writes. */
+    /** The answer to `query`, once there is one. Counts 3 towards `maxWrites`. */
     fromQuery(query: Query, into: PointFact): Action
   }
-  /** Sets the animator's state: a name, or a number that counts from 1 into the type's `anims`. */
+  /** Sets the animator's state: a name, or the number of one of the type's `anims`, counted from 1. */
   playAnim(state: string | NumLike): Action<"move" | "upper">
-  /** Walks `route` in a loop, keeping the next waypoint in `index`. One write. */
+  /** Walks `route` in a loop, keeping the next waypoint in `index`. Counts 1 towards `maxWrites`. */
   patrol(
     route: Route,
     index: IntFact,
@@ -99,9 +99,9 @@ export interface Act<HostActions> {
   ): Action
   /** Strolls between reachable points within `radius` metres of `center`. */
   wander(center: PointLike, radius: NumLike, speed: NumLike, options?: MoveOptions): Action
-  /** Makes a noise once, on taking over, that carries `loudness` metres and is heard on the next tick. */
+  /** Makes one noise, as the action starts, that carries `loudness` metres and is heard on the next tick. */
   emitNoise(loudness: NumLike, kind?: NoiseKind): Action<"move" | "voice">
-  /** Sends a signal once, on taking over, which others read on the next tick as `event.signal(name)`. */
+  /** Sends one signal, as the action starts, which others read on the next tick as `event.signal(name)`. */
   signal(
     name: string,
     options?: {
@@ -111,7 +111,10 @@ export interface Act<HostActions> {
       readonly radius?: NumLike
     },
   ): Action<"move" | "voice">
-  /** Sends a message once, on taking over, which others read on the next tick. It waits for a query that it reads. */
+  /**
+   * Sends one message, as the action starts, which others read on the next tick. If it uses a query, it first waits for
+   * the answer.
+   */
   send<F extends FactDecls>(
     message: Message<F>,
     payload?: NoInfer<Payload<F>>,
@@ -122,7 +125,7 @@ export interface Act<HostActions> {
       readonly radius?: NumLike
     },
   ): Action<"move" | "voice">
-  /** Emits `npc.custom` on every tick. The slow path: a world delivers 64 of them a tick. */
+  /** Emits `npc.custom` on every tick. A world delivers 64 a tick and the rest wait, so keep it for rare things. */
   custom(name: string, arg?: NumLike): Action<"move" | "upper" | "voice">
   /** Lets `movement.controller` steer, at up to `speed`. */
   drive(
@@ -130,7 +133,7 @@ export interface Act<HostActions> {
     options?: {
       /** The track, for follow-path. */
       readonly route?: Route
-      /** Where follow-path keeps its segment. One write. */
+      /** Where follow-path keeps its segment. Counts 1 towards `maxWrites`. */
       readonly index?: IntFact
       /** The goal, which a crowd needs and a flock may have. */
       readonly to?: Target
@@ -138,11 +141,11 @@ export interface Act<HostActions> {
   ): Action
   /** In a crossing's `do`: goes straight to the far side. At a shut door it waits, and fails after 60 ticks. */
   cross(speed: NumLike): Action
-  /** Opens a door after this tick; by default, `crossing.door`. It fails with none. */
+  /** Opens a door at the end of this tick: by default, `crossing.door`. It fails if there is no door. */
   open(door?: Entity): Action<"move" | "upper">
-  /** Shuts a door likewise, unless someone is in it or crossing it. */
+  /** Shuts a door, by default `crossing.door`, at the end of this tick, unless someone is in it or crossing it. */
   shut(door?: Entity): Action<"move" | "upper">
-  /** Asks the host to do one of the type's `hostActions`, and runs until it answers. */
+  /** Asks the game to do one of the type's `hostActions`, and runs until it answers. */
   host<Name extends keyof HostActions>(
     name: Name,
     ...args: [keyof HostActions[Name]] extends [never]
@@ -178,7 +181,7 @@ export interface NamedRule<F> {
 
 /** A rule that has its condition. */
 export interface GuardedRule<F> {
-  /** What the NPC does while the rule wins, and the facts that each win writes: at most 4 columns, or `maxWrites`. */
+  /** What the NPC does while the rule wins, and the facts to write on each win, up to the type's `maxWrites`. */
   do<S extends Slot>(action: Task<S>, sets?: Sets<F>): Rule<S>
 }
 

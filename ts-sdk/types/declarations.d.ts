@@ -89,9 +89,9 @@ export type HostValues<D> = { readonly [K in keyof D]: HostValue<D[K]> }
 export interface NumOptions {
   /** Added each second, a sixtieth on every tick. */
   readonly perSecond?: number
-  /** No write, the host's included, takes it lower. */
+  /** It never goes below this, even when the game writes it. */
   readonly min?: number
-  /** No write, the host's included, takes it higher. */
+  /** It never goes above this, even when the game writes it. */
   readonly max?: number
 }
 
@@ -107,7 +107,7 @@ export interface Types {
   enum<const V extends string>(values: readonly V[], initial?: NoInfer<V>): EnumDecl<V>
   /** A fact or a prop that holds a player, an NPC or a thing; none at first. */
   entity(): EntityDecl
-  /** A fact that holds a position in metres; the origin by default. It counts as three writes. */
+  /** A fact that holds a position in metres; the origin by default. Writing it counts 3 towards `maxWrites`. */
   point(initial?: Vec3): PointDecl
   /** A prop that is a list of positions in metres; empty by default. */
   route(initial?: readonly Vec3[]): RouteDecl

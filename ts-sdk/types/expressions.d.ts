@@ -115,13 +115,13 @@ export interface Entity {
   has(trait: Trait): Bool
   /** Its facts of this trait, or the trait's defaults if it has no such trait. */
   as<F extends FactDecls>(trait: Trait<F>): Shown<F>
-  /** How many places others than this NPC hold on it, under this name. */
+  /** How many other NPCs have claimed it, through a find whose `claim` has this name. */
   claims(name: string): Num
   /** It is none. */
   isNone(): Bool
   /** It is not none. */
   isSome(): Bool
-  /** It is `other`. None is none. */
+  /** It is the same entity as `other`, or both are none. */
   is(other: Entity): Bool
   /** It is not `other`. */
   isNot(other: Entity): Bool
@@ -155,7 +155,7 @@ export interface Query extends Point {
   readonly age: Num
 }
 
-/** The answer to a position query or to a find, of which `npcc check` knows which. */
+/** The answer to a position query or to a find. The editor cannot tell which here, but `npcc check` can. */
 export interface AnyAnswer extends Omit<Query, typeof kind>, Omit<Find, typeof kind> {
   readonly [kind]: never
 }
@@ -177,7 +177,7 @@ export interface Merge<V> {
 
 /** The ways to change a shared fact. */
 export interface Merges {
-  /** Replaces the value. Of several in a tick, the last NPC's stays. */
+  /** Replaces the value. If several NPCs do so on one tick, the last of them wins. */
   set<V extends NumLike | BoolLike | Enum | string>(value: V): Merge<V>
   /** Adds `n`. */
   add(n: NumLike): Merge<NumLike>

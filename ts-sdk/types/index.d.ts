@@ -59,6 +59,16 @@ export interface Names {
 type FindsIn<Queries> = { [K in keyof Queries]: Queries[K] extends FindDefinition ? K : never }[keyof Queries] & string
 type PositionsIn<Queries> = Exclude<keyof Queries, FindsIn<Queries>> & string
 
+/** The {@link Names} of a type, for the callbacks that may use all of them. */
+type AllNames<Queries, Faction, Order, State, H> = {
+  query: PositionsIn<Queries>
+  find: FindsIn<Queries>
+  faction: Faction
+  order: Order
+  state: State
+  hostActions: H
+}
+
 type Named<N, Key extends keyof Names, Default> = N extends Record<Key, infer Name> ? Name : Default
 
 /**
@@ -135,9 +145,9 @@ export interface ThingApi<F = Nothing, P = Nothing> extends Functions, Pick<Api<
 export interface ThingDefinition<F, P, T extends readonly Trait[], Updated> {
   /** What errors, traces and the debugger call it. */
   readonly name: string
-  /** What others may read of it and find it by. Their facts are its own. */
+  /** What others may read of it and find it by. Each trait adds its facts to this type's. */
   readonly traits?: T
-  /** Its other facts, and any of its traits' that it gives another default, rate or bounds. */
+  /** Its other facts. Declare a trait's fact again here to change its default, rate or bounds. */
   readonly facts?: F
   /** What a scene may tune for each. */
   readonly props?: P
@@ -147,7 +157,7 @@ export interface ThingDefinition<F, P, T extends readonly Trait[], Updated> {
   ) => Updated & NoInfer<{ readonly [K in Exclude<keyof Updated, keyof (F & TraitFacts<T>)>]: never }>
   /** Where it is put after each `update`. Left out, it stays where it is. */
   readonly at?: (api: NoInfer<ThingApi<F & TraitFacts<T>, P>>) => PointLike
-  /** It is removed after a tick on which this holds of the facts that `update` left. */
+  /** When this is true, it is removed at the end of the tick. It sees the facts as `update` has just left them. */
   readonly gone?: (api: NoInfer<ThingApi<F & TraitFacts<T>, P>>) => BoolLike
 }
 
@@ -169,7 +179,7 @@ export interface Definition<
 > {
   /** What errors, traces and the debugger call it. */
   readonly name: string
-  /** What others may read of it and find it by. Their facts are its own. */
+  /** What others may read of it and find it by. Each trait adds its facts to this type's. */
   readonly traits?: T
   /** What each NPC knows, and its rules may change. */
   readonly facts?: F
@@ -179,11 +189,11 @@ export interface Definition<
   readonly senses?: Senses | ((api: NoInfer<SensesApi<F & TraitFacts<T>, P>>) => Senses<NumLike>)
   /** Its body. */
   readonly movement?: Movement
-  /** The animator states that a numeric `act.playAnim` counts into. */
+  /** The animator states that `act.playAnim` picks from when it is given a number; the first is 1. */
   readonly anims?: readonly string[]
-  /** The most fact columns that one rule may write; 4 by default. A point is 3. */
+  /** The most facts that one rule may write, with a point counting as 3; 4 by default. */
   readonly maxWrites?: number
-  /** What it may ask the host to do, with the arguments of each. */
+  /** What it may ask the game to do, with the arguments of each. */
   readonly hostActions?: H
   /** The sides that it knows of. */
   readonly factions?: Factions<Faction>
@@ -203,65 +213,23 @@ export interface Definition<
   ) => Updated &
     NoInfer<Sets<F & TraitFacts<T>>> &
     NoInfer<{ readonly [K in Exclude<keyof Updated, keyof (F & TraitFacts<T>)>]: never }>
-  /** It is removed after a tick on which this holds of the facts that `update` left. */
+  /** When this is true, it is removed at the end of the tick. It sees the facts as `update` has just left them. */
   readonly gone?: (
     api: NoInfer<Api<F & TraitFacts<T>, P, { anyQuery: Q; faction: Faction; order: Order; state: State }>>,
   ) => BoolLike
   /** The rules, most urgent first. In each slot, the first whose condition holds wins. */
   readonly rules?: (
-    api: NoInfer<
-      Api<
-        F & TraitFacts<T>,
-        P,
-        {
-          query: PositionsIn<Queries>
-          find: FindsIn<Queries>
-          faction: Faction
-          order: Order
-          state: State
-          hostActions: H
-        }
-      >
-    >,
+    api: NoInfer<Api<F & TraitFacts<T>, P, AllNames<Queries, Faction, Order, State, H>>>,
   ) => readonly Rule[]
   /** What the move slot does when no rule holds; nothing by default. */
   readonly otherwise?:
-    | Task
-    | ((
-        api: NoInfer<
-          Api<
-            F & TraitFacts<T>,
-            P,
-            {
-              query: PositionsIn<Queries>
-              find: FindsIn<Queries>
-              faction: Faction
-              order: Order
-              state: State
-              hostActions: H
-            }
-          >
-        >,
-      ) => Task | Otherwise)
+    Task | ((api: NoInfer<Api<F & TraitFacts<T>, P, AllNames<Queries, Faction, Order, State, H>>>) => Task | Otherwise)
   /** The kinds of link and door that its routes may use, at most 16, and how it gets across each. */
   readonly crossings?:
     | { readonly [kind: string]: Crossing }
-    | ((
-        api: NoInfer<
-          CrossingsApi<
-            F & TraitFacts<T>,
-            P,
-            {
-              query: PositionsIn<Queries>
-              find: FindsIn<Queries>
-              faction: Faction
-              order: Order
-              state: State
-              hostActions: H
-            }
-          >
-        >,
-      ) => { readonly [kind: string]: Crossing })
+    | ((api: NoInfer<CrossingsApi<F & TraitFacts<T>, P, AllNames<Queries, Faction, Order, State, H>>>) => {
+        readonly [kind: string]: Crossing
+      })
 }
 
 /** What a game may read, write and hear of a type. `@npcc/runtime` takes its types from this. */
@@ -284,8 +252,8 @@ export interface NpcType<View = unknown> {
 /**
  * Describes an NPC type. Its callbacks run once, while compiling.
  *
- * Under node this also runs `npcc check` (found through `NPCC`, else the `npcc` package, else `PATH`), and throws one `Error` with every
- * mistake, joined by `; `.
+ * Under node this also runs `npcc check` (found through `NPCC`, else the `npcc` package, else `PATH`), and throws one
+ * `Error` with every mistake, joined by `; `.
  */
 export declare function npc<
   F extends FactDecls = Nothing,

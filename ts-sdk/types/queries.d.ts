@@ -1,4 +1,4 @@
-// Queries.
+// Queries, which choose a point or an entity from many candidates.
 
 import type { BoolLike, NumLike, PointLike } from "./expressions.js"
 import type { FindDefinition, FindFilter, FindOptions, ReachableFilter, Trait } from "./things.js"
@@ -49,7 +49,7 @@ export interface QueryDefinition {
   readonly ask?: BoolLike
   /** The most rays spent on one answer; 16 by default. */
   readonly rays?: number
-  /** Metres above the anchor that rays start; 1.6 by default. */
+  /** Metres above the viewer at which the rays of `q.hidden` and `q.visible` start; 1.6 by default. */
   readonly eyeHeight?: number
   /** Metres above a candidate that rays end; 1 by default. */
   readonly height?: number

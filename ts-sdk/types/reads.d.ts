@@ -30,7 +30,7 @@ export interface Sensed {
   readonly suspicious: Bool
   /** Awareness has reached `alertedAt`. */
   readonly alerted: Bool
-  /** The highest of the two states that holds. */
+  /** Which of the three it is: alerted, else suspicious, else unaware. */
   readonly state: Enum<"unaware" | "suspicious" | "alerted">
   /** A noise is heard. It lasts one tick, so keep what matters in a fact. */
   readonly heard: Bool
@@ -98,7 +98,7 @@ export interface Me<Faction extends string = string> {
   readonly id: Num
   /** The NPC itself, as an entity. */
   readonly entity: Entity
-  /** The NPC whose find took this one's lowest place under this name, or none. */
+  /** The NPC that has claimed this one under this name, or none. Of several, it is the one with the lowest `place`. */
   claimedBy(name: string): Entity
   /** Ticks since the move slot's rule took over. On a rule's first tick this is still the previous rule's age. */
   readonly ticksSince: Num
@@ -108,7 +108,7 @@ export interface Me<Faction extends string = string> {
   readonly unreachable: Bool
   /** The topmost area where it stands is of this kind. */
   inArea(kind: string): Bool
-  /** Its faction: a number that counts into `factions.names`, and also comparable with a name. */
+  /** Its faction: its index in `factions.names`, which `.is` also compares with a name. */
   readonly faction: Num & Pick<Enum<Faction>, "is" | "isNot">
   /** Its `role` prop in the scene. Needs `group`. */
   readonly role: Num
@@ -120,17 +120,17 @@ export interface Me<Faction extends string = string> {
 
 /** What has just happened to the NPC. Each is readable for one tick, and wakes it to think. */
 export interface Events {
-  /** The host reported `npc.damaged`. */
+  /** The game reported `npc.damaged`. */
   readonly damaged: Bool
   /** The sum of this tick's damage. */
   readonly damage: Num
   /** Who dealt the last of it. */
   readonly damagedBy: Entity
-  /** The host reported `npc.talk`. */
+  /** The game reported `npc.talk`. */
   readonly talked: Bool
   /** Who talked. */
   readonly talkedBy: Entity
-  /** The host reported `npc.witnessed`. */
+  /** The game reported `npc.witnessed`. */
   readonly witnessed: Bool
   /** Who was witnessed. */
   readonly witnessedWho: Entity
@@ -142,11 +142,11 @@ export interface Events {
   signalPos(name: string): Point
   /** This message has come. */
   got(message: Message): Bool
-  /** The payload of the nearest that came. Without one, it is the defaults, with points as the NPC's position. */
+  /** This message's payload, from the nearest sender. Without one: the defaults, with points at the NPC's position. */
   of<F extends FactDecls>(message: Message<F>): Shown<F>
-  /** Who sent the nearest that came. */
+  /** The nearest sender of this message. */
   from(message: Message): Entity
-  /** The numbers of all that came, added up; 0 without any. */
+  /** Each number in this message's payload, added up over all its senders; 0 without any. */
   sum<F extends FactDecls>(message: Message<F>): Sums<F>
 }
 

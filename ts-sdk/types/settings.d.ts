@@ -12,13 +12,13 @@ export interface Cone<N = number> {
   readonly fov?: N
   /** Multiplies the awareness that it gives; 1 by default. */
   readonly gain?: N
-  /** Degrees above the level, from -90 to 90; 0 by default. */
+  /** Degrees above the horizontal, from -90 to 90; 0 by default. */
   readonly pitch?: number
   /** Degrees from its bottom to its top, up to 180 (the default). */
   readonly verticalFov?: number
 }
 
-/** What the NPC perceives. Only the senses that are named are on. From a callback, each `N` may be an expression. */
+/** What the NPC perceives. Only the senses that are named are on. A callback may base them on facts and props. */
 export interface Senses<N = number> {
   /** Sight; `{}` for the defaults. */
   readonly sight?: {
@@ -28,7 +28,7 @@ export interface Senses<N = number> {
     readonly fov?: N
     /** Up to 4, in place of `range` and `fov`. A target in any of them is in view. */
     readonly cones?: readonly Cone<N>[]
-    /** The most metres that any range can be. A range that varies needs it. */
+    /** An upper bound on every range, in metres. It is needed if a range is an expression. */
     readonly maxRange?: number
     /** Metres above its feet; 1.6 by default. */
     readonly eyeHeight?: number
@@ -69,8 +69,8 @@ export interface Senses<N = number> {
   }
   /** Turns on `memory`. */
   readonly memory?: {
-    /** Ticks for which a sighting or a noise is remembered. */
-    readonly forget: number
+    /** Ticks for which a sighting or a noise is remembered; 600 by default. */
+    readonly forget?: number
   }
   /** Whom it can see: players (the default), NPCs of other types too, or those of its own type as well. */
   readonly targets?: "players" | "players+others" | "all"
@@ -104,12 +104,12 @@ export interface Movement {
     readonly idle?: string
     /** While it moves. */
     readonly walk?: string
-    /** From `runAbove`. */
+    /** While it moves at `runAbove` or faster. */
     readonly run?: string
     /** Metres per second; 0.6 of `speed` by default. */
     readonly runAbove?: number
   }
-  /** What it makes of each kind of area. One that is not listed is plain floor. */
+  /** How it treats each kind of area. One that is not listed is plain floor. */
   readonly areas?: { readonly [kind: string]: Area }
   /** What steers during `act.drive`. */
   readonly controller?: FollowPath | Flock | Crowd
@@ -125,7 +125,7 @@ export interface Movement {
 
 /** How a body shares the room with others. */
 export interface Avoid {
-  /** Only bodies of one layer mind each other; `"ground"` by default, or `"air"` for a flyer. */
+  /** Only bodies of the same layer avoid each other; `"ground"` by default, or `"air"` for a flyer. */
   readonly layer?: string
   /** The lighter of two is pushed farther, and gives way to one of twice its mass; 1 by default. */
   readonly mass?: number

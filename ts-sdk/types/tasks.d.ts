@@ -63,7 +63,7 @@ export interface Tasks<F> {
   utility(choices: readonly Choice[], options?: Commitment): Composite
   /** Picks a goal as `utility` does, and runs the cheapest actions that reach it. Plans are solved while compiling. */
   plan<Name extends string>(plan: Plan<Name>): Composite
-  /** A tree or a machine kept as JSON, with leaves for the names in it. */
+  /** A tree or a machine kept as JSON, with the conditions and actions that the names in it stand for. */
   load(graph: unknown, leaves: Leaves): Composite
 }
 
@@ -85,7 +85,7 @@ export type Transition<Name extends string = string> = {
   readonly when?: BoolLike
   /** The state's task has ended: either way, or as named. */
   readonly done?: true | "success" | "failure"
-  /** The host has fired this trigger, which the transition then consumes. */
+  /** The game has fired this trigger, which the transition then consumes. */
   readonly on?: string
 } & (
   | {

@@ -1,9 +1,9 @@
-// Areas, links and doors: what a type makes of the ground, and how it gets across.
+// Areas, links and doors: how a type treats the ground, and how it gets across.
 
 import type { Task } from "./actions.js"
 import type { BoolLike, Entity, Point } from "./expressions.js"
 
-/** What a type makes of one kind of area. `false` is a wall. */
+/** How a type treats one kind of area. `false` keeps it out, as a wall would. */
 export type Area =
   | false
   | {
@@ -15,7 +15,7 @@ export type Area =
 
 /** How a type gets over one kind of link, or through one kind of shut door. */
 export interface Crossing {
-  /** The kind exists for an NPC only while this holds; always by default. */
+  /** An NPC's routes may use this kind only while this holds; always by default. */
   readonly when?: BoolLike
   /** Metres that it adds to a route; 0 by default. */
   readonly cost?: number

@@ -60,13 +60,13 @@ export interface FindOptions {
   readonly tries?: number
   /** How many metres from a candidate a route may end, for `q.reachable`; 1.5 by default. */
   readonly reach?: number
-  /** Only a candidate with a free place can win, and winning takes the place. */
+  /** Reserves one of the answer's places, such as a seat on a bench. A candidate with none free is passed over. */
   readonly claim?: {
     /** Places are counted by this name, across all types. */
     readonly name: string
     /** How many places a candidate has; 1 by default. */
     readonly capacity?: OfCandidate<NumLike>
-    /** The asker must be free under that name too, and is taken with the answer. */
+    /** Makes pairs: the NPC that asks must be unclaimed under this name too, and is claimed with its answer. */
     readonly both?: boolean
   }
   /** Ticks after which an answer is asked for again; 120 by default, or never with a claim. */
@@ -93,9 +93,9 @@ export interface Find extends Entity {
   readonly pending: Bool
   /** Ticks since the answer came; 1e9 without one. */
   readonly age: Num
-  /** The number of the place that it holds, from 0; -1 without one. */
+  /** Which of the answer's places this NPC has claimed, from 0; -1 without a claim. */
   readonly place: Num
-  /** It has an answer, or would have got one at its last look. Reading this takes no place. */
+  /** There is an answer, or there was one to be had when the NPC last looked. Reading this claims nothing. */
   readonly available: Bool
 }
 
