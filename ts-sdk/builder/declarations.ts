@@ -2,7 +2,7 @@
 
 import { candidate } from "./expressions.js"
 import { currentSite, literals, type Site } from "./places.js"
-import { allArguments, argument, handle, isFields, mistake, openObject, Part, partOf, type Written } from "./written.js"
+import { allArguments, argument, handle, isFields, openObject, Part, partOf, refusal, type Written } from "./written.js"
 
 export const t = openObject((type) => (...args: unknown[]) => {
   const site = currentSite()
@@ -22,7 +22,7 @@ function declaration(type: string, args: unknown[], site: Site): object {
     for (const [key, written] of Object.entries(options.value)) fields[key in fields ? `options.${key}` : key] = written
   } else if (options) {
     const message = `t.${type} takes its options as an object`
-    return misdeclared(message, "write them as in t.num(0, { min: 0, max: 1 })", site)
+    return refusal("wrong-value", message, "write them as in t.num(0, { min: 0, max: 1 })", site.whole)
   }
   return handle(new Part("data", fields, site.whole))
 }
@@ -32,13 +32,9 @@ function shared(scope: string, args: unknown[], site: Site): object {
   if (inner?.fields.$mistake) return handle(inner)
   if (!inner?.fields.type || inner.fields.scope) {
     const message = `t.${scope} takes the declaration of a fact that is not shared yet`
-    return misdeclared(message, `write t.${scope}(t.num(0))`, site)
+    return refusal("wrong-value", message, `write t.${scope}(t.num(0))`, site.whole)
   }
   return handle(new Part("data", { ...inner.fields, scope: { value: scope, at: site.name } }, site.whole))
-}
-
-function misdeclared(message: string, help: string, site: Site): object {
-  return handle(new Part("data", mistake("wrong-value", message, help, site.whole).value, site.whole))
 }
 
 export function bossFacts(...args: unknown[]): object {
@@ -85,7 +81,7 @@ function withCandidate(options: unknown, entity: object): unknown {
     const help = "write `(e) => ...` with no braces, or add `return`"
     copy[key] =
       (given as (candidate: object) => unknown)(entity) ??
-      handle(new Part("data", mistake("wrong-value", "the function returns nothing", help, undefined).value, undefined))
+      refusal("wrong-value", "the function returns nothing", help, undefined)
   }
   if ("claim" in copy) copy.claim = withCandidate(copy.claim, entity)
   return copy
@@ -95,11 +91,7 @@ export const q = openObject((name) => (...given: unknown[]) => {
   const site = currentSite()
   const args =
     name === "find" ? given.map((it, index) => (index === 1 ? withCandidate(it, candidate(site)) : it)) : given
-  const fields: Record<string, Written | undefined> = {
-    q: { value: name, at: site.name },
-    args: allArguments(args, site),
-  }
-  return handle(new Part("data", fields, site.whole))
+  return handle(new Part("data", { q: { value: name, at: site.name }, args: allArguments(args, site) }, site.whole))
 })
 
 export function seconds(count: number): number {

@@ -3,7 +3,7 @@
 import { call, isExpression } from "./expressions.js"
 import { argumentPlace, currentSite, cursor, literals, type Place, reachedFrom, type Site } from "./places.js"
 import { maker } from "./tasks.js"
-import { capture, handle, mistake, Part, partOf, type Written } from "./written.js"
+import { capture, handle, Part, partOf, refusal, type Written } from "./written.js"
 
 type Data = Record<string, unknown>
 type Methods = Record<string, (...args: unknown[]) => object>
@@ -91,7 +91,7 @@ class Loader {
       children.length > 0 ? task(name, children, ...options) : refuse("at least one child")
     switch (node.type) {
       case "sequence":
-        // These trees tick from the root on every frame.
+        // In this format a sequence starts from its first child on every tick, unless it is told to remember.
         return composite("sequence", { restart: node.remember !== true })
       case "selector":
         return composite("selector")
@@ -171,7 +171,7 @@ class Loader {
     const { key, op, value } = guard
     const declared = isData(this.#facts.declared) ? this.#facts.declared[key] : undefined
     const type = partOf(declared)?.fields.type?.value
-    // A read's name has the place after its whole, as a value has the place after its key.
+    // A name's place follows its read's, as a value's follows its key's, so an unknown fact is shown at that value.
     const place = literals.get(guard)?.entry("key")?.key
     const test = (method: string, ...args: unknown[]) =>
       this.#at(place, () => (this.#facts.reads as Record<string, Methods>)[key]![method]!(...args))
@@ -204,7 +204,7 @@ class Loader {
     if (leaf === undefined) {
       const message = `the graph's ${noun} ${name} has no leaf (given: ${Object.keys(leaves).join(", ") || "none"})`
       const at = reachedFrom(placeOf(leaves) ?? this.#site.whole, place)
-      return refusal(mistake("missing-leaf", message, `add \`${name}\` to \`${kind}\``, at))
+      return refusal("missing-leaf", message, `add \`${name}\` to \`${kind}\``, at)
     }
     const made = isMaker(leaf) ? leaf(arg, params ?? {}) : leaf
     const part = partOf(made)
@@ -235,12 +235,8 @@ class Loader {
   }
 
   #refuse(message: string, help: string, place: Place): object {
-    return refusal(mistake("invalid-graph", message, help, this.#inGraph(place)))
+    return refusal("invalid-graph", message, help, this.#inGraph(place))
   }
-}
-
-function refusal({ value, at }: ReturnType<typeof mistake>): object {
-  return handle(new Part("data", value, at))
 }
 
 function isMaker(leaf: unknown): leaf is (arg: unknown, params: unknown) => unknown {

@@ -69,6 +69,11 @@ export function mistake(code: string, message: string, help: string, at: Place):
   return { value: { $mistake: { value: code }, message: { value: message }, help: { value: help } }, at }
 }
 
+/** A mistake, as a value to hand to the author in place of what they asked for. */
+export function refusal(code: string, message: string, help: string, at: Place): object {
+  return handle(new Part("data", mistake(code, message, help, at).value, at))
+}
+
 /** A mistake after which the module cannot go on. The compiler suggests the nearest of `known` for `unknown`. */
 export class BuilderError extends Error {
   readonly code: string

@@ -6,7 +6,7 @@ import { constants } from "node:os"
 
 import { binaryPath } from "./index.js"
 
-/** The command's own code for "could not run". */
+/** Exits with 2, as the binary does when it cannot do its job. */
 function fail(error: unknown): never {
   console.error(`error: ${error instanceof Error ? error.message : error}`)
   process.exit(2)
