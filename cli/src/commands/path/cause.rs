@@ -155,15 +155,16 @@ impl Question<'_> {
 
     /// The limit that needs to change least to open a way, or else one of several that must all change.
     fn limit_of_body(self) -> Option<Cause> {
-        let misses =
-            [Limit::Radius, Limit::Height, Limit::Slope, Limit::Step].into_iter().filter_map(|it| self.bisect(it));
-        let alone = match misses.min_by(|a, b| a.factor.total_cmp(&b.factor)) {
-            Some(miss) if miss.factor <= WIDE_MISS => return Some(miss.cause),
-            miss => miss.map(|miss| miss.cause),
-        };
-        let is_another = |first: &Cause| alone.as_ref().is_none_or(|alone| alone.message != first.message);
-        let Some(first) = self.first_of_several().filter(is_another) else { return alone };
-        Some(Cause { message: format!("{}; something else is in the way too", first.message), ..first })
+        let limits = [Limit::Radius, Limit::Height, Limit::Slope, Limit::Step];
+        let mut misses: Vec<Miss> = limits.into_iter().filter_map(|limit| self.bisect(limit)).collect();
+        misses.sort_by(|a, b| a.factor.total_cmp(&b.factor));
+        let is_near = misses.first().is_some_and(|nearest| nearest.factor <= WIDE_MISS);
+        let first = if is_near { None } else { self.first_of_several() };
+        let Some(mut first) = first else { return misses.into_iter().next().map(|nearest| nearest.cause) };
+        if misses.iter().all(|miss| miss.cause.message != first.message) {
+            first.message += "; something else is in the way too";
+        }
+        Some(first)
     }
 
     /// A limit that still closes the way when the others are lifted.
