@@ -16,6 +16,7 @@ mod names;
 mod nodes;
 mod operations;
 mod placing;
+mod plans;
 mod queries;
 mod reads;
 mod rules;

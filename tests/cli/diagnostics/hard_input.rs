@@ -7,7 +7,7 @@ use npcc_core::lower::lower;
 use npcc_core::program::Cadence;
 use serde_json::{Value, json};
 
-use super::{Project, behaviour};
+use super::{Project, behaviour, expect_each};
 use crate::support::repository;
 
 fn codes(ir: &Value) -> Vec<Code> {
@@ -52,21 +52,30 @@ fn a_generator_is_stopped_at_the_rule_that_is_one_too_many() {
 }
 
 #[test]
-fn a_plan_with_too_many_goals_is_told_so() {
-    let source = behaviour(
-        "otherwise: ({ me, act, task }) => {
-            const upTo = (length) => Array.from({ length }, (_, n) => n)
-            const each = (value) => Object.fromEntries(upTo(16).map((n) => [`s${n}`, value(n)]))
-            return task.plan({
-                state: each((n) => me.pos.x.gt(n)),
-                goals: upTo(100).map((n) => ({ name: `g${n}`, score: n + 1, wants: each(() => true) })),
-                actions: upTo(48).map((n) => ({ name: `a${n}`, gives: { [`s${n % 16}`]: true }, do: act.wait(1) })),
-            })
-        },",
-    );
-    let found = Project::new(&[("a.ts", &source)]).npcc(&["check", "--format", "json"]).exits(1).json();
-    let [error] = &found["diagnostics"].as_array().unwrap()[..] else { panic!("{found}") };
-    assert!(error["message"].as_str().unwrap().contains("the plan is too large to solve: it has 100 goals"), "{error}");
+fn a_plan_that_is_too_large_is_told_why() {
+    let plan = |goals: usize, names: usize, actions: usize| {
+        behaviour(&format!(
+            "otherwise: ({{ me, act, task }}) => {{
+                const upTo = (length) => Array.from({{ length }}, (_, n) => n)
+                const each = (value) => Object.fromEntries(upTo({names}).map((n) => [`s${{n}}`, value(n)]))
+                const action = (n) => ({{ name: `a${{n}}`, gives: {{ [`s${{n % {names}}}`]: true }}, do: act.wait(1) }})
+                return task.plan({{
+                    state: each((n) => me.pos.x.gt(n)),
+                    goals: upTo({goals}).map((n) => ({{ name: `g${{n}}`, score: n + 1, wants: each(() => true) }})),
+                    actions: upTo({actions}).map(action),
+                }})
+            }},"
+        ))
+    };
+    expect_each(&[
+        (plan(100, 8, 16), &[]),
+        (plan(100, 16, 48), &["too-large: the plan is too large to solve: it has 100 goals"]),
+        (plan(100, 17, 17), &["too-large: at most 16 state names can bear on a goal, and 17 bear on g0"]),
+        (plan(4096, 1, 1), &[]),
+        (plan(4097, 1, 1), &["too-large: at most 4096 goals in a plan, and there are 4097"]),
+        (plan(1, 1, 1022), &[]),
+        (plan(1, 1, 1023), &["too-large: at most 1022 actions in a plan, and there are 1023"]),
+    ]);
 }
 
 #[test]

@@ -362,6 +362,18 @@ impl<'j> Checker<'j> {
         self.each(json, field, read)
     }
 
+    /// Refuses a list of more than `most` items before any is read. `what` names them, such as "goals in a plan".
+    pub fn limit_list(&mut self, json: &Json, field: &str, most: usize, what: &str) -> Option<()> {
+        let items = json.as_array().unwrap_or_default();
+        items.get(most).map_or(Some(()), |extra| self.fail(self.too_many(extra.range, most, what, items.len()), field))
+    }
+
+    /// The error for the first item past a limit, which is written at `extra`.
+    pub fn too_many(&self, extra: Range, most: usize, what: &str, count: usize) -> Diagnostic {
+        let message = format!("there can be at most {most} {what}, and there are {count}");
+        self.at_range(Code::TooLarge, extra, message).label("this is one too many")
+    }
+
     pub fn name(&mut self, json: &'j Json, field: &str) -> Option<&'j str> {
         let name = self.reader.string(json, field)?;
         self.valid_name(name, json.range, field)

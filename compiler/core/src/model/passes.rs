@@ -2,10 +2,14 @@
 
 use super::{Destination, Task, TaskId, TaskKind, children};
 
-/// The most times that one think may come back to a task, and the most ways in which the goals of
-/// nested plans may combine.
+/// The most times that one think may come back to a task.
 const MAX_PASSES: u32 = 1024;
-const MAX_GOAL_COMBINATIONS: usize = 4096;
+/// A think passes through a plan once for each action that starts, once for the resumed action, and once for a last
+/// look at the goal.
+const EXTRA_PLAN_PASSES: u32 = 2;
+pub(crate) const MAX_PLAN_ACTIONS: usize = (MAX_PASSES - EXTRA_PLAN_PASSES) as usize;
+/// The most goals in a plan, and the most ways in which the goals of nested plans may combine.
+pub(crate) const MAX_GOALS: usize = 4096;
 
 /// The most times that one think runs a task's code, and how many of those can resume it.
 #[derive(Clone, Copy)]
@@ -22,8 +26,9 @@ impl Passes {
         match kind {
             // Only a child that was resumed can start again.
             TaskKind::Repeat { .. } => Passes { all: self.all.saturating_add(self.resuming), ..self },
-            // The resumed action, each action started once, and a last look at the goal.
-            TaskKind::Plan(plan) => Passes { all: self.all.saturating_mul(plan.actions.len() as u32 + 2), ..self },
+            TaskKind::Plan(plan) => {
+                Passes { all: self.all.saturating_mul(plan.actions.len() as u32 + EXTRA_PLAN_PASSES), ..self }
+            }
             TaskKind::Machine(machine) => {
                 let when_done =
                     || machine.states.iter().flat_map(|state| &state.transitions).filter(|it| it.done.is_some());
@@ -40,13 +45,13 @@ impl Passes {
 
 /// Whether plans, and machines with `done` transitions, nest so deeply under `root` that the work
 /// of one think has no reasonable bound. Lowering must not be given such a task.
-pub fn is_too_intricate(tasks: &[Task], root: TaskId) -> bool {
+pub(crate) fn is_too_intricate(tasks: &[Task], root: TaskId) -> bool {
     fn exceeds(tasks: &[Task], task: TaskId, passes: Passes, combinations: usize) -> bool {
         let kind = &tasks[task].kind;
         let passes = passes.inside(kind);
         let combinations = combinations * if let TaskKind::Plan(plan) = kind { plan.goals.len() } else { 1 };
         passes.all > MAX_PASSES
-            || combinations > MAX_GOAL_COMBINATIONS
+            || combinations > MAX_GOALS
             || children(kind).into_iter().any(|child| exceeds(tasks, child, passes, combinations))
     }
     exceeds(tasks, root, Passes::ONE, 1)
