@@ -10,6 +10,7 @@ mod checker;
 mod choices;
 mod declarations;
 mod expressions;
+mod fields;
 mod finds;
 mod machines;
 mod names;

@@ -7,7 +7,7 @@ use npcc_core::lower::lower;
 use npcc_core::program::Cadence;
 use serde_json::{Value, json};
 
-use super::{Project, behaviour, expect_each};
+use super::{Project, behaviour, expect_each, settings, when};
 use crate::support::repository;
 
 fn codes(ir: &Value) -> Vec<Code> {
@@ -75,6 +75,28 @@ fn a_plan_that_is_too_large_is_told_why() {
         (plan(4097, 1, 1), &["too-large: at most 4096 goals in a plan, and there are 4097"]),
         (plan(1, 1, 1022), &[]),
         (plan(1, 1, 1023), &["too-large: at most 1022 actions in a plan, and there are 1023"]),
+    ]);
+}
+
+#[test]
+fn each_part_of_a_type_is_held_to_its_own_limit() {
+    let many = |count: usize, item: &str| format!("Array.from({{ length: {count} }}, (_, n) => {item})");
+    let named = |count, value: &str| format!("Object.fromEntries({})", many(count, &format!("[`k${{n}}`, {value}]")));
+    let any = |count, test| when(&format!("or(...{})", many(count, test)));
+    let full_trait =
+        "trait(`t${n}`, Object.fromEntries(Array.from({ length: 64 }, (_, k) => [`f${n}_${k}`, t.num()])))";
+    let traits = |count| behaviour(&format!("traits: {},", many(count, full_trait)));
+    expect_each(&[
+        (traits(64), &[]),
+        (traits(65), &["too-large: at most 4096 facts, counting those of its traits"]),
+        (settings(&format!("traits: {},", many(257, "trait(`t${n}`)"))), &["too-large: at most 256 traits"]),
+        (settings(&format!("traits: [trait('a', {})],", named(5000, "t.num()"))), &["too-large: 64 facts in a trait"]),
+        (settings(&format!("hostActions: {{ a: {} }},", named(65, "t.num()"))), &["too-large: at most 64 arguments"]),
+        (settings(&format!("movement: {{ areas: {} }},", named(5000, "{}"))), &["too-large: at most 64 kinds of area"]),
+        (any(257, "event.got(message(`m${n}`))"), &["too-large: at most 256 messages"]),
+        (any(257, "me.claimedBy(`c${n}`).isSome()"), &["too-large: at most 256 names of claims"]),
+        (any(100, "me.inArea(`a${n % 64}`)"), &[]),
+        (any(65, "me.inArea(`a${n}`)"), &["too-large: at most 64 kinds of area in me.inArea"]),
     ]);
 }
 

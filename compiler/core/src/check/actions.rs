@@ -2,7 +2,6 @@
 
 use super::checker::{Checker, all};
 use super::expressions::Call;
-use super::reads::type_of_kind;
 use super::values::Value;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Range};
@@ -13,6 +12,9 @@ use crate::model::{
 use crate::vocabulary::{ACTIONS, ActionWord, Needs, Param, ParamKind};
 
 const AUDIENCES: [Audience; 3] = [Audience::All, Audience::Group, Audience::Faction];
+
+/// What each param adds to the size of the type's tasks, since one that is left to its default takes no IR.
+const BYTES_PER_HOST_PARAM: usize = 16;
 
 /// A checked argument.
 #[derive(Clone, Copy)]
@@ -370,37 +372,16 @@ impl<'j> Checker<'j> {
         let name = args.name("name")?;
         let action =
             self.lookup(|checker| &mut checker.host_names, &name, call.arg(0)?.range, &format!("{field}.name"))?;
-        let params = self.host_actions[action].params.clone();
-        self.spend_on_tasks(params.len() * 16, call.json)?;
-        let keys: Vec<&str> = params.iter().map(|(key, _)| key.as_str()).collect();
-        let given = match args.get("args") {
-            Some(Arg::Unchecked(json)) => Some(self.reader.object(json, field, &keys)?),
-            _ => None,
-        };
-        let nodes = params.iter().zip(self.host_params[action].clone()).map(|((key, kind), notes)| {
-            let field = &format!("{field}.{key}");
-            match (given.as_ref().and_then(|given| given.get(key)), notes.enumeration) {
-                (Some(json), Some(id)) => self.enum_expr(json, field, id),
-                (Some(json), None) => self.typed(json, field, type_of_kind(kind), "value"),
-                (None, _) if given.as_ref().is_some_and(|given| given.misspelt(key).is_some()) => None,
-                (None, _) if notes.has_default => Some(self.default_node(kind, call.json.range)),
-                (None, _) => {
-                    let declared = self.span(self.host_names.declared[action].at);
-                    let error = self.at(Code::MissingArgument, call.json, format!("{name} needs {key}"));
-                    self.fail(error.label(format!("no {key} is given")).related(declared, "declared here"), field)
-                }
+        let params = self.host_params[action].clone();
+        self.spend_on_tasks(params.len() * BYTES_PER_HOST_PARAM, call.json)?;
+        let args = self.field_values(&params, args.unchecked("args"), field, |checker, param, field| {
+            if param.has_default {
+                return Some(checker.default_node(&param.kind, call.json.range));
             }
+            let declared = checker.span(checker.host_names.declared[action].at);
+            let error = checker.at(Code::MissingArgument, call.json, format!("{name} needs {}", param.name));
+            checker.fail(error.label(format!("no {} is given", param.name)).related(declared, "declared here"), field)
         });
-        Some(Action::Host { action, args: all(nodes)? })
-    }
-
-    pub fn default_node(&mut self, kind: &FactKind, at: Range) -> NodeId {
-        match *kind {
-            FactKind::Number { default, .. } => self.constant(default, at),
-            FactKind::Bool(default) => self.node(Expr::Bool(default), Type::Bool, at),
-            FactKind::Enum { default, .. } => self.node(Expr::Member(default), Type::Enum, at),
-            FactKind::Entity => self.node(Expr::NoEntity, Type::Entity, at),
-            FactKind::Point(default) => self.constant_point(default, at),
-        }
+        Some(Action::Host { action, args: args? })
     }
 }

@@ -1,9 +1,11 @@
 //! The checker's state, the order in which it reads a type, and the helpers that all its parts share.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use super::expressions::Entry;
-use super::names::{Enums, Names};
+use super::fields::Field;
+use super::names::{Enums, Interned, Names};
 use super::nodes::Nodes;
 use super::rules::RuleSite;
 use super::shapes::Shapes;
@@ -11,8 +13,10 @@ use super::tasks::Tasks;
 use super::{IR_VERSION, MAX_NAME_BYTES};
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::json::{Json, Member, Object, Range, Reader};
-use crate::model::{Behavior, Fact, HostAction, MAX_TICKS, Movement, Origin, Prop, PropId, Senses};
+use crate::model::{Behavior, Fact, HostAction, MAX_AREAS, MAX_TICKS, Movement, Origin, Prop, PropId, Senses};
 use crate::vocabulary::{Needs, Sense};
+
+const MAX_CLAIMS: usize = 256;
 
 /// Past this many diagnostics no spelling is suggested, which keeps a huge broken type quick to refuse.
 const MOST_SUGGESTIONS: usize = 500;
@@ -52,7 +56,9 @@ pub(super) struct Checker<'j> {
     pub is_thing: bool,
     pub traits: Shapes<'j>,
     pub messages: Shapes<'j>,
-    pub claims: Vec<String>,
+    pub claims: Interned,
+    /// The kinds that `me.inArea` asks about, each of which is tested for every NPC on every tick.
+    pub tested_areas: Interned,
     /// One of the type's traits has a mistake, so any name may be one of its facts.
     pub has_unread_traits: bool,
     /// Whether a find's function is being read, where its candidate may be.
@@ -68,7 +74,7 @@ pub(super) struct Checker<'j> {
     pub facts: Vec<Fact>,
     pub props: Vec<Prop>,
     pub host_actions: Vec<HostAction>,
-    pub host_params: Vec<Vec<super::declarations::HostParam>>,
+    pub host_params: Vec<Rc<[Field]>>,
     pub senses: Senses,
     pub movement: Movement,
     /// False once `senses` or `movement` has an error, since what stands in for it is then a guess.
@@ -94,7 +100,8 @@ impl<'j> Checker<'j> {
             is_thing: false,
             traits: Shapes::new("trait", "facts"),
             messages: Shapes::new("message", "fields"),
-            claims: Vec::new(),
+            claims: Interned { what: "names of claims", most: MAX_CLAIMS, names: Vec::new() },
+            tested_areas: Interned { what: "kinds of area in me.inArea", most: MAX_AREAS, names: Vec::new() },
             has_unread_traits: false,
             is_in_find: false,
             is_in_senses: false,
@@ -168,7 +175,7 @@ impl<'j> Checker<'j> {
             traits: std::mem::take(&mut self.traits.table),
             messages: std::mem::take(&mut self.messages.table),
             own_traits: own_traits.unwrap_or_default(),
-            claims: std::mem::take(&mut self.claims),
+            claims: std::mem::take(&mut self.claims.names),
             facts: self.facts.clone(),
             props: self.props.clone(),
             senses: self.senses.clone(),

@@ -2,23 +2,16 @@
 
 use super::MAX_DECLARATIONS;
 use super::checker::{Checker, all};
+use super::fields::{Field, MAX_FIELDS, names_and_kinds};
 use super::names::EnumId;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Member, Object};
+use crate::math::TICKS_PER_SECOND;
 use crate::model::{Fact, FactKind, HostAction, MAX_INT, Point, Prop, PropKind, Scope};
 use crate::vocabulary::Needs;
 
-const MAX_HOST_PARAMS: usize = 64;
 const FACT_TYPES: &[&str] = &["num", "int", "bool", "enum", "entity", "point"];
 const PROP_TYPES: &[&str] = &["num", "int", "bool", "enum", "entity", "route", "place"];
-
-/// What the checker keeps about a host action's param besides its kind.
-#[derive(Clone, Copy)]
-pub(super) struct HostParam {
-    pub enumeration: Option<EnumId>,
-    /// Its declaration gives a default, so a call may leave it out.
-    pub has_default: bool,
-}
 
 impl<'j> Checker<'j> {
     pub fn facts(&mut self, json: &'j Json, field: &str) -> Option<()> {
@@ -37,6 +30,13 @@ impl<'j> Checker<'j> {
 
     /// `fact` is none if its declaration has a mistake.
     pub fn add_fact(&mut self, member: &'j Member, fact: Option<(FactKind, Scope)>) {
+        if self.facts.len() == MAX_DECLARATIONS {
+            let message = format!("a type can have at most {MAX_DECLARATIONS} facts, counting those of its traits");
+            self.report(
+                self.at_range(Code::TooLarge, member.key_range, message).label("this is one too many"),
+                "facts",
+            );
+        }
         self.fact_names.add(member, fact.is_none());
         let (kind, scope) = fact.unwrap_or((FactKind::Entity, Scope::Own));
         if let Some(id) = self.enum_of(member, &kind) {
@@ -68,27 +68,19 @@ impl<'j> Checker<'j> {
         for action in self.declarations(json, field)? {
             let params = self.host_params(&action.value, &format!("{field}.{}", action.key));
             self.host_names.add(action, params.is_none());
-            let (params, notes) = params.unwrap_or_default().into_iter().unzip();
-            self.host_actions.push(HostAction { name: action.key.to_string(), params });
-            self.host_params.push(notes);
+            let params = params.unwrap_or_default();
+            self.host_actions.push(HostAction { name: action.key.to_string(), params: names_and_kinds(&params) });
+            self.host_params.push(params.into());
         }
         self.host_names.unreadable = false;
         Some(())
     }
 
-    fn host_params(&mut self, json: &'j Json, field: &str) -> Option<Vec<((String, FactKind), HostParam)>> {
-        let params = self.declarations(json, field)?;
-        if let Some(extra) = params.get(MAX_HOST_PARAMS) {
-            let message = format!("a host action can have at most {MAX_HOST_PARAMS} arguments");
-            return self.fail(self.at_range(Code::TooLarge, extra.key_range, message), field);
-        }
+    fn host_params(&mut self, json: &'j Json, field: &str) -> Option<Vec<Field>> {
+        let params = self.declarations_up_to(json, field, MAX_FIELDS, "arguments of a host action")?;
         all(params.iter().map(|param| {
-            let (kind, declaration) = self.fact_kind(param, &format!("{field}.{}", param.key), "an argument", false)?;
-            let notes = HostParam {
-                enumeration: self.enum_of(param, &kind),
-                has_default: declaration.get("default").is_some(),
-            };
-            Some(((param.key.to_string(), kind), notes))
+            let kind = self.plain_kind(param, &format!("{field}.{}", param.key), "an argument")?;
+            Some(self.declare_field(param, kind))
         }))
     }
 
@@ -98,8 +90,8 @@ impl<'j> Checker<'j> {
     }
 
     pub fn fact(&mut self, member: &'j Member, field: &str) -> Option<(FactKind, Scope)> {
-        let (kind, declaration) = self.fact_kind(member, field, "a fact", true)?;
-        let Some(scope) = declaration.get("scope") else {
+        let kind = self.kind(member, field, "a fact", true)?;
+        let Some(scope) = member.value.get("scope").filter(|scope| !scope.is_null()) else {
             return Some((kind, Scope::Own));
         };
         let scope = [Scope::Faction, Scope::World][self.reader.choice(scope, field, "scope", &["faction", "world"])?];
@@ -134,20 +126,18 @@ impl<'j> Checker<'j> {
             "route" => Some("move it to `props`".into()),
             "point" => Some("use `t.place`".into()),
             "float" | "number" => Some("use `t.num`".into()),
-
             _ => self.suggest(name, types.iter().copied()),
         };
         let message = format!("{owner} cannot be t.{name} ({})", list(types.iter().copied()));
         self.fail(self.at(Code::InvalidDeclaration, json, message).maybe_help(help), field)
     }
 
-    pub fn fact_kind(
-        &mut self,
-        member: &'j Member,
-        field: &str,
-        owner: &str,
-        is_fact: bool,
-    ) -> Option<(FactKind, Object<'j>)> {
+    /// The kind of an `owner` that is not a fact, and so has no scope, rate or bounds.
+    pub fn plain_kind(&mut self, member: &'j Member, field: &str, owner: &str) -> Option<FactKind> {
+        self.kind(member, field, owner, false)
+    }
+
+    fn kind(&mut self, member: &'j Member, field: &str, owner: &str, is_fact: bool) -> Option<FactKind> {
         let json = &member.value;
         let ty = self.declared_type(json, field, owner, FACT_TYPES)?;
         let keys: &[&str] = match ty {
@@ -159,7 +149,7 @@ impl<'j> Checker<'j> {
         let declaration =
             self.reader.object_ignoring(json, field, keys, if is_fact { &["type", "scope"] } else { &["type"] })?;
         let default = declaration.get("default");
-        let kind = match ty {
+        Some(match ty {
             "num" | "int" => self.number_kind(&declaration, ty == "int", field),
             "bool" => FactKind::Bool(default.and_then(|json| self.flag(json, field)).unwrap_or(false)),
             "enum" => {
@@ -174,8 +164,7 @@ impl<'j> Checker<'j> {
             }
             "entity" => FactKind::Entity,
             _ => FactKind::Point(default.and_then(|json| self.point(json, field)).unwrap_or_default()),
-        };
-        Some((kind, declaration))
+        })
     }
 
     fn number_kind(&mut self, declaration: &Object<'j>, whole: bool, field: &str) -> FactKind {
@@ -220,7 +209,7 @@ impl<'j> Checker<'j> {
         whole: bool,
         values: [Option<f32>; 3],
     ) {
-        let step = per_second / 60.0;
+        let step = per_second / TICKS_PER_SECOND;
         let (message, help) = if whole && step.fract() != 0.0 {
             let outcome = if step > 0.0 && step < 1.0 {
                 "never changes".into()
@@ -252,7 +241,7 @@ impl<'j> Checker<'j> {
             return self.fail(error.help("move it to `facts`"), field);
         }
         if matches!(ty, "int" | "bool" | "enum" | "entity") {
-            return self.fact_kind(member, field, "a prop", false).map(|(kind, _)| PropKind::LikeFact(kind));
+            return self.plain_kind(member, field, "a prop").map(PropKind::LikeFact);
         }
         let default = self.reader.object_ignoring(json, field, &["default"], &["type"])?.get("default");
         Some(match ty {

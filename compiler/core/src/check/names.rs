@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::MAX_DECLARATIONS;
-use super::checker::Checker;
+use super::checker::{Checker, all};
 use crate::diagnostic::{Code, Diagnostic, list};
 use crate::json::{Json, Member, Range};
 use crate::model::{AWARENESS_STATES, FactId, NOISE_KINDS, NodeId, PropId};
@@ -59,6 +59,13 @@ impl<'j> Names<'j> {
     pub fn iter(&self) -> impl Iterator<Item = &'j str> + Clone {
         self.declared.iter().map(|declared| declared.name)
     }
+}
+
+/// Names that need no declaration, such as those of claims, in the order of their first use.
+pub(super) struct Interned {
+    pub what: &'static str,
+    pub most: usize,
+    pub names: Vec<String>,
 }
 
 pub(super) type EnumId = usize;
@@ -119,12 +126,16 @@ impl Enum {
 impl<'j> Checker<'j> {
     /// The members of a block of declarations, if there are not too many and their names are sound.
     pub fn declarations(&mut self, json: &'j Json, field: &str) -> Option<&'j [Member]> {
+        self.declarations_up_to(json, field, MAX_DECLARATIONS, "declarations of one kind")
+    }
+
+    /// As [`Checker::declarations`], with a lower limit. `what` names the members, such as "kinds of area".
+    pub fn declarations_up_to(&mut self, json: &'j Json, field: &str, most: usize, what: &str) -> Option<&'j [Member]> {
         let members = self.reader.members(json, field)?;
-        if let Some(extra) = members.get(MAX_DECLARATIONS) {
-            let message = format!("at most {MAX_DECLARATIONS} can be declared, and there are {}", members.len());
-            return self.fail(self.at_range(Code::TooLarge, extra.key_range, message), field);
+        if let Some(extra) = members.get(most) {
+            return self.fail(self.too_many(extra.key_range, most, what, members.len()), field);
         }
-        super::checker::all(members.iter().map(|member| self.valid_name(&member.key, member.key_range, field)))?;
+        all(members.iter().map(|member| self.valid_name(&member.key, member.key_range, field)))?;
         Some(members)
     }
 
@@ -188,14 +199,11 @@ impl<'j> Checker<'j> {
 
     /// From 1 to `most` names, each a `what` and all different.
     pub fn unique_names(&mut self, json: &'j Json, field: &str, what: &str, most: usize) -> Option<Vec<String>> {
+        self.limit_list(json, field, most, &format!("{what}s"))?;
         let mut seen = Unique::default();
         let names = self.at_least_one(json, field, what, |checker, item, field| {
             checker.unique_name(&mut seen, what, item, field)
         })?;
-        if names.len() > most {
-            let message = format!("there can be at most {most} {what}s, and there are {}", names.len());
-            return self.fail(self.at(Code::TooLarge, json, message), field);
-        }
         Some(names.into_iter().map(str::to_owned).collect())
     }
 
@@ -203,6 +211,26 @@ impl<'j> Checker<'j> {
         let name = self.reader.string(json, field)?;
         self.claim_name(seen, what, name, json.range, field)?;
         self.valid_name(name, json.range, field)
+    }
+
+    /// The index of the name that `json` gives among those that the type has used so far, to which a new one is added.
+    pub fn intern(
+        &mut self,
+        names: for<'a> fn(&'a mut Self) -> &'a mut Interned,
+        json: &'j Json,
+        field: &str,
+    ) -> Option<usize> {
+        let name = self.name(json, field)?;
+        let Interned { what, most, names } = names(self);
+        if let Some(known) = names.iter().position(|known| known == name) {
+            return Some(known);
+        }
+        if names.len() < *most {
+            names.push(name.to_owned());
+            return Some(names.len() - 1);
+        }
+        let message = format!("a type can use at most {most} {what}");
+        self.fail(self.at(Code::TooLarge, json, message), field)
     }
 
     pub fn claim_name(&mut self, seen: &mut Unique, what: &str, name: &str, at: Range, field: &str) -> Option<()> {

@@ -165,9 +165,7 @@ impl<'j> Checker<'j> {
             let help = "a function of the candidate is for the `where` and `score` of `q.find(Trait, { ... })`, which picks an entity";
             return self.fail(error.help(help), field);
         }
-        if let Some(extra) = self.reader.array(json, field)?.get(MAX_PARTS) {
-            return self.fail(self.at(Code::TooLarge, extra, format!("there can be at most {MAX_PARTS}")), field);
-        }
+        self.limit_list(json, field, MAX_PARTS, "filters or scores in a query")?;
         self.each(json, field, read)
     }
 

@@ -108,8 +108,8 @@ impl<'j> Checker<'j> {
                 self.node(Expr::Read(Read::Doing(slot?, kind?)), Type::Bool, at)
             }
             Meaning::InArea => {
-                let kind = self.name(args[0], field)?.to_owned();
-                self.input(Input::InArea(kind), at)?
+                let kind = self.intern(|checker| &mut checker.tested_areas, args[0], field)?;
+                self.input(Input::InArea(self.tested_areas.names[kind].clone()), at)?
             }
             Meaning::ClaimedBy => {
                 let name = self.claim_id(args[0], field)?;

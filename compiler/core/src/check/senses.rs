@@ -104,10 +104,7 @@ impl<'j> Checker<'j> {
             self.report(error.help(format!("give each cone its own `{key}`")), &sight.field(key));
         }
         self.optional(sight, "cones", |checker, json, field| {
-            if let Some(extra) = json.as_array().and_then(|cones| cones.get(MAX_CONES)) {
-                let error = checker.at(Code::TooLarge, extra, format!("sight can have at most {MAX_CONES} cones"));
-                return checker.fail(error.label("one too many"), field);
-            }
+            checker.limit_list(json, field, MAX_CONES, "cones")?;
             checker.at_least_one(json, field, "cone", |checker, json, field| {
                 let cone = checker.reader.object(json, field, &["range", "fov", "gain", "pitch", "verticalFov"])?;
                 let pitch = checker.reader.optional(&cone, "pitch", |reader, json, field| {

@@ -1,20 +1,20 @@
 //! Traits and messages: their declarations, which the IR repeats wherever they are used, and all that reads them.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::checker::{Checker, all};
 use super::expressions::Call;
-use super::names::EnumId;
+use super::fields::{Field, MAX_FIELDS, names_and_kinds};
 use super::reads::type_of_kind;
 use super::values::Value;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Member, Range};
 use crate::model::{
-    EntityField, Expr, FactKind, Input, MessageId, MessagePart, NodeId, Payload, Scope, Shape, TraitId, Type,
+    ClaimId, EntityField, Expr, FactKind, Input, MessageId, MessagePart, NodeId, Payload, Scope, Shape, TraitId, Type,
 };
 
-/// The most facts in a trait or fields in a message, and the most traits, messages or claim names in a type.
-const MAX_FIELDS: usize = 64;
+/// The most traits in a type, and the most messages.
 const MAX_SHAPES: usize = 256;
 
 /// What a type has declared of one of the two kinds.
@@ -23,10 +23,16 @@ pub(super) struct Shapes<'j> {
     what: &'static str,
     holds: &'static str,
     pub table: Vec<Shape>,
-    /// By shape: where it was first met, and the enum of each field.
-    notes: Vec<(&'j Json, Vec<Option<EnumId>>)>,
+    /// One for each shape in the table.
+    declarations: Vec<Declaration>,
     /// By name, the first declaration and its index. One with a mistake has none.
     known: HashMap<&'j str, (serde_json::Value, Option<usize>)>,
+}
+
+/// A shape as it was first met.
+struct Declaration {
+    at: Range,
+    fields: Rc<[Field]>,
 }
 
 /// `entity.as(Trait)`, `event.of(Message)` or `event.sum(Message)`, of which only the fields are values.
@@ -41,7 +47,7 @@ type Pick<'j> = for<'a> fn(&'a mut Checker<'j>) -> &'a mut Shapes<'j>;
 
 impl Shapes<'_> {
     pub fn new(what: &'static str, holds: &'static str) -> Self {
-        Self { what, holds, table: Vec::new(), notes: Vec::new(), known: HashMap::new() }
+        Self { what, holds, table: Vec::new(), declarations: Vec::new(), known: HashMap::new() }
     }
 }
 
@@ -68,11 +74,10 @@ impl<'j> Checker<'j> {
         };
         let read = self.shape_fields(json, field, what, holds);
         if let Some(first) = first {
-            let (table, at) = (&shapes(self).table, read?);
-            if table[first].fields.iter().eq(at.iter().map(|(field, _)| field)) {
+            if shapes(self).table[first].fields == names_and_kinds(&read?) {
                 return Some(first);
             }
-            let other = shapes(self).notes[first].0.range;
+            let other = shapes(self).declarations[first].at;
             let error = self.at(Code::TraitConflict, json, format!("two different {what}s are named {name}"));
             let help = format!("declare the {what} once, in a module of its own, and import it");
             return self.fail(error.related(self.span(other), "the other").help(help), field);
@@ -82,40 +87,28 @@ impl<'j> Checker<'j> {
                 let message = format!("a type can use at most {MAX_SHAPES} {what}s");
                 return self.fail(self.at(Code::TooLarge, json, message), field);
             }
-            let (fields, enums) = fields.into_iter().unzip();
             let shapes = shapes(self);
-            shapes.table.push(Shape { name: name.to_owned(), fields });
-            shapes.notes.push((json, enums));
+            shapes.table.push(Shape { name: name.to_owned(), fields: names_and_kinds(&fields) });
+            shapes.declarations.push(Declaration { at: json.range, fields: fields.into() });
             Some(shapes.table.len() - 1)
         });
         shapes(self).known.insert(name, (written, id));
         id
     }
 
-    #[expect(clippy::type_complexity, reason = "the two halves are unzipped into a shape and its notes")]
-    fn shape_fields(
-        &mut self,
-        json: &'j Json,
-        field: &str,
-        what: &str,
-        holds: &str,
-    ) -> Option<Vec<((String, FactKind), Option<EnumId>)>> {
+    fn shape_fields(&mut self, json: &'j Json, field: &str, what: &str, holds: &str) -> Option<Vec<Field>> {
         let object = self.reader.object(json, field, &[what, holds])?;
-        let members = object.get(holds).map_or(Some(&[][..]), |json| self.declarations(json, field))?;
-        if let Some(extra) = members.get(MAX_FIELDS) {
-            let message = format!("a {what} can have at most {MAX_FIELDS} {holds}");
-            return self.fail(self.at_range(Code::TooLarge, extra.key_range, message), field);
-        }
+        let Some(json) = object.get(holds) else { return Some(Vec::new()) };
+        let members = self.declarations_up_to(json, field, MAX_FIELDS, &format!("{holds} in a {what}"))?;
         let mut fields = all(members.iter().map(|member| {
             let field = &format!("{field}.{}", member.key);
             let kind = match what {
                 "trait" => self.public_fact(member, field)?,
-                _ => self.fact_kind(member, field, "a message's field", false)?.0,
+                _ => self.plain_kind(member, field, "a message's field")?,
             };
-            let enumeration = self.enum_of(member, &kind);
-            Some(((member.key.to_string(), kind), enumeration))
+            Some(self.declare_field(member, kind))
         }))?;
-        fields.sort_by(|a, b| a.0.0.cmp(&b.0.0));
+        fields.sort_by(|a, b| a.name.cmp(&b.name));
         Some(fields)
     }
 
@@ -146,9 +139,11 @@ impl<'j> Checker<'j> {
 
     fn adopt(&mut self, earlier: &[TraitId], id: TraitId, member: &'j Member, field: &str) -> Option<()> {
         let (traits, name) = (&self.traits.table, &*member.key);
-        if let Some(&other) = earlier.iter().find(|&&other| traits[other].position(name).is_some()) {
+        if let Some(fact) = self.fact_names.position(name)
+            && let Some(&other) = earlier.iter().find(|&&other| traits[other].position(name).is_some())
+        {
             let message = format!("the traits {} and {} both have a fact {name}", traits[other].name, traits[id].name);
-            let first = self.fact_names.position(name).map(|fact| self.fact_names.declared[fact].at)?;
+            let first = self.fact_names.declared[fact].at;
             let error = self.at_range(Code::TraitConflict, member.key_range, message);
             let help = "rename one of them: a trait's facts are the type's own, by name";
             return self.fail(error.related(self.span(first), "the other").help(help), field);
@@ -180,17 +175,8 @@ impl<'j> Checker<'j> {
         self.report(error, field);
     }
 
-    pub fn claim_id(&mut self, json: &'j Json, field: &str) -> Option<usize> {
-        let name = self.name(json, field)?;
-        if let Some(known) = self.claims.iter().position(|known| known == name) {
-            return Some(known);
-        }
-        if self.claims.len() == MAX_SHAPES {
-            let message = format!("a type can use at most {MAX_SHAPES} names of claims");
-            return self.fail(self.at(Code::TooLarge, json, message), field);
-        }
-        self.claims.push(name.to_owned());
-        Some(self.claims.len() - 1)
+    pub fn claim_id(&mut self, json: &'j Json, field: &str) -> Option<ClaimId> {
+        self.intern(|checker| &mut checker.claims, json, field)
     }
 
     /// One of [`crate::vocabulary::ENTITY_READS`].
@@ -222,16 +208,17 @@ impl<'j> Checker<'j> {
             View::Trait(_, id) => (&self.traits, id),
             View::Nearest(id) | View::Sum(id) => (&self.messages, id),
         };
-        let (shape, (declared, enums)) = (&shapes.table[id], &shapes.notes[id]);
+        let (shape, declared) = (&shapes.table[id], &shapes.declarations[id]);
         let Some(index) = shape.position(call.name) else {
             let known = shape.fields.iter().map(|(name, _)| name.as_str());
             let message =
                 format!("{} {} has no {} (declared: {})", shapes.what, shape.name, call.name, list(known.clone()));
             let error = self.at(Code::UnknownFact, call.name_json, message).label("not declared");
             let help = self.suggest(call.name, known).unwrap_or_else(|| format!("declare it in the {}", shapes.what));
-            return self.fail(error.related(self.span(declared.range), "declared here").help(help), field);
+            return self.fail(error.related(self.span(declared.at), "declared here").help(help), field);
         };
-        let (ty, enumeration, at) = (type_of_kind(&shape.fields[index].1), enums[index], call.json.range);
+        let Field { ref kind, enumeration, .. } = declared.fields[index];
+        let (ty, at) = (type_of_kind(kind), call.json.range);
         self.called_rightly(call, false, field)?;
         let expr = match view {
             View::Trait(entity, id) => Expr::Of(entity, EntityField::Fact(id, index)),
@@ -261,20 +248,9 @@ impl<'j> Checker<'j> {
 
     /// A message with the values in `given`. The fields that it leaves out take their defaults.
     pub fn payload(&mut self, message: MessageId, given: Option<&'j Json>, at: Range, field: &str) -> Option<Payload> {
-        let (fields, enums) = (self.messages.table[message].fields.clone(), self.messages.notes[message].1.clone());
-        let keys: Vec<&str> = fields.iter().map(|(key, _)| key.as_str()).collect();
-        let given = match given {
-            Some(json) => Some(self.reader.object(json, field, &keys)?),
-            None => None,
-        };
-        let values = fields.iter().zip(enums).map(|((key, kind), enumeration)| {
-            let field = &format!("{field}.{key}");
-            match (given.as_ref().and_then(|given| given.get(key)), enumeration) {
-                (Some(json), Some(id)) => self.enum_expr(json, field, id),
-                (Some(json), None) => self.typed(json, field, type_of_kind(kind), "value"),
-                (None, _) => Some(self.default_node(kind, at)),
-            }
-        });
-        Some(Payload { message, values: all(values)? })
+        let fields = self.messages.declarations[message].fields.clone();
+        let values = self
+            .field_values(&fields, given, field, |checker, left_out, _| Some(checker.default_node(&left_out.kind, at)));
+        Some(Payload { message, values: values? })
     }
 }

@@ -15,7 +15,7 @@ const COSTS: std::ops::RangeInclusive<f32> = 0.001..=1e6;
 
 impl<'j> Checker<'j> {
     pub fn areas(&mut self, json: &'j Json, field: &str) -> Option<Vec<Area>> {
-        let kinds = self.kinds(json, field, "area", MAX_AREAS)?;
+        let kinds = self.declarations_up_to(json, field, MAX_AREAS, "kinds of area")?;
         all(kinds.iter().map(|member| self.area(member, &format!("{field}.{}", member.key))))
     }
 
@@ -40,7 +40,7 @@ impl<'j> Checker<'j> {
     }
 
     pub fn crossings(&mut self, json: &'j Json, field: &str) -> Option<Vec<Crossing>> {
-        let kinds = self.kinds(json, field, "crossing", MAX_CROSSINGS)?;
+        let kinds = self.declarations_up_to(json, field, MAX_CROSSINGS, "kinds of crossing")?;
         all(kinds.iter().map(|member| self.crossing(member, &format!("{field}.{}", member.key))))
     }
 
@@ -60,13 +60,6 @@ impl<'j> Checker<'j> {
         self.is_in_crossing = false;
         let origin = origin(member.key_range);
         Some(Crossing { kind: member.key.to_string(), when, cost: cost.unwrap_or(0.0), task, origin })
-    }
-
-    fn kinds(&mut self, json: &'j Json, field: &str, what: &str, most: usize) -> Option<&'j [Member]> {
-        let kinds = self.declarations(json, field)?;
-        let Some(extra) = kinds.get(most) else { return Some(kinds) };
-        let message = format!("a type can list at most {most} kinds of {what}, and this one lists {}", kinds.len());
-        self.fail(self.at_range(Code::TooLarge, extra.key_range, message).label("this is one too many"), field)
     }
 
     /// The slot of a leaf in a crossing's task. The move that waits keeps the legs, so what would stand still to turn,
