@@ -31,6 +31,10 @@ fn areas_and_crossings() {
         (crossings("door: { cost: -1 }"), &["out-of-range: field crossings.door.cost"]),
         (crossings("door: { when: fact.n }"), &["type-mismatch: field crossings.door.when"]),
         (crossings("door: { when: crossing.to.y.gt(0) }"), &["crossing-scope: crossing.to belongs in the `do`"]),
+        (
+            crossings("...((up) => ({ rope: { do: task.check(up) }, door: { when: up } }))(crossing.to.y.gt(0))"),
+            &["crossing-scope: field crossings.door.when"],
+        ),
         (crossings("door: act.cross(1)"), &["wrong-value: expected an object"]),
         (crossings("door: { do: act.open(crossing.to) }"), &["type-mismatch"]),
         (crossings("door: { do: act.open(crossing.gate) }"), &["unknown-read: crossing has no gate"]),

@@ -7,7 +7,7 @@ const HIT: &str = r#"message("hit", { damage: t.num(), by: t.entity() })"#;
 
 fn find(options: &str) -> String {
     deed_with(
-        &format!("queries: ({{ sensed, query, fact }}) => ({{ job: q.find({JOB}, {{ {options} }}) }}),"),
+        &format!("queries: ({{ sensed, query, fact, select }}) => ({{ job: q.find({JOB}, {{ {options} }}) }}),"),
         "act.face(query.job)",
     )
 }
@@ -59,6 +59,11 @@ fn finds() {
         (find("where: (e) => e.isNot(query.job)"), &["query-cycle"]),
         (
             find("where: (e) => (globalThis.kept = e).isSome()").replace("query.job)", "globalThis.kept)"),
+            &["find-scope: outside its function"],
+        ),
+        (
+            find("where: (e) => fact.mode.is(globalThis.kept = select(e.isSome(), 'calm', 'afraid'))")
+                .replace("query.job)", "query.job), { mode: globalThis.kept }"),
             &["find-scope: outside its function"],
         ),
         (find("within: fact.n"), &["wrong-value: got an expression"]),

@@ -1,6 +1,6 @@
 //! `act.NAME(...)`: its arguments against the table of actions, and the slot it is put in.
 
-use super::checker::{Checker, all};
+use super::checker::{Checker, Context, all};
 use super::expressions::Call;
 use super::values::Value;
 use crate::diagnostic::{Code, list};
@@ -157,7 +157,9 @@ impl<'j> Checker<'j> {
             }
             "custom" => Action::Custom { name: args.name("name")?, arg: args.node("arg") },
             "drive" => self.drive(&args, call, field)?,
-            "cross" if !self.is_in_crossing => return self.outside_crossing("act.cross", call.json, field),
+            "cross" if self.context != Context::Crossing => {
+                return self.outside_crossing("act.cross", call.json, field);
+            }
             "cross" => Action::Cross { speed: args.node("speed")? },
             "open" | "shut" => Action::SwitchDoor {
                 door: args.node("door").unwrap_or_else(|| self.default_door(call, field)),

@@ -46,6 +46,18 @@ const THING_KEYS: &[&str] = &["name", "traits", "facts", "props", "update", "at"
 /// Keys that the builder adds, which no author should be offered.
 const IR_KEYS: &[&str] = &["npcIr", "thing", "exprs", "tasks", "source"];
 
+/// The part of the type that is being read, where that changes what may be written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    Ordinary,
+    /// A find's function, which may read its candidate.
+    Find,
+    /// A sense's setting, which may read only facts and props.
+    Senses,
+    /// A crossing's `do`, which may read `crossing` and use `act.cross`.
+    Crossing,
+}
+
 pub(super) struct Checker<'j> {
     pub reader: Reader,
     pub root: Option<&'j Json>,
@@ -61,12 +73,7 @@ pub(super) struct Checker<'j> {
     pub tested_areas: Interned,
     /// One of the type's traits has a mistake, so any name may be one of its facts.
     pub has_unread_traits: bool,
-    /// Whether a find's function is being read, where its candidate may be.
-    pub is_in_find: bool,
-    /// Whether a sense's setting is being read.
-    pub is_in_senses: bool,
-    /// Whether a crossing's `do` is being read.
-    pub is_in_crossing: bool,
+    pub context: Context,
     pub fact_names: Names<'j>,
     pub prop_names: Names<'j>,
     pub query_names: Names<'j>,
@@ -103,9 +110,7 @@ impl<'j> Checker<'j> {
             claims: Interned { what: "names of claims", most: MAX_CLAIMS, names: Vec::new() },
             tested_areas: Interned { what: "kinds of area in me.inArea", most: MAX_AREAS, names: Vec::new() },
             has_unread_traits: false,
-            is_in_find: false,
-            is_in_senses: false,
-            is_in_crossing: false,
+            context: Context::Ordinary,
             fact_names: Names::new("fact", Code::UnknownFact, "facts"),
             prop_names: Names::new("prop", Code::UnknownProp, "props"),
             query_names: Names::new("query", Code::UnknownName, "queries"),
@@ -303,6 +308,13 @@ impl<'j> Checker<'j> {
     pub fn written_at(&self, path: &[&str]) -> Option<&'j Member> {
         let (last, parents) = path.split_last()?;
         parents.iter().try_fold(self.root?, |json, key| json.get(key))?.member(last)
+    }
+
+    pub fn in_context<T>(&mut self, context: Context, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.context, context);
+        let result = read(self);
+        self.context = outer;
+        result
     }
 
     /// Runs `read`, and names `rule` in all that it reports.

@@ -4,7 +4,8 @@
 //! The walk keeps its own stack, since a chain of entries may be any length.
 
 use super::MAX_PENDING_VALUES;
-use super::checker::{Checker, origin};
+use super::checker::{Checker, Context, origin};
+use super::shapes::View;
 use super::values::Value;
 use crate::diagnostic::Code;
 use crate::json::{Json, Member, Value as JsonValue};
@@ -70,9 +71,28 @@ impl<'j> Checker<'j> {
             self.check_entries(index, field);
         }
         match self.entries[index].state {
-            State::Checked { value, .. } => self.confine_candidate(value, json, field),
+            State::Checked { value, .. } => self.confine(value, json, field),
             State::Unchecked | State::Failed => None,
         }
+    }
+
+    /// Refuses a value that was checked where it is allowed, kept in a variable, and is now used elsewhere.
+    fn confine(&mut self, value: Value<'j>, json: &Json, field: &str) -> Option<Value<'j>> {
+        let notes = match value {
+            Value::Node(node)
+            | Value::Seen(node)
+            | Value::View(View::Trait(node, _))
+            | Value::Symbols { condition: node, .. } => self.nodes.notes[node],
+            _ => return Some(value),
+        };
+        if notes.reads_candidate && self.context != Context::Find {
+            let error = self.at(Code::FindScope, json, "a find's candidate means nothing outside its function");
+            return self.fail(error.help("the entity that was found is `query.<name>`"), field);
+        }
+        if notes.reads_crossing && self.context != Context::Crossing {
+            return self.outside_crossing("an expression that reads `crossing`", json, field);
+        }
+        Some(value)
     }
 
     /// An index into `table` below `limit`, which is the referring entry's own index if there is one.

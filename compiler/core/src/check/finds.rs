@@ -1,6 +1,6 @@
 //! `q.find`: a query whose answer is an entity.
 
-use super::checker::Checker;
+use super::checker::{Checker, Context};
 use super::expressions::Call;
 use super::values::Value;
 use crate::diagnostic::Code;
@@ -78,9 +78,7 @@ impl<'j> Checker<'j> {
                     checker.at(Code::TypeMismatch, json, format!("a find's {key} is a function of the candidate"));
                 return checker.fail(error.help("write it as in `score: (e) => e.pos.distXZ(me.pos).neg()`"), field);
             }
-            checker.is_in_find = true;
-            let node = checker.query_input(json, field, ty);
-            checker.is_in_find = false;
+            let node = checker.in_context(Context::Find, |checker| checker.query_input(json, field, ty));
             let Some(culprit) = checker.nodes.notes[node?].sensed else { return node };
             let message = format!("a find's {key} cannot read senses, memory, events or the group");
             let error = checker.at_range(Code::FindScope, checker.nodes.notes[culprit].at, message);
@@ -104,14 +102,5 @@ impl<'j> Checker<'j> {
     /// The argument of a find's function.
     pub fn candidate(&mut self, call: &Call<'j>) -> Value<'j> {
         Value::Node(self.node(Expr::Candidate, Type::Entity, call.json.range))
-    }
-
-    /// Refuses a candidate that has been kept in a variable and used outside its function.
-    pub fn confine_candidate(&mut self, value: Value<'j>, json: &Json, field: &str) -> Option<Value<'j>> {
-        if self.is_in_find || !matches!(value, Value::Node(node) if self.nodes.notes[node].reads_candidate) {
-            return Some(value);
-        }
-        let error = self.at(Code::FindScope, json, "a find's candidate means nothing outside its function");
-        self.fail(error.help("the entity that was found is `query.<name>`"), field)
     }
 }

@@ -5,7 +5,7 @@ use super::checker::Checker;
 use super::names::EnumId;
 use crate::diagnostic::Code;
 use crate::json::Range;
-use crate::model::{Binary, Expr, Input, Node, NodeId, Point, Scope, Ternary, Type, Unary, operands};
+use crate::model::{Binary, Expr, Input, Node, NodeId, Point, Read, Scope, Ternary, Type, Unary, operands};
 
 #[derive(Default)]
 pub(super) struct Nodes {
@@ -24,6 +24,7 @@ pub(super) struct Notes {
     /// Something that the runtime works out for the NPC's kernel alone.
     pub sensed: Option<NodeId>,
     pub reads_candidate: bool,
+    pub reads_crossing: bool,
     /// Something that is different again on the next tick: an event, a noise or a random draw.
     pub moment: Option<NodeId>,
 }
@@ -42,6 +43,7 @@ impl Checker<'_> {
             query_answer: matches!(expr, Expr::Query(_, field) if field.asks()).then_some(id),
             sensed: matches!(expr, Expr::Input(_) | Expr::SeenAt(..)).then_some(id),
             reads_candidate: expr == Expr::Candidate,
+            reads_crossing: matches!(expr, Expr::Read(Read::Crossing(_))),
             moment: is_moment(&expr).then_some(id),
         };
         for operand in operands(&expr).map(|operand| self.nodes.notes[operand]) {
@@ -50,6 +52,7 @@ impl Checker<'_> {
             notes.moment = notes.moment.or(operand.moment);
             notes.sensed = notes.sensed.or(operand.sensed);
             notes.reads_candidate |= operand.reads_candidate;
+            notes.reads_crossing |= operand.reads_crossing;
         }
         notes.personal = notes.personal.or(self.is_personal(&expr).then_some(id));
         self.nodes.table.push(Node { expr, ty, origin: None });

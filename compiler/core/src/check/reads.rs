@@ -1,6 +1,6 @@
 //! Reads: `fact.hp`, `sensed.seen`, `me.doing("wait")` and their kin.
 
-use super::checker::Checker;
+use super::checker::{Checker, Context};
 use super::expressions::Call;
 use super::finds::is_find;
 use super::names::Enums;
@@ -17,7 +17,7 @@ use crate::vocabulary::{ACTIONS, Meaning, READS, ReadWord, Sense};
 impl<'j> Checker<'j> {
     pub fn read(&mut self, call: &Call<'j>, field: &str) -> Option<Value<'j>> {
         let at = call.json.range;
-        if self.is_in_senses && !matches!(call.op, "fact" | "prop") {
+        if self.context == Context::Senses && !matches!(call.op, "fact" | "prop") {
             return self.beyond_senses(at, field);
         }
         let value = match call.op {
@@ -65,7 +65,7 @@ impl<'j> Checker<'j> {
             let help = "a thing reads its facts and props, other entities, and what is addressed to it";
             return self.fail(error.label("only an NPC has this").help(help), field);
         }
-        if word.object == "crossing" && !self.is_in_crossing {
+        if word.object == "crossing" && self.context != Context::Crossing {
             return self.outside_crossing(&written(), call.json, field);
         }
         if let Some(needs) = word.needs.filter(|needs| !self.declared.contains(needs)) {

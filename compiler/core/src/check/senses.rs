@@ -1,6 +1,6 @@
 //! `senses`, with its ranges and defaults.
 
-use super::checker::Checker;
+use super::checker::{Checker, Context};
 use crate::diagnostic::Code;
 use crate::json::{Json, Object, Range};
 use crate::model::Tunable::Fixed;
@@ -158,9 +158,7 @@ impl<'j> Checker<'j> {
             return plain(self, json, field).map(|number| Fixed(number.min(max)));
         }
         let first_new = self.nodes.table.len();
-        self.is_in_senses = true;
-        let value = self.number_expr(json, field);
-        self.is_in_senses = false;
+        let value = self.in_context(Context::Senses, |checker| checker.number_expr(json, field));
         if let Some(culprit) = (first_new..self.nodes.table.len()).find(|&node| self.looks_outward(node)) {
             return self.beyond_senses(self.nodes.notes[culprit].at, field);
         }

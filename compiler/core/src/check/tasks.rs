@@ -1,7 +1,7 @@
 //! The IR's table of tasks: leaves, trees and decorators. Each use of an entry becomes a task of its own.
 
 use super::MAX_TASKS;
-use super::checker::{Checker, origin};
+use super::checker::{Checker, Context, origin};
 use super::expressions::Call;
 use super::names::Unique;
 use super::rules::name_of;
@@ -144,7 +144,7 @@ impl<'j> Checker<'j> {
 
     fn leaf(&mut self, call: &Call<'j>, field: &str, mut setting: Setting) -> Option<Leaf> {
         let word = self.action_word(call, field)?;
-        if self.is_in_crossing {
+        if self.context == Context::Crossing {
             setting.slot = self.slot_in_crossing(word, call, setting.slot, field)?;
         }
         let is_placed = word.claims_slot() || (word.instant && call.json.get("slot").is_some());

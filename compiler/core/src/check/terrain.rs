@@ -1,6 +1,6 @@
 //! `movement.areas` and `crossings`, and what may be written only inside a crossing.
 
-use super::checker::{Checker, all, origin};
+use super::checker::{Checker, Context, all, origin};
 use super::expressions::Call;
 use super::tasks::Setting;
 use crate::diagnostic::Code;
@@ -55,9 +55,9 @@ impl<'j> Checker<'j> {
         let cost = self.optional(&crossing, "cost", |checker, json, field| {
             checker.reader.number_where(json, field, ">= 0 and <= 1000000", |cost| (0.0..=*COSTS.end()).contains(&cost))
         });
-        self.is_in_crossing = true;
-        let task = self.optional(&crossing, "do", |checker, json, field| checker.root_task(json, field, Setting::MOVE));
-        self.is_in_crossing = false;
+        let task = self.optional(&crossing, "do", |checker, json, field| {
+            checker.in_context(Context::Crossing, |checker| checker.root_task(json, field, Setting::MOVE))
+        });
         let origin = origin(member.key_range);
         Some(Crossing { kind: member.key.to_string(), when, cost: cost.unwrap_or(0.0), task, origin })
     }
@@ -89,7 +89,7 @@ impl<'j> Checker<'j> {
 
     /// The door of an `act.open` or `act.shut` that names none.
     pub fn default_door(&mut self, call: &Call<'j>, field: &str) -> NodeId {
-        if self.is_in_crossing {
+        if self.context == Context::Crossing {
             return self.node(Expr::Read(Read::Crossing(CrossingField::Door)), Type::Entity, call.json.range);
         }
         let message = format!("outside a crossing, act.{} has no door unless it is given one", call.name);
