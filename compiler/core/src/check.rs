@@ -5,6 +5,7 @@
 //! source each part came from, [`placing`] moves the diagnostics there at the end.
 
 mod actions;
+mod arguments;
 mod boss;
 mod checker;
 mod choices;
@@ -20,6 +21,7 @@ mod placing;
 mod plans;
 mod queries;
 mod reads;
+mod root;
 mod rules;
 mod senses;
 mod settings;

@@ -80,8 +80,7 @@ impl<'j> Checker<'j> {
                 checker.succeeds(json, field).map(|success| if success { Ending::Success } else { Ending::Failure })
             }
         });
-        let mut written =
-            DESTINATIONS.into_iter().filter(|key| transition.get(key).or(transition.misspelt(key)).is_some());
+        let mut written = DESTINATIONS.into_iter().filter(|key| transition.has(key));
         let (Some(key), None) = (written.next(), written.next()) else {
             let error = self.at(Code::InvalidTask, json, "a transition needs exactly one of state, push, pop and end");
             return self.fail(error.help("write, for instance, `{ state: \"fight\", when: sensed.seen }`"), field);

@@ -98,7 +98,7 @@ impl<'j> Checker<'j> {
     }
 
     fn require_call(&mut self, rule: &Object<'j>, call: &str, help: &str) {
-        if rule.get(call).or(rule.misspelt(call)).is_some() {
+        if rule.has(call) {
             return;
         }
         let error = match rule.json.get(call) {

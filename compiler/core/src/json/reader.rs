@@ -209,7 +209,7 @@ impl Reader {
         key: &str,
         read: impl FnOnce(&mut Self, &'j Json, &str) -> Option<T>,
     ) -> Option<T> {
-        if object.get(key).is_none() && object.misspelt(key).is_none() {
+        if !object.has(key) {
             self.error(Code::MissingKey, object.json, &object.field, format!("{key} is required"));
         }
         self.optional(object, key, read)
@@ -220,6 +220,11 @@ impl<'j> Object<'j> {
     /// The value of `key`, unless it is absent or null.
     pub fn get(&self, key: &str) -> Option<&'j Json> {
         self.json.get(key).filter(|value| !value.is_null())
+    }
+
+    /// Whether `key` is given, even if it is misspelt.
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).or(self.misspelt(key)).is_some()
     }
 
     /// The value under a key that was reported as a misspelling of `key`.
