@@ -17,6 +17,7 @@ mod machines;
 mod names;
 mod nodes;
 mod operations;
+mod outcomes;
 mod placing;
 mod plans;
 mod queries;
@@ -29,7 +30,6 @@ mod shapes;
 mod society;
 mod tasks;
 mod terrain;
-mod traits;
 mod values;
 mod warnings;
 mod writes;
@@ -43,13 +43,13 @@ pub const IR_VERSION: i64 = 1;
 
 pub const MAX_RULES: usize = 65_534;
 /// The most values that one expression holds at once, evaluated from left to right.
-pub const MAX_PENDING_VALUES: usize = 48;
+const MAX_PENDING_VALUES: usize = 48;
 /// The most values and operations in all of a type's expressions.
-pub const MAX_NODES: usize = 1 << 20;
+const MAX_NODES: usize = 1 << 20;
 /// The most tasks in a type, counting one that is used twice as two.
-pub const MAX_TASKS: usize = 1 << 16;
+const MAX_TASKS: usize = 1 << 16;
 /// The most facts in a type, and likewise props, queries and host actions.
-pub const MAX_DECLARATIONS: usize = 4096;
+const MAX_DECLARATIONS: usize = 4096;
 /// The longest name, in bytes.
 pub const MAX_NAME_BYTES: usize = 256;
 

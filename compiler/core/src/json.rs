@@ -6,15 +6,15 @@
 mod reader;
 mod tree;
 
-pub use reader::{Object, Reader, StandIn};
+pub use reader::{Object, Reader};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// The longest JSON text, in bytes.
 pub const MAX_BYTES: usize = 128 << 20;
 /// The most values in one text. Each takes from 32 to 100 bytes of memory.
-pub const MAX_VALUES: usize = 10_000_000;
-pub const MAX_DEPTH: usize = 256;
+const MAX_VALUES: usize = 10_000_000;
+const MAX_DEPTH: usize = 256;
 
 /// For a Windows path that was pasted into a string.
 pub const BACKSLASH_HELP: &str = r"in a path, write / or \\";

@@ -32,7 +32,8 @@ impl DecodeError {
 
 /// Decodes UTF-8 or UTF-16 of either byte order, with or without a byte-order mark, which is dropped.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
-    // Without a mark: every format that we read starts with an ASCII character, and none has a zero byte.
+    // The guess at UTF-16 without a mark stays only because 0.1 documented it. It is safe because every format that
+    // we read starts with an ASCII character, and none has a zero byte.
     let guess = match bytes {
         [1..=0x7F, 0, ..] => UTF_16LE,
         [0, 1..=0x7F, ..] => UTF_16BE,
@@ -51,8 +52,8 @@ pub fn decode_lossy(bytes: &[u8]) -> String {
     decode(bytes).unwrap_or_else(|error| error.lossy)
 }
 
-/// The names on disk that a path written in a file may mean, likeliest first. Windows parts folders with backslashes,
-/// and macOS stores an accent apart from its letter, where a keyboard joins them.
+/// The names on disk that a path written in a file may mean, likeliest first. Windows writes backslashes between
+/// folders, and macOS may store an accented letter as two characters where a keyboard types one.
 #[cfg(feature = "paths")]
 pub fn path_spellings(written: &str) -> Vec<String> {
     use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};

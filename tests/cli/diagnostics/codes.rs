@@ -1,4 +1,5 @@
 //! Every code has an entry in the manual, whose wrong example gives that code alone and whose right one gives none.
+//! The manual also names every action, read, command and flag.
 
 use npcc_core::diagnostic::{Code, Severity};
 use npcc_core::vocabulary::{ACTIONS, READS};

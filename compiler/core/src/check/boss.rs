@@ -5,8 +5,8 @@
 //! which the phase is entered, and writes `bossPhase`.
 
 use super::MAX_RULES;
-use super::checker::{Checker, origin};
-use super::names::{EnumId, Unique};
+use super::checker::{Checker, all, origin};
+use super::names::{EnumId, Unique, Unresolved};
 use super::rules::{RuleSite, name_of};
 use super::tasks::Setting;
 use super::writes::facts_written_by;
@@ -51,7 +51,7 @@ impl<'j> Checker<'j> {
 
     fn boss_facts(&mut self, boss: &Object<'j>) -> Option<BossFacts> {
         let found = [self.fact_names.resolve("bossClock"), self.fact_names.resolve("bossPhase")];
-        if found.contains(&Err(false)) {
+        if found.contains(&Err(Unresolved::Reported)) {
             return None;
         }
         if let [Ok(clock), Ok(phase)] = found
@@ -122,7 +122,7 @@ impl<'j> Checker<'j> {
             let step = checker.reader.object(json, "", &["name", "ticks", "do", "sets"])?;
             let claimed = checker.required(&step, "name", |checker, json, field| {
                 checker.name(json, field)?;
-                checker.claim_name(rule_names, "rule", name.as_deref()?, json.range, field)
+                checker.take_name(rule_names, "rule", name.as_deref()?, json.range, field)
             });
             let ticks = checker.required(&step, "ticks", Self::count);
             checker.required(&step, "do", |_, _, _| Some(()));
@@ -173,7 +173,7 @@ impl<'j> Checker<'j> {
             let when = self.test(Binary::And, active, in_stretch, at);
             self.step_rule(step, when, facts, &[write(facts.clock, after_later)])
         });
-        let mut rules = super::checker::all(rules)?;
+        let mut rules = all(rules)?;
         rules.rotate_left(1);
         self.rule_sites[first_site..].rotate_left(1);
         Some(rules)

@@ -20,7 +20,7 @@ const DEFAULT_MAX_WRITES: usize = 4;
 const MAX_CLAIMS: usize = 256;
 
 /// Past this many diagnostics no spelling is suggested, which keeps a huge broken type quick to refuse.
-const MOST_SUGGESTIONS: usize = 500;
+const MAX_SUGGESTIONS: usize = 500;
 
 /// The part of the type that is being read, where that changes what may be written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -155,7 +155,7 @@ impl<'j> Checker<'j> {
     }
 
     pub fn suggest<'a>(&self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-        (self.reader.diagnostics.len() < MOST_SUGGESTIONS).then(|| did_you_mean(name, known)).flatten()
+        (self.reader.diagnostics.len() < MAX_SUGGESTIONS).then(|| did_you_mean(name, known)).flatten()
     }
 
     /// The key at the end of `path`, such as `["movement", "speed"]`, if the type has it.

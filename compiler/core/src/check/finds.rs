@@ -2,6 +2,7 @@
 
 use super::checker::{Checker, Context};
 use super::expressions::Call;
+use super::queries::{DEFAULT_MAX_AGE, DEFAULT_RETRY, FIND_FILTER};
 use super::values::Value;
 use crate::diagnostic::Code;
 use crate::json::{Json, Object, Reader};
@@ -38,7 +39,14 @@ impl<'j> Checker<'j> {
         };
         let Some(options) = call.arg(1) else {
             let (name, kind) = (name.to_owned(), QueryKind::Find(find));
-            return sought.map(|_| Query { name, center: None, ask: None, max_age: 120, retry: 30, kind });
+            return sought.map(|_| Query {
+                name,
+                center: None,
+                ask: None,
+                max_age: DEFAULT_MAX_AGE,
+                retry: DEFAULT_RETRY,
+                kind,
+            });
         };
         let options = self.reader.object(options, field, KEYS)?;
         find.within = self.optional(&options, "within", Self::not_negative).unwrap_or(find.within);
@@ -52,7 +60,7 @@ impl<'j> Checker<'j> {
         find.tries = tries.map_or(find.tries, |tries| tries as u32);
         find.reach = self.optional(&options, "reach", Self::not_negative).unwrap_or(find.reach);
         find.claim = self.optional(&options, "claim", Self::claim);
-        let max_age = if find.claim.is_some() { u32::MAX } else { 120 };
+        let max_age = if find.claim.is_some() { u32::MAX } else { DEFAULT_MAX_AGE };
         let query = self.query_with(name, &options, max_age, QueryKind::Find(find));
         sought.map(|_| query)
     }
@@ -88,7 +96,7 @@ impl<'j> Checker<'j> {
     }
 
     fn find_filter(&mut self, json: &'j Json, field: &str) -> Option<FindFilter> {
-        let part = self.part(json, field, "a find's filter")?;
+        let part = self.part(json, field, FIND_FILTER)?;
         if part.call.name == "reachable" {
             return self.part_argument(&part, 0, field, Self::not_negative).map(FindFilter::Reachable);
         }

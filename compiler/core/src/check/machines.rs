@@ -62,7 +62,7 @@ impl<'j> Checker<'j> {
             return Some(self.add_task(TaskKind::Set(writes), None, json.range));
         }
         let task = self.task(json, field, setting)?;
-        if self.tasks.traits[task].instant {
+        if self.tasks.outcomes[task].instant {
             return Some(task);
         }
         let error = self.at(Code::InvalidTask, json, "enter and exit take fact writes, or a task that ends at once");

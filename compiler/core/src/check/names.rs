@@ -29,6 +29,13 @@ pub(super) struct Declared<'j> {
     pub used: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unresolved {
+    Unknown,
+    /// A mistake in the declarations, which has been reported, is the cause.
+    Reported,
+}
+
 impl<'j> Names<'j> {
     pub fn new(what: &'static str, code: Code, block: &'static str) -> Self {
         Self { what, code, block, declared: Vec::new(), index: HashMap::new(), unreadable: false }
@@ -49,11 +56,12 @@ impl<'j> Names<'j> {
         self.index.get(name).copied()
     }
 
-    /// Finds `name` and notes that it is used. The error says whether to report it as unknown.
-    pub fn resolve(&mut self, name: &str) -> Result<usize, bool> {
-        let index = self.position(name).ok_or(!self.unreadable)?;
+    /// Finds `name` and notes that it is used.
+    pub fn resolve(&mut self, name: &str) -> Result<usize, Unresolved> {
+        let index =
+            self.position(name).ok_or(if self.unreadable { Unresolved::Reported } else { Unresolved::Unknown })?;
         self.declared[index].used = true;
-        if self.declared[index].broken { Err(false) } else { Ok(index) }
+        if self.declared[index].broken { Err(Unresolved::Reported) } else { Ok(index) }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &'j str> + Clone {
@@ -156,8 +164,8 @@ impl<'j> Checker<'j> {
     pub fn lookup_in(&mut self, names: &mut Names<'j>, name: &str, at: Range, field: &str) -> Option<usize> {
         match names.resolve(name) {
             Ok(index) => Some(index),
-            Err(true) => self.fail(self.unknown(names, name, at), field),
-            Err(false) => None,
+            Err(Unresolved::Unknown) => self.fail(self.unknown(names, name, at), field),
+            Err(Unresolved::Reported) => None,
         }
     }
 
@@ -209,7 +217,7 @@ impl<'j> Checker<'j> {
 
     pub fn unique_name(&mut self, seen: &mut Unique, what: &str, json: &'j Json, field: &str) -> Option<&'j str> {
         let name = self.reader.string(json, field)?;
-        self.claim_name(seen, what, name, json.range, field)?;
+        self.take_name(seen, what, name, json.range, field)?;
         self.valid_name(name, json.range, field)
     }
 
@@ -233,7 +241,7 @@ impl<'j> Checker<'j> {
         self.fail(self.at(Code::TooLarge, json, message), field)
     }
 
-    pub fn claim_name(&mut self, seen: &mut Unique, what: &str, name: &str, at: Range, field: &str) -> Option<()> {
+    pub fn take_name(&mut self, seen: &mut Unique, what: &str, name: &str, at: Range, field: &str) -> Option<()> {
         let first = *seen.entry(name.to_owned()).or_insert(at);
         if first == at && !name.is_empty() {
             return Some(());

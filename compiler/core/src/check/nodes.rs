@@ -13,7 +13,8 @@ pub(super) struct Nodes {
     pub notes: Vec<Notes>,
 }
 
-/// Each culprit is the first node of its kind inside the expression, kept so that finding it takes no walk.
+/// What is known about one node. Each `NodeId` here is the first node of its kind inside the expression, which is
+/// kept so that an error can point at it without a walk.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Notes {
     pub at: Range,

@@ -3,15 +3,23 @@
 use super::checker::{Checker, all};
 use super::expressions::Call;
 use super::finds::is_find;
+use super::values::Value;
 use crate::diagnostic::{Code, list};
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, Reader};
 use crate::model::{
-    Anchor, Expr, Filter, Generator, NodeId, PositionQuery, QUERY_CAP, Query, QueryField, QueryId, QueryKind, Reserve,
-    Score, Type,
+    Anchor, DEFAULT_EYE_HEIGHT, Expr, Filter, Generator, NodeId, PositionQuery, QUERY_CAP, Query, QueryField, QueryId,
+    QueryKind, Reserve, Score, Type,
 };
 
 /// The most filters in a query, and the most scores; each is run on every candidate.
 const MAX_PARTS: usize = 64;
+
+/// In ticks.
+pub(super) const DEFAULT_MAX_AGE: u32 = 120;
+pub(super) const DEFAULT_RETRY: u32 = 30;
+
+/// Stands for the `filter` of a find, which takes other parts than that of a position query.
+pub(super) const FIND_FILTER: &str = "a find's filter";
 
 /// Each `q.NAME`, with the key that it belongs under and its params.
 const PARTS: &[(&str, &str, &[&str])] = &[
@@ -30,8 +38,8 @@ const PARTS: &[(&str, &str, &[&str])] = &[
     ("score", "dist", &["of", "metres"]),
     ("score", "path", &[]),
     ("score", "jitter", &[]),
-    ("a find's filter", "reachable", &["metres"]),
-    ("a find's filter", "seen", &[]),
+    (FIND_FILTER, "reachable", &["metres"]),
+    (FIND_FILTER, "seen", &[]),
 ];
 
 pub(super) struct Part<'j> {
@@ -66,7 +74,7 @@ impl<'j> Checker<'j> {
     /// `query.x` itself, as `.asks` and `fromQuery` take it.
     pub fn query_reference(&mut self, json: &'j Json, field: &str) -> Option<QueryId> {
         let value = self.value(json, field)?;
-        if let super::values::Value::Node(node) = value
+        if let Value::Node(node) = value
             && let Expr::Query(query, QueryField::Answer) = *self.expr_of(node)
         {
             return Some(query);
@@ -114,12 +122,12 @@ impl<'j> Checker<'j> {
         });
 
         let rays = self.optional(&query, "rays", Self::ticks).unwrap_or(16);
-        let eye_height = self.optional(&query, "eyeHeight", Self::not_negative).unwrap_or(1.6);
+        let eye_height = self.optional(&query, "eyeHeight", Self::not_negative).unwrap_or(DEFAULT_EYE_HEIGHT);
         let height = self.optional(&query, "height", Self::not_negative).unwrap_or(1.0);
         let (filters, scores) = (filters.unwrap_or_default(), scores.unwrap_or_default());
         let position =
             PositionQuery { from, facing, generator: generator?, filters, scores, reserve, rays, eye_height, height };
-        Some(self.query_with(name, &query, 120, QueryKind::Position(position)))
+        Some(self.query_with(name, &query, DEFAULT_MAX_AGE, QueryKind::Position(position)))
     }
 
     /// Reads the keys that every query has.
@@ -132,7 +140,7 @@ impl<'j> Checker<'j> {
             center,
             ask: ask.filter(|&ask| *self.expr_of(ask) != Expr::Bool(false)),
             max_age: self.optional(query, "maxAge", Self::ticks).unwrap_or(max_age),
-            retry: self.optional(query, "retry", Self::ticks).unwrap_or(30),
+            retry: self.optional(query, "retry", Self::ticks).unwrap_or(DEFAULT_RETRY),
             kind,
         }
     }
@@ -176,7 +184,7 @@ impl<'j> Checker<'j> {
             return self.reader.expected(json, field, &format!("a call of q ({})", list(known)));
         };
         let part = self.reader.object(json, field, &["q", "args"])?;
-        let args = self.reader.optional(&part, "args", crate::json::Reader::array);
+        let args = self.reader.optional(&part, "args", Reader::array);
         match PARTS.iter().filter(|part| part.1 == name).min_by_key(|part| part.0 != key) {
             Some(&(owner, _, params)) if owner == key => {
                 let part = Part { call: Call { json, op: "q", name, name_json, receiver: None, args }, params };
@@ -185,8 +193,8 @@ impl<'j> Checker<'j> {
             }
             other => {
                 let help = other.map(|&(owner, ..)| match owner {
-                    "a find's filter" => format!("`q.{name}` is a filter of `q.find`"),
-                    _ if key == "a find's filter" => {
+                    FIND_FILTER => format!("`q.{name}` is a filter of `q.find`"),
+                    _ if key == FIND_FILTER => {
                         format!("`q.{name}` is for position queries: test a candidate in `where`")
                     }
                     _ => format!("`q.{name}` belongs under `{owner}`"),

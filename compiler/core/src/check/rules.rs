@@ -23,7 +23,7 @@ pub(super) fn name_of(rule: &Json) -> Option<&str> {
 
 impl<'j> Checker<'j> {
     pub fn rules(&mut self, json: &'j Json, field: &str) -> Option<Vec<Rule>> {
-        if json.is_null() || json.as_object().is_some_and(|_| json.get("name").is_some()) {
+        if json.get("name").is_some() {
             let error = self.at(Code::WrongValue, json, "expected a list of rules");
             return self.fail(error.help("the callback returns `[rule(...), rule(...)]`"), field);
         }
@@ -127,9 +127,9 @@ impl<'j> Checker<'j> {
     pub fn otherwise(&mut self, root: &Object<'j>) -> Option<Body> {
         let idle = Body { deed: Deed::Action(Action::Idle), sets: Vec::new(), asks: Vec::new(), origin: None };
         let body = self.optional(root, "otherwise", |checker, json, field| {
-            let otherwise = checker.reader.members(json, field).and(Some(json))?;
+            checker.reader.members(json, field)?;
             checker.in_rule(Some("otherwise"), |checker| {
-                let otherwise = checker.reader.object(otherwise, "", &["do", "sets", "asks"])?;
+                let otherwise = checker.reader.object(json, "", &["do", "sets", "asks"])?;
                 checker.require_call(&otherwise, "do", "return an action, such as `act.idle()`");
                 let body = checker.body(&otherwise, Setting::MOVE, false)?;
                 checker.limit_writes(&body.deed, &body.sets, otherwise.get("sets").unwrap_or(json).range)?;

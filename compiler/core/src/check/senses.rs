@@ -47,7 +47,7 @@ pub(super) const DEFAULT_SENSES: Senses = Senses {
 };
 
 impl<'j> Checker<'j> {
-    pub(super) fn senses(&mut self, json: &'j Json, field: &str) -> Option<Senses> {
+    pub fn senses(&mut self, json: &'j Json, field: &str) -> Option<Senses> {
         let keys =
             ["sight", "hearing", "wallAhead", "awareness", "targets", "only", "maxRays", "seenMax", "memory", "events"];
         let senses = self.reader.object(json, field, &keys)?;

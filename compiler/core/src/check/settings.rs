@@ -69,7 +69,7 @@ impl<'j> Checker<'j> {
         self.name(json, field).map(str::to_owned)
     }
 
-    pub(super) fn up_to_eight(&mut self, json: &'j Json, field: &str) -> Option<u32> {
+    pub fn up_to_eight(&mut self, json: &'j Json, field: &str) -> Option<u32> {
         self.reader.whole(json, field, 1..=8).map(|count| count as u32)
     }
 
@@ -130,8 +130,8 @@ impl<'j> Checker<'j> {
 
     fn controller(&mut self, json: &'j Json, field: &str) -> Option<Controller> {
         let members = self.reader.members(json, field)?;
-        let keys: Vec<&str> = members.iter().map(|member| &*member.key).collect();
-        let controller = self.reader.object(json, field, &keys[..keys.len().min(64)])?;
+        // Which keys are right depends on `kind`, so they are judged below.
+        let controller = Object::new(json, field);
         let kinds = CONTROLLERS.map(|(kind, _)| kind);
         let kind = self
             .reader

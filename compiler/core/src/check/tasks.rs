@@ -4,8 +4,8 @@ use super::MAX_TASKS;
 use super::checker::{Checker, Context, origin};
 use super::expressions::Call;
 use super::names::Unique;
+use super::outcomes::Outcomes;
 use super::rules::name_of;
-use super::traits::Traits;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Object, Range};
 use crate::model::{ActionKind, Leaf, MAX_TASK_DEPTH, NodeId, Slot, Task, TaskId, TaskKind};
@@ -40,7 +40,7 @@ const FORMS: &[(&str, usize, &[&str])] = &[
 pub(super) struct Tasks<'j> {
     pub entries: &'j [Json],
     pub table: Vec<Task>,
-    pub traits: Vec<Traits>,
+    pub outcomes: Vec<Outcomes>,
     /// The entry being read, whose references must be to earlier ones.
     reading: Option<usize>,
     spent: usize,
@@ -137,7 +137,7 @@ impl<'j> Checker<'j> {
     }
 
     pub fn add_task(&mut self, kind: TaskKind, label: Option<&str>, at: Range) -> TaskId {
-        self.tasks.traits.push(self.traits(&kind, at));
+        self.tasks.outcomes.push(self.outcomes(&kind, at));
         self.tasks.table.push(Task { kind, label: label.map(str::to_owned), origin: origin(at) });
         self.tasks.table.len() - 1
     }

@@ -105,7 +105,7 @@ impl<'j> Checker<'j> {
         }
     }
 
-    /// An expression whose value is a member of enum `id`. A noise kind, which may be none, counts as the first then.
+    /// An expression whose value is a member of enum `id`. When nothing was heard, a noise kind gives the member "noise".
     pub fn enum_expr(&mut self, json: &'j Json, field: &str, id: EnumId) -> Option<NodeId> {
         let value = self.value(json, field)?;
         match value {

@@ -5,7 +5,9 @@ mod order;
 
 use super::checker::Checker;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Action, Behavior, Body, Deed, Expr, NodeId, QueryField, Scope, TaskKind, arguments, operands};
+use crate::model::{
+    Action, Behavior, Body, Deed, Expr, NodeId, QueryField, Scope, TaskKind, actions, arguments, bodies, operands,
+};
 
 impl Checker<'_> {
     pub fn warn(&mut self, behavior: &Behavior) {
@@ -45,21 +47,15 @@ impl Checker<'_> {
             }
         }
         let mut asking = vec![false; behavior.nodes.len()];
-        let bodies = || behavior.rules.iter().map(|rule| &rule.body).chain([&behavior.otherwise]);
-        let direct =
-            bodies().filter_map(|body| if let Deed::Action(action) = &body.deed { Some(action) } else { None });
-        let leaves = behavior
-            .tasks
-            .iter()
-            .filter_map(|task| if let TaskKind::Leaf(leaf) = &task.kind { Some(&leaf.action) } else { None });
-        for action in direct.chain(leaves) {
+        for action in actions(behavior) {
             if let Action::FromQuery { query, .. } = *action {
                 asked[query] = true;
             }
         }
-        bodies().flat_map(|body| &body.asks).for_each(|&query| asked[query] = true);
+        bodies(behavior).flat_map(|body| &body.asks).for_each(|&query| asked[query] = true);
         let acting = behavior.tasks.iter().filter(|task| matches!(task.kind, TaskKind::Leaf(_) | TaskKind::Set(_)));
-        for node in bodies().flat_map(expressions_of).chain(acting.flat_map(|task| expressions_in(&task.kind))) {
+        for node in bodies(behavior).flat_map(expressions_of).chain(acting.flat_map(|task| expressions_in(&task.kind)))
+        {
             asking[node] = true;
         }
         for (index, node) in behavior.nodes.iter().enumerate().rev() {

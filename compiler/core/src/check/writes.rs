@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::checker::{Checker, all};
+use super::names::Unresolved;
 use super::reads::type_of_kind;
 use super::values::Value;
 use crate::diagnostic::{Code, list};
@@ -19,8 +20,8 @@ impl<'j> Checker<'j> {
         let value = self.value(&member.value, field);
         let fact = match self.fact_names.resolve(&member.key) {
             Ok(fact) => fact,
-            Err(false) => return None,
-            Err(true) => {
+            Err(Unresolved::Reported) => return None,
+            Err(Unresolved::Unknown) => {
                 let mut error = self.unknown(&self.fact_names, &member.key, member.key_range);
                 if parent == "sets" {
                     error.message.insert_str(0, "npc: sets: ");
@@ -82,13 +83,12 @@ impl<'j> Checker<'j> {
             Deed::Task(_) => Vec::new(),
         };
         let facts: BTreeSet<FactId> = own.iter().copied().chain(sets.iter().map(|write| write.fact)).collect();
-        let is_point = |fact: FactId| matches!(self.facts[fact].kind, FactKind::Point(_));
-        let columns: usize = facts.iter().map(|&fact| if is_point(fact) { 3 } else { 1 }).sum();
+        let columns: usize = facts.iter().map(|&fact| self.facts[fact].kind.width()).sum();
         if columns <= self.max_writes {
             return Some(());
         }
         let described = facts.iter().map(|&fact| {
-            let point = if is_point(fact) { " (a point, 3)" } else { "" };
+            let point = if matches!(self.facts[fact].kind, FactKind::Point(_)) { " (a point, 3)" } else { "" };
             format!("{}{point}{}", self.facts[fact].name, if own.contains(&fact) { " by its action" } else { "" })
         });
         let described: Vec<String> = described.collect();

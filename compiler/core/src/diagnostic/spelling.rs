@@ -1,18 +1,18 @@
 //! Suggestions for names that were misspelt.
 
 /// Longer names are not typing mistakes, and comparing them costs the product of their lengths.
-const LONGEST_NAME: usize = 64;
-const MOST_CANDIDATES: usize = 2000;
-const MOST_LISTED: usize = 24;
+const MAX_NAME_BYTES: usize = 64;
+const MAX_CANDIDATES: usize = 2000;
+const MAX_LISTED: usize = 24;
 
 /// The known name that `name` was most likely meant to be, if any is close.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if name.len() > LONGEST_NAME {
+    if name.len() > MAX_NAME_BYTES {
         return None;
     }
     let wanted = fold(name);
     let length = wanted.chars().count();
-    let candidates = known.into_iter().take(MOST_CANDIDATES).filter(|known| known.len() <= LONGEST_NAME);
+    let candidates = known.into_iter().take(MAX_CANDIDATES).filter(|known| known.len() <= MAX_NAME_BYTES);
     let scored = candidates.filter(|&known| known != name).filter_map(|known| {
         let folded = fold(known);
         let distance = strsim::osa_distance(&wanted, &folded);
@@ -31,7 +31,7 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
 /// Names joined by commas, cut short when there are too many to read, or `none`.
 pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names = names.into_iter();
-    let mut shown: Vec<&str> = names.by_ref().take(MOST_LISTED).collect();
+    let mut shown: Vec<&str> = names.by_ref().take(MAX_LISTED).collect();
     shown.extend(names.next().map(|_| "..."));
     if shown.is_empty() { "none".into() } else { shown.join(", ") }
 }

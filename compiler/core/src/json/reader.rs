@@ -10,8 +10,8 @@ use super::{Json, Member, Range};
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean, list, nearest};
 
 /// The most errors kept for one file, and the most warnings. Nobody reads more, and they would fill the memory.
-const MOST_KEPT: usize = 10_000;
-const MOST_UNKNOWN_KEYS: usize = 64;
+const MAX_KEPT: usize = 10_000;
+const MAX_UNKNOWN_KEYS: usize = 64;
 
 pub struct Reader {
     file: Arc<str>,
@@ -23,7 +23,7 @@ pub struct Reader {
 
 /// For formats in which some objects stand for other things: given a value, what was expected and the value's place,
 /// the error to report if the value is such an object.
-pub type StandIn = fn(&Json, &str, &dyn Fn() -> Span) -> Option<Diagnostic>;
+pub(crate) type StandIn = fn(&Json, &str, &dyn Fn() -> Span) -> Option<Diagnostic>;
 
 /// An object whose keys have been checked.
 #[derive(Clone)]
@@ -39,26 +39,26 @@ impl Reader {
         Self::with_stand_ins(file, |_, _, _| None)
     }
 
-    pub fn with_stand_ins(file: impl Into<Arc<str>>, stand_in: StandIn) -> Self {
+    pub(crate) fn with_stand_ins(file: impl Into<Arc<str>>, stand_in: StandIn) -> Self {
         Self { file: file.into(), diagnostics: Vec::new(), stand_in, reported: [0; 2] }
     }
 
-    pub fn span_of(&self, range: Range) -> Span {
+    pub(crate) fn span_of(&self, range: Range) -> Span {
         range.in_file(self.file.clone())
     }
 
     pub fn span(&self, json: &Json) -> Span {
-        json.range.in_file(self.file.clone())
+        self.span_of(json.range)
     }
 
     pub fn key_span(&self, member: &Member) -> Span {
-        member.key_range.in_file(self.file.clone())
+        self.span_of(member.key_range)
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
         let reported = &mut self.reported[diagnostic.severity() as usize];
         *reported += 1;
-        if *reported <= MOST_KEPT {
+        if *reported <= MAX_KEPT {
             self.diagnostics.push(diagnostic);
         }
     }
@@ -87,7 +87,7 @@ impl Reader {
     }
 
     /// As [`Reader::object`], with further keys that are allowed but never suggested.
-    pub fn object_ignoring<'j>(
+    pub(crate) fn object_ignoring<'j>(
         &mut self,
         json: &'j Json,
         field: &str,
@@ -95,9 +95,8 @@ impl Reader {
         unlisted: &[&str],
     ) -> Option<Object<'j>> {
         let is_known = |key: &str| known.contains(&key) || unlisted.contains(&key);
-        let mut object = Object { json, field: field.to_owned(), misspelt: Vec::new() };
-        for member in self.members(json, field)?.iter().filter(|member| !is_known(&member.key)).take(MOST_UNKNOWN_KEYS)
-        {
+        let mut object = Object::new(json, field);
+        for member in self.members(json, field)?.iter().filter(|member| !is_known(&member.key)).take(MAX_UNKNOWN_KEYS) {
             let known = known.iter().copied();
             let message = format!("unknown key {} (known: {})", member.key, list(known.clone()));
             object.misspelt.extend(nearest(&member.key, known.clone()).map(|meant| (meant.to_owned(), &member.value)));
@@ -217,6 +216,11 @@ impl Reader {
 }
 
 impl<'j> Object<'j> {
+    /// For a caller that checks the keys itself.
+    pub(crate) fn new(json: &'j Json, field: &str) -> Self {
+        Self { json, field: field.to_owned(), misspelt: Vec::new() }
+    }
+
     /// The value of `key`, unless it is absent or null.
     pub fn get(&self, key: &str) -> Option<&'j Json> {
         self.json.get(key).filter(|value| !value.is_null())

@@ -87,7 +87,7 @@ impl Builder<'_> {
         self.error(Code::Syntax, range, format!("invalid JSON: {cause}")).maybe_help(help.map(str::to_owned))
     }
 
-    /// The scanner would drop it without a word, and `"behaviors\guard"` would name another file.
+    /// The scanner would silently drop a backslash that starts no escape, and `"behaviors\guard"` would name another file.
     fn refuse_stray_backslash(&self) -> Parsed<()> {
         let mut characters = self.text[self.range.start as usize..self.range.end as usize].chars();
         while characters.any(|character| character == '\\') {

@@ -1,6 +1,6 @@
 //! What each part of the model is made of, for the passes that walk it.
 
-use super::{Action, Anim, Behavior, Deed, Expr, NodeId, Recipient, TaskId, TaskKind};
+use super::{Action, Anim, Behavior, Body, Deed, Expr, NodeId, Recipient, TaskId, TaskKind};
 
 /// The nodes that an expression reads.
 pub fn operands(expr: &Expr) -> impl DoubleEndedIterator<Item = NodeId> {
@@ -67,15 +67,25 @@ pub fn children(kind: &TaskKind) -> Vec<TaskId> {
     }
 }
 
-/// The speed at which each of a type's actions moves it.
-pub fn speeds(behavior: &Behavior) -> impl Iterator<Item = NodeId> {
-    let bodies = behavior.rules.iter().map(|rule| &rule.body).chain([&behavior.otherwise]);
-    let direct = bodies.filter_map(|body| if let Deed::Action(action) = &body.deed { Some(action) } else { None });
+/// What each rule does, and then `otherwise`.
+pub(crate) fn bodies(behavior: &Behavior) -> impl Iterator<Item = &Body> {
+    behavior.rules.iter().map(|rule| &rule.body).chain([&behavior.otherwise])
+}
+
+/// All of a type's actions: those given straight to rules, and then the leaves of tasks.
+pub(crate) fn actions(behavior: &Behavior) -> impl Iterator<Item = &Action> {
+    let direct =
+        bodies(behavior).filter_map(|body| if let Deed::Action(action) = &body.deed { Some(action) } else { None });
     let leaves = behavior
         .tasks
         .iter()
         .filter_map(|task| if let TaskKind::Leaf(leaf) = &task.kind { Some(&leaf.action) } else { None });
-    direct.chain(leaves).filter_map(|action| match *action {
+    direct.chain(leaves)
+}
+
+/// The speed at which each of a type's actions moves it.
+pub fn speeds(behavior: &Behavior) -> impl Iterator<Item = NodeId> {
+    actions(behavior).filter_map(|action| match *action {
         Action::MoveTo { speed, .. }
         | Action::FleeFrom { speed, .. }
         | Action::Patrol { speed, .. }

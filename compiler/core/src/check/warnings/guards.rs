@@ -15,7 +15,9 @@ struct Sense {
     flag: Input,
     /// Other reads from which a rule can tell.
     signs: &'static [Input],
-    names: [&'static str; 3],
+    /// For messages: `sensed.{position_name}` means something only while `sensed.{flag_name}` holds.
+    position_name: &'static str,
+    flag_name: &'static str,
 }
 
 static SIGHT: Sense = Sense {
@@ -29,14 +31,16 @@ static SIGHT: Sense = Sense {
         Input::NearestDist,
         Input::LastSeenAgo,
     ],
-    names: ["sensed.targetPos", "sensed.seen", "seen"],
+    position_name: "targetPos",
+    flag_name: "seen",
 };
 
 static HEARING: Sense = Sense {
     position: Input::NoisePos,
     flag: Input::Heard,
     signs: &[Input::HeardCount, Input::HeardKind, Input::NoiseDist, Input::LastNoiseAgo],
-    names: ["sensed.noisePos", "sensed.heard", "heard"],
+    position_name: "noisePos",
+    flag_name: "heard",
 };
 
 /// What an expression or a task has to do with one sense.
@@ -109,9 +113,9 @@ impl Checker<'_> {
                 (read, if is_set { "sets" } else { "do" })
             });
             if let Some((read, field)) = when.near_test.map(|read| (read, "when")).or(in_deed).filter(|_| !is_guarded) {
-                let [_, flag, _] = sense.names;
+                let flag = sense.flag_name;
                 let help = format!(
-                    "test `{flag}` first; to go on after the moment, keep the point in a fact or use `senses.memory`"
+                    "test `sensed.{flag}` first; to go on after the moment, keep the point in a fact or use `senses.memory`"
                 );
                 self.warn_in_rule(name, self.unguarded(read, sense).help(help), field);
             }
@@ -119,9 +123,9 @@ impl Checker<'_> {
         }
         for write in &behavior.update {
             if let Some(read) = nodes[write.value].bare_read.filter(|_| !nodes[write.value].tests) {
-                let (name, [position, flag, _]) = (&behavior.facts[write.fact].name, sense.names);
+                let (name, position, flag) = (&behavior.facts[write.fact].name, sense.position_name, sense.flag_name);
                 let help = format!(
-                    "to keep the last value, write `select({flag}, ..., fact.{name})` around what reads `{position}`"
+                    "to keep the last value, write `select(sensed.{flag}, ..., fact.{name})` around what reads `sensed.{position}`"
                 );
                 self.report(self.unguarded(read, sense).help(help), &format!("update.{name}"));
             }
@@ -129,13 +133,13 @@ impl Checker<'_> {
     }
 
     fn unguarded(&self, read: NodeId, sense: &Sense) -> Diagnostic {
-        let [position, flag, sensed] = sense.names;
+        let (position, flag) = (sense.position_name, sense.flag_name);
         self.at_range(
             Code::UnguardedRead,
             self.nodes.notes[read].at,
-            format!("{position} is read where {flag} may be false"),
+            format!("sensed.{position} is read where sensed.{flag} may be false"),
         )
-        .label(format!("with nothing {sensed}, this is the NPC's own position"))
+        .label(format!("with nothing {flag}, this is the NPC's own position"))
     }
 }
 

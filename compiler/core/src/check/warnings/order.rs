@@ -13,8 +13,8 @@ use crate::model::{
     Unary,
 };
 
-const MOST_PARTS: usize = 32;
-const MOST_CANDIDATES: usize = 16;
+const MAX_PARTS: usize = 32;
+const MAX_CANDIDATES: usize = 16;
 
 impl Checker<'_> {
     pub(super) fn warn_of_order(&mut self, behavior: &Behavior) {
@@ -185,7 +185,7 @@ impl Earlier {
     /// The rules that match whenever `clauses` all hold.
     fn covering(&self, clauses: &[Clause]) -> Option<Vec<usize>> {
         let filed = clauses.iter().filter_map(|clause| self.by_subject.get(&clause.subject()));
-        let mut candidates = filed.flat_map(|candidates| candidates.iter().take(MOST_CANDIDATES));
+        let mut candidates = filed.flat_map(|candidates| candidates.iter().take(MAX_CANDIDATES));
         let is_implied = |needed: &Clause| clauses.iter().any(|clause| clause.implies(*needed));
         self.catch_all
             .clone()
@@ -200,7 +200,7 @@ struct Conditions<'a> {
 
 /// An expression with its operands replaced by their identities.
 #[derive(PartialEq, Eq, Hash)]
-enum Shape<'a> {
+enum Structure<'a> {
     Simple(std::mem::Discriminant<Expr>, usize, Identity),
     Input(&'a Input),
     Read(Read),
@@ -216,8 +216,8 @@ impl<'a> Conditions<'a> {
     fn new(nodes: &'a [Node]) -> Self {
         let (mut identities, mut known) = (Vec::<Identity>::with_capacity(nodes.len()), HashMap::new());
         for (index, node) in nodes.iter().enumerate() {
-            let simple = |payload, operand| Shape::Simple(std::mem::discriminant(&node.expr), payload, operand);
-            let shape = match node.expr {
+            let simple = |payload, operand| Structure::Simple(std::mem::discriminant(&node.expr), payload, operand);
+            let structure = match node.expr {
                 Expr::Unary(Unary::Not, operand) => {
                     identities.push(identities[operand] ^ 1);
                     continue;
@@ -226,20 +226,20 @@ impl<'a> Conditions<'a> {
                 Expr::Bool(flag) => simple(flag.into(), 0),
                 Expr::Member(index) | Expr::Random(index) => simple(index as usize, 0),
                 Expr::NoEntity | Expr::Candidate => simple(0, 0),
-                Expr::Of(entity, field) => Shape::Of(identities[entity], field),
+                Expr::Of(entity, field) => Structure::Of(identities[entity], field),
                 Expr::Fact(index) | Expr::Prop(index) | Expr::RouteLen(index) => simple(index, 0),
                 Expr::RouteAt(prop, at) => simple(prop, identities[at]),
-                Expr::Input(ref input) => Shape::Input(input),
-                Expr::Read(read) => Shape::Read(read),
-                Expr::SeenAt(at, part) => Shape::Seen(identities[at], part),
-                Expr::Query(query, part) => Shape::Query(query, part),
-                Expr::Unary(op, a) => Shape::Unary(op, identities[a]),
-                Expr::Binary(Binary::Ne, a, b) => Shape::Binary(Binary::Eq, identities[a], identities[b]),
-                Expr::Binary(op, a, b) => Shape::Binary(op, identities[a], identities[b]),
-                Expr::Ternary(op, a, b, c) => Shape::Ternary(op, [a, b, c].map(|operand| identities[operand])),
+                Expr::Input(ref input) => Structure::Input(input),
+                Expr::Read(read) => Structure::Read(read),
+                Expr::SeenAt(at, part) => Structure::Seen(identities[at], part),
+                Expr::Query(query, part) => Structure::Query(query, part),
+                Expr::Unary(op, a) => Structure::Unary(op, identities[a]),
+                Expr::Binary(Binary::Ne, a, b) => Structure::Binary(Binary::Eq, identities[a], identities[b]),
+                Expr::Binary(op, a, b) => Structure::Binary(op, identities[a], identities[b]),
+                Expr::Ternary(op, a, b, c) => Structure::Ternary(op, [a, b, c].map(|operand| identities[operand])),
             };
             identities.push(
-                *known.entry(shape).or_insert(index * 2)
+                *known.entry(structure).or_insert(index * 2)
                     ^ usize::from(matches!(node.expr, Expr::Binary(Binary::Ne, ..))),
             );
         }
@@ -282,7 +282,7 @@ impl<'a> Conditions<'a> {
     /// The parts that `op` joins into `node`, and whether those are all of them.
     fn split(&self, node: NodeId, op: Binary) -> (Vec<NodeId>, bool) {
         let (mut parts, mut pending) = (Vec::new(), vec![node]);
-        while parts.len() + pending.len() <= MOST_PARTS {
+        while parts.len() + pending.len() <= MAX_PARTS {
             let Some(node) = pending.pop() else { return (parts, true) };
             match self.nodes[node].expr {
                 Expr::Binary(joined, a, b) if joined == op => pending.extend([b, a]),
