@@ -19,8 +19,9 @@ pub struct Query {
     pub center: Option<NodeId>,
     /// A boolean: the query is also asked while this holds.
     pub ask: Option<NodeId>,
-    /// [`u32::MAX`] for never.
+    /// The ticks until an answer is asked for again; [`u32::MAX`] for never.
     pub max_age: u32,
+    /// The ticks until a failure is asked again.
     pub retry: u32,
     pub kind: QueryKind,
 }
@@ -54,8 +55,9 @@ pub struct Find {
     /// The nearest wins without one.
     pub score: Option<NodeId>,
     pub filters: Vec<FindFilter>,
-    /// At least 1.
+    /// The most candidates that the filters are tried on, at least 1.
     pub tries: u32,
+    /// How near to a candidate a route must end, in metres.
     pub reach: f32,
     pub claim: Option<Claim>,
 }
@@ -79,6 +81,7 @@ pub struct Claim {
     pub name: ClaimId,
     /// A number; 1 without one.
     pub capacity: Option<NodeId>,
+    /// The asker must have no place held on it either, and is taken with its answer, which makes pairs.
     pub both: bool,
 }
 
@@ -92,7 +95,9 @@ pub struct PositionQuery {
     pub filters: Vec<Filter>,
     pub scores: Vec<Score>,
     pub reserve: Option<Reserve>,
+    /// The most rays for one answer.
     pub rays: u32,
+    /// A ray runs from `eye_height` metres above its anchor to `height` metres above the candidate.
     pub eye_height: f32,
     pub height: f32,
 }

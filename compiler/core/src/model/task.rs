@@ -131,8 +131,11 @@ pub struct Choice {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Commitment {
+    /// Added to the running choice's score.
     pub momentum: f32,
+    /// The fewest ticks for which a choice is kept.
     pub commit: u32,
+    /// The ticks for which a choice that failed is set aside.
     pub retry: u32,
 }
 
@@ -146,8 +149,9 @@ pub struct Plan {
     pub commitment: Commitment,
 }
 
-/// Indexes into [`Plan::state`], each at most once, with the values they must or will have. After those come the
-/// actions that have a `retry`, in order: each needs its own, which is true unless it is being left out.
+/// State names, each at most once, with the values they must or will have. A name is an index into [`Plan::state`].
+/// Past its end, each action that has a `retry` gets one more name, in order. The action needs that name to be true,
+/// and it is false while the action is being left out.
 pub type Conditions = Vec<(usize, bool)>;
 
 #[derive(Clone, Debug)]
