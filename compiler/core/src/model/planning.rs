@@ -82,7 +82,9 @@ impl<'a> Solver<'a> {
             gives: gives[index],
             cost: self.actions[index].cost.into(),
         };
-        let steps: Vec<Step> = (0..self.actions.len()).filter(|&index| is_useful[index]).map(step).collect();
+        let mut steps: Vec<Step> = (0..self.actions.len()).filter(|&index| is_useful[index]).map(step).collect();
+        // Trying cheap steps first saves queueing a situation again for each cheaper one.
+        steps.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         let next = first_actions(Pattern::new(wants, &names), &steps, 1 << names.len());
         if next.iter().all(Option::is_none) {
             return Err(Unsolvable::Unreachable);
