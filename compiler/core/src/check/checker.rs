@@ -244,7 +244,7 @@ impl<'j> Checker<'j> {
     /// The error for the first item past a limit, which is written at `extra`.
     pub fn too_many(&self, extra: Range, most: usize, what: &str, count: usize) -> Diagnostic {
         let message = format!("there can be at most {most} {what}, and there are {count}");
-        self.at_range(Code::TooLarge, extra, message).label("this is one too many")
+        self.at_range(Code::TooLarge, extra, message)
     }
 
     pub fn name(&mut self, json: &'j Json, field: &str) -> Option<&'j str> {
