@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use npcc_core::diagnostic::Diagnostic;
 use npcc_core::json::{self, Reader};
-use npcc_nav::Level;
+use npcc_nav::{Level, Terrain};
 use npcc_runtime::Loader;
 
 use crate::declared::Declared;
@@ -14,12 +14,12 @@ use crate::error::{Error, Report, Result};
 use crate::modules::{self, Compiler, Modules};
 use crate::reading::{MAX_WHOLE, read_each, tick};
 use crate::scene_file::SceneFile;
-
 use crate::timeline::{self, Command, Entry};
-use crate::{files, kinds, level, precision};
+use crate::{kinds, level, precision};
 
 const KEYS: [&str; 8] = ["seed", "ticks", "level", "types", "entities", "timeline", "expect", "$schema"];
 const DEFAULT_TICKS: u64 = 600;
+
 /// A level, entities and a timeline, with the behaviours that they name compiled.
 pub struct Scene {
     #[doc(hidden)]
@@ -116,9 +116,9 @@ impl Scene {
         self.file.json.get("level")?.get("file")?.as_str()
     }
 
-    /// Whether its level stands on flat ground at a height of 0.
+    /// Whether its level stands on flat ground at a height of 0, as any but a mesh does unless it says otherwise.
     pub(crate) fn has_flat_ground(&self) -> bool {
-        let ground = self.file.json.get("level").and_then(|level| level.get("ground")?.as_bool());
-        ground.unwrap_or(!self.level_file().is_some_and(|file| files::has_suffix(file.as_ref(), ".obj")))
+        let is_mesh = self.level().is_some_and(|level| matches!(level.spec().terrain, Some(Terrain::Mesh(_))));
+        self.file.json.get("level").and_then(|level| level.get("ground")?.as_bool()).unwrap_or(!is_mesh)
     }
 }

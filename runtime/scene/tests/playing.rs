@@ -1,12 +1,28 @@
 //! The crate as a game uses it, with no compiler at hand.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use npcc_runtime::Loader;
 use npcc_scene::{Error, Playback, Scene, level_from_json};
+use serde_json::{Value, json};
 
 fn released_scene() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/release-0.1/scene.json")
+}
+
+/// A scene beside a copy of the released `worker` behaviour, and any other files.
+fn scene_with(scene: Value, files: &[(&str, &[u8])]) -> Arc<Scene> {
+    let folder = tempfile::tempdir().unwrap();
+    let worker = "worker.npc.json";
+    std::fs::copy(released_scene().with_file_name(worker), folder.path().join(worker)).unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    std::fs::write(folder.path().join("scene.json"), scene.to_string()).unwrap();
+    Scene::open(folder.path().join("scene.json"), &Loader::default()).unwrap()
+}
+
+fn worker(id: &str) -> Value {
+    json!({ "id": id, "components": [{ "type": "script", "module": "worker" }] })
 }
 
 #[test]
@@ -21,6 +37,28 @@ fn a_scene_plays_and_goes_on_from_a_snapshot() {
     resumed.run_to(80).unwrap();
     assert_eq!(whole.world.hash(), resumed.world.hash());
     assert_ne!(resumed.world.pose(resumed.entity("blue").unwrap()).unwrap(), start);
+}
+
+#[test]
+fn a_troop_is_scattered_over_all_of_a_gltf_slope() {
+    let corners: [[f32; 3]; 6] =
+        [[0.0, 0.0, 0.0], [0.0, 0.0, 40.0], [40.0, 8.0, 0.0], [40.0, 8.0, 0.0], [0.0, 0.0, 40.0], [40.0, 8.0, 40.0]];
+    let buffer: Vec<u8> = corners.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect();
+    let gltf = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3", "min": [0, 0, 0], "max": [40, 8, 40] }],
+        "bufferViews": [{ "buffer": 0, "byteLength": buffer.len() }],
+        "buffers": [{ "byteLength": buffer.len(), "uri": "hill.bin" }],
+    });
+    let mut troop = worker("mob");
+    (troop["count"], troop["scatter"]) = (json!(50), json!([0, 0, 40, 40]));
+    let scene = json!({ "level": { "file": "hill.gltf" }, "entities": [troop] });
+    let scene = scene_with(scene, &[("hill.gltf", gltf.to_string().as_bytes()), ("hill.bin", &buffer)]);
+    let playback = Playback::start(&scene, 1).unwrap();
+    assert!(playback.world.npcs().any(|npc| npc.pose().pos[1] > 6.0));
 }
 
 #[test]
