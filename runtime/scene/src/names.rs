@@ -21,9 +21,10 @@ pub struct EntityNames {
     /// By rising number, shared between the copies that rewinding keeps.
     #[serde(skip)]
     handles: Arc<Vec<Entity>>,
+    /// The numbers of those among `handles` that have gone.
     #[serde(skip)]
     removed: BTreeSet<u32>,
-    /// The level's, in order.
+    /// The level's doors, by rising number.
     #[serde(skip)]
     doors: Arc<[(Entity, Arc<str>)]>,
 }
@@ -79,8 +80,9 @@ impl EntityNames {
         Arc::make_mut(&mut self.handles).extend(entities);
     }
 
+    /// Takes note that an entity has gone. It need not be one that has a name.
     pub fn remove(&mut self, entity: Entity) {
-        self.removed.insert(entity.id());
+        self.removed.extend(self.numbered(entity.id()).map(Entity::id));
     }
 
     /// Names the doors of the world's level.

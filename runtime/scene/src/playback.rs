@@ -38,8 +38,8 @@ pub struct Playback {
     /// How many of the timeline's entries were ignored, in whole or in part.
     #[doc(hidden)]
     pub ignored: u64,
-    /// The entry that each message of the coming tick came from.
-    sent: Vec<(&'static str, Range)>,
+    /// The event and the entry of each message that the timeline has sent for the coming tick, by its place in the inbox.
+    sent: BTreeMap<usize, (&'static str, Range)>,
 }
 
 /// All that a scene keeps outside its world. A snapshot carries it as its host data.
@@ -88,7 +88,7 @@ impl Playback {
             state: SceneState { fixtures: [boxes, links, lights], areas, ..SceneState::default() },
             warnings: Vec::new(),
             ignored: 0,
-            sent: Vec::new(),
+            sent: BTreeMap::new(),
         };
         playback.world.set_threads(threads);
         if let Some(level) = scene.level() {
@@ -119,7 +119,7 @@ impl Playback {
 
     /// The entity with this id in the scene, if it is present.
     pub fn entity(&self, id: &str) -> Option<Entity> {
-        self.names().one(id)
+        self.names().one(id).filter(|&entity| self.world.contains(entity))
     }
 
     /// Starts recording the world as [`World::record_to_file`] does, with the scene's ids as its entities' names.
@@ -178,7 +178,7 @@ impl Playback {
         self.world.tick();
         for index in 0..self.world.ignored().len() {
             let ignored = &self.world.ignored()[index];
-            let (event, range) = self.sent.get(ignored.index).copied().unwrap_or(("a message", Range::default()));
+            let (event, range) = self.sent.get(&ignored.index).copied().unwrap_or(("a message", Range::default()));
             self.warn(range, format!("{event} was ignored on tick {tick}: {}", ignored.reason));
         }
     }
@@ -269,6 +269,7 @@ impl Playback {
     }
 
     fn spawn(&mut self, spawn: &Spawn) -> Result<Vec<Entity>> {
+        self.forget_removed(&spawn.id);
         let scene = &self.scene;
         let error = |code, message| {
             scene.file.error(Diagnostic::new(code, spawn.range.in_file(scene.file.name.clone()), message))
@@ -310,7 +311,7 @@ impl Playback {
             let field = field.map_err(&refused)?;
             let value = match value {
                 Given::Value(value) => value.clone(),
-                Given::Entity(id) => Value::Entity(self.names().one(id).or_else(|| {
+                Given::Entity(id) => Value::Entity(self.entity(id).or_else(|| {
                     self.warn(
                         *range,
                         format!("{id} is not there on tick {}, so {name} is none", self.world.next_tick()),
@@ -354,7 +355,7 @@ impl Playback {
             self.warnings.push(Diagnostic { code: Code::IgnoredData, field: None, ..problem });
         }
         if let Some(message) = message {
-            self.sent.push((event, entry.range));
+            self.sent.insert(self.world.inbox().len(), (event, entry.range));
             self.world.send(message);
         }
     }
@@ -416,11 +417,19 @@ impl Playback {
     }
 
     fn present(&mut self, entry: &Entry, who: &str) -> Vec<Entity> {
+        self.forget_removed(who);
         let entities = self.names().all(who);
         if entities.is_empty() {
             self.warn(entry.range, format!("this was ignored on tick {}: {who} is not there", entry.tick));
         }
         entities
+    }
+
+    /// Catches up on any of those named `id` that the host has removed from the world itself.
+    fn forget_removed(&mut self, id: &str) {
+        for entity in self.names().all(id).into_iter().filter(|&entity| !self.world.contains(entity)) {
+            Arc::make_mut(&mut self.state.names).remove(entity);
+        }
     }
 
     fn warn(&mut self, range: Range, message: String) {

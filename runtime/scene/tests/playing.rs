@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use npcc_runtime::Loader;
+use npcc_runtime::{Loader, Message};
 use npcc_scene::{Error, Playback, Scene, level_from_json};
 use serde_json::{Value, json};
 
@@ -37,6 +37,29 @@ fn a_scene_plays_and_goes_on_from_a_snapshot() {
     resumed.run_to(80).unwrap();
     assert_eq!(whole.world.hash(), resumed.world.hash());
     assert_ne!(resumed.world.pose(resumed.entity("blue").unwrap()).unwrap(), start);
+}
+
+#[test]
+fn the_timeline_goes_on_after_the_host_has_removed_an_entity() {
+    let timeline = json!([{ "tick": 0, "move": "ann", "to": [1, 0, 1] }, { "tick": 1, "spawn": worker("bob") }]);
+    let scene = scene_with(json!({ "entities": [worker("ann"), worker("bob")], "timeline": timeline }), &[]);
+    let mut playback = Playback::start(&scene, 1).unwrap();
+    for id in ["ann", "bob"] {
+        playback.world.remove(playback.entity(id).unwrap()).unwrap();
+        assert_eq!(playback.entity(id), None);
+    }
+    playback.run_to(2).unwrap();
+    assert!(playback.warnings().to_string().ends_with("ann is not there"), "{}", playback.warnings());
+    assert!(playback.entity("bob").is_some());
+}
+
+#[test]
+fn a_message_that_the_host_sent_is_not_blamed_on_the_timeline() {
+    let timeline = json!([{ "tick": 0, "emit": "npc.clock", "data": { "hour": 9 } }]);
+    let mut playback = Playback::start(&scene_with(json!({ "timeline": timeline }), &[]), 1).unwrap();
+    playback.world.send(Message::Relation { a: "nobody".into(), b: "else".into(), value: 1.0 });
+    playback.step().unwrap();
+    assert!(playback.warnings().to_string().contains("a message was ignored"), "{}", playback.warnings());
 }
 
 #[test]
