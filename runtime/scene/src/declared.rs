@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::{Json, Reader};
-use serde::{Deserialize, Serialize};
 
 use crate::modules::{Modules, module_of};
 use crate::names::split_member;
-use crate::reading::{entity_trees, unknown_name};
+use crate::reading::{all_entities, in_level, in_timeline, items, unknown_name};
+use crate::values::{EntityReader, Given};
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub enum FixtureKind {
     Box,
     Link,
@@ -25,22 +25,29 @@ impl FixtureKind {
         ["box", "link", "light", "area"][self as usize]
     }
 
+    /// Every fixture of this kind, well formed or not: the level's, then those that the timeline adds.
+    pub fn written(self, scene: &Json) -> impl Iterator<Item = &Json> {
+        self.in_level(scene).chain(in_timeline(scene, ["addBox", "addLink", "addLight", "addArea"][self as usize]))
+    }
+
     /// The ids that a scene's level gives to its fixtures of this kind, each with its number from 1.
     pub fn ids_in_level(self, scene: &Json) -> impl Iterator<Item = (&str, u32)> {
-        let numbered = in_level(scene, ["boxes", "links", "lights", "areas"][self as usize]).iter().zip(1..);
-        numbered.filter_map(|(json, number)| Some((json.get("id")?.as_str()?, number)))
+        self.in_level(scene).zip(1..).filter_map(|(json, number)| Some((id_of(json)?, number)))
+    }
+
+    fn in_level(self, scene: &Json) -> impl Iterator<Item = &Json> {
+        in_level(scene, ["boxes", "links", "lights", "areas"][self as usize])
     }
 }
 
-/// One of the lists of a scene's level, as it was written.
-pub(crate) fn in_level<'j>(scene: &'j Json, key: &str) -> &'j [Json] {
-    scene.get("level").and_then(|level| level.get(key)?.as_array()).unwrap_or_default()
+pub fn id_of(json: &Json) -> Option<&str> {
+    json.get("id")?.as_str()
 }
 
 /// The names that a scene declares anywhere. Whether one is present on some tick is found out by playing.
-#[derive(Clone)]
 pub struct Declared {
     entities: BTreeMap<Box<str>, Declaration>,
+    /// By [`FixtureKind`].
     fixtures: [Vec<String>; 4],
     doors: BTreeSet<Box<str>>,
     pub has_level: bool,
@@ -58,16 +65,11 @@ pub struct Declaration {
 impl Declared {
     pub(crate) fn of(scene: &Json, modules: &Modules) -> Self {
         let mut entities = BTreeMap::new();
-        for (id, declaration) in entity_trees(scene).filter_map(|json| Declaration::of(json, modules)) {
+        for (id, declaration) in all_entities(scene).filter_map(|json| Declaration::of(json, modules)) {
             entities.entry(id.into()).or_insert(declaration);
         }
-        let entries = scene.get("timeline").and_then(Json::as_array).unwrap_or_default();
-        let fixtures = FixtureKind::ALL.map(|kind| {
-            let key = ["addBox", "addLink", "addLight", "addArea"][kind as usize];
-            let added = entries.iter().filter_map(|entry| entry.get(key)?.get("id")?.as_str());
-            kind.ids_in_level(scene).map(|(id, _)| id).chain(added).map(str::to_owned).collect()
-        });
-        let doors = in_level(scene, "doors").iter().filter_map(|door| Some(door.get("id")?.as_str()?.into())).collect();
+        let fixtures = FixtureKind::ALL.map(|kind| kind.written(scene).filter_map(id_of).map(str::to_owned).collect());
+        let doors = in_level(scene, "doors").filter_map(id_of).map(Box::from).collect();
         Self { entities, fixtures, doors, has_level: scene.get("level").is_some_and(|level| !level.is_null()) }
     }
 
@@ -76,16 +78,12 @@ impl Declared {
         self.entities.insert(id.into(), declaration);
     }
 
-    pub fn find(&self, id: &str) -> Option<Declaration> {
+    fn find(&self, id: &str) -> Option<Declaration> {
         self.entities.get(id).copied().or_else(|| {
             let (troop, index) = split_member(id)?;
             let troop = self.entities.get(troop)?;
             (index < troop.count?).then_some(Declaration { count: None, ..*troop })
         })
-    }
-
-    pub fn ids(&self) -> impl Iterator<Item = &str> + Clone {
-        self.entities.keys().map(|id| &**id)
     }
 
     /// Reads the id of an entity or of a troop.
@@ -95,16 +93,9 @@ impl Declared {
             return Some((id, found));
         }
         if self.is_door(id) {
-            let error = Diagnostic::new(
-                Code::WrongValue,
-                reader.span(json),
-                format!("{id} is a door, which can only be opened and shut"),
-            );
-            reader.report(
-                error
-                    .field(field)
-                    .help(format!("the timeline does that with `{{ \"door\": \"{id}\", \"open\": true }}`")),
-            );
+            let message = format!("{id} is a door, which can only be opened and shut");
+            let help = format!("the timeline does that with `{{ \"door\": \"{id}\", \"open\": true }}`");
+            reader.report(Diagnostic::new(Code::WrongValue, reader.span(json), message).field(field).help(help));
             return None;
         }
         match split_member(id).and_then(|(troop, _)| Some((troop, self.entities.get(troop)?.count?))) {
@@ -113,7 +104,9 @@ impl Declared {
                 reader.error(Code::UnknownName, json, field, message);
                 None
             }
-            None => unknown_name(reader, reader.span(json), field, ("entity", id), self.ids()),
+            None => {
+                unknown_name(reader, reader.span(json), field, ("entity", id), self.entities.keys().map(|id| &**id))
+            }
         }
     }
 
@@ -151,14 +144,22 @@ impl Declared {
     }
 }
 
+impl EntityReader for Declared {
+    type Found = Given;
+
+    fn read_entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Given> {
+        Some(Given::Entity(self.one_entity(reader, json, field)?.into()))
+    }
+}
+
 impl Declaration {
     pub fn of<'j>(entity: &'j Json, modules: &Modules) -> Option<(&'j str, Self)> {
-        let components = entity.get("components").and_then(Json::as_array).unwrap_or_default();
         let declaration = Self {
             count: entity.get("count").and_then(Json::as_whole).map(|count| count as u32),
-            is_player: components.iter().any(|json| json.get("type").and_then(Json::as_str) == Some("player")),
+            is_player: items(entity, "components")
+                .any(|json| json.get("type").and_then(Json::as_str) == Some("player")),
             npc_type: module_of(entity).and_then(|module| modules.index(module.as_str()?)),
         };
-        Some((entity.get("id")?.as_str()?, declaration))
+        Some((id_of(entity)?, declaration))
     }
 }

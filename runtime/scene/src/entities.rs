@@ -1,15 +1,15 @@
-//! A scene's entities, and the facts and props that it gives them.
+//! The entities that a scene starts with or spawns.
 
 use std::sync::Arc;
 
 use npcc_core::diagnostic::Code;
-use npcc_core::json::{Json, Object, Range, Reader};
-use npcc_core::model::{self, FactKind, Point, PropKind};
-use npcc_runtime::Value;
+use npcc_core::json::{Json, Range, Reader};
+use npcc_core::model::Point;
 
 use crate::declared::Declared;
 use crate::modules::Modules;
-use crate::reading::{MAX_PRESENT, coordinates, position, unknown_name};
+use crate::reading::{MAX_PRESENT, coordinates, position};
+use crate::values::{Setting, settings};
 
 const COMPONENTS: [&str; 3] = ["script", "player", "animator"];
 
@@ -17,10 +17,12 @@ const COMPONENTS: [&str; 3] = ["script", "player", "animator"];
 #[derive(Clone)]
 pub struct Spawn {
     pub id: Arc<str>,
+    /// Where its id is written.
     pub range: Range,
     pub pos: Point,
     pub yaw: Yaw,
     pub count: Option<u32>,
+    /// The least x and z, and the greatest, of the area that its members start in.
     pub scatter: Option<[f32; 4]>,
     /// An index into the scene's types. A player has one only if it has facts.
     pub npc_type: Option<usize>,
@@ -33,39 +35,6 @@ pub struct Spawn {
 pub enum Yaw {
     Fixed(f32),
     Random,
-}
-
-/// A value for a fact or a prop.
-#[derive(Clone)]
-pub struct Setting {
-    pub name: Box<str>,
-    pub is_prop: bool,
-    pub value: Given,
-    pub range: Range,
-}
-
-#[derive(Clone)]
-pub enum Given {
-    Value(Value),
-    /// An entity's id, which is looked up when the value is set.
-    Entity(Box<str>),
-}
-
-/// Reads the entities that values name: a scene knows them by id, and a binding by handle.
-pub trait EntityReader {
-    fn given(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Given>;
-}
-
-impl EntityReader for Declared {
-    fn given(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Given> {
-        Some(Given::Entity(self.one_entity(reader, json, field)?.into()))
-    }
-}
-
-impl Given {
-    pub fn into_value(self) -> Option<Value> {
-        if let Self::Value(value) = self { Some(value) } else { None }
-    }
 }
 
 impl Spawn {
@@ -159,82 +128,4 @@ fn area(reader: &mut Reader, json: &Json, field: &str) -> Option<[f32; 4]> {
         return None;
     }
     Some(area)
-}
-
-/// Reads the `props` and `facts` of `object`. Props come first, since a faction decides whose shared facts are set.
-pub fn settings(
-    reader: &mut Reader,
-    object: &Object,
-    model: &model::Behavior,
-    entities: &impl EntityReader,
-) -> Vec<Setting> {
-    let mut settings = Vec::new();
-    for (key, is_prop) in [("props", true), ("facts", false)] {
-        for member in reader.optional(object, key, Reader::members).unwrap_or_default() {
-            let (name, json) = (&*member.key, &member.value);
-            let field = format!("{}.{name}", object.field(key));
-            let value = match model.facts.iter().find(|fact| fact.name == name) {
-                _ if is_prop && prop_names(model).any(|known| known == name) => {
-                    match model.props.iter().find(|prop| prop.name == name).map(|prop| &prop.kind) {
-                        Some(PropKind::LikeFact(kind)) => fact(reader, json, &field, kind, entities),
-                        _ => prop(reader, json, &field, model, name).map(Given::Value),
-                    }
-                }
-                _ if is_prop => {
-                    unknown_name(reader, reader.key_span(member), &field, ("prop", name), prop_names(model))
-                }
-                Some(known) => fact(reader, json, &field, &known.kind, entities),
-                None => unknown_name(reader, reader.key_span(member), &field, ("fact", name), fact_names(model)),
-            };
-            settings.extend(value.map(|value| Setting { name: name.into(), is_prop, value, range: json.range }));
-        }
-    }
-    settings
-}
-
-pub fn fact_names(model: &model::Behavior) -> impl Iterator<Item = &str> + Clone {
-    model.facts.iter().map(|fact| &*fact.name)
-}
-
-fn prop_names(model: &model::Behavior) -> impl Iterator<Item = &str> + Clone {
-    let reserved = model.factions.iter().map(|_| "faction").chain(model.group.iter().flat_map(|_| ["group", "role"]));
-    model.props.iter().map(|prop| &*prop.name).chain(reserved)
-}
-
-fn prop(reader: &mut Reader, json: &Json, field: &str, model: &model::Behavior, name: &str) -> Option<Value> {
-    match (model.props.iter().find(|prop| prop.name == name).map(|prop| &prop.kind), &model.factions) {
-        (Some(PropKind::Place(_)), _) => position(reader, json, field).map(Value::Point),
-        (Some(PropKind::Route(_)), _) => {
-            let points = json.as_array().filter(|points| points.iter().all(|point| point.as_f64().is_none()));
-            let points =
-                points.or_else(|| reader.expected(json, field, "a route, which is a list of [x, y, z] points"))?;
-            points.iter().map(|point| position(reader, point, field)).collect::<Option<_>>().map(Value::Route)
-        }
-        (None, Some(factions)) if name == "faction" && json.as_f64().is_none() => {
-            member(reader, json, field, "faction", &factions.names)
-        }
-        _ => reader.number(json, field).map(Value::Number),
-    }
-}
-
-pub fn fact(
-    reader: &mut Reader,
-    json: &Json,
-    field: &str,
-    kind: &FactKind,
-    entities: &impl EntityReader,
-) -> Option<Given> {
-    Some(Given::Value(match kind {
-        FactKind::Number { .. } => reader.number(json, field)?.into(),
-        FactKind::Bool(_) => reader.boolean(json, field)?.into(),
-        FactKind::Enum { members, .. } => member(reader, json, field, "value", members)?,
-        FactKind::Point(_) => position(reader, json, field)?.into(),
-        FactKind::Entity if json.is_null() => Value::Entity(None),
-        FactKind::Entity => return entities.given(reader, json, field),
-    }))
-}
-
-fn member(reader: &mut Reader, json: &Json, field: &str, what: &str, names: &[String]) -> Option<Value> {
-    let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    reader.choice(json, field, what, &names).map(|index| names[index].into())
 }

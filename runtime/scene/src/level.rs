@@ -10,10 +10,12 @@ use npcc_nav::{Area, Blocks, BoxId, Door, Level, LevelError, LevelSpec, Light, L
 
 use crate::error::{Report, Result};
 use crate::files;
+use crate::reading::items;
 use crate::scene_file::SceneFile;
 
+/// The keys that say which file has the terrain, and how to read it.
 const FILE_KEYS: &[&str] = &["file", "blockedLayers", "blockedTiles", "levelName", "scale", "axes", "navmesh"];
-/// Those that [`read_settings`] reads.
+/// The keys that [`read_settings`] reads.
 pub const KEYS: &[&str] = &[
     "bounds",
     "cellSize",
@@ -61,6 +63,7 @@ pub fn read_spec(
     adjust: &dyn Fn(&mut ReadOptions),
 ) -> Option<LevelFile> {
     let earlier = reader.diagnostics.len();
+    // A message lists only the first few keys, so those of files come early.
     let level = reader.object(json, "level", &[&KEYS[..3], FILE_KEYS, &KEYS[3..]].concat())?;
     let mut file = read_file(reader, &level, scene, adjust).unwrap_or_default();
     read_settings(reader, &level, &mut file.spec);
@@ -129,7 +132,7 @@ fn corners(reader: &mut Reader, object: &Object) -> Option<Solid> {
 
 fn refuse_repeated_ids(reader: &mut Reader, level: &Object, key: &str) {
     let mut seen = std::collections::BTreeSet::new();
-    for (index, item) in level.get(key).and_then(Json::as_array).unwrap_or_default().iter().enumerate() {
+    for (index, item) in items(level.json, key).enumerate() {
         if let Some((json, id)) = item.get("id").and_then(|json| Some((json, json.as_str()?)))
             && !seen.insert(id)
         {
@@ -139,7 +142,7 @@ fn refuse_repeated_ids(reader: &mut Reader, level: &Object, key: &str) {
     }
 }
 
-/// With its kind.
+/// Reads a link, and its kind if it has one.
 pub fn link(reader: &mut Reader, json: &Json, field: &str) -> Option<(Link, Option<Arc<str>>)> {
     let object = reader.object(json, field, &["id", "kind", "from", "to", "bothWays"])?;
     let [from, to] = ["from", "to"].map(|key| reader.required(&object, key, Reader::numbers));

@@ -42,6 +42,7 @@ mod scene_file;
 mod timeline;
 #[doc(hidden)]
 pub mod trace;
+mod values;
 mod view;
 #[doc(hidden)]
 pub mod why;
@@ -52,7 +53,6 @@ pub use playback::Playback;
 pub use scene::Scene;
 #[doc(hidden)]
 pub use {
-    entities::settings,
     modules::{Compiler, IrOnly, SceneType},
     names::EntityNames,
     play::Play,
@@ -61,5 +61,6 @@ pub use {
     recorded::{RecordedPlay, RecordingFile},
     scene_file::SceneFile,
     timeline::{Command, Entry},
+    values::{EntityReader, settings},
     view::WorldView,
 };

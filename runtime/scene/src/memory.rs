@@ -1,6 +1,6 @@
 //! Refusing entities for which there is no memory, since running out would end the process.
 
-use npcc_core::diagnostic::{Code, Diagnostic};
+use npcc_core::diagnostic::Code;
 use npcc_runtime::World;
 
 use crate::entities::Spawn;
@@ -10,7 +10,7 @@ use crate::scene::Scene;
 /// What an entity takes besides its columns: its handles, its published pose, and an event.
 const OTHER_BYTES: u64 = 128;
 /// Less than this is not worth asking the system about.
-const SMALL: u64 = 32 << 20;
+const SMALL_BYTES: u64 = 32 << 20;
 
 /// Call once the world has the scene's types.
 pub fn require_room(scene: &Scene, world: &World, spawns: &[Spawn]) -> Result<()> {
@@ -20,7 +20,7 @@ pub fn require_room(scene: &Scene, world: &World, spawns: &[Spawn]) -> Result<()
         u64::from(spawn.count.unwrap_or(1)) * (columns as u64 + OTHER_BYTES)
     };
     let needed: u64 = spawns.iter().map(bytes_of).sum();
-    if needed < SMALL {
+    if needed < SMALL_BYTES {
         return Ok(());
     }
     let shortage = match free_bytes() {
@@ -31,7 +31,7 @@ pub fn require_room(scene: &Scene, world: &World, spawns: &[Spawn]) -> Result<()
     let count: u64 = spawns.iter().map(|spawn| u64::from(spawn.count.unwrap_or(1))).sum();
     let largest = spawns.iter().max_by_key(|spawn| bytes_of(spawn)).expect("something needs the memory");
     let message = format!("these {count} entities need about {} MB of memory, and {shortage}", needed >> 20);
-    let error = Diagnostic::new(Code::TooLarge, largest.range.in_file(scene.file.name.clone()), message);
+    let error = scene.file.diagnostic(Code::TooLarge, largest.range, message);
     Err(scene.file.error(error.help("lower the `count`, or use fewer facts; `npcc inspect` lists what each NPC keeps")))
 }
 

@@ -7,10 +7,11 @@ use npcc_core::json::{Json, Reader};
 use npcc_core::model::NOISE_KINDS;
 use npcc_runtime::{Entity, Merge, Message, NoiseKind, Token, Value, World};
 
-use crate::entities::{self, EntityReader, Given};
 use crate::names::EntityNames;
 use crate::reading::{MAX_WHOLE, at_least_zero, position};
+use crate::values::{self, EntityReader};
 
+/// The events that a host may send.
 pub const EVENTS: [&str; 10] = [
     "npc.stimulus",
     "npc.damaged",
@@ -24,82 +25,47 @@ pub const EVENTS: [&str; 10] = [
     "npc.message",
 ];
 
-/// Finds the entities that are present.
-pub trait Roll {
-    fn entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Entity>;
+/// What an event's data asks a host to send.
+pub enum Outgoing<'j> {
+    /// A message for the world's inbox.
+    BuiltIn(Message),
+    /// An `npc.message`, which a type has declared.
+    Declared { to: Entity, name: &'j str, by: Option<Entity>, args: Vec<(String, Value)> },
 }
 
-impl<T: Roll> EntityReader for T {
-    fn given(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Given> {
-        Some(Given::Value(self.entity(reader, json, field)?.into()))
-    }
-}
-
-/// Sends an `npc.message`. If it cannot, the reason is in `reader`.
-pub fn send(reader: &mut Reader, data: &Json, roll: &impl Roll, world: &mut World) -> Option<()> {
-    let sent = read_letter(reader, data, roll, world)?.send(world);
-    sent.map_err(|error| reader.error(Code::WrongValue, data, "data", error.to_string())).ok()
-}
-
-pub struct Letter<'j> {
-    to: Entity,
-    name: &'j str,
-    by: Option<Entity>,
-    args: Vec<(String, Value)>,
-}
-
-impl Letter<'_> {
-    pub fn send(&self, world: &mut World) -> npcc_runtime::Result<()> {
-        let args: Vec<(&str, Value)> = self.args.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
-        world.send_message(self.to, self.name, self.by, &args)
-    }
-}
-
-/// The data of an `npc.message`, unless anything is wrong with it.
-pub fn read_letter<'j>(reader: &mut Reader, data: &'j Json, roll: &impl Roll, world: &World) -> Option<Letter<'j>> {
-    let entity = |reader: &mut Reader, json: &Json, field: &str| roll.entity(reader, json, field);
-    let data = reader.object(data, "data", &["name", "npc", "by", "args"])?;
-    let (name, to) = (reader.required(&data, "name", Reader::string)?, reader.required(&data, "npc", entity)?);
-    let by = reader.optional(&data, "by", entity);
-    let message = world
-        .message(name)
-        .map_err(|error| reader.error(Code::UnknownName, data.json, "data.name", error.to_string()))
-        .ok()?;
-    let keys: Vec<&str> = message.fields.iter().map(|(key, _)| key.as_str()).collect();
-    let given = reader.optional(&data, "args", |reader, json, field| reader.object(json, field, &keys));
-    let mut args = Vec::new();
-    for (key, kind) in &message.fields {
-        let value = given.as_ref().and_then(|given| {
-            reader.optional(given, key, |reader, json, field| {
-                entities::fact(reader, json, field, kind, roll)?.into_value()
-            })
-        });
-        args.extend(value.map(|value| (key.clone(), value)));
-    }
-    reader.diagnostics.is_empty().then_some(Letter { to, name, by, args })
-}
-
-/// The message for any other of [`EVENTS`]. Whatever is left out of it, or the reason there is none, is in `reader`.
-pub fn read(reader: &mut Reader, event: &str, data: &Json, roll: &impl Roll) -> Option<Message> {
-    let mut object = |keys: &[&str]| reader.object(data, "data", keys);
-    let entity = |reader: &mut Reader, json: &Json, field: &str| roll.entity(reader, json, field);
-    let errors = |reader: &Reader| reader.diagnostics.len();
-    Some(match event {
-        "npc.stimulus" => {
-            let data = object(&["pos", "loudness", "kind"])?;
-            let kind = match data.get("kind") {
-                Some(json) => {
-                    NoiseKind::from_name(NOISE_KINDS[reader.choice(json, "data.kind", "kind", &NOISE_KINDS)?])?
-                }
-                None => NoiseKind::default(),
-            };
-            let pos = reader.required(&data, "pos", position)?;
-            Message::Stimulus { pos, loudness: reader.required(&data, "loudness", at_least_zero)?, kind }
+impl Outgoing<'_> {
+    pub fn send(self, world: &mut World) -> npcc_runtime::Result<()> {
+        match self {
+            Self::BuiltIn(message) => world.send(message),
+            Self::Declared { to, name, by, args } => {
+                let args = Vec::from_iter(args.iter().map(|(key, value)| (key.as_str(), value.clone())));
+                world.send_message(to, name, by, &args)?;
+            }
         }
+        Ok(())
+    }
+}
+
+/// Reads the data of one of [`EVENTS`]. Whatever is left out of the result, or the reason there is none, is in `reader`,
+/// which must start empty.
+pub fn read<'j>(
+    reader: &mut Reader,
+    event: &str,
+    data: &'j Json,
+    entities: &impl EntityReader<Found = Entity>,
+    world: &World,
+) -> Option<Outgoing<'j>> {
+    let mut object = |keys: &[&str]| reader.object(data, "data", keys);
+    let entity = |reader: &mut Reader, json: &Json, field: &str| entities.read_entity(reader, json, field);
+    Some(Outgoing::BuiltIn(match event {
+        "npc.message" => return declared(reader, data, entities, world),
+        "npc.stimulus" => stimulus(reader, data)?,
+        "npc.reputation" => reputation(reader, data)?,
+        "npc.clock" => clock(reader, data)?,
         "npc.damaged" => {
             let data = object(&["npc", "by", "amount"])?;
-            let (npc, amount) =
-                (reader.required(&data, "npc", entity)?, reader.required(&data, "amount", at_least_zero)?);
+            let npc = reader.required(&data, "npc", entity)?;
+            let amount = reader.required(&data, "amount", at_least_zero)?;
             Message::Damaged { npc, by: reader.optional(&data, "by", entity), amount }
         }
         "npc.talk" => {
@@ -111,56 +77,86 @@ pub fn read(reader: &mut Reader, event: &str, data: &Json, roll: &impl Roll) -> 
             let (npc, pos) = (reader.required(&data, "npc", entity)?, reader.required(&data, "pos", position)?);
             Message::Witnessed { npc, who: reader.optional(&data, "who", entity), pos }
         }
-        "npc.reputation" => {
-            let data = object(&["fact", "faction", "op", "value"])?;
-            let before = errors(reader);
-            let ops = ["set", "add", "max", "min", "get"];
-            let op = reader.optional(&data, "op", |reader, json, field| reader.choice(json, field, "op", &ops));
-            let (fact, faction) = (reader.required(&data, "fact", name)?, reader.optional(&data, "faction", name));
-            match [Merge::Set, Merge::Add, Merge::Max, Merge::Min].get(op.unwrap_or(0)) {
-                _ if errors(reader) > before => return None,
-                Some(&op) => {
-                    Message::MergeShared { fact, faction, op, value: reader.required(&data, "value", shared_value)? }
-                }
-                None => Message::GetShared { fact, faction },
-            }
-        }
         "npc.relation" => {
             let data = object(&["a", "b", "value"])?;
             let (a, b) = (reader.required(&data, "a", name)?, reader.required(&data, "b", name)?);
             Message::Relation { a, b, value: reader.required(&data, "value", Reader::number)? }
         }
-        "npc.clock" => {
-            let data = object(&["hour", "dayTicks"])?;
-            let before = errors(reader);
-            let hour = reader.optional(&data, "hour", Reader::number);
-            let day = reader
-                .optional(&data, "dayTicks", |reader, json, field| reader.whole(json, field, 24..=u32::MAX.into()));
-            (errors(reader) == before).then_some(Message::Clock { hour, day_ticks: day.map(|ticks| ticks as u32) })?
-        }
         "npc.trigger" => {
             let data = object(&["npc", "name"])?;
-            Message::Trigger {
-                npc: reader.required(&data, "npc", entity)?,
-                name: reader.required(&data, "name", name)?,
-            }
+            let npc = reader.required(&data, "npc", entity)?;
+            Message::Trigger { npc, name: reader.required(&data, "name", name)? }
         }
-        _ => {
-            let data = object(&["npc", "name", "token", "ok"])?;
-            let ok = data.get("ok").map_or(Some(true), |json| reader.boolean(json, "data.ok"))?;
-            if let Some(token) = data.get("token") {
-                return Some(Message::Finish {
-                    token: Token(reader.whole(token, "data.token", 0..=MAX_WHOLE)? as u64),
-                    ok,
-                });
-            }
-            Message::FinishNamed {
-                npc: reader.required(&data, "npc", entity)?,
-                name: reader.required(&data, "name", name)?,
-                ok,
-            }
-        }
+        _ => finish(reader, data, entities)?,
+    }))
+}
+
+fn declared<'j>(
+    reader: &mut Reader,
+    data: &'j Json,
+    entities: &impl EntityReader<Found = Entity>,
+    world: &World,
+) -> Option<Outgoing<'j>> {
+    let entity = |reader: &mut Reader, json: &Json, field: &str| entities.read_entity(reader, json, field);
+    let data = reader.object(data, "data", &["name", "npc", "by", "args"])?;
+    let (name, to) = (reader.required(&data, "name", Reader::string)?, reader.required(&data, "npc", entity)?);
+    let by = reader.optional(&data, "by", entity);
+    let message = world
+        .message(name)
+        .map_err(|error| reader.error(Code::UnknownName, data.json, "data.name", error.to_string()))
+        .ok()?;
+    let keys: Vec<&str> = message.fields.iter().map(|(key, _)| key.as_str()).collect();
+    let given = reader.optional(&data, "args", |reader, json, field| reader.object(json, field, &keys));
+    let args = message.fields.iter().filter_map(|(key, kind)| {
+        let value = |reader: &mut Reader, json, field: &str| values::fact(reader, json, field, kind, entities);
+        Some((key.clone(), reader.optional(given.as_ref()?, key, value)?.into_value()?))
+    });
+    let args = args.collect();
+    reader.diagnostics.is_empty().then_some(Outgoing::Declared { to, name, by, args })
+}
+
+fn stimulus(reader: &mut Reader, data: &Json) -> Option<Message> {
+    let data = reader.object(data, "data", &["pos", "loudness", "kind"])?;
+    let kind = match data.get("kind") {
+        Some(json) => NoiseKind::from_name(NOISE_KINDS[reader.choice(json, "data.kind", "kind", &NOISE_KINDS)?])?,
+        None => NoiseKind::default(),
+    };
+    let pos = reader.required(&data, "pos", position)?;
+    Some(Message::Stimulus { pos, loudness: reader.required(&data, "loudness", at_least_zero)?, kind })
+}
+
+fn reputation(reader: &mut Reader, data: &Json) -> Option<Message> {
+    let data = reader.object(data, "data", &["fact", "faction", "op", "value"])?;
+    let mistakes = reader.diagnostics.len();
+    let ops = ["set", "add", "max", "min", "get"];
+    let op = reader.optional(&data, "op", |reader, json, field| reader.choice(json, field, "op", &ops));
+    let (fact, faction) = (reader.required(&data, "fact", name)?, reader.optional(&data, "faction", name));
+    if reader.diagnostics.len() > mistakes {
+        return None;
+    }
+    Some(match [Merge::Set, Merge::Add, Merge::Max, Merge::Min].get(op.unwrap_or(0)) {
+        Some(&op) => Message::MergeShared { fact, faction, op, value: reader.required(&data, "value", shared_value)? },
+        None => Message::GetShared { fact, faction },
     })
+}
+
+fn clock(reader: &mut Reader, data: &Json) -> Option<Message> {
+    let data = reader.object(data, "data", &["hour", "dayTicks"])?;
+    let mistakes = reader.diagnostics.len();
+    let hour = reader.optional(&data, "hour", Reader::number);
+    let day = reader.optional(&data, "dayTicks", |reader, json, field| reader.whole(json, field, 24..=u32::MAX.into()));
+    (reader.diagnostics.len() == mistakes).then_some(Message::Clock { hour, day_ticks: day.map(|ticks| ticks as u32) })
+}
+
+fn finish(reader: &mut Reader, data: &Json, entities: &impl EntityReader<Found = Entity>) -> Option<Message> {
+    let data = reader.object(data, "data", &["npc", "name", "token", "ok"])?;
+    let ok = data.get("ok").map_or(Some(true), |json| reader.boolean(json, "data.ok"))?;
+    if let Some(token) = data.get("token") {
+        let token = Token(reader.whole(token, "data.token", 0..=MAX_WHOLE)? as u64);
+        return Some(Message::Finish { token, ok });
+    }
+    let npc = reader.required(&data, "npc", |reader, json, field| entities.read_entity(reader, json, field))?;
+    Some(Message::FinishNamed { npc, name: reader.required(&data, "name", name)?, ok })
 }
 
 fn name(reader: &mut Reader, json: &Json, field: &str) -> Option<Arc<str>> {
@@ -171,9 +167,11 @@ fn shared_value(reader: &mut Reader, json: &Json, field: &str) -> Option<f32> {
     json.as_bool().map(f32::from).or_else(|| reader.number(json, field))
 }
 
-impl Roll for EntityNames {
+impl EntityReader for EntityNames {
+    type Found = Entity;
+
     /// An entity by its id in the scene, or by its number in spawn order.
-    fn entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Entity> {
+    fn read_entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Entity> {
         let (found, id) = match json.as_whole() {
             Some(number) => (u32::try_from(number).ok().and_then(|number| self.numbered(number)), number.to_string()),
             None => reader.string(json, field).map(|id| (self.one(id), id.to_owned()))?,

@@ -14,10 +14,11 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Report, Result};
 use crate::files;
-use crate::reading::entity_trees;
+use crate::reading::{all_entities, items};
 use crate::scene_file::SceneFile;
 
 const SUFFIXES: [&str; 3] = [".ts", ".mts", ".npc.json"];
+const MAX_THINK_EVERY: i64 = 1 << 30;
 
 /// Turns the files that a scene names into checked behaviours. TypeScript needs one from the `npcc` command.
 pub trait Compiler {
@@ -62,7 +63,7 @@ pub struct SceneType {
     pub behavior: Behavior,
     pub sources: Sources,
     pub think_every: u32,
-    paths: OnceLock<Arc<[Vec<String>]>>,
+    label_paths: OnceLock<Arc<[Vec<String>]>>,
 }
 
 impl SceneType {
@@ -76,12 +77,17 @@ impl SceneType {
                 (file.clone(), Sources::single(file, model.ir.clone()))
             }
         };
-        Self { path: path.into(), behavior: behavior.clone(), sources, think_every: 1, paths: OnceLock::new() }
+        Self { path: path.into(), behavior: behavior.clone(), sources, think_every: 1, label_paths: OnceLock::new() }
+    }
+
+    /// Whether it was made from other texts than `earlier` was.
+    pub fn is_edited_since(&self, earlier: &Self) -> bool {
+        !self.sources.iter().eq(earlier.sources.iter())
     }
 
     /// Every list of labels that can follow the rule in an NPC's path.
     pub fn label_paths(&self) -> &[Vec<String>] {
-        self.paths.get_or_init(|| lower(self.behavior.model(), Cadence::EveryTick).paths)
+        self.label_paths.get_or_init(|| lower(self.behavior.model(), Cadence::EveryTick).paths)
     }
 }
 
@@ -94,7 +100,7 @@ impl Modules {
     ) -> Result<(Self, Report)> {
         let mut finder = Finder { scene: &file.path, paths: Vec::new(), real_paths: Vec::new() };
         let mut spellings = HashMap::new();
-        for json in entity_trees(&file.json).filter_map(module_of) {
+        for json in all_entities(&file.json).filter_map(module_of) {
             let Some(module) = json.as_str().filter(|&module| !spellings.contains_key(module)) else { continue };
             spellings.insert(module.into(), finder.index(reader, module, reader.span(json), "module"));
         }
@@ -104,8 +110,8 @@ impl Modules {
         for member in settings.and_then(|json| reader.members(json, "types")).unwrap_or_default() {
             let (field, span) = (format!("types.{}", member.key), reader.key_span(member));
             let Some(object) = reader.object(&member.value, &field, &["thinkEvery"]) else { continue };
-            let ticks =
-                reader.optional(&object, "thinkEvery", |reader, json, field| reader.whole(json, field, 1..=1 << 30));
+            let ticks = reader
+                .optional(&object, "thinkEvery", |reader, json, field| reader.whole(json, field, 1..=MAX_THINK_EVERY));
             match finder.index(reader, &member.key, span.clone(), "types") {
                 Some(index) if index < used => think_every[index] = ticks.unwrap_or(1) as u32,
                 Some(_) => {
@@ -121,7 +127,7 @@ impl Modules {
                 behavior: Behavior::from_model(model, loader),
                 sources,
                 think_every,
-                paths: OnceLock::new(),
+                label_paths: OnceLock::new(),
             },
         );
         Ok((Self { types: types.collect(), spellings }, report))
@@ -133,11 +139,12 @@ impl Modules {
     }
 }
 
-/// The `module` of an entity's script component.
+/// The `module` of an entity's script or player component.
 pub(crate) fn module_of(entity: &Json) -> Option<&Json> {
-    entity.get("components")?.as_array()?.iter().find_map(|component| component.get("module"))
+    items(entity, "components").find_map(|component| component.get("module"))
 }
 
+/// Finds the files of modules, and numbers them.
 struct Finder<'a> {
     scene: &'a Path,
     paths: Vec<PathBuf>,

@@ -63,7 +63,7 @@ impl EntityNames {
     }
 
     /// Tells a world the names from this number on, for its recording.
-    pub fn give_to(&self, world: &mut World, from: u32) {
+    pub(crate) fn give_to(&self, world: &mut World, from: u32) {
         for Troop { id, first, count } in &self.troops[self.troops.partition_point(|troop| troop.first < from)..] {
             // Only the number of a troop's first member matters, and that member may have gone.
             let entity = self.numbered(*first).or(Entity::from_bits(u64::from(*first) << 32 | 1));
@@ -73,7 +73,7 @@ impl EntityNames {
     }
 
     /// Names entities that have just been spawned one after another.
-    pub fn add(&mut self, id: &Arc<str>, is_troop: bool, entities: &[Entity]) {
+    pub(crate) fn add(&mut self, id: &Arc<str>, is_troop: bool, entities: &[Entity]) {
         let Some(first) = entities.first() else { return };
         self.latest.insert(id.clone(), self.troops.len());
         self.troops.push(Troop { id: id.clone(), first: first.id(), count: is_troop.then_some(entities.len() as u32) });
@@ -81,7 +81,7 @@ impl EntityNames {
     }
 
     /// Takes note that an entity has gone. It need not be one that has a name.
-    pub fn remove(&mut self, entity: Entity) {
+    pub(crate) fn remove(&mut self, entity: Entity) {
         self.removed.extend(self.numbered(entity.id()).map(Entity::id));
     }
 
@@ -121,6 +121,7 @@ impl EntityNames {
         if present.is_empty() { self.one(id).into_iter().collect() } else { present }
     }
 
+    /// The one that `id` names, if it is present: as `guard`, as `mob.12`, as a door, or by number as `#7`.
     pub fn one(&self, id: &str) -> Option<Entity> {
         let lone = self.troop(id).filter(|troop| troop.count.is_none()).and_then(|troop| self.numbered(troop.first));
         let member = || {
@@ -133,7 +134,7 @@ impl EntityNames {
     }
 
     /// An id of a new entity or troop that someone present already has.
-    pub fn clash(&self, id: &str, count: Option<u32>) -> Option<String> {
+    pub(crate) fn clash(&self, id: &str, count: Option<u32>) -> Option<String> {
         if !self.all(id).is_empty() {
             return Some(id.to_owned());
         }
@@ -152,10 +153,7 @@ impl EntityNames {
     }
 
     pub fn name(&self, entity: Entity) -> Name<'_> {
-        self.name_of_number(entity.id())
-    }
-
-    pub fn name_of_number(&self, number: u32) -> Name<'_> {
+        let number = entity.id();
         if let Ok(index) = self.doors.binary_search_by_key(&number, |(door, _)| door.id()) {
             return Name::Lone(&self.doors[index].1);
         }
@@ -167,7 +165,8 @@ impl EntityNames {
         }
     }
 
-    pub fn present(&self) -> usize {
+    /// How many NPCs and players are present.
+    pub(crate) fn present(&self) -> usize {
         self.handles.len() - self.removed.len()
     }
 

@@ -1,26 +1,26 @@
 //! A scene being played: the host that a game would be, driven by the timeline.
 
+mod commands;
+mod moves;
+
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, Diagnostic};
-use npcc_core::json::{Json, Range, Reader};
-use npcc_core::math::TICKS_PER_SECOND;
-use npcc_core::model::Point;
-use npcc_nav::{AreaId, BoxId, LightId, LinkId};
-use npcc_runtime::{Entity, NpcType, Snapshot, Value, World};
+use npcc_core::json::Range;
+use npcc_runtime::{Entity, Snapshot, World};
 use serde::{Deserialize, Serialize};
 
 use crate::declared::FixtureKind;
-use crate::entities::{Given, Setting, Spawn};
-use crate::error::{Report, Result};
+use crate::error::{Error, Report, Result};
+use crate::memory;
 use crate::names::EntityNames;
-use crate::reading::MAX_PRESENT;
 use crate::scene::Scene;
-use crate::timeline::{Command, Entry, Fixture};
+use crate::timeline::Entry;
 use crate::view::WorldView;
 use crate::why::Why;
-use crate::{memory, messages, scatter};
+use moves::Moves;
 
 /// Warnings kept about ignored data. The rest are only counted.
 const MAX_WARNINGS: usize = 20;
@@ -29,7 +29,7 @@ const MAX_WARNINGS: usize = 20;
 pub struct Playback {
     #[doc(hidden)]
     pub scene: Arc<Scene>,
-    /// The world, which may be read and changed between steps.
+    /// The world, which may be read and changed between steps. Advance it only through the playback.
     pub world: World,
     #[doc(hidden)]
     pub state: SceneState,
@@ -47,23 +47,13 @@ pub struct Playback {
 pub struct SceneState {
     #[serde(rename = "cast")]
     names: Arc<EntityNames>,
-    /// By entity number.
     #[serde(rename = "glides")]
-    moves: BTreeMap<u32, ScriptedMove>,
-    /// By kind, the level's number for each id.
+    moves: Moves,
+    /// For boxes, links and lights, the level's number for each id.
     fixtures: [BTreeMap<String, u32>; 3],
-    /// Likewise. They are apart because saves from before there were areas have the three lists above.
+    /// The same for areas, which are apart because a snapshot of 0.1 has just the three maps above.
     #[serde(default)]
     areas: BTreeMap<String, u32>,
-}
-
-/// A `move` with a speed, under way.
-#[derive(Clone, Serialize, Deserialize)]
-struct ScriptedMove {
-    entity: Entity,
-    at: Point,
-    to: Point,
-    speed: f32,
 }
 
 impl SceneState {
@@ -78,6 +68,9 @@ impl SceneState {
 
 impl Playback {
     /// The scene before its first tick. `threads` is as for [`World::set_threads`].
+    ///
+    /// # Errors
+    /// If the world refuses the scene's types or entities, or there is no room for them.
     pub fn start(scene: &Arc<Scene>, threads: usize) -> Result<Self> {
         let ids =
             |kind: FixtureKind| kind.ids_in_level(&scene.file.json).map(|(id, number)| (id.into(), number)).collect();
@@ -123,19 +116,22 @@ impl Playback {
     }
 
     /// Starts recording the world as [`World::record_to_file`] does, with the scene's ids as its entities' names.
-    pub fn record_to_file(&mut self, path: impl AsRef<std::path::Path>) -> npcc_runtime::Result<()> {
+    pub fn record_to_file(&mut self, path: impl AsRef<Path>) -> npcc_runtime::Result<()> {
         self.state.names.give_to(&mut self.world, 0);
         self.world.record_to_file(path)
     }
 
     /// Applies the timeline's entries for the next tick, and runs it.
+    ///
+    /// # Errors
+    /// If the world refuses an entry. Then the others have had their effect, and the tick has not run.
     pub fn step(&mut self) -> Result<()> {
         self.prepare(&[])?;
         self.tick(None);
         Ok(())
     }
 
-    /// Runs the ticks before `tick`.
+    /// Steps until `tick` is the next to run, or until a step fails.
     pub fn run_to(&mut self, tick: u64) -> Result<()> {
         (self.world.next_tick()..tick).try_for_each(|_| self.step())
     }
@@ -145,7 +141,7 @@ impl Playback {
     #[doc(hidden)]
     pub fn reload(&mut self, scene: &Arc<Scene>) -> npcc_runtime::Result<Vec<String>> {
         let pairs = self.world.types().zip(&scene.modules.types).zip(&self.scene.modules.types);
-        let edited = pairs.filter(|((_, new), old)| !new.sources.iter().eq(old.sources.iter()));
+        let edited = pairs.filter(|((_, new), old)| new.is_edited_since(old));
         let edits: Vec<_> = edited.map(|((npc_type, new), _)| (npc_type, &new.behavior)).collect();
         let losses = self.world.reload_all(&edits)?;
         self.scene = scene.clone();
@@ -165,13 +161,12 @@ impl Playback {
         for entry in scene.entries_in(tick..tick + 1).iter().chain(extra.iter().copied()) {
             applied = applied.and(self.apply(entry));
         }
-        self.state.moves.retain(|_, scripted| scripted.advance(&mut self.world).unwrap_or(false));
+        self.state.moves.advance(&mut self.world);
         applied
     }
 
     /// Runs the tick that has been prepared. The world can then explain what `watched` decided.
-    #[doc(hidden)]
-    pub fn tick(&mut self, watched: Option<Entity>) {
+    pub(crate) fn tick(&mut self, watched: Option<Entity>) {
         // A player without facts is refused, and has no explanation either way.
         let _ = self.world.watch(watched);
         let tick = self.world.next_tick();
@@ -226,248 +221,15 @@ impl Playback {
         Ok(losses)
     }
 
-    fn apply(&mut self, entry: &Entry) -> Result<()> {
-        let scene = self.scene.clone();
-        let refused = refusal(&scene, entry.range);
-        match &entry.command {
-            Command::Move { who, to, speed, yaw } => {
-                let entities = self.present(entry, who);
-                entities.into_iter().try_for_each(|entity| self.send_to(entity, *to, *speed, *yaw)).map_err(refused)
-            }
-            Command::Push { who, by } => {
-                self.present(entry, who).into_iter().try_for_each(|npc| self.world.push(npc, *by)).map_err(refused)
-            }
-            Command::Emit { event, data } => {
-                self.emit(entry, event, data);
-                Ok(())
-            }
-            Command::Set { who, settings, visibility, yaw, asleep } => {
-                let entities = self.present(entry, who);
-                for &entity in &entities {
-                    visibility.map(|scale| self.world.set_visibility(entity, scale)).transpose().map_err(&refused)?;
-                    yaw.map(|yaw| self.world.set_yaw(entity, yaw)).transpose().map_err(&refused)?;
-                    asleep.map(|asleep| self.world.set_asleep(entity, asleep)).transpose().map_err(&refused)?;
-                }
-                self.set(&entities, settings)
-            }
-            Command::Spawn(spawn) => {
-                memory::require_room(&scene, &self.world, std::slice::from_ref(spawn))?;
-                self.spawn(spawn).and_then(|entities| self.set(&entities, &spawn.settings))
-            }
-            Command::Remove(who) => self.present(entry, who).into_iter().try_for_each(|entity| {
-                Arc::make_mut(&mut self.state.names).remove(entity);
-                self.world.remove(entity).map_err(&refused)
-            }),
-            Command::SwitchLight { light, lit } => match self.fixture(entry, FixtureKind::Light, light) {
-                Some(number) => self.world.set_lit(LightId(number), *lit).map_err(refused),
-                None => Ok(()),
-            },
-            Command::SwitchDoor { door, open } => self.switch_door(entry, door, *open).map_err(refused),
-            Command::AddFixture { id, fixture } => self.add(entry, id.as_deref(), fixture).map_err(refused),
-            Command::RemoveFixture { kind, id } => self.take(entry, *kind, id).map_err(refused),
-        }
-    }
-
-    fn spawn(&mut self, spawn: &Spawn) -> Result<Vec<Entity>> {
-        self.forget_removed(&spawn.id);
-        let scene = &self.scene;
-        let error = |code, message| {
-            scene.file.error(Diagnostic::new(code, spawn.range.in_file(scene.file.name.clone()), message))
-        };
-        if let Some(id) = self.state.names.clash(&spawn.id, spawn.count) {
-            return Err(error(Code::DuplicateName, format!("there is already an entity with the id {id}")));
-        }
-        if self.state.names.present() + spawn.count.unwrap_or(1) as usize > MAX_PRESENT {
-            return Err(error(Code::TooLarge, format!("a scene can have at most {MAX_PRESENT} entities at once")));
-        }
-        let poses = scatter::poses(scene, self.world.level(), spawn).ok_or_else(|| {
-            error(Code::InvalidScene, format!("the scatter area of {} has no ground with room to stand on", spawn.id))
-        })?;
-        let npc_type: Option<NpcType> = spawn.npc_type.and_then(|index| self.world.types().nth(index));
-        let entities = poses.into_iter().map(|(pos, yaw)| {
-            let Some(npc_type) = npc_type else { return self.world.spawn_player(pos, yaw) };
-            if spawn.is_player {
-                return self.world.spawn_player_as(npc_type, pos, yaw);
-            }
-            let npc = self.world.spawn(npc_type, pos, yaw)?;
-            spawn.anim_states.as_ref().map(|states| self.world.set_anim_states(npc, states)).transpose()?;
-            Ok(npc)
-        });
-        let entities = entities.collect::<Result<Vec<_>, _>>().map_err(refusal(scene, spawn.range))?;
-        Arc::make_mut(&mut self.state.names).add(&spawn.id, spawn.count.is_some(), &entities);
-        if let Some(first) = entities.first().filter(|_| self.world.is_recording()) {
-            self.state.names.give_to(&mut self.world, first.id());
-        }
-        Ok(entities)
-    }
-
-    /// Sets facts and props on entities of one type.
-    fn set(&mut self, npcs: &[Entity], settings: &[Setting]) -> Result<()> {
-        let (scene, Some(&first)) = (self.scene.clone(), npcs.first()) else { return Ok(()) };
-        for Setting { name, is_prop, value, range } in settings {
-            let refused = refusal(&scene, *range);
-            let Some(npc_type) = self.world.type_of(first).map_err(&refused)? else { return Ok(()) };
-            let field = if *is_prop { self.world.prop(npc_type, name) } else { self.world.fact(npc_type, name) };
-            let field = field.map_err(&refused)?;
-            let value = match value {
-                Given::Value(value) => value.clone(),
-                Given::Entity(id) => Value::Entity(self.entity(id).or_else(|| {
-                    self.warn(
-                        *range,
-                        format!("{id} is not there on tick {}, so {name} is none", self.world.next_tick()),
-                    );
-                    None
-                })),
-            };
-            npcs.iter().try_for_each(|&npc| self.world.set(npc, field, value.clone())).map_err(refused)?;
-        }
-        Ok(())
-    }
-
-    fn send_to(&mut self, entity: Entity, to: Point, speed: Option<f32>, yaw: Option<f32>) -> npcc_runtime::Result<()> {
-        if let Some(scripted) = self.state.moves.remove(&entity.id()) {
-            scripted.stop(&mut self.world)?;
-        }
-        if let Some(speed) = speed {
-            let at = self.world.pose(entity)?.pos;
-            if entity.is_player() && (at[0], at[2]) != (to[0], to[2]) {
-                self.world.set_yaw(entity, npcc_core::math::atan2(to[0] - at[0], to[2] - at[2]))?;
-            } else if !entity.is_player() {
-                self.world.set_host_moved(entity, true)?;
-            }
-            self.state.moves.insert(entity.id(), ScriptedMove { entity, at, to, speed });
-        } else {
-            self.world.set_position(entity, to)?;
-        }
-        yaw.map_or(Ok(()), |yaw| self.world.set_yaw(entity, yaw))
-    }
-
-    fn emit(&mut self, entry: &Entry, event: &'static str, data: &Json) {
-        let mut reader = Reader::new(self.scene.file.name.clone());
-        let message = match event {
-            "npc.message" => messages::send(&mut reader, data, &*self.state.names, &mut self.world).and(None),
-            _ => messages::read(&mut reader, event, data, self.names()),
-        };
-        let what = if message.is_some() { format!("part of {event}") } else { event.to_owned() };
-        self.ignored += u64::from(!reader.diagnostics.is_empty());
-        for mut problem in reader.diagnostics.into_iter().take(MAX_WARNINGS.saturating_sub(self.warnings.len())) {
-            problem.message = format!("{what} was ignored on tick {}: {problem}", entry.tick);
-            self.warnings.push(Diagnostic { code: Code::IgnoredData, field: None, ..problem });
-        }
-        if let Some(message) = message {
-            self.sent.insert(self.world.inbox().len(), (event, entry.range));
-            self.world.send(message);
-        }
-    }
-
-    fn switch_door(&mut self, entry: &Entry, name: &str, open: bool) -> npcc_runtime::Result<()> {
-        let Some(door) = self.entity(name).and_then(Entity::door) else { return Ok(()) };
-        if !self.world.set_door(door, open)? {
-            let cause = "someone is in it or crossing it, or it was opened on the same tick";
-            self.warn(entry.range, format!("the door {name} stayed open on tick {}: {cause}", entry.tick));
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, entry: &Entry, id: Option<&str>, fixture: &Fixture) -> npcc_runtime::Result<()> {
-        let kind = match fixture {
-            Fixture::Area(_) => FixtureKind::Area,
-            Fixture::Box(..) => FixtureKind::Box,
-            Fixture::Link(..) => FixtureKind::Link,
-            Fixture::Light(_) => FixtureKind::Light,
-        };
-        if let Some(id) = id.filter(|&id| self.state.numbers(kind).contains_key(id)) {
-            self.warn(
-                entry.range,
-                format!("this was ignored on tick {}: the {} {id} is already there", entry.tick, kind.noun()),
-            );
-            return Ok(());
-        }
-        let number = match fixture {
-            Fixture::Box(solid, blocks) => self.world.add_box_blocking(*solid, *blocks)?.0,
-            Fixture::Link(link, None) => self.world.add_link(*link)?.0,
-            Fixture::Link(link, Some(kind)) => self.world.add_link_of_kind(*link, kind)?.0,
-            Fixture::Area(area) => self.world.add_area(area.clone())?.0,
-            Fixture::Light(light) => self.world.add_light(light.clone())?.0,
-        };
-        self.state.numbers(kind).extend(id.map(|id| (id.to_owned(), number)));
-        Ok(())
-    }
-
-    fn take(&mut self, entry: &Entry, kind: FixtureKind, id: &str) -> npcc_runtime::Result<()> {
-        let Some(number) = self.fixture(entry, kind, id) else { return Ok(()) };
-        self.state.numbers(kind).remove(id);
-        match kind {
-            FixtureKind::Box => self.world.remove_box(BoxId(number)).map(drop),
-            FixtureKind::Link => self.world.remove_link(LinkId(number)).map(drop),
-            FixtureKind::Light => self.world.remove_light(LightId(number)).map(drop),
-            FixtureKind::Area => self.world.remove_area(AreaId(number)),
-        }
-    }
-
-    fn fixture(&mut self, entry: &Entry, kind: FixtureKind, id: &str) -> Option<u32> {
-        let number = self.state.numbers(kind).get(id).copied();
-        if number.is_none() {
-            self.warn(
-                entry.range,
-                format!("this was ignored on tick {}: the {} {id} is not there", entry.tick, kind.noun()),
-            );
-        }
-        number
-    }
-
-    fn present(&mut self, entry: &Entry, who: &str) -> Vec<Entity> {
-        self.forget_removed(who);
-        let entities = self.names().all(who);
-        if entities.is_empty() {
-            self.warn(entry.range, format!("this was ignored on tick {}: {who} is not there", entry.tick));
-        }
-        entities
-    }
-
-    /// Catches up on any of those named `id` that the host has removed from the world itself.
-    fn forget_removed(&mut self, id: &str) {
-        for entity in self.names().all(id).into_iter().filter(|&entity| !self.world.contains(entity)) {
-            Arc::make_mut(&mut self.state.names).remove(entity);
-        }
-    }
-
     fn warn(&mut self, range: Range, message: String) {
         self.ignored += 1;
         if self.warnings.len() < MAX_WARNINGS {
-            self.warnings.push(Diagnostic::new(
-                Code::IgnoredData,
-                range.in_file(self.scene.file.name.clone()),
-                message,
-            ));
+            self.warnings.push(self.scene.file.diagnostic(Code::IgnoredData, range, message));
         }
-    }
-}
-
-impl ScriptedMove {
-    /// Moves one tick's way, and says whether it is still under way. It fails if the entity has been removed.
-    fn advance(&mut self, world: &mut World) -> npcc_runtime::Result<bool> {
-        if self.at == self.to {
-            return self.stop(world).map(|()| false);
-        }
-        let gap: Point = std::array::from_fn(|axis| self.to[axis] - self.at[axis]);
-        let distance = gap.iter().map(|gap| gap * gap).sum::<f32>().sqrt();
-        let share = (self.speed / TICKS_PER_SECOND / distance).min(1.0);
-        self.at = if share < 1.0 { std::array::from_fn(|axis| self.at[axis] + gap[axis] * share) } else { self.to };
-        world.set_position(self.entity, self.at)?;
-        world.set_velocity(self.entity, gap.map(|gap| gap * share * TICKS_PER_SECOND))?;
-        Ok(true)
-    }
-
-    fn stop(&self, world: &mut World) -> npcc_runtime::Result<()> {
-        world.set_velocity(self.entity, [0.0; 3])?;
-        if self.entity.is_player() { Ok(()) } else { world.set_host_moved(self.entity, false) }
     }
 }
 
 /// Places what the world refused at a part of the scene.
-fn refusal(scene: &Scene, range: Range) -> impl Fn(npcc_runtime::Error) -> crate::error::Error {
-    move |error| {
-        scene.file.error(Diagnostic::new(Code::InvalidScene, range.in_file(scene.file.name.clone()), error.to_string()))
-    }
+fn refusal(scene: &Scene, range: Range) -> impl Fn(npcc_runtime::Error) -> Error {
+    move |error| scene.file.error(scene.file.diagnostic(Code::InvalidScene, range, error.to_string()))
 }

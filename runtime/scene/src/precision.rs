@@ -7,25 +7,24 @@ use npcc_core::model::{self, Expr, PropKind};
 use npcc_nav::Level;
 use npcc_runtime::Value;
 
-use crate::entities::{Given, Spawn};
+use crate::entities::Spawn;
 use crate::modules::Modules;
-use crate::scene_file::SceneFile;
+use crate::values::Given;
 
 /// A step of this many spacings between positions is rounded by at most 5%.
 const FEWEST_SPACINGS: f32 = 10.0;
 /// Nearer than this, positions are a tenth of a millimetre apart, which is fine enough for anything seen to move.
-const NEAR: f32 = 1024.0;
+const NEAR_METRES: f32 = 1024.0;
 
 /// Warns of the first such NPC, since one move of the scene mends them all.
 pub fn warn_if_far<'a>(
     reader: &mut Reader,
-    file: &SceneFile,
     mut spawns: impl Iterator<Item = &'a Spawn>,
     modules: &Modules,
     level: Option<&Level>,
 ) {
     let warning = spawns.find_map(|spawn| {
-        let distance = Some(furthest_coordinate(spawn, level)).filter(|&distance| distance >= NEAR)?;
+        let distance = Some(furthest_coordinate(spawn, level)).filter(|&distance| distance >= NEAR_METRES)?;
         let speed = slowest_speed(modules.types[spawn.npc_type?].behavior.model(), spawn)?;
         let (spacing, step) = (distance.next_up() - distance, speed / TICKS_PER_SECOND);
         if step >= FEWEST_SPACINGS * spacing {
@@ -39,7 +38,7 @@ pub fn warn_if_far<'a>(
             spacing * 1e3,
             step * 1e3,
         );
-        let warning = Diagnostic::new(Code::FarFromOrigin, spawn.range.in_file(file.name.clone()), message);
+        let warning = Diagnostic::new(Code::FarFromOrigin, reader.span_of(spawn.range), message);
         Some(warning.help("move the scene nearer to the origin, or give each region a world of its own"))
     });
     warning.into_iter().for_each(|warning| reader.report(warning));

@@ -60,8 +60,22 @@ pub fn unknown_name<'a, T>(
     None
 }
 
-/// Every entity that a scene's JSON declares, well formed or not: those it starts with, then those it spawns.
-pub fn entity_trees(root: &Json) -> impl Iterator<Item = &Json> {
-    let items = |key| root.get(key).and_then(Json::as_array).unwrap_or_default().iter();
-    items("entities").chain(items("timeline").filter_map(|entry| entry.get("spawn")))
+/// The items of the list under `key`. Any mistake in it is left for its own reader to report.
+pub fn items<'j>(json: &'j Json, key: &str) -> std::slice::Iter<'j, Json> {
+    json.get(key).and_then(Json::as_array).unwrap_or_default().iter()
+}
+
+/// What the timeline's entries have under `key`, well formed or not.
+pub fn in_timeline<'j>(scene: &'j Json, key: &'j str) -> impl Iterator<Item = &'j Json> {
+    items(scene, "timeline").filter_map(move |entry| entry.get(key))
+}
+
+/// One of the lists of the level, well formed or not.
+pub fn in_level<'j>(scene: &'j Json, key: &str) -> std::slice::Iter<'j, Json> {
+    scene.get("level").map(|level| items(level, key)).unwrap_or_default()
+}
+
+/// Every entity that a scene declares, well formed or not: those it starts with, then those it spawns.
+pub fn all_entities(scene: &Json) -> impl Iterator<Item = &Json> {
+    items(scene, "entities").chain(in_timeline(scene, "spawn"))
 }

@@ -11,7 +11,8 @@ use crate::scene::Scene;
 
 /// Draws for one member before the area is taken to have no room.
 const MAX_DRAWS: usize = 200_000;
-const PLAYER: Body = Body::new(0.35, 1.8);
+/// Fewer members than this are not worth another thread.
+const MEMBERS_PER_THREAD: usize = 4096;
 
 /// The position and yaw of each member, or none if the area has no walkable ground.
 pub fn poses(scene: &Scene, level: Option<&Level>, spawn: &Spawn) -> Option<Vec<(Point, f32)>> {
@@ -22,7 +23,7 @@ pub fn poses(scene: &Scene, level: Option<&Level>, spawn: &Spawn) -> Option<Vec<
             let pos = place(draws)?;
             Some((pos, if let Yaw::Fixed(yaw) = spawn.yaw { yaw } else { draws.unit() * TAU - PI }))
         };
-        (0..spawn.count.unwrap_or(1)).into_par_iter().with_min_len(4096).map(pose).collect()
+        (0..spawn.count.unwrap_or(1)).into_par_iter().with_min_len(MEMBERS_PER_THREAD).map(pose).collect()
     };
     let Some(area) = spawn.scatter else { return all(&|_| Some(spawn.pos)) };
     let Some(level) = level else { return all(&|draws| Some(draws.point(area, spawn.pos[1]))) };
@@ -33,7 +34,7 @@ pub fn poses(scene: &Scene, level: Option<&Level>, spawn: &Spawn) -> Option<Vec<
         return None;
     }
     let movement = spawn.npc_type.map(|index| &scene.modules.types[index].behavior.model().movement);
-    let walkable = level.walkable(movement.map_or(PLAYER, npcc_runtime::body_of));
+    let walkable = level.walkable(movement.map_or_else(Body::default, npcc_runtime::body_of));
     let walls = || movement.iter().flat_map(|movement| &movement.areas).filter(|area| area.cost.is_none());
     let place =
         |point| walkable.place(point).filter(|&feet| !walls().any(|wall| level.area_at(feet) == Some(&wall.kind)));

@@ -72,7 +72,7 @@ impl Scene {
         let later = timeline
             .iter()
             .filter_map(|entry| if let Command::Spawn(spawn) = &entry.command { Some(&**spawn) } else { None });
-        precision::warn_if_far(reader, &file, entities.iter().chain(later), &modules, level.as_ref());
+        precision::warn_if_far(reader, entities.iter().chain(later), &modules, level.as_ref());
         let ((), warnings) = file.report(reader, report).conclude(Some(()))?;
         let seed = seed.unwrap_or(0) as u64;
         Ok(Arc::new(Self { file, seed, ticks, level, modules, entities, timeline, declared, warnings }))
@@ -94,8 +94,7 @@ impl Scene {
     }
 
     /// The timeline's entries for some ticks.
-    #[doc(hidden)]
-    pub fn entries_in(&self, ticks: std::ops::Range<u64>) -> &[Entry] {
+    pub(crate) fn entries_in(&self, ticks: std::ops::Range<u64>) -> &[Entry] {
         let first_from = |tick| self.timeline.partition_point(|entry| entry.tick < tick);
         &self.timeline[first_from(ticks.start)..first_from(ticks.end)]
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use npcc_core::diagnostic::{self, Diagnostic, Sources};
+use npcc_core::diagnostic::{self, Code, Diagnostic, Sources};
 use npcc_core::json::{self, Json, Reader};
 
 use crate::error::{Error, Report, Result};
@@ -60,8 +60,12 @@ impl SceneFile {
         report
     }
 
+    pub(crate) fn diagnostic(&self, code: Code, range: json::Range, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(code, range.in_file(self.name.clone()), message)
+    }
+
     /// One mistake in this file, as an error.
-    pub fn error(&self, mistake: Diagnostic) -> Error {
+    pub(crate) fn error(&self, mistake: Diagnostic) -> Error {
         Error::Invalid(Report { diagnostics: vec![mistake], sources: self.sources.clone() })
     }
 }

@@ -7,10 +7,11 @@ use npcc_core::json::{Json, Object, Range, Reader};
 use npcc_core::model::Point;
 use npcc_nav::{Area, Blocks, Light, Link, Solid};
 
-use crate::declared::{Declaration, Declared, FixtureKind};
-use crate::entities::{self, Setting, Spawn};
+use crate::declared::{Declaration, Declared, FixtureKind, id_of};
+use crate::entities::Spawn;
 use crate::modules::Modules;
 use crate::reading::{at_least_zero, position, read_each, tick};
+use crate::values::{self, Setting};
 use crate::{level, messages};
 
 /// Each form's own key, then the others that it takes.
@@ -94,6 +95,17 @@ pub enum Fixture {
     Area(Area),
 }
 
+impl Fixture {
+    pub fn kind(&self) -> FixtureKind {
+        match self {
+            Self::Box(..) => FixtureKind::Box,
+            Self::Link(..) => FixtureKind::Link,
+            Self::Light(_) => FixtureKind::Light,
+            Self::Area(_) => FixtureKind::Area,
+        }
+    }
+}
+
 pub(crate) fn read(reader: &mut Reader, json: Option<&Json>, modules: &Modules, declared: &mut Declared) -> Vec<Entry> {
     let entries = json.and_then(|json| reader.array(json, "timeline")).unwrap_or_default();
     let mut entries: Vec<_> = entries.iter().enumerate().collect();
@@ -137,13 +149,13 @@ impl Entry {
 impl Command {
     fn read(reader: &mut Reader, object: &Object, form: &str, modules: &Modules, declared: &Declared) -> Option<Self> {
         let (json, field) = (object.json.get(form)?, &object.field(form));
-        let add = |fixture| Self::AddFixture { id: json.get("id").and_then(Json::as_str).map(str::to_owned), fixture };
-        let mut take = |kind| Some(Self::RemoveFixture { kind, id: declared.fixture(reader, kind, json, field)? });
+        let add = |fixture| Self::AddFixture { id: id_of(json).map(str::to_owned), fixture };
+        let mut remove = |kind| Some(Self::RemoveFixture { kind, id: declared.fixture(reader, kind, json, field)? });
         match form {
-            "removeBox" => take(FixtureKind::Box),
-            "removeLink" => take(FixtureKind::Link),
-            "removeLight" => take(FixtureKind::Light),
-            "removeArea" => take(FixtureKind::Area),
+            "removeBox" => remove(FixtureKind::Box),
+            "removeLink" => remove(FixtureKind::Link),
+            "removeLight" => remove(FixtureKind::Light),
+            "removeArea" => remove(FixtureKind::Area),
             "door" => {
                 let door = declared.door(reader, json, field);
                 Some(Self::SwitchDoor { open: reader.required(object, "open", Reader::boolean)?, door: door?.into() })
@@ -168,29 +180,7 @@ impl Command {
                 let nothing = Json { value: npcc_core::json::Value::Object(Box::new([])), range: object.json.range };
                 Some(Self::Emit { event, data: object.get("data").cloned().unwrap_or(nothing) })
             }
-            "set" => {
-                let (who, declaration) = declared.entity(reader, json, field)?;
-                let unfit: &[&str] =
-                    if declaration.npc_type.is_some() { &["asleep"] } else { &["facts", "props", "asleep"] };
-                let for_npcs = unfit.iter().find_map(|key| Some((*key, object.get(key)?)));
-                if let Some((key, json)) = for_npcs.filter(|_| declaration.is_player) {
-                    let message = match declaration.npc_type {
-                        Some(_) => format!("{who} is a player, which never sleeps"),
-                        None => format!("{who} is a player, which has only a visibility and a yaw to set"),
-                    };
-                    reader.error(Code::InvalidScene, json, &object.field(key), message);
-                }
-                let model = declaration.npc_type.map(|index| modules.types[index].behavior.model());
-                Some(Self::Set {
-                    who: who.into(),
-                    settings: model
-                        .map(|model| entities::settings(reader, object, model, declared))
-                        .unwrap_or_default(),
-                    visibility: reader.optional(object, "visibility", at_least_zero),
-                    yaw: reader.optional(object, "yaw", Reader::number),
-                    asleep: reader.optional(object, "asleep", Reader::boolean),
-                })
-            }
+            "set" => Self::read_set(reader, object, modules, declared),
             "spawn" => Some(Self::Spawn(Box::new(Spawn::read(reader, json, field, modules, declared)?))),
             "remove" => Some(Self::Remove(declared.entity(reader, json, field)?.0.into())),
             "light" => {
@@ -206,5 +196,26 @@ impl Command {
             "addLink" => level::link(reader, json, field).map(|(link, kind)| add(Fixture::Link(link, kind))),
             _ => level::light(reader, json, field).map(Fixture::Light).map(add),
         }
+    }
+
+    fn read_set(reader: &mut Reader, object: &Object, modules: &Modules, declared: &Declared) -> Option<Self> {
+        let (who, declaration) = declared.entity(reader, object.json.get("set")?, &object.field("set"))?;
+        let model = declaration.npc_type.map(|index| modules.types[index].behavior.model());
+        let (only_for_npcs, reason): (&[&str], _) = match model {
+            Some(_) => (&["asleep"], "never sleeps"),
+            None => (&["facts", "props", "asleep"], "has only a visibility and a yaw to set"),
+        };
+        if declaration.is_player
+            && let Some((key, json)) = only_for_npcs.iter().find_map(|key| Some((key, object.get(key)?)))
+        {
+            reader.error(Code::InvalidScene, json, &object.field(key), format!("{who} is a player, which {reason}"));
+        }
+        Some(Self::Set {
+            who: who.into(),
+            settings: model.map(|model| values::settings(reader, object, model, declared)).unwrap_or_default(),
+            visibility: reader.optional(object, "visibility", at_least_zero),
+            yaw: reader.optional(object, "yaw", Reader::number),
+            asleep: reader.optional(object, "asleep", Reader::boolean),
+        })
     }
 }

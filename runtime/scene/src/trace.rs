@@ -54,7 +54,6 @@ pub struct NpcLine<'a> {
 impl<'a> NpcLine<'a> {
     pub fn of(view: WorldView<'a>, npc: Npc<'a>) -> Self {
         let (pose, names) = (npc.pose(), view.names);
-
         Self {
             id: names.name(npc.entity()),
             npc_type: npc.behavior().name(),
@@ -71,14 +70,14 @@ impl<'a> NpcLine<'a> {
 
 /// A player that has facts.
 #[derive(Serialize)]
-pub struct PlayerLine<'a> {
+struct PlayerLine<'a> {
     id: Name<'a>,
     pos: Point,
     facts: Entries<&'a str, Shown<'a>>,
 }
 
 impl<'a> PlayerLine<'a> {
-    pub fn of(view: WorldView<'a>, player: Entity) -> Option<Self> {
+    fn of(view: WorldView<'a>, player: Entity) -> Option<Self> {
         let facts = facts(view, player, view.world.type_of(player).ok()??);
         Some(Self { id: view.names.name(player), pos: view.world.pose(player).ok()?.pos, facts })
     }
@@ -135,12 +134,10 @@ impl<N: Naming> Serialize for EventData<'_, N> {
                 entries!(name: name, arg: arg, npc: names.written(*by), target: id(target))
             }
             Event::ActionStart { name, token, args, .. } => {
-                let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
-                entries!(name: name, token: token, args: args)
+                entries!(name: name, token: token, args: arguments(args, names))
             }
             Event::Message { name, target, args, .. } => {
-                let args = Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect());
-                entries!(name: name, target: names.written(*target), args: args)
+                entries!(name: name, target: names.written(*target), args: arguments(args, names))
             }
             Event::Door { name, open, .. } => entries!(id: name, open: open),
             Event::ActionCancel { name, token, .. } => entries!(name: name, token: token),
@@ -152,6 +149,10 @@ impl<N: Naming> Serialize for EventData<'_, N> {
         }
         data.end()
     }
+}
+
+fn arguments<'a, K, N>(args: &'a [(K, Value)], names: &'a N) -> Entries<&'a K, Shown<'a, N>> {
+    Entries(args.iter().map(|(name, value)| (name, Shown(value.clone(), names))).collect())
 }
 
 /// A value as a scene writes it.
@@ -180,6 +181,7 @@ impl fmt::Display for Shown<'_> {
             Value::Enum(name) => name.fmt(out),
             Value::Entity(Some(entity)) => self.1.name(*entity).fmt(out),
             Value::Point(point) => {
+                // Adding zero turns -0 into 0.
                 let [x, y, z] = point.map(|coordinate| (coordinate * 100.0).round() / 100.0 + 0.0);
                 write!(out, "[{x}, {y}, {z}]")
             }

@@ -15,6 +15,9 @@ use crate::view::WorldView;
 use sharing::Sharing;
 use terrain::Terrain;
 
+/// In characters.
+const MAX_COLUMN_WIDTH: usize = 32;
+
 #[derive(Clone, Serialize)]
 pub struct Why {
     npc: String,
@@ -287,5 +290,5 @@ fn verdict(verdict: Verdict) -> &'static str {
 
 /// The width that lines names up, unless one is so long that it would push the rest off the screen.
 fn column<'a>(names: impl Iterator<Item = &'a str>) -> usize {
-    names.map(|name| name.chars().count()).filter(|&width| width <= 32).max().unwrap_or(0)
+    names.map(|name| name.chars().count()).filter(|&width| width <= MAX_COLUMN_WIDTH).max().unwrap_or(0)
 }

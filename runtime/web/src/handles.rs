@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use npcc_core::diagnostic::Code;
 use npcc_core::json::{Json, Reader};
 use npcc_runtime::{Entity, World};
-use npcc_scene::messages::Roll;
+use npcc_scene::EntityReader;
 use npcc_scene::trace::Naming;
 use serde::Serialize;
 
@@ -70,12 +70,14 @@ impl Lookup<'_> {
 
     /// Reads the next argument as a handle.
     pub fn take(self, arguments: &mut Arguments<'_>) -> Outcome<Entity> {
-        arguments.take("entity", |reader, json, field| self.entity(reader, json, field))
+        arguments.take("entity", |reader, json, field| self.read_entity(reader, json, field))
     }
 }
 
-impl Roll for Lookup<'_> {
-    fn entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Entity> {
+impl EntityReader for Lookup<'_> {
+    type Found = Entity;
+
+    fn read_entity(&self, reader: &mut Reader, json: &Json, field: &str) -> Option<Entity> {
         let number = json.as_f64().or_else(|| reader.expected(json, field, "an entity's handle"))?;
         self.find(number).map_err(|refusal| reader.error(Code::UnknownName, json, field, refusal.0)).ok()
     }

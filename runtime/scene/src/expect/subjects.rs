@@ -8,11 +8,11 @@ use npcc_core::math::ground_distance;
 use npcc_runtime::Entity;
 
 use super::Time;
-use crate::declared::Declaration;
+use crate::declared::{Declaration, id_of};
 use crate::modules::SceneType;
 use crate::names::split_member;
 use crate::playback::Playback;
-use crate::reading::MAX_PRESENT;
+use crate::reading::{MAX_PRESENT, items};
 use crate::scene::Scene;
 
 pub struct Subjects {
@@ -63,7 +63,7 @@ impl Subjects {
         Some((subjects, types))
     }
 
-    pub fn is_many(&self) -> bool {
+    pub(super) fn is_many(&self) -> bool {
         self.is_many
     }
 
@@ -158,11 +158,11 @@ pub(super) fn crowded(playback: &Playback, entities: &[Entity], metres: f32) -> 
 
 /// The types that an id has over a time, in order. There are several if it is spawned anew as another.
 fn types_during(scene: &Scene, id: &str, time: Time) -> Vec<usize> {
-    let items = |key| scene.file.json.get(key).and_then(Json::as_array).unwrap_or_default().iter();
+    let items = |key| items(&scene.file.json, key);
     let spawned =
         items("timeline").filter_map(|entry| Some((entry.get("tick")?.as_whole()? as u64, entry.get("spawn")?)));
     let troop = split_member(id).map_or(id, |(troop, _)| troop);
-    let is_named = |json: &Json| json.get("id").and_then(Json::as_str).is_some_and(|own| own == id || own == troop);
+    let is_named = |json: &Json| id_of(json).is_some_and(|own| own == id || own == troop);
     let mut lives: Vec<_> =
         items("entities").map(|json| (0, json)).chain(spawned).filter(|(_, json)| is_named(json)).collect();
     lives.sort_by_key(|&(tick, _)| tick);

@@ -11,6 +11,8 @@ use crate::modules::SceneType;
 use crate::trace::Shown;
 use crate::view::WorldView;
 
+const MAX_HOLDERS_NAMED: usize = 4;
+
 #[derive(Clone, Serialize)]
 pub(super) struct Sharing {
     updates: Vec<Update>,
@@ -154,11 +156,10 @@ impl Candidate {
             }
             FindVerdict::Taken(holders) if holders.is_empty() => ("taken", "its capacity is 0".into()),
             FindVerdict::Taken(holders) => {
-                let more = if holders.len() > 4 { format!(" and {} more", holders.len() - 4) } else { String::new() };
-                (
-                    "taken",
-                    format!("held by {}{more}", Vec::from_iter(holders.iter().take(4).map(|&it| name(it))).join(", ")),
-                )
+                let named = Vec::from_iter(holders.iter().take(MAX_HOLDERS_NAMED).map(|&holder| name(holder)));
+                let others = holders.len() - named.len();
+                let more = if others > 0 { format!(" and {others} more") } else { String::new() };
+                ("taken", format!("held by {}{more}", named.join(", ")))
             }
             FindVerdict::JustGivenUp => ("taken", "its place has only just been given up".into()),
             FindVerdict::AskerTaken => ("taken", "the asker itself is taken".into()),

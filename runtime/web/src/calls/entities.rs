@@ -1,9 +1,9 @@
 //! Adding, changing and removing entities, and telling them things.
 
-use npcc_core::json::{Json, Object, Reader};
+use npcc_core::json::{Object, Reader};
 use npcc_runtime::{Entity, Field, NpcType, Value, World};
-use npcc_scene::messages::{self, EVENTS, Roll};
-use npcc_scene::position;
+use npcc_scene::messages::{self, EVENTS};
+use npcc_scene::{EntityReader, position};
 
 use super::reading::type_with_facts;
 use crate::handles::Lookup;
@@ -16,7 +16,8 @@ pub fn answer(play: &mut Play, name: &str, arguments: &mut Arguments<'_>) -> Out
         "emit" => emit(play, arguments)?,
         "set" => set(play, arguments)?,
         "watch" => {
-            play.watched = arguments.maybe("npc", |reader, json, field| play.lookup().entity(reader, json, field))?;
+            play.watched =
+                arguments.maybe("npc", |reader, json, field| play.lookup().read_entity(reader, json, field))?;
             if let Source::Live(world) = &mut play.source {
                 world.watch(play.watched)?;
             }
@@ -96,12 +97,7 @@ fn values(reader: &mut Reader, object: &Object<'_>, lookup: Lookup<'_>, ty: NpcT
 fn emit(play: &mut Play, arguments: &mut Arguments<'_>) -> Outcome<()> {
     let lookup = play.lookup();
     let event = EVENTS[arguments.take("name", |reader, json, field| reader.choice(json, field, "event", &EVENTS))?];
-    if event != "npc.message" {
-        let message = arguments.take("data", |reader, data: &Json, _| messages::read(reader, event, data, &lookup))?;
-        play.source.world_mut()?.send(message);
-        return Ok(());
-    }
-    let letter =
-        arguments.take("data", |reader, data, _| messages::read_letter(reader, data, &lookup, lookup.world))?;
-    Ok(letter.send(play.source.world_mut()?)?)
+    let outgoing =
+        arguments.take("data", |reader, data, _| messages::read(reader, event, data, &lookup, lookup.world))?;
+    Ok(outgoing.send(play.source.world_mut()?)?)
 }
