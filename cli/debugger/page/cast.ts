@@ -22,7 +22,7 @@ const COLOURS = [
   "#c0eb75",
   "#9fa8ff",
 ]
-export const QUIET = "#9aa7b8"
+const QUIET = "#9aa7b8"
 
 const swatchesByCode = new WeakMap<Code, Swatch[]>()
 

@@ -8,6 +8,7 @@ import type { Cue, Order } from "./wire.ts"
 
 const TICKS_PER_MILLISECOND = 60 / 1000
 const NEWS_MILLISECONDS = 300
+const LONGEST_FRAME_MILLISECONDS = 100
 const FURTHEST_TICK = 2 ** 40
 
 export class Controls {
@@ -51,7 +52,7 @@ export class Controls {
 
   /** Goes to where something happened, which a replay that skips ticks may only have a later tick for. */
   visit(tick: number) {
-    const nearest = this.source.from(tick)
+    const nearest = this.source.firstFrom(tick)
     if (nearest !== tick) notify(`This replay does not hold tick ${tick}, so it shows tick ${nearest}.`)
     this.seek(nearest)
   }
@@ -87,6 +88,10 @@ export class Controls {
     this.isStale = true
   }
 
+  redraw() {
+    this.isStale = true
+  }
+
   /** Makes something happen on the tick that is shown. */
   cue(cue: Cue) {
     if (this.isLive) this.order({ cue })
@@ -102,7 +107,7 @@ export class Controls {
     for (;;) {
       const now = await new Promise(requestAnimationFrame)
       // A scene too heavy to keep up with plays slowly, rather than in ever longer leaps.
-      if (this.isPlaying) this.advance(Math.min(Math.max(now - before, 0), 100))
+      if (this.isPlaying) this.advance(Math.min(Math.max(now - before, 0), LONGEST_FRAME_MILLISECONDS))
       before = now
       try {
         if (now - asked > NEWS_MILLISECONDS) {
@@ -146,6 +151,7 @@ export class Controls {
     view.status.notices.forEach(notify)
     const { first, last, recording } = view.status
     if (recording) this.tick = latest && this.isKeepingUp ? view.frame.tick : Math.min(Math.max(this.tick, first), last)
+    // A server may fall short of a distant tick, and then is asked again.
     if (this.isServed && view.frame.tick < (recording ? Math.min(tick, last) : tick)) {
       if (this.isPlaying) this.tick = view.frame.tick
       this.isStale = true

@@ -1,6 +1,7 @@
 // The panel's sections about others and about the level: messages, updates, finds, claims and crossings.
 
 import { html, rounded } from "./dom.ts"
+import { badged, section, summary } from "./rows.ts"
 import type { Candidate, Clause, Find, Place, Task, Why } from "./wire.ts"
 
 /** What the inspector lends. */
@@ -24,10 +25,10 @@ const BADGES: Record<Candidate["verdict"], [string, string]> = {
 export function dealings(why: Why, panel: Panel): Element[] {
   const who = (id: string) => html("button", { class: "link", click: () => panel.select(id) }, id)
   const messages = why.messages.map(({ name, from, text }) =>
-    entry("got", "won", [html("b", {}, name), from && " from ", from && who(from), summary(text)]),
+    badged("got", "won", [html("b", {}, name), from && " from ", from && who(from), summary(text)]),
   )
   const updates = why.updates.map(({ fact, before, after, text, clauses, place }) =>
-    entry(
+    badged(
       before === after ? "same" : "set",
       before === after ? "lost" : "won",
       [
@@ -40,12 +41,12 @@ export function dealings(why: Why, panel: Panel): Element[] {
   )
   const { gone } = why
   const end =
-    gone && entry(gone.holds ? "gone" : "stays", gone.holds ? "false" : "lost", gone.clauses.map(panel.clause))
+    gone && badged(gone.holds ? "gone" : "stays", gone.holds ? "false" : "lost", gone.clauses.map(panel.clause))
   const claims = why.claims.map(({ name, holder, place }) =>
-    entry(place === null ? "paired" : `place ${place}`, "held-off", [who(holder), summary(name)]),
+    badged(place === null ? "paired" : `place ${place}`, "held-off", [who(holder), summary(name)]),
   )
   const crossings = why.crossings.flatMap(({ kind, allowed, current, text, clauses, task, place }) => [
-    entry(
+    badged(
       current ? "now" : allowed ? "yes" : "no",
       current ? "won" : allowed ? "lost" : "false",
       [html("b", {}, kind), summary(text), ...clauses.map(panel.clause)],
@@ -68,16 +69,8 @@ function findSection(find: Find, who: (id: string) => HTMLElement, panel: Panel)
   const rows = find.candidates.map(({ id, score, verdict, text, clauses }) => {
     const [badge, tone] = id === find.answer ? ["chosen", "won"] : BADGES[verdict]
     const words = [score === null ? "" : `score ${rounded(score, 3)}`, clauses.length || id === find.answer ? "" : text]
-    return entry(badge, tone, [who(id), summary(words.filter(Boolean).join(" · ")), ...clauses.map(panel.clause)])
+    return badged(badge, tone, [who(id), summary(words.filter(Boolean).join(" · ")), ...clauses.map(panel.clause)])
   })
   const count = rows.length ? ` Of ${find.inRange} with the trait ${find.trait} in range:` : ""
   return section(`Find · ${find.name}`, [html("p", { class: "dim" }, `It ${find.text}.${count}`), ...rows])
-}
-
-const section = (title: string, rows: Element[]) => (rows.length ? [html("h3", {}, title), ...rows] : [])
-
-const summary = (text: string) => html("span", { class: "dim summary" }, text)
-
-function entry(badge: string, tone: string, body: (Node | string | null)[], click?: () => void): HTMLElement {
-  return html("div", { class: `rule ${tone}`, click }, html("span", { class: "verdict" }, badge), html("div", {}, body))
 }

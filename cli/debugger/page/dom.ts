@@ -72,6 +72,8 @@ export function surface(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
 
 export const rounded = (number: number, digits = 2) => Number(number.toFixed(digits))
 
+export const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`
+
 /** The least of 1, 2, 5, 10, 20 and so on that reaches `least`. */
 export function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(least))

@@ -1,6 +1,6 @@
 // Why each running state of a machine was entered. That was on an earlier tick, which has to be looked up.
 
-import { descendants } from "./graph.ts"
+import { tasksOf } from "./graph.ts"
 import type { Source, View } from "./source.ts"
 import type { Detail, Task, Way } from "./wire.ts"
 
@@ -35,9 +35,7 @@ export class Entrances {
   }
 }
 
-const tasksOf = (detail?: Detail | null) =>
-  detail?.why?.slots.flatMap(({ task }) => (task ? descendants(task) : [])) ?? []
-const statesOf = (detail: Detail) => tasksOf(detail).filter((task) => task.kind === "state")
+const statesOf = (detail: Detail) => tasksOf(detail.why).filter((task) => task.kind === "state")
 
 /** The first of the latest decisions that all pass through the state. */
 function enteredOn({ log }: Detail, state: string): number | undefined {
@@ -51,7 +49,7 @@ function enteredOn({ log }: Detail, state: string): number | undefined {
 function entrance(detail: Detail | null | undefined, state: string, tick: number): Entrance | undefined {
   const runsIt = (machine: Task) =>
     machine.children.some(({ label, status }) => label === state && status === "running")
-  const machine = tasksOf(detail).find((task) => task.kind === "machine" && runsIt(task))
+  const machine = tasksOf(detail?.why).find((task) => task.kind === "machine" && runsIt(task))
   const ways = machine?.children.flatMap(({ label, transitions }) => transitions.map((way) => ({ from: label!, way })))
   const fired = ways?.find(({ way }) => way.taken)
   return fired && { state, tick, ...fired }

@@ -2,7 +2,7 @@
 
 import { rounded, svg } from "./dom.ts"
 import type { Entrance } from "./entrances.ts"
-import type { Task, Way } from "./wire.ts"
+import type { Task, Way, Why } from "./wire.ts"
 
 const ROW = 28
 const HEIGHT = 22
@@ -21,6 +21,10 @@ interface Box {
 }
 
 export const descendants = (task: Task): Task[] => [task, ...task.children.flatMap(descendants)]
+
+/** The tasks of every slot, with all that are inside them. */
+export const tasksOf = (why: Why | null | undefined): Task[] =>
+  why?.slots.flatMap(({ task }) => (task ? descendants(task) : [])) ?? []
 
 /** Idle branches are folded away, unless their paths from the root are among those `unfolded`. */
 export function graph(

@@ -3,12 +3,14 @@
 import { activity, colourOf, numberOf, swatchAt } from "./cast.ts"
 import type { Controls } from "./controls.ts"
 import { dealings } from "./dealings.ts"
-import { byId, html, rounded, update } from "./dom.ts"
+import { byId, html, update } from "./dom.ts"
 import type { Entrance } from "./entrances.ts"
+import { facts, readings } from "./facts.ts"
 import { descendants, graph } from "./graph.ts"
 import { Listing } from "./listing.ts"
+import { badged, section, summary } from "./rows.ts"
 import type { View } from "./source.ts"
-import type { Clause, Detail, FactValue, NpcType, Point, Rule, Task, Why } from "./wire.ts"
+import type { Clause, Detail, NpcType, Rule, Task, Why } from "./wire.ts"
 
 const VERDICTS: Record<Rule["verdict"], string> = {
   won: "won",
@@ -64,7 +66,9 @@ export class Inspector {
       why ? this.why(why, view, swatch.type) : html("p", { class: "dim" }, "It is asleep on this tick."),
     )
 
-    update(byId("facts"), [name, swatch.type.facts, detail.state.facts], () => this.facts(detail, swatch.type))
+    update(byId("facts"), [name, swatch.type.facts, detail.state.facts], () =>
+      facts(detail, swatch.type, this.controls),
+    )
     const { props, queries, state } = detail
     update(byId("readings"), [props, queries, state.pos, state.vel, state.anim], () => readings(detail))
     update(byId("log"), detail.log, () => this.log(detail, view))
@@ -82,12 +86,7 @@ export class Inspector {
       ...(task ? this.task(task) : []),
     ])
     const sight = why.sight.map(({ target, seen, text }) =>
-      html(
-        "div",
-        { class: `rule ${seen ? "won" : "false"}` },
-        html("span", { class: "verdict" }, seen ? "seen" : "unseen"),
-        html("div", {}, html("b", {}, target), html("span", { class: "dim summary" }, text)),
-      ),
+      badged(seen ? "seen" : "unseen", seen ? "won" : "false", [html("b", {}, target), summary(text)]),
     )
     const rest = dealings(why, {
       clause: (clause) => this.clause(clause),
@@ -97,22 +96,13 @@ export class Inspector {
     })
     // A thing decides nothing.
     if (isThing) return rest
-    return [...move, ...(sight.length ? [html("h3", {}, "Sight"), ...sight] : []), ...others.flat(), ...rest]
+    return [...move, ...section("Sight", sight), ...others.flat(), ...rest]
   }
 
-  private rule({ name, verdict, summary, clauses, place }: Rule, colour: string | null): HTMLElement {
-    return html(
-      "div",
-      { class: `rule ${verdict}`, click: () => this.listing.pick(place) },
-      html("span", { class: "verdict" }, VERDICTS[verdict]),
-      html(
-        "div",
-        {},
-        html("b", { style: colour && `--swatch: ${colour}` }, name),
-        clauses.length === 0 && html("span", { class: "dim summary" }, summary),
-        clauses.map((clause) => this.clause(clause)),
-      ),
-    )
+  private rule(rule: Rule, colour: string | null): HTMLElement {
+    const name = html("b", { style: colour && `--swatch: ${colour}` }, rule.name)
+    const reasons = rule.clauses.length ? rule.clauses.map((clause) => this.clause(clause)) : [summary(rule.summary)]
+    return badged(VERDICTS[rule.verdict], rule.verdict, [name, ...reasons], () => this.listing.pick(rule.place))
   }
 
   private task(root: Task): Element[] {
@@ -122,7 +112,7 @@ export class Inspector {
     const choose = (task: Task, path: string | null) => {
       if (path !== null && !this.unfolded.delete(path)) this.unfolded.add(path)
       this.listing.pick(task.clauses[0]?.place ?? task.place)
-      this.controls.select(this.controls.selected)
+      this.controls.redraw()
     }
     return [
       ...descendants(root)
@@ -185,16 +175,6 @@ export class Inspector {
     )
   }
 
-  private facts({ state }: Detail, type: NpcType): HTMLElement[] {
-    const rows = type.facts.map((fact) => {
-      const set = (value: FactValue) =>
-        this.controls.cue({ tick: this.controls.view?.frame.tick, set: state.id, facts: { [fact.name]: value } })
-      const value = state.facts[fact.name] ?? null
-      return row(fact.name, this.controls.isLive ? editor(fact, value, set) : shown(value))
-    })
-    return rows.length ? [html("h3", {}, "Facts"), ...rows] : []
-  }
-
   private log({ log }: Detail, view: View): HTMLElement[] {
     // A slot that has been idle from the first has decided nothing.
     const decisions = log.filter(
@@ -212,79 +192,4 @@ export class Inspector {
     })
     return [html("h3", {}, "Decisions"), ...entries]
   }
-}
-
-function readings({ state, props, queries }: Detail): HTMLElement[] {
-  const heading = (text: string, rows: HTMLElement[]) => (rows.length ? [html("h3", {}, text), ...rows] : [])
-  const answers = queries.map(({ name, pending, answer, candidates }) => {
-    const verdicts = [...new Set(candidates.map((candidate) => candidate.verdict))]
-    const counts = verdicts.map(
-      (verdict) => `${candidates.filter((candidate) => candidate.verdict === verdict).length} ${verdict}`,
-    )
-    return html(
-      "div",
-      {},
-      row(name, answer ? shown(answer) : pending ? "pending" : "no point"),
-      counts.map((count) => html("div", { class: "dim tally" }, count)),
-    )
-  })
-  const body = [row("position", shown(state.pos)), row("speed", `${rounded(Math.hypot(...state.vel))} m/s`)]
-  return [
-    ...heading("Queries", answers),
-    ...heading("Body", state.anim === null ? body : [...body, row("animation", state.anim)]),
-    ...heading(
-      "Props",
-      Object.entries(props).map(([name, value]) => row(name, shown(value))),
-    ),
-  ]
-}
-
-function row(name: string, value: Node | string): HTMLElement {
-  return html(
-    "label",
-    { class: "row" },
-    html("span", { title: name }, name),
-    typeof value === "string" ? html("code", {}, value) : value,
-  )
-}
-
-function shown(value: FactValue | Point[]): string {
-  if (!Array.isArray(value)) return typeof value === "number" ? String(rounded(value, 3)) : String(value ?? "none")
-  return typeof value[0] === "number"
-    ? (value as Point).map((number) => rounded(number, 1)).join(", ")
-    : `${value.length} points`
-}
-
-function editor(
-  { kind, members }: NpcType["facts"][number],
-  value: FactValue,
-  set: (value: FactValue) => void,
-): HTMLElement {
-  const change = (event: Event) => {
-    const input = event.target as HTMLInputElement
-    const text = input.value.trim()
-    if (input.type === "text" && input.value === input.defaultValue) return
-    // What is not a number is sent as it was typed, for npcc to say what is wrong with it.
-    const number = (text: string) => (text !== "" && Number.isFinite(Number(text)) ? Number(text) : text)
-    if (kind === "bool") set(input.checked)
-    else if (kind === "point") set(text.split(/[\s,]+/).map(number) as Point)
-    else if (kind === "number") set(number(text))
-    else set(kind === "enum" ? input.value : text === "" || text === "none" ? null : text)
-    input.value = input.defaultValue ?? input.value
-    input.blur()
-  }
-  const keydown = (event: Event) => {
-    if ((event as KeyboardEvent).key !== "Escape") return
-    const input = event.target as HTMLInputElement
-    input.value = input.defaultValue
-    input.blur()
-  }
-  if (kind === "bool") return html("input", { type: "checkbox", checked: value === true && "", change })
-  if (kind !== "enum")
-    return html("input", { type: "text", size: 10, value: shown(value), spellcheck: "false", change, keydown })
-  return html(
-    "select",
-    { change },
-    members.map((name) => html("option", { value: name, selected: name === value && "" }, name)),
-  )
 }

@@ -1,7 +1,7 @@
 // The behaviour's source, with the winning rule and the failed clauses marked in it.
 
 import { byId, html, update } from "./dom.ts"
-import { descendants } from "./graph.ts"
+import { tasksOf } from "./graph.ts"
 import type { Code, Place, Why } from "./wire.ts"
 
 const TOKEN =
@@ -29,7 +29,7 @@ export class Listing {
     if (code !== this.shown?.[0] || file !== this.shown[1]) this.picked = null
     this.shown = [code, file, why]
     const rules = why?.slots.flatMap((slot) => slot.rules) ?? []
-    const tasks = why?.slots.flatMap(({ task }) => (task ? descendants(task) : [])) ?? []
+    const tasks = tasksOf(why)
     const leaves = tasks.filter(
       (task) => task.status === "running" && task.children.length === 0 && task.kind !== "goal",
     )

@@ -3,7 +3,7 @@
 import { Address } from "./address.ts"
 import { nameOf, numberOf, swatchAt, swatches } from "./cast.ts"
 import { Controls } from "./controls.ts"
-import { byId, html, update } from "./dom.ts"
+import { byId, counted, html, update } from "./dom.ts"
 import { Editor } from "./editor/editor.ts"
 import { Inspector } from "./inspector.ts"
 import { LevelMap } from "./map.ts"
@@ -44,15 +44,15 @@ function show(view: View) {
   byId("errors").hidden = errors === null
   update(byId("error-text"), errors, () => errors)
   byId("discard").hidden = edits === 0
-  byId("discard").textContent = `Discard ${edits} edit${edits === 1 ? "" : "s"}`
+  byId("discard").textContent = `Discard ${counted(edits, "edit")}`
   byId("restore").hidden = discarded === 0
-  byId("restore").textContent = `Bring back ${discarded} edit${discarded === 1 ? "" : "s"}`
+  byId("restore").textContent = `Bring back ${counted(discarded, "edit")}`
   byId("restart").hidden = recording
     ? !recording.canRerun || recording.isRerun
     : !controls.isLive || !marks.some((mark) => mark.kind === "reload")
   if (recording) showRecording(recording)
   showLegend(view)
-  if (controls.name === null) showRoll(view)
+  if (controls.name === null) showFirstNpcs(view)
 }
 
 function showRecording({ isGrowing, isRerun, warning }: NonNullable<View["status"]["recording"]>) {
@@ -75,7 +75,6 @@ function showLegend(view: View) {
   const counts = all.map(() => 0)
   for (let index = 0; index < view.crowd.length; index++) counts[view.crowd.rule(index)]!++
   const things = counts.reduce((sum, count, index) => sum + (all[index]!.type.isThing ? count : 0), 0)
-  const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`
   byId("census").textContent =
     counted(view.crowd.length - things, "NPC") + (things ? `, ${counted(things, "thing")}` : "")
   const chooseNext = (rule: number) => {
@@ -103,7 +102,7 @@ function showLegend(view: View) {
   )
 }
 
-function showRoll(view: View) {
+function showFirstNpcs(view: View) {
   const listed = Array.from({ length: Math.min(view.crowd.length, MOST_LISTED) }, (_, index) => {
     const { rule, colour } = swatchAt(view, index)
     return { number: view.crowd.number(index), name: nameOf(view, view.crowd.number(index)), rule, colour }

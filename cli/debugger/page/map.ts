@@ -9,10 +9,11 @@ import { base, drawScenery, gridStep, storeys } from "./scenery.ts"
 import type { View } from "./source.ts"
 import type { Box, Cue, Point } from "./wire.ts"
 
-/** How near the pointer must be to a thing, in pixels. */
+/** How near the pointer must be to something, in pixels. */
 const REACH = 14
 
-type Thing =
+/** What the pointer is on. */
+type Hit =
   { npc: number; pos: Point } | { player: string; pos: Point } | { fixture: string; switching: Cue; pos: Point }
 
 export class LevelMap {
@@ -20,7 +21,7 @@ export class LevelMap {
   private readonly ceilingInput = byId<HTMLInputElement>("ceiling")
   private readonly camera = new Camera()
   private view?: View
-  private drag?: { thing: Thing | undefined; left: number; top: number; hasMoved: boolean }
+  private drag?: { hit: Hit | undefined; left: number; top: number; hasMoved: boolean }
   private isFollowing = false
   private isMakingNoise = false
 
@@ -123,7 +124,7 @@ export class LevelMap {
   }
 
   /** What is under the pointer. Players win over NPCs, so that one can be pulled out of a crowd. */
-  private thingAt(left: number, top: number): Thing | undefined {
+  private hitAt(left: number, top: number): Hit | undefined {
     if (!this.view) return undefined
     const { crowd, frame, fixtures } = this.view
     const gap = (x: number, z: number) => Math.hypot(this.camera.left(x) - left, this.camera.top(z) - top)
@@ -149,18 +150,18 @@ export class LevelMap {
     if (event.button !== 0 || event.ctrlKey) return
     this.canvas.setPointerCapture(event.pointerId)
     const [left, top] = [event.offsetX, event.offsetY]
-    this.drag = { thing: this.thingAt(left, top), left, top, hasMoved: false }
+    this.drag = { hit: this.hitAt(left, top), left, top, hasMoved: false }
   }
 
   private move({ offsetX: left, offsetY: top }: PointerEvent) {
     const { drag, camera, controls } = this
     const [x, z] = camera.ground(left, top)
-    const thing = drag ? drag.thing : this.thingAt(left, top)
-    const isPlayer = thing !== undefined && "player" in thing && controls.isLive
-    byId("pointer").textContent = `${this.caption(thing)}x ${x.toFixed(1)}  z ${z.toFixed(1)}`
-    this.canvas.style.cursor = this.isMakingNoise ? "crosshair" : isPlayer ? "grab" : thing ? "pointer" : "default"
+    const hit = drag ? drag.hit : this.hitAt(left, top)
+    const isPlayer = hit !== undefined && "player" in hit && controls.isLive
+    byId("pointer").textContent = `${this.caption(hit)}x ${x.toFixed(1)}  z ${z.toFixed(1)}`
+    this.canvas.style.cursor = this.isMakingNoise ? "crosshair" : isPlayer ? "grab" : hit ? "pointer" : "default"
     if (!drag || (!drag.hasMoved && Math.hypot(left - drag.left, top - drag.top) < 4)) return
-    if (isPlayer) controls.cue({ move: thing.player, to: [rounded(x), thing.pos[1], rounded(z)] })
+    if (isPlayer) controls.cue({ move: hit.player, to: [rounded(x), hit.pos[1], rounded(z)] })
     else {
       camera.pan(left - drag.left, top - drag.top)
       this.follow(false)
@@ -168,11 +169,11 @@ export class LevelMap {
     Object.assign(drag, { left, top, hasMoved: true })
   }
 
-  private caption(thing: Thing | undefined): string {
-    if (!thing || !this.view) return ""
-    if (!("npc" in thing)) return `${"player" in thing ? thing.player : thing.fixture}  `
-    const index = this.view.crowd.indexOf(thing.npc)
-    return index === null ? "" : `${nameOf(this.view, thing.npc)} · ${swatchAt(this.view, index).rule}  `
+  private caption(hit: Hit | undefined): string {
+    if (!hit || !this.view) return ""
+    if (!("npc" in hit)) return `${"player" in hit ? hit.player : hit.fixture}  `
+    const index = this.view.crowd.indexOf(hit.npc)
+    return index === null ? "" : `${nameOf(this.view, hit.npc)} · ${swatchAt(this.view, index).rule}  `
   }
 
   private release(event: PointerEvent) {
@@ -183,15 +184,15 @@ export class LevelMap {
       const [x, z] = this.camera.ground(event.offsetX, event.offsetY)
       const loudness = Math.max(0, Number(byId<HTMLInputElement>("loudness").value))
       const data = {
-        pos: [rounded(x), drag.thing?.pos[1] ?? 0, rounded(z)],
+        pos: [rounded(x), drag.hit?.pos[1] ?? 0, rounded(z)],
         loudness,
         kind: byId<HTMLSelectElement>("kind").value,
       }
       controls.cue({ emit: "npc.stimulus", data })
       this.armNoise(false)
-    } else if (!drag.thing) controls.select(null)
-    else if ("npc" in drag.thing) controls.select(drag.thing.npc)
-    else if ("switching" in drag.thing) controls.cue(drag.thing.switching)
+    } else if (!drag.hit) controls.select(null)
+    else if ("npc" in drag.hit) controls.select(drag.hit.npc)
+    else if ("switching" in drag.hit) controls.cue(drag.hit.switching)
   }
 
   private wheel(event: WheelEvent) {

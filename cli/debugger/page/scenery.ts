@@ -5,7 +5,8 @@ import { roundStep } from "./dom.ts"
 import type { View } from "./source.ts"
 import type { Box, Fixtures, Floors, Point } from "./wire.ts"
 
-type Context = CanvasRenderingContext2D
+export type Context = CanvasRenderingContext2D
+
 const GROUND = "#1b212b"
 
 /** The lowest and highest floors, if some lie above others, so that the upper ones are worth hiding. */

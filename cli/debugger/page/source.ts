@@ -20,7 +20,7 @@ export interface Source {
   /** The tick to show after `ticks` steps. */
   step(from: number, ticks: number): number
   /** The first tick that it has from `tick` on. */
-  from(tick: number): number
+  firstFrom(tick: number): number
 }
 
 const WORDS = 6
@@ -103,7 +103,7 @@ export class Live implements Source {
   }
 
   step = (from: number, ticks: number) => from + ticks
-  from = (tick: number) => tick
+  firstFrom = (tick: number) => tick
 
   private async ask(request: object) {
     const response = await post("view", { ...request, known: Object.keys(this.known), noticed: this.noticed })
@@ -146,7 +146,7 @@ export class Replay implements Source {
   }
 
   async peek(tick: number, selected: number): Promise<Detail | null> {
-    const line = this.from(tick) === tick && this.details.get(selected)?.[this.indexOf(tick)]
+    const line = this.firstFrom(tick) === tick && this.details.get(selected)?.[this.indexOf(tick)]
     return line ? (JSON.parse(new TextDecoder().decode(line)) as Detail | null) : null
   }
 
@@ -157,7 +157,7 @@ export class Replay implements Source {
     return this.frames[there === here ? here + Math.sign(ticks) : there]?.[0].tick ?? from
   }
 
-  from = (tick: number) => this.frames.find(([frame]) => frame.tick >= tick)?.[0].tick ?? this.status.last
+  firstFrom = (tick: number) => this.frames.find(([frame]) => frame.tick >= tick)?.[0].tick ?? this.status.last
 
   private indexOf(tick: number): number {
     return Math.max(

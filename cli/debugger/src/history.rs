@@ -8,13 +8,14 @@ use npcc_runtime::Checkpoint;
 use npcc_scene::{Command, Entry, Error, Playback, Scene, SceneState, expect};
 use serde_json::Value;
 
+use crate::flashes::Flashes;
 use crate::request::MAX_SEEK_TIME;
-use crate::view::Flashes;
 
 /// Checkpoints start this many ticks apart, and are thinned whenever they outgrow their memory or their number.
 const FIRST_SPACING: u64 = 30;
 const MAX_BYTES: usize = 512 << 20;
 const MAX_CHECKPOINTS: usize = 256;
+
 pub struct History {
     pub playback: Playback,
     pub flashes: Flashes,
@@ -78,17 +79,16 @@ impl History {
         self.forget_from(tick);
     }
 
-    /// Gives the texts of the edits.
-    pub fn discard_edits(&mut self) -> Vec<String> {
+    /// Takes all the edits out, in order.
+    pub fn discard_edits(&mut self) -> Vec<Edit> {
         self.forget_from(0);
-        std::mem::take(&mut self.edits).into_values().flatten().map(|edit| edit.text).collect()
+        std::mem::take(&mut self.edits).into_values().flatten().collect()
     }
 
     /// Puts earlier edits before the present ones, less those that no longer make sense.
-    pub fn take_on(&mut self, texts: Vec<String>) {
-        for text in texts.into_iter().rev() {
-            let tick = serde_json::from_str::<Value>(&text).ok().and_then(|entry| entry["tick"].as_u64());
-            match self.scene_at(tick.unwrap_or(0)).read_entry(&text) {
+    pub fn restore_edits(&mut self, edits: Vec<Edit>) {
+        for Edit { entry, text } in edits.into_iter().rev() {
+            match self.scene_at(entry.tick).read_entry(&text) {
                 Ok(entry) => self.edits.entry(entry.tick).or_default().insert(0, Edit { entry, text }),
                 Err(mistake) => self.notices.push(format!("An edit was dropped: {mistake}")),
             }

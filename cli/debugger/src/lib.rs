@@ -5,6 +5,7 @@
 //!
 //! This crate serves the `npcc` command, and is not a stable interface.
 
+mod flashes;
 mod history;
 mod notices;
 mod page;
@@ -16,6 +17,7 @@ mod saving;
 mod scene_session;
 mod server;
 mod stamps;
+mod status;
 mod view;
 
 pub use project::{Draft, Project};

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-const MOST_KEPT: usize = 20;
+const MAX_KEPT: usize = 20;
 
 #[derive(Default)]
 pub struct Notices {
@@ -14,7 +14,7 @@ pub struct Notices {
 impl Notices {
     pub fn push(&mut self, notice: String) {
         self.recent.push_back(notice);
-        self.recent.drain(..self.recent.len().saturating_sub(MOST_KEPT));
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_KEPT));
         self.count += 1;
     }
 

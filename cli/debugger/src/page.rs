@@ -34,18 +34,21 @@ const SCRIPTS: &[(&str, &str)] = &scripts![
     "editor/store.ts",
     "editor/tree.ts",
     "entrances.ts",
+    "facts.ts",
     "graph.ts",
     "inspector.ts",
+    "intentions.ts",
     "listing.ts",
     "main.ts",
     "map.ts",
+    "rows.ts",
     "scenery.ts",
     "source.ts",
     "timeline.ts"
 ];
 
-/// The page, which is live unless it is given a recording. That goes in as Base64, where no name can end its element.
-pub fn page(recording: &[u8]) -> String {
+/// The page, which is live unless it is given a replay. That goes in as Base64, where no name can end its element.
+pub fn page(replay: &[u8]) -> String {
     let modules = SCRIPTS.iter().map(|(name, source)| {
         let script = npcc_typescript::strip_types(name, source).expect("the page's sources are valid");
         // A module in a data URL has no folder, so its imports go through the import map.
@@ -56,5 +59,5 @@ pub fn page(recording: &[u8]) -> String {
     });
     let imports = serde_json::json!({ "imports": serde_json::Map::from_iter(modules) });
     HTML.replace("<!-- assets -->", &format!("<style>{STYLE}</style><script type=\"importmap\">{imports}</script>"))
-        .replace("<!-- recording -->", &STANDARD.encode(recording))
+        .replace("<!-- recording -->", &STANDARD.encode(replay))
 }

@@ -9,11 +9,13 @@ use npcc_runtime::recording::Growth;
 use npcc_scene::{Play, RecordedPlay, RecordingFile};
 use serde_json::{Value, json};
 
+use crate::flashes::{FLASH_TICKS, Flashes};
 use crate::notices::Notices;
 use crate::project::{Project, describe};
-use crate::request::{Instruction, MAX_SEEK_TIME, Request, Session};
+use crate::request::{MAX_SEEK_TIME, Order, Request, Session};
 use crate::stamps::Stamps;
-use crate::view::{self, FLASH_TICKS, Flashes, RecordingStatus, Status};
+use crate::status::{RecordingStatus, Status};
+use crate::view;
 
 pub struct RecordingSession {
     play: RecordedPlay,
@@ -21,6 +23,7 @@ pub struct RecordingSession {
     /// The tick that the play has just run, and the NPC that was watched through it.
     shown: Option<(u64, Option<u32>)>,
     threads: usize,
+    /// Whether what the game goes on to write is taken in.
     follows: bool,
     project: Arc<dyn Project>,
     /// Where the project's behaviours are, and the last version of them that had no errors.
@@ -44,22 +47,21 @@ impl RecordingSession {
         follows: bool,
         threads: usize,
     ) -> Self {
-        let (flashes, behaviors, stamps, notices) = Default::default();
         let mut session = Self {
             play,
-            flashes,
+            flashes: Flashes::default(),
             shown: None,
             threads,
             follows,
             project,
             folders,
-            behaviors,
-            stamps,
+            behaviors: Vec::new(),
+            stamps: Stamps::default(),
             is_rerun: false,
             errors: None,
             failure: None,
             revision: 0,
-            notices,
+            notices: Notices::default(),
         };
         if !session.folders.is_empty() {
             session.compile();
@@ -142,6 +144,7 @@ impl RecordingSession {
         Ok(())
     }
 
+    /// What [`Session::news`] answers.
     fn state(&self) -> Value {
         let recording = &self.play.file.recording;
         json!([self.revision, recording.ticks().end, recording.is_finished(), self.failure]).to_string().into()
@@ -171,8 +174,8 @@ impl Session for RecordingSession {
         let noticed = request.noticed.unwrap_or(self.notices.count());
         for order in std::mem::take(&mut request.orders) {
             match order {
-                Instruction::Restart => self.rerun(),
-                Instruction::Discard => self.start_again(&self.play.file.clone(), false),
+                Order::Restart => self.rerun(),
+                Order::Discard => self.start_again(&self.play.file.clone(), false),
                 _ => self.notices.push("A recording cannot be edited".into()),
             }
         }

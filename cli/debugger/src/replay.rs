@@ -9,8 +9,10 @@ use npcc_scene::{Play, Result};
 use rayon::prelude::*;
 use serde_json::json;
 
+use crate::flashes::Flashes;
 use crate::page::page;
-use crate::view::{self, Flashes, Status, packet};
+use crate::status::Status;
+use crate::view::{self, packet};
 
 /// A run with more ticks than this, or more NPC poses, is recorded at every so many ticks.
 const MAX_FRAMES: u64 = 3600;
@@ -41,6 +43,7 @@ pub fn replay(start: Start<'_>, ticks: u64, npc_ticks: u64) -> Result<String> {
 struct Recorder<'a> {
     start: Start<'a>,
     ticks: u64,
+    /// One tick in so many is kept.
     stride: u64,
 }
 
@@ -68,6 +71,7 @@ impl Recorder<'_> {
         Ok((packets, npcs.into_iter().map(|(_, number)| number).collect()))
     }
 
+    /// Plays again, and gives the packet with one NPC's detail on every frame.
     fn follow(&self, number: u32) -> Result<Vec<u8>> {
         let (mut play, mut details) = ((self.start)()?, Vec::new());
         for index in 0..self.ticks {

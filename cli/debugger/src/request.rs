@@ -29,7 +29,7 @@ pub trait Session: Send {
 pub struct Request {
     pub tick: u64,
     pub selected: Option<u32>,
-    pub orders: Vec<Instruction>,
+    pub orders: Vec<Order>,
     /// The keys of the parts that the page already has.
     pub known: HashSet<String>,
     /// How many notices the page has had. A new one gets none of the past's.
@@ -44,11 +44,16 @@ pub struct Request {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Instruction {
+pub enum Order {
+    /// Adds an entry to the timeline.
     #[serde(rename = "cue")]
     Entry(Map<String, Value>),
+    /// Writes the scene with its edits, under this name.
     Save(String),
+    /// Plays from the start with the latest code.
     Restart,
+    /// Drops the edits, or in a recording goes back to the recorded code.
     Discard,
+    /// Brings back the edits that were dropped.
     Restore,
 }

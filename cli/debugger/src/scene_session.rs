@@ -10,11 +10,13 @@ use serde_json::Value;
 use crate::history::{Edit, History};
 use crate::notices::Notices;
 use crate::project::{Project, describe};
-use crate::request::{Instruction, Request, Session};
+use crate::request::{Order, Request, Session};
 use crate::saving;
 use crate::stamps::Stamps;
-use crate::view::{self, Mark, Status};
+use crate::status::{Mark, Status};
+use crate::view;
 
+/// The most of the play's notices that one view passes on.
 const MAX_NOTICES: usize = 5;
 
 pub struct SceneSession {
@@ -26,13 +28,14 @@ pub struct SceneSession {
     stamps: Stamps,
     errors: Option<String>,
     revision: u64,
+    /// The tick that the page shows.
     shown: u64,
     /// The furthest tick shown since one within the scene's length was.
     furthest: u64,
-    /// The edits that were last discarded, as text.
-    discarded: Vec<String>,
+    /// The edits that were last discarded.
+    discarded: Vec<Edit>,
     /// Replaying a tick brings up its notices again, and once is enough.
-    noticed: HashSet<String>,
+    told: HashSet<String>,
     notices: Notices,
 }
 
@@ -50,7 +53,7 @@ impl SceneSession {
             revision: 0,
             shown: 0,
             furthest: 0,
-            noticed: HashSet::new(),
+            told: HashSet::new(),
             notices: Notices::default(),
             discarded: Vec::new(),
         }
@@ -67,9 +70,9 @@ impl Session for SceneSession {
         self.history.seek(tick, request.selected);
         if !request.peek {
             self.shown = self.history.playback.world.next_tick() - 1;
-            self.furthest = if self.shown > self.last_of_note() { self.furthest.max(self.shown) } else { 0 };
+            self.furthest = if self.shown > self.last_planned_tick() { self.furthest.max(self.shown) } else { 0 };
         }
-        let fresh = self.history.notices.drain(..).filter(|notice| self.noticed.insert(notice.clone()));
+        let fresh = self.history.notices.drain(..).filter(|notice| self.told.insert(notice.clone()));
         fresh.take(MAX_NOTICES).for_each(|notice| self.notices.push(notice));
         let status = self.status(noticed);
         view::tick_packet(&mut self.history.playback, &self.history.flashes, status, &mut request)
@@ -79,24 +82,24 @@ impl Session for SceneSession {
         if self.stamps.renew() {
             self.read_again();
             self.revision += 1;
-            self.noticed.clear();
+            self.told.clear();
         }
         self.revision.into()
     }
 
     fn behaviors(&self) -> (Arc<dyn Project>, Vec<PathBuf>) {
-        (self.project.clone(), self.latest.modules.types.iter().map(|scene_type| scene_type.path.clone()).collect())
+        (self.project.clone(), behaviors_of(&self.latest))
     }
 }
 
 impl SceneSession {
-    fn carry_out(&mut self, order: Instruction, tick: u64) {
+    fn carry_out(&mut self, order: Order, tick: u64) {
         self.revision += 1;
         match order {
-            Instruction::Entry(entry) => {
+            Order::Entry(entry) => {
                 // What was typed belongs to the tick that was shown, even if a click has since asked for another.
                 let tick = entry.get("tick").and_then(Value::as_u64).unwrap_or(tick);
-                self.noticed.clear();
+                self.told.clear();
                 let entry = [("tick".to_owned(), tick.into())]
                     .into_iter()
                     .chain(entry.into_iter().filter(|(key, _)| key != "tick"));
@@ -106,22 +109,19 @@ impl SceneSession {
                     Err(mistake) => self.notices.push(mistake),
                 }
             }
-            Instruction::Save(name) => {
+            Order::Save(name) => {
                 let notice = self.save(&name).unwrap_or_else(|cause| format!("Not saved: {cause}"));
                 self.notices.push(notice);
             }
-            Instruction::Restart => self.start_again(self.latest.clone()),
-            Instruction::Discard => self.discarded = self.history.discard_edits(),
-            Instruction::Restore => {
-                let texts = std::mem::take(&mut self.discarded);
-                self.history.take_on(texts);
-            }
+            Order::Restart => self.start_again(self.latest.clone()),
+            Order::Discard => self.discarded = self.history.discard_edits(),
+            Order::Restore => self.history.restore_edits(std::mem::take(&mut self.discarded)),
         }
     }
 
     fn save(&self, name: &str) -> Result<String, String> {
         let entries: Vec<&str> = self.history.edits.values().flatten().map(|edit| &*edit.text).collect();
-        let ticks = self.furthest.max(self.last_of_note()) + 1;
+        let ticks = self.furthest.max(self.last_planned_tick()) + 1;
         let mut notice = saving::save(&*self.project, &self.latest, name, &entries, ticks)?;
         if let Some(tick) = self.history.reloads.keys().next_back() {
             notice += &format!(
@@ -144,10 +144,10 @@ impl SceneSession {
         }
     }
 
+    /// Reloads the behaviours on the tick that is shown if only they have changed, and otherwise starts again.
     fn adopt(&mut self, scene: Arc<Scene>) {
         let setting = |scene: &Scene| {
-            let paths: Vec<PathBuf> = scene.modules.types.iter().map(|scene_type| scene_type.path.clone()).collect();
-            (scene.file.text().to_owned(), scene.level().map(|level| level.fingerprint()), paths)
+            (scene.file.text().to_owned(), scene.level().map(|level| level.fingerprint()), behaviors_of(scene))
         };
         if setting(&scene) != setting(&self.latest) || self.shown == 0 {
             self.start_again(scene);
@@ -161,10 +161,8 @@ impl SceneSession {
             return;
         }
         let types = scene.modules.types.iter().zip(&self.latest.modules.types);
-        let changed: Vec<&str> = types
-            .filter(|(new, old)| !new.sources.iter().eq(old.sources.iter()))
-            .map(|(new, _)| new.behavior.name())
-            .collect();
+        let changed: Vec<&str> =
+            types.filter(|(new, old)| new.is_edited_since(old)).map(|(new, _)| new.behavior.name()).collect();
         if !changed.is_empty() {
             self.notices.push(format!("Reloaded {} on tick {}", changed.join(", "), self.shown));
             self.history.reload(self.shown, scene.clone());
@@ -176,7 +174,7 @@ impl SceneSession {
     fn start_again(&mut self, scene: Arc<Scene>) {
         let Some(playback) = self.start(&scene) else { return };
         let mut before = std::mem::replace(&mut self.history, History::new(playback));
-        self.history.take_on(before.discard_edits());
+        self.history.restore_edits(before.discard_edits());
         self.latest = scene;
     }
 
@@ -190,14 +188,14 @@ impl SceneSession {
     }
 
     /// The scene's last tick, or that of a later edit or reload.
-    fn last_of_note(&self) -> u64 {
+    fn last_planned_tick(&self) -> u64 {
         let History { edits, reloads, .. } = &self.history;
         edits.keys().chain(reloads.keys()).copied().fold(self.latest.length().saturating_sub(1), u64::max)
     }
 
     fn status(&self, noticed: usize) -> Status {
         let History { edits, reloads, .. } = &self.history;
-        let mut status = Status::of(&self.history.playback, 0, self.furthest.max(self.last_of_note()));
+        let mut status = Status::of(&self.history.playback, 0, self.furthest.max(self.last_planned_tick()));
         status
             .marks
             .extend(edits.iter().filter_map(|(&tick, edits)| Some(Mark::of(tick, "edit", &edits.last()?.text))));
@@ -213,6 +211,10 @@ impl SceneSession {
             ..status
         }
     }
+}
+
+fn behaviors_of(scene: &Scene) -> Vec<PathBuf> {
+    scene.modules.types.iter().map(|scene_type| scene_type.path.clone()).collect()
 }
 
 fn files_of(scene: &Scene) -> impl Iterator<Item = PathBuf> {

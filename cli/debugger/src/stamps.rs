@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use npcc_scene::Error;
 
-/// The files that matter, each as it was when last read.
+/// The files that matter, each with its time and length when last read.
 #[derive(Default)]
 pub struct Stamps(BTreeMap<PathBuf, Option<(SystemTime, u64)>>);
 
@@ -14,6 +14,7 @@ impl Stamps {
     /// Whether any has changed. Call it before reading them again, so that a save made meanwhile is not missed.
     pub fn renew(&mut self) -> bool {
         let changes = self.0.iter_mut().map(|(path, stamp)| std::mem::replace(stamp, stamp_of(path)) != *stamp);
+        // `any` would stop before it had renewed them all.
         changes.filter(|&has_changed| has_changed).count() > 0
     }
 

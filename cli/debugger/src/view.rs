@@ -1,115 +1,24 @@
-//! What the page is sent. The other side is `../page/wire.ts`.
+//! What the page is sent to show a tick. The other side is `../page/wire.ts`.
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::request::Request;
-use npcc_core::model::{self, FactKind, Point};
+use npcc_core::model::{self, FactKind};
 use npcc_nav::{Level, Terrain};
-use npcc_runtime::{Entity, Event, Message, Slot};
+use npcc_runtime::{Entity, Slot};
 use npcc_scene::trace::{Entries, NpcLine, Shown};
 use npcc_scene::why::Why;
 use npcc_scene::{Play, SceneType, WorldView, files};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// How long a noise or a strike is shown, and how many at once.
-pub const FLASH_TICKS: u64 = 30;
-const MAX_FLASHES: usize = 64;
+use crate::flashes::Flashes;
+use crate::request::Request;
+use crate::status::Status;
+
 /// A larger level's floors are sampled down to this many cells a side.
 const MAX_CELLS: usize = 1024;
-const MAX_MARKS: usize = 500;
-
-#[derive(Default, Serialize)]
-pub struct Status {
-    pub scene: String,
-    pub first: u64,
-    pub last: u64,
-    /// A replay has only every so many ticks.
-    pub stride: u64,
-    pub revision: u64,
-    /// What `/news` answers for as long as there is nothing new.
-    pub news: Value,
-    pub edits: usize,
-    pub discarded: usize,
-    pub marks: Vec<Mark>,
-    pub errors: Option<String>,
-    pub notices: Vec<String>,
-    pub noticed: usize,
-    pub recording: Option<RecordingStatus>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct RecordingStatus {
-    /// It is being followed, and its game has not stopped it.
-    pub is_growing: bool,
-    pub can_rerun: bool,
-    pub is_rerun: bool,
-    pub warning: Option<String>,
-}
-
-#[derive(Serialize)]
-pub struct Mark {
-    pub tick: u64,
-    pub kind: &'static str,
-    pub text: String,
-}
-
-/// The recent noises and strikes.
-#[derive(Clone, Default, Serialize)]
-pub struct Flashes(Vec<Flash>);
-
-#[derive(Clone, Serialize)]
-struct Flash {
-    tick: u64,
-    at: Point,
-    loudness: Option<f32>,
-    to: Option<Point>,
-}
-
-impl Status {
-    pub fn of(play: &dyn Play, first: u64, last: u64) -> Self {
-        let marks = play.marks(first..last + 1, MAX_MARKS).into_iter();
-        let marks = marks.map(|(tick, kind, text)| Mark::of(tick, kind, text)).collect();
-        Self { scene: play.name().into(), first, last, stride: 1, marks, ..Self::default() }
-    }
-}
-
-impl Mark {
-    pub fn of(tick: u64, kind: &'static str, text: &str) -> Self {
-        let words = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
-        Self { tick, kind, text: words.take(120).collect() }
-    }
-}
-
-impl Flashes {
-    /// Runs the tick that has been prepared, and takes in what happens on it.
-    pub fn run_tick(&mut self, play: &mut dyn Play, watched: Option<Entity>) -> npcc_scene::Result<()> {
-        let tick = play.view().next_tick;
-        self.0.retain(|flash| flash.tick + FLASH_TICKS > tick);
-        let stimuli = play.view().world.inbox().iter().filter_map(|message| match *message {
-            Message::Stimulus { pos, loudness, .. } => {
-                Some(Flash { tick, at: pos, loudness: Some(loudness), to: None })
-            }
-            _ => None,
-        });
-        self.0.extend(stimuli.take(MAX_FLASHES));
-        play.run_tick(watched)?;
-        let world = play.view().world;
-        let place = |entity| world.pose(entity).ok().map(|pose| pose.pos);
-        let events = world.events().iter().filter_map(|event| match *event {
-            Event::Noise { pos, loudness, .. } => Some(Flash { tick, at: pos, loudness: Some(loudness), to: None }),
-            Event::Attack { by, target, .. } => {
-                Some(Flash { tick, at: place(by)?, loudness: None, to: Some(place(target?)?) })
-            }
-            _ => None,
-        });
-        self.0.extend(events.take(MAX_FLASHES));
-        self.0.drain(..self.0.len().saturating_sub(MAX_FLASHES));
-        Ok(())
-    }
-}
+const BYTES_PER_NPC: usize = 6 * 4;
 
 /// The packet that shows the tick that has just run.
 pub fn tick_packet(play: &mut dyn Play, flashes: &Flashes, status: Status, request: &mut Request) -> Vec<u8> {
@@ -143,7 +52,7 @@ pub fn frame(view: WorldView<'_>, flashes: &Flashes, known: &mut HashSet<String>
     offer(
         "code",
         digest(sources().collect::<Vec<_>>()),
-        &|| json!({ "types": types.iter().map(npc_type).collect::<Vec<_>>(), "sources": sources().collect::<BTreeMap<_, _>>() }),
+        &|| json!({ "types": Value::from_iter(types.iter().map(npc_type)), "sources": BTreeMap::from_iter(sources()) }),
     );
     offer("cast", digest(view.names.troops()), &|| json!(view.names));
     let level = world.level();
@@ -155,7 +64,14 @@ pub fn frame(view: WorldView<'_>, flashes: &Flashes, known: &mut HashSet<String>
         let pose = world.pose(player).ok()?;
         Some(json!({ "id": view.names.name(player), "pos": pose.pos, "yaw": pose.yaw() }))
     });
-    json!({ "tick": view.tick(), "gameTick": view.game_tick(), "keys": keys, "parts": parts, "players": players.collect::<Vec<_>>(), "flashes": flashes })
+    json!({
+        "tick": view.tick(),
+        "gameTick": view.game_tick(),
+        "keys": keys,
+        "parts": parts,
+        "players": Value::from_iter(players),
+        "flashes": flashes,
+    })
 }
 
 /// Six words for each NPC: its number, its rule among those of all types, its position and its yaw.
@@ -163,7 +79,7 @@ pub fn crowd(view: WorldView<'_>) -> Vec<u8> {
     let mut next = 0u32..;
     let indexes: Vec<BTreeMap<&str, u32>> =
         view.types.iter().map(|scene_type| activities(scene_type).zip(&mut next).collect()).collect();
-    let mut bytes = Vec::with_capacity(view.world.len() * 24);
+    let mut bytes = Vec::with_capacity(view.world.len() * BYTES_PER_NPC);
     for npc in view.world.npcs() {
         let (pose, rules) = (npc.pose(), &indexes[npc.npc_type().index()]);
         let has_task = matches!(npc.behavior().model().otherwise.deed, model::Deed::Task(_));
@@ -185,11 +101,11 @@ pub fn detail(view: WorldView<'_>, entity: Entity) -> Option<Value> {
         .props(npc.npc_type())
         .ok()?
         .filter_map(|(name, field)| Some((name, Shown(npc.get(field).ok()?, view.names))));
-    let log = npc.log().into_iter();
-    let on_timeline = |tick: u64| (tick + view.next_tick).saturating_sub(world.next_tick());
-    let log = log.map(
-        |entry| json!({ "tick": on_timeline(entry.tick), "slot": entry.slot.name(), "rule": entry.rule, "labels": entry.labels }),
-    );
+    let log = npc.log().into_iter().map(|entry| {
+        // A recording's ticks count on where its game has gone back in time.
+        let tick = (entry.tick + view.next_tick).saturating_sub(world.next_tick());
+        json!({ "tick": tick, "slot": entry.slot.name(), "rule": entry.rule, "labels": entry.labels })
+    });
     Some(json!({
         "state": NpcLine::of(view, npc),
         "props": Entries(props.collect()),
@@ -244,6 +160,7 @@ fn activities(scene_type: &SceneType) -> impl Iterator<Item = &str> {
     names.filter(move |&name| seen.insert(name)).chain(["otherwise"])
 }
 
+/// Row by row, runs of cells that are alike: how many, and then the heights of their floors.
 fn floors(level: &Level) -> Value {
     let [columns, rows] = level.size();
     let stride = columns.max(rows).div_ceil(MAX_CELLS).max(1);

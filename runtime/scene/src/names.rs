@@ -166,7 +166,7 @@ impl EntityNames {
     }
 
     /// How many NPCs and players are present.
-    pub(crate) fn present(&self) -> usize {
+    pub fn present(&self) -> usize {
         self.handles.len() - self.removed.len()
     }
 

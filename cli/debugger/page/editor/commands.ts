@@ -8,7 +8,7 @@ import { type Piece, typeOf } from "./palette.ts"
 /** Where something goes, from the item that it is dropped on. */
 export type Side = "before" | "after" | "inside" | "around"
 
-export const hasRoom = (node: Item) => (node.children?.length ?? 0) < typeOf(node).room
+const hasRoom = (node: Item) => (node.children?.length ?? 0) < typeOf(node).room
 
 /** Where a node would go that is aimed at one side of `target`, if anywhere. */
 export function sideFor(node: Record<string, unknown>, target: Entry, aim: Side): Side | null {

@@ -2,7 +2,7 @@
 
 import { swatchAt } from "../cast.ts"
 import type { Controls } from "../controls.ts"
-import { byId, html, update } from "../dom.ts"
+import { byId, counted, html, update } from "../dom.ts"
 import { post, type View } from "../source.ts"
 import type { GraphFile } from "../wire.ts"
 import { add, canDuplicate, connect, duplicate, indent, neighbour, outdent, remove, reorder } from "./commands.ts"
@@ -234,7 +234,7 @@ export class Editor {
     const state = isApplying
       ? "Applying…"
       : errors
-        ? `${errors} error${errors === 1 ? "" : "s"}`
+        ? counted(errors, "error")
         : isChanged
           ? "Not applied yet"
           : "Same as the file"

@@ -2,7 +2,7 @@
 // item stays lit wherever the draft has moved it.
 
 import type { Entrance } from "../entrances.ts"
-import { descendants } from "../graph.ts"
+import { tasksOf } from "../graph.ts"
 import type { Task, Why } from "../wire.ts"
 import { type Graph, type Item, UID } from "./draft.ts"
 
@@ -13,7 +13,7 @@ export function statuses(
   entrances: Entrance[],
 ): Map<number, string> {
   const lit = new Map<number, string>()
-  const tasks = why?.slots.flatMap(({ task }) => (task ? descendants(task) : [])) ?? []
+  const tasks = tasksOf(why)
   const isFromFile = (task: Task) => task.place?.file === file && task.kind !== "state"
   // A behaviour may load one file twice.
   const top = tasks.find((task) => isFromFile(task) && task.status !== "idle")

@@ -3,7 +3,7 @@
 import { html } from "../dom.ts"
 import type { Palette } from "../wire.ts"
 
-export type Family = "flow" | "decorator" | "condition" | "action" | "state" | "fact"
+type Family = "flow" | "decorator" | "condition" | "action" | "state" | "fact"
 
 export interface NodeType {
   title: string
