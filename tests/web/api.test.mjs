@@ -282,9 +282,10 @@ test("IR may start with a byte-order mark, and a type of 8,000 rules or of deep 
 })
 
 test("why gives each rule's verdict, with its place in the source", () => {
-  const { world, npc } = stage()
+  const { world, npc, player } = stage()
   world.setName(npc, "gatekeeper")
   world.watch(npc)
+  assert.throws(() => world.watch(player), /watch: /)
   world.tick()
   const why = world.why()
   assert.deepEqual([why.npc, why.slots[0].current], ["gatekeeper", "chase"])
@@ -319,9 +320,16 @@ test("it runs in a worker, from a module that was compiled elsewhere", async () 
   assert.equal(await new Promise((resolve, reject) => worker.on("message", resolve).on("error", reject)), "compiled")
 })
 
+test("a command that is not npcc is refused, and the process goes on", async (t) => {
+  process.env.NPCC = "echo"
+  t.after(() => delete process.env.NPCC)
+  await assert.rejects(readBehavior("guard.ts"), /echo did not answer as npcc/)
+})
+
 test("a fixed step owes whole ticks, and drops those of a stall", () => {
   const step = new FixedStep()
   assert.deepEqual([step.advance(0.025), step.alpha, step.advance(10)], [1, 0.5, 8])
+  assert.throws(() => new FixedStep({ maxTicks: 4 }), /a number of ticks/)
 })
 
 test("facts, props and host actions are typed from the behaviour's module", () => {

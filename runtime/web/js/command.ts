@@ -1,13 +1,15 @@
 // Reads source files with the npcc command, which has the TypeScript compiler and the level formats.
 
-import { execFile } from "node:child_process"
+import { constants } from "node:buffer"
+import { execFile, type ExecFileException } from "node:child_process"
 import { createRequire } from "node:module"
 import path from "node:path"
 import process from "node:process"
+import { promisify } from "node:util"
 
 import { VERSION } from "./module.js"
 
-export interface Diagnostic {
+interface Diagnostic {
   readonly severity: "error" | "warning"
   readonly code: string
   readonly message: string
@@ -16,7 +18,7 @@ export interface Diagnostic {
   readonly column: number
 }
 
-export interface BundledBehavior {
+interface BundledBehavior {
   /** None for a helper module. `placedIr` points into `files`. */
   readonly behavior: { readonly ir: string; readonly placedIr: string; readonly files: [string, string][] } | null
   readonly diagnostics: readonly Diagnostic[]
@@ -25,7 +27,7 @@ export interface BundledBehavior {
 }
 
 /** Flags of `npcc path`, in camel case. */
-export type LevelFlags = Iterable<readonly [flag: string, value: string | number | true]>
+type LevelFlags = Iterable<readonly [flag: string, value: string | number | true]>
 
 export function bundleBehavior(file: string, folder: string): Promise<BundledBehavior & { report: string }> {
   return bundle(file, folder, [])
@@ -44,21 +46,18 @@ export function bundleLevel(
 }
 
 /** `report` is what the command told a person. */
-function bundle<Result>(file: string, folder: string, flags: string[]): Promise<Result & { report: string }> {
-  return new Promise((resolve, reject) => {
-    const command = findCommand(folder)
-    const options = { cwd: folder, maxBuffer: 2 ** 29 - 24 }
-    execFile(command, ["bundle", ...flags, "--", file], options, (error, stdout, report) => {
-      if (error?.code === "ENOENT")
-        return reject(new Error(`${command} was not found: install its npm package, or set NPCC`))
-      if (error) return reject(new Error(report.trim() || error.message))
-      const result = JSON.parse(stdout) as Result & { version: string }
-      if (result.version === VERSION) return resolve({ ...result, report })
-      reject(
-        new Error(`${command} is version ${result.version}, but @npcc/runtime is ${VERSION}; install the same of each`),
-      )
-    })
+async function bundle<Result>(file: string, folder: string, flags: string[]): Promise<Result & { report: string }> {
+  const command = findCommand(folder)
+  const options = { cwd: folder, maxBuffer: constants.MAX_STRING_LENGTH }
+  const running = promisify(execFile)(command, ["bundle", ...flags, "--", file], options)
+  const { stdout, stderr } = await running.catch((error: ExecFileException) => {
+    if (error.code === "ENOENT") throw new Error(`${command} was not found: install its npm package, or set NPCC`)
+    throw new Error(error.stderr?.trim() || error.message)
   })
+  if (!stdout.startsWith("{")) throw new Error(`${command} did not answer as npcc ${VERSION} does`)
+  const result = JSON.parse(stdout) as Result & { version: string }
+  if (result.version === VERSION) return { ...result, report: stderr }
+  throw new Error(`${command} is version ${result.version}, but @npcc/runtime is ${VERSION}; install the same of each`)
 }
 
 function findCommand(folder: string): string {

@@ -1,12 +1,7 @@
 // What the modules that the Vite plugin writes import. It is not for games, and holds only within one version.
 
-import { Behavior } from "./behavior.js"
+import { Behavior, type Source } from "./behavior.js"
 import { World } from "./world.js"
-
-interface Built {
-  readonly ir: string
-  readonly files: readonly (readonly [name: string, text: string])[]
-}
 
 /** An edit to a trait changes several modules, which arrive one by one and must be reloaded together. */
 const GATHERING_MS = 50
@@ -14,10 +9,10 @@ const GATHERING_MS = 50
 const edited = new Set<Behavior>()
 let timer: ReturnType<typeof setTimeout> | undefined
 
-/** `kept` is what Vite keeps for a module from one edit to the next. */
-export function behaviorOf(built: Built, kept: { behavior?: Behavior } = {}): Behavior {
-  if (!kept.behavior) return (kept.behavior = Behavior.fromSource(built))
-  kept.behavior.replace(built)
+/** @internal `kept` is what Vite keeps for a module from one edit to the next. */
+export function behaviorOf(source: Source, kept: { behavior?: Behavior } = {}): Behavior {
+  if (!kept.behavior) return (kept.behavior = Behavior.fromSource(source))
+  kept.behavior.replace(source)
   edited.add(kept.behavior)
   clearTimeout(timer)
   timer = setTimeout(reload, GATHERING_MS)

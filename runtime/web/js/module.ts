@@ -31,13 +31,16 @@ interface Exports {
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()]
 const NO_BYTES = new Uint8Array()
+const NOT_LOADED = "await init() first"
+const TRAPPED = "npcc has stopped, since it ran out of memory or stack"
 
 let loading: Promise<void> | undefined
 let wasm: Exports | undefined
 let linker: Linker
 /** Why no call can be made. It is set during each one, and so stays set if that one traps. */
-let obstacle: string | undefined = "await init() first"
+let obstacle: string | undefined = NOT_LOADED
 let heap = new Float64Array()
+/** The `isClear` of the tick that is running, and the first thing that it threw. */
 let caster: ((ray: Ray) => boolean) | undefined
 let casterError: { thrown: unknown } | undefined
 const ray = {
@@ -46,8 +49,6 @@ const ray = {
   npc: 0,
   target: 0,
 }
-
-const TRAPPED = "npcc has stopped, since it ran out of memory or stack"
 
 /** Loads the runtime. Await it once, before anything else. Later calls do nothing. */
 export function init(source: WasmSource = new URL("./npcc.wasm", import.meta.url)): Promise<void> {
@@ -65,7 +66,7 @@ async function load(source: WasmSource): Promise<void> {
   ;[wasm, linker, obstacle] = [exports, new Linker(exports.memory, exports.__indirect_function_table), undefined]
   const version = call<string>("init", 0, ["new.version"])
   if (version === VERSION) return
-  ;[wasm, obstacle] = [undefined, "await init() first"]
+  ;[wasm, obstacle] = [undefined, NOT_LOADED]
   throw new Error(`it is version ${version}, and this package is ${VERSION}`)
 }
 

@@ -16,7 +16,8 @@ import type {
   Why,
 } from "./types/values.js"
 
-const yaw: [number] = [0]
+/** Lent to the reads that give one number or none, so that they allocate nothing. */
+const scratch: [number] = [0]
 
 /** The questions that both a `World` and a `Replay` answer. A wrong call throws an `Error`, and changes nothing. */
 export abstract class WorldReader {
@@ -73,8 +74,9 @@ export abstract class WorldReader {
     return this.whyInterpreted(type) === undefined ? "compiled" : "interpreted"
   }
 
+  /** Why a type is interpreted, unless it is compiled. */
   whyInterpreted(type: TypeHandle): string | undefined {
-    return this.call("read", "whyInterpreted", this.indexOf("codeOrigin", type))
+    return this.call("read", "whyInterpreted", this.indexOf("whyInterpreted", type))
   }
 
   contains(entity: Entity): boolean {
@@ -112,10 +114,11 @@ export abstract class WorldReader {
 
   /** In radians: 0 faces +Z and pi/2 faces +X. */
   yaw(entity: Entity): number {
-    this.#pose("yaw", entity, 6, 1, yaw)
-    return yaw[0]
+    this.#pose("yaw", entity, 6, 1, scratch)
+    return scratch[0]
   }
 
+  /** A pose is seven numbers: a position, a velocity and a yaw. */
   #pose(caller: string, entity: Entity, first: number, count: number, out: number[]): void {
     if (typeof entity !== "number") throw notAnEntity(caller, entity)
     leave(caller, enter(caller).pose(this.id, entity))
@@ -136,7 +139,7 @@ export abstract class WorldReader {
   }
 
   count(type: TypeHandle): number {
-    return this.#read("count", type, Column.none, 0, yaw)
+    return this.#read("count", type, Column.none, 0, scratch)
   }
 
   /** Like each `read` method, it fills the start of `out` for all of a type, allocates nothing, and gives their count. */

@@ -15,6 +15,7 @@ export interface Options {
 /** The rest of such an id is encoded, so that no other plugin takes it for JSON. */
 const LEVEL = "\0npcc-level:"
 
+/** Compiles behaviours and `?level` imports, and reloads a behaviour in every world when it is saved. */
 export default function npcc(options: Options = {}): Plugin {
   let config: ResolvedConfig
   /** By module, the paths that it was made from, or looked for. */

@@ -18,6 +18,7 @@ import type {
 
 type AnyBehavior<View = unknown> = Behavior<View> | BehaviorModule<View>
 
+/** For hot reloading, which must find every world without keeping one alive. */
 const living = new Set<WeakRef<World>>()
 const collected = new FinalizationRegistry<WeakRef<World>>((world) => living.delete(world))
 
@@ -265,24 +266,20 @@ export class World extends WorldReader {
   reloadAll(edits: readonly (readonly [NpcType, AnyBehavior])[]): Loss[] {
     const types = edits.map(([type]) => this.indexOf("reload", type))
     const behaviors = edits.map(([, behavior]) => Behavior.of("reload", behavior))
-    const losses = this.call<Loss[]>(
-      "saves",
-      "reload",
-      types,
-      behaviors.map(({ id }) => id),
-    )
+    const ids = behaviors.map(({ id }) => id)
+    const losses = this.call<Loss[]>("saves", "reload", types, ids)
     types.forEach((type, edit) => (this.#types[type]!.behavior = behaviors[edit]!))
     return losses
   }
 
   /** Makes an NPC one of another type. It keeps its handle, its pose, and the facts and props that both have. */
   changeType(npc: Entity, type: NpcType): Loss[] {
-    return this.call("saves", "changeType", npc, this.indexOf("changeType", type))
+    return this.call("entities", "changeType", npc, this.indexOf("changeType", type))
   }
 
   /** Removes an NPC, and gives it as bytes for `putNpc`. */
   takeNpc(npc: Entity): Uint8Array<ArrayBuffer> {
-    return this.call("saves", "takeNpc", npc, null)
+    return this.call("entities", "takeNpc", npc)
   }
 
   putNpc<View>(type: NpcType<View>, saved: Uint8Array): { npc: Entity<View>; losses: Loss[] } {

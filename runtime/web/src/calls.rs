@@ -12,7 +12,6 @@ use std::sync::Arc;
 use npcc_core::json::{self, Reader};
 use npcc_runtime::recording::{Recording, Replay};
 use npcc_runtime::{Backend, Behavior, Checkpoint, Snapshot, World};
-use npcc_scene::MAX_WHOLE;
 use serde_json::json;
 
 use crate::linking::loader;
@@ -26,13 +25,14 @@ pub fn answer(objects: &mut Objects, object: u32, text: &str, bytes: &[u8]) -> O
         ("new", kind) => create(objects, kind, arguments),
         ("free", "behavior") => reply(objects.behaviors.remove(object)),
         ("free", "checkpoint") => reply(objects.checkpoints.remove(object)),
-        ("free", _) => reply(objects.plays.remove(object)),
+        ("free", "world") => reply(objects.plays.remove(object)),
         ("read", name) => reading::answer(objects.plays.get(object)?, name, arguments),
         ("entities", name) => entities::answer(objects.plays.get(object)?, name, arguments),
         ("level", name) => level::edit(objects.plays.get(object)?, name, arguments),
         ("ask", name) => level::ask(objects.plays.get(object)?.source.world(), name, arguments),
         ("recording", name) => saves::record(objects.plays.get(object)?, name, arguments),
-        (_, name) => saves::answer(objects, object, name, arguments),
+        ("saves", name) => saves::answer(objects, object, name, arguments),
+        (subject, _) => unknown(subject),
     }
 }
 
@@ -44,8 +44,8 @@ fn create(objects: &mut Objects, kind: &str, arguments: &mut Arguments<'_>) -> O
     match kind {
         "version" => reply(env!("CARGO_PKG_VERSION")),
         "world" => {
-            let seed = arguments.take("seed", |reader, json, field| reader.whole(json, field, 0..=MAX_WHOLE))?;
-            let mut world = World::new(seed as u64);
+            let seed = arguments.large("seed")?;
+            let mut world = World::new(seed);
             world.set_threads(1);
             reply(objects.plays.add(Play::new(Source::Live(Box::new(world)))))
         }

@@ -16,7 +16,7 @@ extern "C" fn tick(play: u32, casts_rays: bool) -> i32 {
             Source::Live(world) if casts_rays => world.tick_with_rays(cast),
             Source::Live(world) => world.tick(),
             Source::Recorded(replay) => {
-                play.handles.doubt();
+                play.handles.invalidate();
                 replay.prepare()?;
                 replay.tick(play.watched)?;
             }
@@ -80,11 +80,6 @@ extern "C" fn read(play: u32, ty: u32, column: u32, field: u32) -> i32 {
         }
         Ok(count)
     })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn number_count() -> i32 {
-    enter(|state| Ok(state.numbers.len()))
 }
 
 fn read_field(batch: &NpcBatch<'_>, field: Field, numbers: &mut Vec<f64>) -> Outcome<()> {

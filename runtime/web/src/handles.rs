@@ -21,17 +21,19 @@ pub fn handle(entity: Entity) -> u64 {
 pub struct Handles {
     /// It may hold entities that have gone.
     entities: RefCell<HashMap<u64, Entity>>,
+    /// Whether a handle that is not there is known to be no one's, without searching the world.
     is_complete: Cell<bool>,
 }
 
 impl Handles {
     /// Call when entities may have appeared other than by [`Self::add`].
-    pub fn doubt(&self) {
+    pub fn invalidate(&self) {
         self.is_complete.set(false);
     }
 
     pub fn add(&self, world: &World, entity: Entity) -> u64 {
         let entities = &mut self.entities.borrow_mut();
+        // Those that have gone are swept out before the map would grow, so it stays in proportion to the world.
         if entities.len() == entities.capacity() {
             entities.retain(|_, &mut entity| world.contains(entity));
             let present = entities.len();

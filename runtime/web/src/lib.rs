@@ -88,3 +88,8 @@ extern "C" fn output_bytes() -> usize {
 extern "C" fn numbers() -> *const f64 {
     STATE.with_borrow(|state| state.numbers.as_ptr())
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn number_count() -> usize {
+    STATE.with_borrow(|state| state.numbers.len())
+}

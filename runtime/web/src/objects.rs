@@ -88,6 +88,7 @@ pub fn type_at(world: &World, index: u32) -> Outcome<NpcType> {
     world.types().nth(index as usize).ok_or_else(|| Refusal(format!("the world has no type {index}")))
 }
 
+/// The bytes of a recording that the game has yet to take.
 #[derive(Clone, Default)]
 pub struct Tape(Arc<Mutex<Vec<u8>>>);
 

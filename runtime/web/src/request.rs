@@ -2,7 +2,14 @@
 
 use npcc_core::diagnostic::has_errors;
 use npcc_core::json::{Json, Reader};
+use npcc_runtime::{NpcType, World};
+use npcc_scene::MAX_WHOLE;
 use serde::Serialize;
+
+use crate::objects::type_at;
+
+/// The most that one refusal lists.
+const MAX_MISTAKES: usize = 5;
 
 /// Why a call changed nothing.
 pub struct Refusal(pub String);
@@ -31,6 +38,7 @@ pub fn reply(value: impl Serialize) -> Outcome<Reply> {
 /// The arguments that are still to be read.
 pub struct Arguments<'j> {
     pub rest: &'j [Json],
+    /// Those that came after the JSON, such as a snapshot.
     pub bytes: &'j [u8],
 }
 
@@ -67,6 +75,15 @@ impl<'j> Arguments<'j> {
         self.take(name, whole)
     }
 
+    /// A whole number as large as JavaScript can hold exactly.
+    pub fn large(&mut self, name: &str) -> Outcome<u64> {
+        self.take(name, |reader, json, field| reader.whole(json, field, 0..=MAX_WHOLE)).map(|number| number as u64)
+    }
+
+    pub fn npc_type(&mut self, world: &World) -> Outcome<NpcType> {
+        type_at(world, self.whole("type")?)
+    }
+
     pub fn point(&mut self, name: &str) -> Outcome<[f32; 3]> {
         self.take(name, npcc_scene::position)
     }
@@ -84,7 +101,7 @@ pub fn list<'j, T>(
 }
 
 fn mistakes(reader: &Reader) -> Refusal {
-    let sentences = reader.diagnostics.iter().take(5).map(|mistake| {
+    let sentences = reader.diagnostics.iter().take(MAX_MISTAKES).map(|mistake| {
         let field = mistake.field.as_ref().map(|field| format!("{field}: ")).unwrap_or_default();
         let help = mistake.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
         format!("{field}{}{help}", mistake.message)

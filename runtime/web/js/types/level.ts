@@ -69,10 +69,11 @@ export interface Level {
 }
 
 export interface Body {
-  /** 0.35 by default. */
+  /** In metres, 0.35 by default. */
   readonly radius?: number
-  /** 1.8 by default. */
+  /** In metres, 1.8 by default. */
   readonly height?: number
+  /** Whether its route avoids light. */
   readonly stealth?: boolean
 }
 

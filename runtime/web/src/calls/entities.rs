@@ -6,6 +6,7 @@ use npcc_scene::messages::{self, EVENTS};
 use npcc_scene::{EntityReader, position};
 
 use super::reading::type_with_facts;
+use super::saves::losses;
 use crate::handles::Lookup;
 use crate::objects::{Play, Source, type_at};
 use crate::request::{Arguments, Outcome, Reply, list, reply, whole};
@@ -14,18 +15,27 @@ pub fn answer(play: &mut Play, name: &str, arguments: &mut Arguments<'_>) -> Out
     match name {
         "spawn" => return spawn(play, arguments),
         "emit" => emit(play, arguments)?,
+        "takeNpc" => {
+            let npc = play.lookup().take(arguments)?;
+            return Ok(Reply::Bytes(play.source.world_mut()?.take_npc(npc)?.as_bytes().into()));
+        }
+        "changeType" => {
+            let (npc, world) = (play.lookup().take(arguments)?, play.source.world_mut()?);
+            return reply(losses(world.change_type(npc, arguments.npc_type(world)?)?));
+        }
         "set" => set(play, arguments)?,
         "watch" => {
-            play.watched =
+            let watched =
                 arguments.maybe("npc", |reader, json, field| play.lookup().read_entity(reader, json, field))?;
             if let Source::Live(world) = &mut play.source {
-                world.watch(play.watched)?;
+                world.watch(watched)?;
             }
+            play.watched = watched;
         }
         "setAwakeLimit" => play.source.world_mut()?.set_awake_limit(arguments.maybe("limit", whole)?),
         "setThinkEvery" => {
             let world = play.source.world_mut()?;
-            world.set_think_every(type_at(world, arguments.whole("type")?)?, arguments.whole("ticks")?)?;
+            world.set_think_every(arguments.npc_type(world)?, arguments.whole("ticks")?)?;
         }
         _ => {
             let entity = play.lookup().take(arguments)?;
@@ -52,8 +62,8 @@ fn spawn(play: &mut Play, arguments: &mut Arguments<'_>) -> Outcome<Reply> {
     let (lookup, is_player) = (play.lookup(), arguments.flag("isPlayer")?);
     let ty = arguments.maybe("type", whole)?.map(|index| type_at(lookup.world, index)).transpose()?;
     let (pos, yaw, values) = arguments.take("options", |reader, json, field| {
-        let keys = ["pos", "yaw", "props", "facts"];
-        let options = reader.object(json, field, &keys[..if ty.is_some() { 4 } else { 2 }])?;
+        let keys: &[&str] = if ty.is_some() { &["pos", "yaw", "props", "facts"] } else { &["pos", "yaw"] };
+        let options = reader.object(json, field, keys)?;
         let (pos, yaw) = (reader.optional(&options, "pos", position), reader.optional(&options, "yaw", Reader::number));
         let values = ty.map_or(Some(Vec::new()), |ty| values(reader, &options, lookup, ty))?;
         Some((pos.unwrap_or_default(), yaw.unwrap_or_default(), values))

@@ -17,8 +17,8 @@ pub fn edit(play: &mut Play, name: &str, arguments: &mut Arguments<'_>) -> Outco
     let world = play.source.world_mut()?;
     match name {
         "set" => {
-            // Its doors are entities.
-            play.handles.doubt();
+            // A level brings its doors, which are entities.
+            play.handles.invalidate();
             match arguments.maybe("level", read_level)? {
                 Some(level) => reply(world.set_level(level)?),
                 None => reply(drop(world.take_level())),
@@ -92,7 +92,8 @@ fn light(world: &World, arguments: &mut Arguments<'_>) -> Outcome<LightId> {
 
 fn body(reader: &mut Reader, json: &Json, field: &str) -> Option<Body> {
     let body = reader.object(json, field, &["radius", "height", "stealth"])?;
-    let [radius, height] = [("radius", 0.35), ("height", 1.8)].map(|(key, usual)| {
+    let person = Body::default();
+    let [radius, height] = [("radius", person.radius), ("height", person.height)].map(|(key, usual)| {
         let size = |reader: &mut Reader, json, field: &str| {
             reader.number_where(json, field, "from 0 to 1000", |size| (0.0..=1000.0).contains(&size))
         };

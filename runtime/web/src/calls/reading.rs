@@ -8,7 +8,7 @@ use npcc_scene::{EntityNames, SceneType, WorldView};
 use serde_json::{Value, json};
 
 use crate::handles::{ByHandle, handle};
-use crate::objects::{Play, Source, type_at};
+use crate::objects::{Play, Source};
 use crate::request::{Arguments, Outcome, Refusal, Reply, list, reply};
 
 pub fn answer(play: &Play, name: &str, arguments: &mut Arguments<'_>) -> Outcome<Reply> {
@@ -34,11 +34,11 @@ pub fn answer(play: &Play, name: &str, arguments: &mut Arguments<'_>) -> Outcome
             json!({ "name": claim.name, "holder": handle(claim.holder), "entity": handle(claim.entity), "place": claim.place })
         }))),
         "sharedFact" => reply(world.shared_fact(arguments.text("fact")?, arguments.maybe("faction", Reader::string)?)?),
-        "whyInterpreted" => match world.code_origin(type_at(world, arguments.whole("type")?)?)? {
+        "whyInterpreted" => match world.code_origin(arguments.npc_type(world)?)? {
             CodeOrigin::Interpreted(reason) => reply(reason),
             _ => reply(()),
         },
-        "field" => reply(field(world, type_at(world, arguments.whole("type")?)?, arguments)?.to_bits() as u32),
+        "field" => reply(field(world, arguments.npc_type(world)?, arguments)?.to_bits() as u32),
         "contains" => reply(lookup.take(arguments).is_ok()),
         "why" => why(play),
         _ => about_entity(world, lookup.take(arguments)?, name, arguments),

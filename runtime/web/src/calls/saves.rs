@@ -1,7 +1,6 @@
 //! Types and reloads, snapshots, checkpoints and recordings.
 
 use npcc_runtime::{Loss, Snapshot, Traveller};
-use npcc_scene::MAX_WHOLE;
 use serde_json::{Value, json};
 
 use super::reading::actions;
@@ -11,13 +10,6 @@ use crate::request::{Arguments, Outcome, Refusal, Reply, list, reply, whole};
 pub fn answer(objects: &mut Objects, object: u32, name: &str, arguments: &mut Arguments<'_>) -> Outcome<Reply> {
     let Objects { plays, behaviors, checkpoints } = objects;
     let play = plays.get(object)?;
-    if let "changeType" | "takeNpc" = name {
-        let (npc, world) = (play.lookup().take(arguments)?, play.source.world_mut()?);
-        return match arguments.maybe("type", whole)? {
-            Some(ty) => reply(losses(world.change_type(npc, type_at(world, ty)?)?)),
-            None => Ok(Reply::Bytes(world.take_npc(npc)?.as_bytes().into())),
-        };
-    }
     let world = play.source.world_mut()?;
     match name {
         "addType" => reply(world.add_type(behaviors.get(arguments.whole("behavior")?)?)?.index()),
@@ -29,26 +21,26 @@ pub fn answer(objects: &mut Objects, object: u32, name: &str, arguments: &mut Ar
         }
         "putNpc" => {
             let traveller = Traveller::from_bytes(arguments.bytes.into())?;
-            let (npc, lost) = world.put_npc(type_at(world, arguments.whole("type")?)?, &traveller)?;
+            let (npc, lost) = world.put_npc(arguments.npc_type(world)?, &traveller)?;
             reply(json!({ "npc": play.handles.add(world, npc), "losses": losses(lost) }))
         }
         "restore" => {
             let snapshot = Snapshot::from_bytes(arguments.bytes.into())?;
             let restored = world.restore(&snapshot)?;
-            play.handles.doubt();
+            play.handles.invalidate();
             let (voided, open) = (actions(&restored.voided), actions(&restored.open));
             reply(json!({ "losses": losses(restored.losses), "voided": voided, "open": open }))
         }
         "checkpoint" => reply(world.checkpoint(checkpoints.get(arguments.whole("checkpoint")?)?)),
         "rollBack" => {
-            play.handles.doubt();
+            play.handles.invalidate();
             reply(world.roll_back(checkpoints.get(arguments.whole("checkpoint")?)?)?)
         }
         _ => super::unknown(name),
     }
 }
 
-fn losses(losses: Vec<Loss>) -> Value {
+pub fn losses(losses: Vec<Loss>) -> Value {
     losses.iter().map(|loss| json!({ "type": loss.type_name, "message": loss.message, "npcs": loss.npcs })).collect()
 }
 
@@ -57,12 +49,14 @@ pub fn record(play: &mut Play, name: &str, arguments: &mut Arguments<'_>) -> Out
         (Source::Live(world), "start") => match arguments.maybe("seconds", whole)? {
             Some(seconds) => {
                 world.record_recent(seconds)?;
-                reply(drop(play.tape.take()))
+                play.tape = None;
+                reply(())
             }
             None => {
                 let tape = Tape::default();
                 world.record_to(tape.clone())?;
-                reply(drop(play.tape.replace(tape)))
+                play.tape = Some(tape);
+                reply(())
             }
         },
         (Source::Live(world), "take") => Ok(Reply::Bytes(match &play.tape {
@@ -77,9 +71,9 @@ pub fn record(play: &mut Play, name: &str, arguments: &mut Arguments<'_>) -> Out
             bytes.map(Reply::Bytes).ok_or_else(|| Refusal("the world is not being recorded".into()))
         }
         (Source::Recorded(replay), "seek") => {
-            let tick = arguments.take("tick", |reader, json, field| reader.whole(json, field, 0..=MAX_WHOLE))?;
-            play.handles.doubt();
-            reply(replay.seek(tick as u64, || true)?)
+            let tick = arguments.large("tick")?;
+            play.handles.invalidate();
+            reply(replay.seek(tick, || true)?)
         }
         (Source::Recorded(replay), "ticks") => {
             let ticks = replay.recording().ticks();
