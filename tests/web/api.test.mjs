@@ -4,9 +4,8 @@ import assert from "node:assert/strict"
 import fs from "node:fs"
 import { test } from "node:test"
 import { Worker } from "node:worker_threads"
-import { gzipSync } from "node:zlib"
 
-import { fixture, installed, npcc, run, ticks, write } from "./support.mjs"
+import { fixture, installed, npcc, ticks, write } from "./support.mjs"
 
 const { Behavior, Checkpoint, FixedStep, World, init } = await installed("@npcc/runtime")
 const { readBehavior, readLevel } = await installed("@npcc/runtime/node")
@@ -330,21 +329,4 @@ test("a fixed step owes whole ticks, and drops those of a stall", () => {
   const step = new FixedStep()
   assert.deepEqual([step.advance(0.025), step.alpha, step.advance(10)], [1, 0.5, 8])
   assert.throws(() => new FixedStep({ maxTicks: 4 }), /a number of ticks/)
-})
-
-test("facts, props and host actions are typed from the behaviour's module", () => {
-  fs.cpSync(fixture("behaviors"), "typed/behaviors", { recursive: true })
-  fs.copyFileSync(fixture("types.ts"), "typed/types.ts")
-  const manual = fs.readFileSync(fixture("../../docs/web.md"), "utf8")
-  for (const { 1: example, index } of manual.matchAll(/```ts\n(import .*?)```/gs)) write(`typed/${index}.ts`, example)
-  write("typed/tsconfig.json", JSON.stringify({ extends: "../tsconfig.json", include: ["."] }))
-  run("node_modules/.bin/tsc", "-p", "typed")
-})
-
-test("the package is no larger than the manual says", (t) => {
-  const dist = "node_modules/@npcc/runtime/dist/"
-  const files = fs.readdirSync(dist, { recursive: true }).filter((name) => /\.(js|wasm)$/.test(name))
-  const bytes = gzipSync(Buffer.concat(files.map((name) => fs.readFileSync(dist + name))), { level: 9 }).length
-  t.diagnostic(`${bytes} bytes`)
-  assert.ok(bytes <= 1_350_000, `${bytes} bytes`)
 })

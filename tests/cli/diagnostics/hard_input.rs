@@ -73,6 +73,7 @@ fn a_plan_that_is_too_large_is_told_why() {
         (plan(100, 17, 17), &["too-large: at most 16 state names can bear on a goal, and 17 bear on g0"]),
         (plan(4096, 1, 1), &[]),
         (plan(4097, 1, 1), &["too-large: at most 4096 goals in a plan, and there are 4097"]),
+        (plan(2000, 1, 600), &["too-large: a type's plans can have at most 1048576 goals times tasks in all"]),
         (plan(1, 1, 1022), &[]),
         (plan(1, 1, 1023), &["too-large: at most 1022 actions in a plan, and there are 1023"]),
     ]);

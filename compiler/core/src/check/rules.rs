@@ -6,7 +6,7 @@ use super::tasks::{Setting, TASK_KEYS};
 use super::{MAX_NAME_BYTES, MAX_RULES};
 use crate::diagnostic::Code;
 use crate::json::{Json, Object, Value as JsonValue};
-use crate::model::{Action, Body, Deed, MAX_TICKS, Rule, Slot, TaskId, is_too_intricate};
+use crate::model::{Action, Body, Deed, MAX_PATHS, MAX_TICKS, Rule, Slot, TaskId, is_too_intricate, paths};
 
 const RULE_KEYS: &[&str] = &["when", "do", "hold", "slot", "priority", "cooldown", "asks", "untilDone", "resumable"];
 
@@ -158,6 +158,13 @@ impl<'j> Checker<'j> {
         if is_too_intricate(&self.tasks.table, task) {
             let message = "plans, and machines with done transitions, nest too deeply here";
             let help = "each can start its children several times in one think, and nesting multiplies that: move an inner one to a rule of its own";
+            return self.fail(self.at(Code::TooLarge, json, message).help(help), field);
+        }
+        self.tasks.paths = self.tasks.paths.saturating_add(paths(&self.tasks.table, task));
+        if self.tasks.paths > MAX_PATHS {
+            let message = format!("a type's plans can have at most {MAX_PATHS} goals times tasks in all");
+            let help = "each task of a plan is counted once for every goal: split the plan into several, each with only the actions that its goals need";
+            self.tasks.paths = 0;
             return self.fail(self.at(Code::TooLarge, json, message).help(help), field);
         }
         Some(task)

@@ -41,6 +41,8 @@ pub(super) struct Tasks<'j> {
     pub entries: &'j [Json],
     pub table: Vec<Task>,
     pub outcomes: Vec<Outcomes>,
+    /// The sum of `model::paths` over the root tasks so far.
+    pub paths: usize,
     /// The entry being read, whose references must be to earlier ones.
     reading: Option<usize>,
     spent: usize,

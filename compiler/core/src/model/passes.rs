@@ -10,6 +10,8 @@ const EXTRA_PLAN_PASSES: u32 = 2;
 pub(crate) const MAX_PLAN_ACTIONS: usize = (MAX_PASSES - EXTRA_PLAN_PASSES) as usize;
 /// The most goals in a plan, and the most ways in which the goals of nested plans may combine.
 pub(crate) const MAX_GOALS: usize = 4096;
+/// The most [`paths`] in a type.
+pub(crate) const MAX_PATHS: usize = 1 << 20;
 
 /// The most times that one think runs a task's code, and how many of those can resume it.
 #[derive(Clone, Copy)]
@@ -55,4 +57,12 @@ pub(crate) fn is_too_intricate(tasks: &[Task], root: TaskId) -> bool {
             || children(kind).into_iter().any(|child| exceeds(tasks, child, passes, combinations))
     }
     exceeds(tasks, root, Passes::ONE, 1)
+}
+
+/// How many ways there are to name the tasks under `root`, which is not too intricate. A plan's action runs under the
+/// label of whichever goal it serves, and lowering keeps a list of labels for each pair.
+pub(crate) fn paths(tasks: &[Task], root: TaskId) -> usize {
+    let kind = &tasks[root].kind;
+    let below: usize = children(kind).into_iter().map(|child| paths(tasks, child)).sum();
+    1 + below * if let TaskKind::Plan(plan) = kind { plan.goals.len() } else { 1 }
 }
