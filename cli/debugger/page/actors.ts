@@ -10,8 +10,8 @@ import type { NpcType } from "./wire.ts"
 /** How long a noise or a strike stays on the map. */
 const FLASH_TICKS = 30
 /** With more in view than these, NPCs lose their labels, and then their noses. */
-const MOST_LABELS = 24
-const MOST_SHAPES = 1500
+const MAX_LABELS = 24
+const MAX_SHAPES = 1500
 
 export function drawActors(context: Context, camera: Camera, view: View, selected: number | null, ceiling: number) {
   const { crowd } = view
@@ -47,7 +47,7 @@ function visibleIn(camera: Camera, view: View, ceiling: number): Visible {
     if (isShown) byRule[crowd.rule(index)]!.push(index)
   }
   const count = total(byRule)
-  const least = count > MOST_SHAPES ? 1.2 : count > 200 ? 3 : 6
+  const least = count > MAX_SHAPES ? 1.2 : count > 200 ? 3 : 6
   const radiusOf = ({ radius, isThing }: NpcType) => Math.max(radius * camera.scale, least) * (isThing ? 0.7 : 1)
   return { byRule, count, radiusOf }
 }
@@ -62,13 +62,13 @@ function drawCrowd(context: Context, camera: Camera, { crowd, code }: View, { by
   for (const [rule, { type, colour }] of layers.sort(([, a], [, b]) => height(a) - height(b))) {
     context.fillStyle = colour
     // In a great crowd, the few that do something else are drawn larger so that they can be found.
-    const isRare = count > MOST_SHAPES && byRule[rule]!.length < count / 50
+    const isRare = count > MAX_SHAPES && byRule[rule]!.length < count / 50
     const radius = radiusOf(type) * (isRare ? 2 : 1)
     const side = snap(2 * radius)
     for (const index of byRule[rule]!) {
       const left = camera.left(crowd.x(index))
       const top = camera.top(crowd.z(index))
-      if (count > MOST_SHAPES || type.isThing) context.fillRect(snap(left - radius), snap(top - radius), side, side)
+      if (count > MAX_SHAPES || type.isThing) context.fillRect(snap(left - radius), snap(top - radius), side, side)
       else body(context, type, left, top, crowd.yaw(index), radius)
     }
   }
@@ -79,7 +79,7 @@ function drawLabelled(context: Context, camera: Camera, view: View, visible: Vis
   const [{ crowd }, { byRule, radiusOf }] = [view, visible]
   const labels = new Labels(context)
   const npcs = byRule.filter((_, rule) => !swatches(view.code)[rule]!.type.isThing)
-  const named = [byRule, npcs].find((groups) => total(groups) <= MOST_LABELS)
+  const named = [byRule, npcs].find((groups) => total(groups) <= MAX_LABELS)
   const labelled = new Set([...(chosen === null ? [] : [chosen]), ...(named?.flat() ?? [])])
   for (const pos of [...Array.from(labelled, crowd.pos), ...view.frame.players.map((player) => player.pos)])
     labels.avoid(...camera.screen(pos))

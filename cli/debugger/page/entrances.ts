@@ -11,7 +11,7 @@ export interface Entrance {
   way: Way
 }
 
-const MOST_REMEMBERED = 32
+const MAX_REMEMBERED = 32
 
 export class Entrances {
   private readonly past = new Map<string, Detail | null>()
@@ -26,7 +26,7 @@ export class Entrances {
       const now = entrance(detail, label!, frame.tick)
       const key = `${status.revision} ${selected} ${tick}`
       if (!now && tick !== undefined && !this.past.has(key)) {
-        if (this.past.size >= MOST_REMEMBERED) this.past.clear()
+        if (this.past.size >= MAX_REMEMBERED) this.past.clear()
         this.past.set(key, await this.source.peek(tick, selected))
       }
       found.push(now ?? entrance(this.past.get(key), label!, tick ?? 0))

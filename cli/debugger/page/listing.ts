@@ -8,7 +8,7 @@ const TOKEN =
   /(\/\/.*|\/\*.*|^\s*\*.*)|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`)|\b(\d[\d_.]*)\b|\b(import|export|default|from|const|let|return|function|true|false)\b/g
 const TOKEN_CLASSES = ["comment", "string", "number", "keyword"]
 /** Lines shown on either side of the place of interest, and characters of each. */
-const MOST_LINES = 300
+const MAX_LINES = 300
 const LONGEST_LINE = 400
 
 const covers = (place: Place, line: number) => place.line <= line && line <= place.endLine
@@ -46,13 +46,13 @@ export class Listing {
     const name = focus?.file ?? file
     const here = (places: Place[]) => places.filter((place) => place.file === name)
     const text = code.sources[name] ?? ""
-    const first = Math.max(0, (focus?.line ?? 0) - MOST_LINES)
+    const first = Math.max(0, (focus?.line ?? 0) - MAX_LINES)
 
     byId("file").textContent = name
     update(this.panel, [text, first, winners, failed, this.picked], () =>
       text
         .split(/\r\n?|\n/)
-        .slice(first, first + 2 * MOST_LINES)
+        .slice(first, first + 2 * MAX_LINES)
         .map((line, index) => {
           const number = first + index + 1
           const isWinner = here(winners).some((place) => covers(place, number))

@@ -11,7 +11,7 @@ import { Live, Replay, type View } from "./source.ts"
 import { Timeline } from "./timeline.ts"
 import type { NpcType } from "./wire.ts"
 
-const MOST_LISTED = 14
+const MAX_LISTED = 14
 
 const replay = byId("recording").textContent?.trim()
 const controls = new Controls(replay ? await Replay.open(replay) : new Live())
@@ -103,7 +103,7 @@ function showLegend(view: View) {
 }
 
 function showFirstNpcs(view: View) {
-  const listed = Array.from({ length: Math.min(view.crowd.length, MOST_LISTED) }, (_, index) => {
+  const listed = Array.from({ length: Math.min(view.crowd.length, MAX_LISTED) }, (_, index) => {
     const { rule, colour } = swatchAt(view, index)
     return { number: view.crowd.number(index), name: nameOf(view, view.crowd.number(index)), rule, colour }
   })

@@ -147,7 +147,7 @@ impl SceneSession {
     /// Reloads the behaviours on the tick that is shown if only they have changed, and otherwise starts again.
     fn adopt(&mut self, scene: Arc<Scene>) {
         let setting = |scene: &Scene| {
-            (scene.file.text().to_owned(), scene.level().map(|level| level.fingerprint()), behaviors_of(scene))
+            (scene.file.text().to_owned(), scene.level().map(|level| Arc::clone(level.spec())), behaviors_of(scene))
         };
         if setting(&scene) != setting(&self.latest) || self.shown == 0 {
             self.start_again(scene);

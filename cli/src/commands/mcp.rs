@@ -25,9 +25,9 @@ use reply::{Answer, Reply};
 
 const MANUAL: &str = "npcc://manual/";
 const INSTRUCTIONS: &str = "npcc compiles NPC behaviours written in TypeScript, and plays them in JSON scenes at 60 \
-    ticks a second. Read the resource npcc://manual/language.md before writing a behaviour, scenes.md before a scene, \
-    and graphs.md before a graph. After each edit call check, then test; when an NPC surprises you, call why. Paths \
-    are relative to the project's folder.";
+    ticks a second. Read the resource npcc://manual/language.md, and the pages that it links to, before \
+    writing a behaviour; scenes.md and testing.md before a scene; and graphs.md before a graph. After each edit call \
+    check, then test; when an NPC surprises you, call why. Paths are relative to the project's folder.";
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -160,11 +160,9 @@ fn start_again(subject: &Subject, from: Option<&Snapshot>) -> npcc_scene::Result
 fn restore(playback: &mut Playback, path: &Path) -> Outcome<Snapshot> {
     let refused = |error| Failure::Input(format!("cannot restore {}: {error}", path.display()));
     let snapshot = Snapshot::from_bytes(files::read_snapshot_bytes(path)?).map_err(refused)?;
-    playback
-        .restore(&snapshot)
-        .map_err(refused)?
-        .into_iter()
-        .for_each(|loss| report::warn(format!("{}: {loss}", path.display())));
+    for loss in playback.restore(&snapshot).map_err(refused)?.losses {
+        report::warn(format!("{}: {loss}", path.display()));
+    }
     Ok(snapshot)
 }
 

@@ -28,6 +28,7 @@ use npcc_core::diagnostic::{Code, Diagnostic, Span};
 
 use budget::Pulse;
 use files::Files;
+pub use files::relative;
 use modules::ModuleGraph;
 pub use modules::names_sdk;
 pub use packages::is_installed;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use npcc_core::diagnostic::{Code, Diagnostic};
 use npcc_core::json::Range;
-use npcc_runtime::{Entity, Snapshot, World};
+use npcc_runtime::{Entity, Loss, Restored, Snapshot, World};
 use serde::{Deserialize, Serialize};
 
 use crate::declared::FixtureKind;
@@ -208,17 +208,17 @@ impl Playback {
         self.world.snapshot_with(&serde_json::to_vec(&self.state).expect("the scene's state is plain data"))
     }
 
-    /// Goes on from a snapshot, and returns what could not be kept of it.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> npcc_runtime::Result<Vec<String>> {
-        let restored = self.world.restore(snapshot)?;
-        let mut losses: Vec<String> = restored.losses.iter().map(ToString::to_string).collect();
+    /// Goes on from a snapshot, as [`World::restore`] does.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> npcc_runtime::Result<Restored> {
+        let mut restored = self.world.restore(snapshot)?;
         self.state = serde_json::from_slice(snapshot.host_data()).unwrap_or_else(|_| {
-            losses.push("the snapshot was not made by a scene, so its entities are known as #0, #1 and so on".into());
+            let message = "the snapshot was not made by a scene, so its entities are known as #0, #1 and so on";
+            restored.losses.push(Loss::of_world(message.into()));
             let SceneState { fixtures, areas, .. } = std::mem::take(&mut self.state);
             SceneState { fixtures, areas, ..SceneState::default() }
         });
         Arc::make_mut(&mut self.state.names).attach(&self.world);
-        Ok(losses)
+        Ok(restored)
     }
 
     fn warn(&mut self, range: Range, message: String) {

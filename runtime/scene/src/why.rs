@@ -120,8 +120,7 @@ impl Why {
             task: slot.task.map(|task| Task::of(task, source)),
         });
         let sight = explanation.sight.targets.iter().map(|sighting| {
-            let phrase = sighting.to_string();
-            let text = phrase.split_once("seen: ").map_or(&*phrase, |(_, reason)| reason).to_owned();
+            let text = sighting.reason().to_string();
             Sighting { target: name(sighting.entity), pos: sighting.pos, seen: sighting.is_seen(), text }
         });
         Some(Self {

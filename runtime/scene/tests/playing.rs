@@ -32,7 +32,7 @@ fn a_scene_plays_and_goes_on_from_a_snapshot() {
     let blue = whole.entity("blue").unwrap();
     let start = whole.world.pose(blue).unwrap();
     whole.run_to(40).unwrap();
-    assert_eq!(resumed.restore(&whole.snapshot()).unwrap(), [""; 0]);
+    assert_eq!(resumed.restore(&whole.snapshot()).unwrap().losses, []);
     whole.run_to(80).unwrap();
     resumed.run_to(80).unwrap();
     assert_eq!(whole.world.hash(), resumed.world.hash());

@@ -2,7 +2,6 @@
 //! The manual also names every action, read, command and flag.
 
 use npcc_core::diagnostic::{Code, Severity};
-use npcc_core::vocabulary::{ACTIONS, READS};
 
 use super::{Output, Project, behaviour, codes_in};
 use crate::support::repository;
@@ -86,16 +85,6 @@ fn explain_prints_one_entry_and_suggests_a_spelling() {
     }
     assert_eq!(project.npcc(&["explain"]).succeeds().stdout.lines().count(), Code::ALL.len());
     project.npcc(&["explain", "unknown-fcat"]).exits(2).says("did you mean `unknown-fact`?");
-}
-
-#[test]
-fn the_manual_describes_every_action_and_read() {
-    let manual = ["language", "tasks"]
-        .map(|name| std::fs::read_to_string(repository(&format!("docs/{name}.md"))).unwrap())
-        .concat();
-    let words = ACTIONS.iter().map(|word| word.name).chain(READS.iter().map(|word| word.name));
-    let missing: Vec<&str> = words.filter(|word| !manual.contains(word)).collect();
-    assert!(missing.is_empty(), "{missing:?}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use npcc_runtime::{Backend, Behavior, Checkpoint, Loader, Message, World};
 
 const FILE_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 13;
-const MOST_TICKS: u64 = 24;
+const MAX_TICKS: u64 = 24;
 
 // Changes are made inside a chunk, which then gets good checksums. One in sixteen is left for those to catch.
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
@@ -58,7 +58,7 @@ fn play(bytes: &[u8]) -> npcc_runtime::Result<()> {
     let (first, end) = (recording.ticks().start, recording.ticks().end);
     let mut replay =
         if bytes.len().is_multiple_of(4) { Replay::rerun(&recording, Vec::new()) } else { Replay::new(&recording) }?;
-    for _ in first..end.min(first + MOST_TICKS) {
+    for _ in first..end.min(first + MAX_TICKS) {
         replay.prepare()?;
         let watched = replay.world().npcs().map(|npc| npc.entity()).next();
         replay.tick(watched)?;

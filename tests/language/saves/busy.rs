@@ -92,9 +92,9 @@ pub fn populated(backend: Backend, threads: usize, scale: usize, birds: usize) -
     world.set_think_every(type_named(&world, "forager"), 2).unwrap();
     world.spawn_player_as(type_named(&world, "hero"), [0.0, 0.0, 9.0], 0.0).unwrap();
     for (name, count) in CAST {
-        (0..count * scale).for_each(|_| drop(spawn(&mut world, name, 14.0 * (scale as f32).sqrt(), random)));
+        (0..count * scale).for_each(|_| _ = spawn(&mut world, name, 14.0 * (scale as f32).sqrt(), random));
     }
-    (0..birds).for_each(|_| drop(spawn(&mut world, "bird", 58.0, random)));
+    (0..birds).for_each(|_| _ = spawn(&mut world, "bird", 58.0, random));
     world
 }
 

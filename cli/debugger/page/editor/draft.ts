@@ -2,7 +2,7 @@
 
 /** The key under which each node, state and transition has a number that outlasts edits. It is never written. */
 export const UID = "\0uid"
-const MOST_UNDOS = 200
+const MAX_UNDOS = 200
 
 /** A node, a state or a transition. */
 export interface Item {
@@ -79,7 +79,7 @@ export class Draft {
     if (selected !== undefined) this.selected = selected?.[UID] ?? null
     if (JSON.stringify(this.graph) !== before) {
       if (gesture === undefined || gesture !== this.lastChange) this.past.push(snapshot)
-      this.past.splice(0, this.past.length - MOST_UNDOS)
+      this.past.splice(0, this.past.length - MAX_UNDOS)
       this.future.length = 0
       this.lastChange = gesture
     }

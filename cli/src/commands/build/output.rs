@@ -81,9 +81,7 @@ impl OutputFolder {
     /// The relative path from this folder to `root`, which stays true when the project is moved.
     fn route_to(&self, root: &Path) -> String {
         let [from, to] = [&self.path, root].map(|path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
-        let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-        let up = from.iter().skip(shared).map(|_| "..".into());
-        up.chain(to.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
+        npcc_typescript::relative(&from, &to)
     }
 
     /// Clears away what a killed build was writing.

@@ -5,7 +5,8 @@ use npcc_core::vocabulary::{ACTIONS, ENTITY_READS, Meaning, OPERATIONS, Op, Para
 
 pub const INTRODUCTION: &str = "# Vocabulary
 
-Every action, read and operation that the checker accepts. [The language](language.md) and [tasks](tasks.md) say what
+Every action, read and operation that the checker accepts. [Actions](actions.md), [Expressions](expressions.md) and
+[Senses](senses.md) say what
 they do. `npcc explain actions`, `reads` and `operations` print these tables.
 ";
 

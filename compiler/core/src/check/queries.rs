@@ -7,8 +7,8 @@ use super::values::Value;
 use crate::diagnostic::{Code, list};
 use crate::json::{Json, Object, Reader};
 use crate::model::{
-    Anchor, DEFAULT_EYE_HEIGHT, Expr, Filter, Generator, NodeId, PositionQuery, QUERY_CAP, Query, QueryField, QueryId,
-    QueryKind, Reserve, Score, Type,
+    Anchor, DEFAULT_EYE_HEIGHT, Expr, Filter, Generator, MAX_QUERY_POINTS, NodeId, PositionQuery, Query, QueryField,
+    QueryId, QueryKind, Reserve, Score, Type,
 };
 
 /// The most filters in a query, and the most scores; each is run on every candidate.
@@ -253,8 +253,9 @@ impl<'j> Checker<'j> {
             }
             Generator::Grid { half, step } => f64::from(Generator::grid_side(half, step)).powi(2),
         };
-        if candidates > QUERY_CAP as f64 {
-            let message = format!("this makes {candidates} candidates, and only the first {QUERY_CAP} are tried");
+        if candidates > MAX_QUERY_POINTS as f64 {
+            let message =
+                format!("this makes {candidates} candidates, and only the first {MAX_QUERY_POINTS} are tried");
             let help = "ask for fewer points, or for points further apart";
             self.report(self.at(Code::TooManyCandidates, json, message).help(help), field);
         }

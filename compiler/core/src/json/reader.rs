@@ -43,7 +43,7 @@ impl Reader {
         Self { file: file.into(), diagnostics: Vec::new(), stand_in, reported: [0; 2] }
     }
 
-    pub(crate) fn span_of(&self, range: Range) -> Span {
+    pub fn span_of(&self, range: Range) -> Span {
         range.in_file(self.file.clone())
     }
 

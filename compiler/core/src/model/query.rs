@@ -9,7 +9,7 @@ pub type QueryId = usize;
 pub type ClaimId = usize;
 
 /// The most candidates that one query generates.
-pub const QUERY_CAP: usize = 256;
+pub const MAX_QUERY_POINTS: usize = 256;
 
 /// Its expressions never read a query's answer.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +102,7 @@ pub struct PositionQuery {
     pub height: f32,
 }
 
-/// Counts are at least 1 and may exceed [`QUERY_CAP`]; `step` is above 0.
+/// Counts are at least 1 and may exceed [`MAX_QUERY_POINTS`]; `step` is above 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Generator {
     Ring { radius: f32, count: u32 },

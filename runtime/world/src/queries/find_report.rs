@@ -11,7 +11,7 @@ use crate::values::Entity;
 
 /// How many of the candidates that passed `where` are listed, besides those that filters were tried on, and how many of
 /// those that failed it.
-const MOST_LISTED: usize = 6;
+const MAX_LISTED: usize = 6;
 
 /// One of an NPC's finds at the end of a tick, with its candidates as they would be weighed then.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,7 +123,7 @@ impl FindNotes {
                     Some(FindFilter::Reachable(_)) => FindVerdict::NotReachable,
                     None => FindVerdict::Best,
                 },
-                () if rank >= MOST_LISTED && Some(entity) != self.report.answer => continue,
+                () if rank >= MAX_LISTED && Some(entity) != self.report.answer => continue,
                 () if request.is_taken() => FindVerdict::AskerTaken,
                 () if !has_room => lack_of_room(request, entity),
                 () if has_best => FindVerdict::Outscored,
@@ -134,7 +134,7 @@ impl FindNotes {
             self.report.candidates.push(FindCandidate { entity, pos: pos(entity), score: Some(score), verdict });
             self.clauses.push(Vec::new());
         }
-        for (Weighed { entity, .. }, bits) in refused.into_iter().take(MOST_LISTED) {
+        for (Weighed { entity, .. }, bits) in refused.into_iter().take(MAX_LISTED) {
             let verdict = FindVerdict::Refused(Vec::new());
             self.report.candidates.push(FindCandidate { entity, pos: pos(entity), score: None, verdict });
             self.clauses.push(bits);

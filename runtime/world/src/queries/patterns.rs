@@ -1,7 +1,7 @@
 //! Generators: where candidates lie around the centre. They are worked out once for each type.
 
 use npcc_core::math::sin_cos_degrees;
-use npcc_core::model::{Generator, QUERY_CAP};
+use npcc_core::model::{Generator, MAX_QUERY_POINTS};
 
 /// In degrees. Turning by it again and again covers a disc evenly.
 const GOLDEN_ANGLE: f64 = 137.507_764_050_037_85;
@@ -40,7 +40,7 @@ pub(super) fn offsets(generator: Generator) -> Vec<[f32; 2]> {
 }
 
 fn first(count: u32, offset: impl Fn(u32) -> [f32; 2]) -> Vec<[f32; 2]> {
-    (0..count).take(QUERY_CAP).map(offset).collect()
+    (0..count).take(MAX_QUERY_POINTS).map(offset).collect()
 }
 
 /// One of `count` evenly spaced values that include both ends. A lone one lies midway.

@@ -15,7 +15,8 @@ pub struct Loss {
 }
 
 impl Loss {
-    pub(super) fn of_world(message: String) -> Self {
+    #[doc(hidden)]
+    pub fn of_world(message: String) -> Self {
         Self { type_name: None, message, npcs: 0 }
     }
 

@@ -88,8 +88,19 @@ impl Sighting {
 /// The verdict as a phrase, such as `not seen: 21.3 m away, and the range is 18 m`.
 impl std::fmt::Display for Sighting {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", if self.is_seen() { "seen" } else { "not seen" }, self.reason())
+    }
+}
+
+impl Sighting {
+    /// The phrase after its colon.
+    #[doc(hidden)]
+    pub fn reason(&self) -> impl std::fmt::Display {
+        std::fmt::from_fn(|f| self.write_reason(f))
+    }
+
+    fn write_reason(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { distance, angle, .. } = self;
-        f.write_str(if self.is_seen() { "seen: " } else { "not seen: " })?;
         match self.verdict {
             SightVerdict::Seen => write!(f, "{distance:.1} m away, {angle:.0} degrees off its heading"),
             SightVerdict::StillSeen => write!(f, "{distance:.1} m away, and still in view from an earlier ray"),

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use npcc_nav::{Mesh, Point};
 
-const MOST_CORNERS: usize = 4096;
+const MAX_CORNERS: usize = 4096;
 
 /// In metres and degrees.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl Detour {
             navmesh_new(vertices.as_ptr(), vertices.len() as i32, triangles.as_ptr(), triangles.len() as i32, &settings)
         };
         assert!(!navmesh.is_null(), "Recast refused the mesh");
-        Self { navmesh, corners: vec![[0.0; 3]; MOST_CORNERS] }
+        Self { navmesh, corners: vec![[0.0; 3]; MAX_CORNERS] }
     }
 
     /// Its `dtNavMesh`, which lives as long as it does.
@@ -65,7 +65,7 @@ impl Detour {
     /// The corners of a route that goes all the way.
     pub fn route(&mut self, ends: [Point; 2]) -> Option<&[Point]> {
         // SAFETY: The navmesh is live, and writes no more corners than it is told there is room for.
-        let count = unsafe { navmesh_route(self.navmesh, &ends, self.corners.as_mut_ptr(), MOST_CORNERS as i32) };
+        let count = unsafe { navmesh_route(self.navmesh, &ends, self.corners.as_mut_ptr(), MAX_CORNERS as i32) };
         (count > 0).then(|| &self.corners[..count as usize])
     }
 }

@@ -8,7 +8,7 @@ use super::detour::Settings;
 
 const STRIDE: f32 = 0.05;
 /// How many strides may have no floor under them, for the cracks that a foot spans.
-const MOST_IN_THE_AIR: u32 = 8;
+const MAX_IN_THE_AIR: u32 = 8;
 
 /// Triangles, by the squares of a metre that they come near.
 pub struct Faces(HashMap<[i32; 2], Vec<[Point; 3]>>);
@@ -49,7 +49,7 @@ impl Faces {
                 {
                     return Err(format!("it goes through a face at {next:?}"));
                 }
-                if in_the_air > MOST_IN_THE_AIR {
+                if in_the_air > MAX_IN_THE_AIR {
                     return Err(format!("it leaves the floor at {next:?}"));
                 }
                 feet = next;
