@@ -31,14 +31,14 @@ fn the_ir_scene_and_snapshot_of_the_first_release_still_open() {
 }
 
 #[test]
-fn its_behaviours_and_packs_have_no_warnings_and_their_scenes_pass() {
+fn the_first_releases_behaviours_and_packs_have_no_warnings_and_their_scenes_pass() {
     let project = Project::new(&[]);
     project.npcc(&["check", &program("examples/behaviors"), &program("ts-sdk/packs"), "--deny-warnings"]).succeeds();
     project.npcc(&["test", &program("examples/scenes")]).succeeds();
 }
 
 #[test]
-fn its_snapshots_open_whole_and_go_on_with_its_ir() {
+fn the_first_releases_snapshots_open_whole_and_go_on_with_its_ir() {
     let project = Project::new(&[]);
     for file in walkdir::WalkDir::new(program("built")).into_iter().map(Result::unwrap) {
         if file.file_type().is_file() {
@@ -58,7 +58,7 @@ fn its_snapshots_open_whole_and_go_on_with_its_ir() {
 }
 
 #[test]
-fn its_saved_npc_arrives_whole() {
+fn the_first_releases_saved_npc_arrives_whole() {
     let mut world = World::new(0);
     let worker = world.add_type(&Behavior::load(program("built/examples/hosts/behaviors"), "worker").unwrap()).unwrap();
     let traveller = Traveller::from_bytes(fs::read(program("saves/worker.npc")).unwrap()).unwrap();
@@ -66,4 +66,34 @@ fn its_saved_npc_arrives_whole() {
     assert_eq!(losses, []);
     assert_eq!(world.get(npc, world.fact(worker, "logs").unwrap()).unwrap(), Fact::Number(7.0));
     assert_eq!(world.get(npc, world.prop(worker, "tree").unwrap()).unwrap(), Fact::Point([5.0, 0.0, 9.0]));
+}
+
+#[test]
+fn the_ir_scene_snapshot_and_recording_of_the_second_release_still_open() {
+    let (project, folder) = (Project::new(&[]), repository("tests/fixtures/release-0.2"));
+    let [scene, snapshot, recording] =
+        ["scene.json", "world.snap", "game.npcrec"].map(|name| folder.join(name).display().to_string());
+    project.npcc(&["check", &folder.display().to_string(), "--deny-warnings"]).succeeds();
+    project.npcc(&["test", &scene]).succeeds();
+
+    // The snapshot was taken while the keeper waited to be let into the vault, and the folk held their claims.
+    let restored = project.npcc(&["run", &scene, "--restore", &snapshot, "--ticks", "30", "--trace", "-"]).succeeds();
+    assert!(!restored.stderr.contains("warning"), "{}", restored.stderr);
+    let replayed = project.npcc(&["run", &recording, "--trace", "-"]).succeeds();
+    for trace in [restored.stdout, replayed.stdout] {
+        let lines: Vec<Value> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let npcs = lines.iter().find(|line| line["tick"] == 60).unwrap()["npcs"].as_array().unwrap();
+        let npc = |id: &str| npcs.iter().find(|npc| npc["id"] == id).unwrap();
+        assert_eq!([&npc("keeper")["path"][1], &npc("folk.1")["path"][2]], ["vault", "raid a crate"]);
+        assert_eq!(npc("keeper")["facts"]["lead"], json!([1.0, 0.0, 2.0]));
+        let mut events = lines.iter().flat_map(|line| line["events"].as_array().unwrap());
+        assert!(events.any(|event| event["data"] == json!({ "id": "vault", "open": true })));
+    }
+}
+
+#[test]
+fn the_games_of_the_second_release_have_no_warnings_and_pass() {
+    let (project, games) = (Project::new(&[]), repository("tests/fixtures/programs-0.2/examples/games"));
+    project.npcc(&["check", games.to_str().unwrap(), "--deny-warnings"]).succeeds();
+    project.npcc(&["test", games.to_str().unwrap()]).succeeds();
 }

@@ -34,6 +34,9 @@ fn the_csharp_declarations_are_current() {
     assert_current("csharp/Native.g.cs", &csharp::declarations(&bindings()));
 }
 
+/// Their functions are told the size that the host knows, so they may gain fields at the end.
+const GROWING: [&str; 5] = ["NpccTerrainOptions", "NpccArea", "NpccDoor", "NpccCrossing", "NpccClaim"];
+
 /// Hosts allocate these and step through arrays of them, so a field added to one would corrupt their memory.
 #[test]
 fn the_released_structs_keep_their_fields() {
@@ -42,12 +45,16 @@ fn the_released_structs_keep_their_fields() {
         header.lines().map(str::trim).filter(|line| !line.starts_with("//")).collect()
     };
     let current = declarations("include/npcc.h");
-    let released = declarations("../../tests/fixtures/programs-0.1/runtime/c/include/npcc.h");
+    let released = ["0.1", "0.2"]
+        .map(|version| declarations(&format!("../../tests/fixtures/programs-{version}/runtime/c/include/npcc.h")))
+        .concat();
     let structs = released.split("typedef struct ").skip(1).filter_map(|rest| rest.split_inclusive('}').next());
     let with_fields: Vec<&str> =
         structs.filter(|text| text.split(' ').nth(1).is_some_and(|next| next.starts_with('{'))).collect();
-    assert!(with_fields.len() > 15, "{with_fields:?}");
+    assert!(with_fields.len() > 35, "{with_fields:?}");
     for text in with_fields {
-        assert!(current.contains(text), "add a new struct in place of changing {text}");
+        let may_grow = GROWING.contains(&text.split(' ').next().unwrap());
+        let kept = if may_grow { text.trim_end_matches('}') } else { text };
+        assert!(current.contains(kept), "add a new struct in place of changing {text}");
     }
 }
