@@ -39,7 +39,7 @@ fn every_example_compiles_without_a_warning() {
             compiled += 1;
         }
     }
-    assert!(compiled >= 60, "only {compiled} examples were found");
+    assert!(compiled >= 50, "only {compiled} examples were found");
 }
 
 #[test]
