@@ -5,7 +5,7 @@ mod avoiding;
 mod kinds;
 mod shoves;
 
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::nav::{LevelSpec, Solid};
 use npcc_runtime::{Backend, Entity, NpcType, Point};
 
 use crate::support::{Sim, gap};
@@ -17,7 +17,7 @@ fn walled(walls: &[[f32; 5]]) -> Sim {
         .iter()
         .map(|&[left, near, right, far, top]| Solid { min: [left, 0.0, near], max: [right, top, far] })
         .collect();
-    sim.set_level(Level::new(spec).unwrap()).unwrap();
+    sim.enter(spec);
     sim
 }
 
@@ -33,12 +33,6 @@ impl Sim {
 
     fn walker(&mut self, movement: &str) -> NpcType {
         self.doer(movement, "act.moveTo(fact.goal, 3)")
-    }
-
-    fn send_to(&mut self, ty: NpcType, from: Point, goal: Point) -> Entity {
-        let npc = self.place(ty, from);
-        self.set_fact(npc, "goal", goal);
-        npc
     }
 
     fn send_after(&mut self, ty: NpcType, from: Point, foe: Entity) -> Entity {

@@ -1,31 +1,20 @@
 //! NPCs walking in levels.
 
 use fastrand::Rng;
-use npcc_runtime::nav::{Body, Level, LevelSpec, Light, Link, Mask, RouteStatus, Solid, Terrain};
+use npcc_runtime::nav::{Body, LevelSpec, Light, Link, Mask, RouteStatus, Solid, Terrain};
 use npcc_runtime::{Backend, Entity, NpcType, Point, Value};
 
-use crate::support::{ORIGIN, Sim, assert_near, gap, on_both_backends};
-
-fn wall(min_x: f32, min_z: f32, max_x: f32, max_z: f32) -> Solid {
-    Solid { min: [min_x, 0.0, min_z], max: [max_x, 3.0, max_z] }
-}
-
-/// Ground that reaches 20 m each way from the origin.
-fn yard(boxes: &[Solid]) -> Level {
-    let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
-    spec.boxes = boxes.to_vec();
-    Level::new(spec).unwrap()
-}
+use crate::support::{ORIGIN, Sim, assert_near, gap, on_both_backends, wall, yard};
 
 /// Rooms of 8 by 8 tiles, with a door in every wall.
-fn rooms(side: usize) -> Level {
+fn rooms(side: usize) -> LevelSpec {
     let mask = Mask::from_fn(side, side, |x, z| (x % 8 == 0 && z % 8 != 4) || (z % 8 == 0 && x % 8 != 2)).unwrap();
-    Level::new(LevelSpec::from_terrain(Terrain::Mask(mask))).unwrap()
+    LevelSpec::from_terrain(Terrain::Mask(mask))
 }
 
-fn sim_in(level: Level) -> Sim {
+fn sim_in(level: LevelSpec) -> Sim {
     let mut sim = Sim::new(Backend::Native);
-    sim.set_level(level).unwrap();
+    sim.enter(level);
     sim
 }
 
@@ -39,12 +28,6 @@ fn doer(sim: &mut Sim, action: &str, movement: &str) -> NpcType {
 
 fn walker(sim: &mut Sim, movement: &str) -> NpcType {
     doer(sim, "act.moveTo(fact.goal, 100)", movement)
-}
-
-fn send(sim: &mut Sim, ty: NpcType, from: Point, to: Point) -> Entity {
-    let npc = sim.place(ty, from);
-    sim.set_fact(npc, "goal", to);
-    npc
 }
 
 /// Its positions up to its arrival, which must come within `ticks`.
@@ -78,7 +61,7 @@ fn bodies_of_every_size_cross_random_levels_and_never_enter_a_wall() {
     for seed in 0..24 {
         let rng = &mut Rng::with_seed(seed);
         let point = |rng: &mut Rng| [rng.f32() * 40.0 - 20.0, 0.0, rng.f32() * 40.0 - 20.0];
-        let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
+        let mut spec = yard(&[]);
         spec.cell_size = [0.25, 0.5, 1.0][seed as usize % 3];
         for _ in 0..rng.usize(15..50) {
             let ([x, _, z], mut size) = (point(rng), [rng.f32() * 12.0, rng.f32() * 2.0]);
@@ -87,14 +70,14 @@ fn bodies_of_every_size_cross_random_levels_and_never_enter_a_wall() {
             spec.boxes.push(Solid { min: [x, bottom, z], max: [x + size[0], top, z + size[1]] });
         }
         let boxes = spec.boxes.clone();
-        sim.set_level(Level::new(spec).unwrap()).unwrap();
+        sim.enter(spec);
 
         let mut npcs = Vec::new();
         for (&ty, (radius, height, ..)) in types.iter().zip(bodies).cycle().take(48) {
             let route = sim.level().unwrap().walkable(Body::new(radius, height)).route(point(rng), point(rng));
             let ends = [route.waypoints[0], route.waypoints[route.waypoints.len() - 1]].map(|end| end.position);
             if route.status == RouteStatus::Found {
-                npcs.push((send(&mut sim, ty, ends[0], ends[1]), radius, height));
+                npcs.push((sim.send_to(ty, ends[0], ends[1]), radius, height));
             }
         }
         walked += npcs.len();
@@ -121,11 +104,11 @@ fn bodies_of_every_size_cross_random_levels_and_never_enter_a_wall() {
 #[test]
 fn an_npc_does_not_stick_on_a_corner() {
     on_both_backends(|sim| {
-        sim.set_level(yard(&[wall(0.0, 0.0, 4.0, 4.0)])).unwrap();
+        sim.enter(yard(&[wall(0.0, 0.0, 4.0, 4.0)]));
         let ty = walker(sim, "");
         // Each straight line meets the corner head on, or just clips it.
         for offset in [0.0, 0.2, -0.2, 4.0, 4.3, 4.69] {
-            let npc = send(sim, ty, [-3.0 + offset, 0.0, -3.0], [7.0 + offset, 0.0, 7.0]);
+            let npc = sim.send_to(ty, [-3.0 + offset, 0.0, -3.0], [7.0 + offset, 0.0, 7.0]);
             assert!(length(&walk(sim, npc, 400)) < 16.5, "offset {offset}");
         }
     });
@@ -136,7 +119,7 @@ fn an_npc_turns_in_at_a_doorway_that_it_only_just_fits() {
     for movement in ["radius: 0.5, speed: 9, accel: 12", "radius: 0.5, speed: 1", "radius: 0.45, speed: 6, accel: 3"] {
         let sim = &mut sim_in(yard(&[wall(-20.0, 0.0, 0.0, 3.0), wall(1.0, 0.0, 20.0, 3.0)]));
         let ty = walker(sim, movement);
-        let npc = send(sim, ty, [-8.0, 0.0, -0.7], [-4.0, 0.0, 3.7]);
+        let npc = sim.send_to(ty, [-8.0, 0.0, -0.7], [-4.0, 0.0, 3.7]);
         assert!(length(&walk(sim, npc, 1500)) < 17.6, "{movement}");
     }
 }
@@ -146,7 +129,7 @@ fn a_goal_against_a_wall_is_either_reached_or_reported() {
     let sim = &mut sim_in(yard(&[wall(-5.0, 5.0, 5.0, 6.0)]));
     let ty = walker(sim, "");
     let npcs: Vec<_> =
-        (0..30).map(|step| send(sim, ty, [-3.0, 0.0, 0.0], [0.0, 0.0, 4.6 + step as f32 * 0.01])).collect();
+        (0..30).map(|step| sim.send_to(ty, [-3.0, 0.0, 0.0], [0.0, 0.0, 4.6 + step as f32 * 0.01])).collect();
     sim.run(400);
     for &npc in &npcs {
         assert!(sim.flag(npc, "arrived") != sim.flag(npc, "unreachable"), "{:?}", sim.point(npc, "goal"));
@@ -161,7 +144,7 @@ fn a_fast_npc_does_not_overshoot_a_waypoint_and_circle_it() {
         let sim = &mut sim_in(yard(&[wall(-20.0, -6.0, 8.0, -5.0), wall(-8.0, 5.0, 20.0, 6.0)]));
         let (ty, from, to) = (walker(sim, movement), [-15.0, 0.0, -15.0], [15.0, 0.0, 15.0]);
         let planned = sim.level().unwrap().walkable(Body::default()).route(from, to).length;
-        let npc = send(sim, ty, from, to);
+        let npc = sim.send_to(ty, from, to);
         let walked = length(&walk(sim, npc, 2000));
         assert!(walked < 1.1 * planned, "{movement}: {walked} m for a route of {planned} m");
     }
@@ -169,13 +152,12 @@ fn a_fast_npc_does_not_overshoot_a_waypoint_and_circle_it() {
 
 #[test]
 fn nothing_tunnels_through_a_thin_wall_or_is_pushed_off_a_ledge() {
-    let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
+    let mut spec = yard(&[Solid { min: [-5.0, -1.0, -5.0], max: [9.0, 0.0, 5.0] }, wall(5.0, -5.0, 5.01, 5.0)]);
     spec.ground = false;
-    spec.boxes = vec![Solid { min: [-5.0, -1.0, -5.0], max: [9.0, 0.0, 5.0] }, wall(5.0, -5.0, 5.01, 5.0)];
-    let sim = &mut sim_in(Level::new(spec).unwrap());
+    let sim = &mut sim_in(spec);
     let ty = doer(sim, "act.fleeFrom(fact.goal, 1000, 600)", "speed: 600, accel: 100000");
     for danger in [[-1.0, 0.0, 0.0], [-1.0, 0.0, -1.0], [1.0, 0.0, 0.3]] {
-        let npc = send(sim, ty, ORIGIN, danger);
+        let npc = sim.send_to(ty, ORIGIN, danger);
         sim.set_velocity(npc, [-danger[0] * 5000.0, 0.0, 0.0]).unwrap();
         for [x, y, z] in sim.series(30, |sim| sim.pos(npc)) {
             assert!(x.abs() < 4.66 && y == 0.0 && z.abs() < 4.66, "{x} {y} {z}");
@@ -188,7 +170,7 @@ fn nothing_tunnels_through_a_thin_wall_or_is_pushed_off_a_ledge() {
 fn an_npc_under_its_target_has_not_arrived_until_it_climbs() {
     let sim = &mut sim_in(yard(&[Solid { min: [-5.0, 2.8, -5.0], max: [5.0, 3.0, 5.0] }]));
     let ty = walker(sim, "");
-    let npc = send(sim, ty, ORIGIN, [0.0, 3.0, 0.0]);
+    let npc = sim.send_to(ty, ORIGIN, [0.0, 3.0, 0.0]);
     assert!(!sim.series(60, |sim| sim.flag(npc, "arrived")).contains(&true));
     assert!(sim.flag(npc, "unreachable"));
 
@@ -215,7 +197,7 @@ fn an_npc_finishes_a_ladder_whatever_it_is_told_meanwhile() {
 fn a_door_shut_across_a_route_sends_the_npc_round_and_opening_it_brings_it_back() {
     let sim = &mut sim_in(yard(&[wall(-20.0, 5.0, -1.0, 6.0), wall(1.0, 5.0, 15.0, 6.0)]));
     let ty = walker(sim, "");
-    let npc = send(sim, ty, [0.0, 0.0, -5.0], [0.0, 0.0, 12.0]);
+    let npc = sim.send_to(ty, [0.0, 0.0, -5.0], [0.0, 0.0, 12.0]);
     sim.run(60);
     assert_eq!(sim.route(npc).len(), 1);
     let door = sim.add_box(wall(-1.0, 5.0, 1.0, 6.0)).unwrap();
@@ -245,7 +227,7 @@ fn a_teleported_npc_finds_a_new_route() {
     let sim = &mut sim_in(yard(&[Solid { min: [-9.0, 2.8, -9.0], max: [9.0, 3.0, 9.0] }]));
     sim.add_link(Link { from: [9.5, 0.0, 0.0], to: [8.5, 3.0, 0.0], both_ways: true }).unwrap();
     let ty = walker(sim, "");
-    let npc = send(sim, ty, [-5.0, 0.0, 0.0], ORIGIN);
+    let npc = sim.send_to(ty, [-5.0, 0.0, 0.0], ORIGIN);
     sim.run(10);
     sim.set_position(npc, [-5.0, 3.0, 0.0]).unwrap();
     walk(sim, npc, 800);
@@ -271,7 +253,7 @@ fn a_wanderer_strolls_all_over_what_it_can_reach() {
     for level in [None, Some(yard(&[fence]))] {
         let sim = &mut Sim::new(Backend::Native);
         let ty = doer(sim, "act.wander(me.home, 6, 2)", "");
-        let is_fenced = level.map(|level| sim.set_level(level).unwrap()).is_some();
+        let is_fenced = level.map(|level| sim.enter(level)).is_some();
         let npc = sim.place(ty, ORIGIN);
         let (trail, flags): (Vec<_>, Vec<_>) =
             sim.series(6000, |sim| (sim.pos(npc), sim.flag(npc, "arrived"))).into_iter().unzip();
@@ -290,7 +272,7 @@ fn a_routed_flight_gets_out_where_a_plain_one_is_cornered() {
             "facts: {{ goal: t.point(), cornered: t.bool() }}, otherwise: $ =>
                 task.sequence([task.invert(act.fleeFrom(fact.goal, {how}).slot(\"move\")), task.set({{ cornered: true }})])"
         ));
-        send(sim, ty, ORIGIN, danger)
+        sim.send_to(ty, ORIGIN, danger)
     });
     sim.run(1200);
     assert_near(&sim.pos(plain), &[0.0, 0.0, 4.65], 0.02);
@@ -319,7 +301,7 @@ fn dousing_a_torch_reroutes_a_sneak() {
     let sim = &mut sim_in(yard(&[]));
     let torch = sim.add_light(Light::new([0.0, 1.0, 8.0], 5.0)).unwrap();
     let ty = doer(sim, "act.moveTo(fact.goal, 3, { stealth: true })", "");
-    let npc = send(sim, ty, [0.0, 0.0, -5.0], [0.0, 0.0, 18.0]);
+    let npc = sim.send_to(ty, [0.0, 0.0, -5.0], [0.0, 0.0, 18.0]);
     sim.run(5);
     assert!(sim.route(npc).iter().any(|pos| pos[0].abs() > 3.5), "{:?}", sim.route(npc));
     sim.set_lit(torch, false).unwrap();
@@ -332,7 +314,7 @@ fn a_far_light_on_its_way_reroutes_a_sneak_within_about_a_second() {
     let sim = &mut sim_in(yard(&[]));
     sim.add_light(Light::new([-19.0, 1.0, -19.0], 1.0)).unwrap();
     let ty = doer(sim, "act.moveTo(fact.goal, 1, { stealth: true })", "");
-    let npc = send(sim, ty, [0.0, 0.0, -18.0], [0.0, 0.0, 18.0]);
+    let npc = sim.send_to(ty, [0.0, 0.0, -18.0], [0.0, 0.0, 18.0]);
     sim.run(5);
     assert_eq!(sim.route(npc).len(), 1);
     sim.add_light(Light::new([0.0, 1.0, 8.0], 5.0)).unwrap();
@@ -345,7 +327,7 @@ fn a_flickering_light_is_heard_of_every_two_seconds_and_its_last_state_counts() 
     let sim = &mut sim_in(yard(&[]));
     let torch = sim.add_light(Light::new([0.0, 1.0, 8.0], 5.0)).unwrap();
     let ty = doer(sim, "act.moveTo(fact.goal, 0.2, { stealth: true })", "");
-    let npc = send(sim, ty, [0.0, 0.0, -3.0], [0.0, 0.0, 18.0]);
+    let npc = sim.send_to(ty, [0.0, 0.0, -3.0], [0.0, 0.0, 18.0]);
     let mut goes_straight = Vec::new();
     for flick in 0..41 {
         sim.set_lit(torch, flick % 2 == 1).unwrap();
@@ -362,7 +344,7 @@ fn ticks_to_serve(goal: impl Fn(usize) -> Point) -> usize {
     let sim = &mut sim_in(rooms(256));
     let ty = walker(sim, "");
     let start = |index: usize| [4.0 + (index % 10 * 8) as f32, 0.0, 4.0 + (index / 40 * 8) as f32];
-    let npcs: Vec<_> = (0..400).map(|index| send(sim, ty, start(index), goal(index))).collect();
+    let npcs: Vec<_> = (0..400).map(|index| sim.send_to(ty, start(index), goal(index))).collect();
     (1..1000)
         .find(|_| {
             sim.tick();
@@ -385,7 +367,7 @@ fn one_far_search_is_spread_over_ticks_while_the_npc_walks_straight() {
     let sim = &mut sim_in(rooms(256));
     sim.set_route_budget(Some(50));
     let ty = walker(sim, "");
-    let npc = send(sim, ty, [4.0, 0.0, 4.0], [252.0, 0.0, 252.0]);
+    let npc = sim.send_to(ty, [4.0, 0.0, 4.0], [252.0, 0.0, 252.0]);
     sim.run(5);
     assert_eq!(sim.waiting_for_routes(), 1);
     assert!(sim.pos(npc)[0] > 4.0 && sim.pos(npc)[0] == sim.pos(npc)[2]);
@@ -396,7 +378,7 @@ fn one_far_search_is_spread_over_ticks_while_the_npc_walks_straight() {
 fn a_host_moved_npc_is_steered_but_not_moved() {
     let sim = &mut sim_in(yard(&[wall(-3.0, 3.0, 3.0, 4.0)]));
     let ty = walker(sim, "");
-    let npc = send(sim, ty, ORIGIN, [0.5, 0.0, 8.0]);
+    let npc = sim.send_to(ty, ORIGIN, [0.5, 0.0, 8.0]);
     sim.set_host_moved(npc, true).unwrap();
     for _ in 0..400 {
         let before = sim.pos(npc);
@@ -423,7 +405,7 @@ fn a_move_chooses_stealth_for_itself_or_takes_its_types() {
         let sim = &mut sim_in(yard(&[]));
         sim.add_light(Light::new([0.0, 1.0, 8.0], 5.0)).unwrap();
         let ty = doer(sim, &action, &format!("stealth: {of_type}, controller: {{ kind: 'crowd' }}"));
-        let npc = send(sim, ty, [0.0, 0.0, -5.0], [0.0, 0.0, 18.0]);
+        let npc = sim.send_to(ty, [0.0, 0.0, -5.0], [0.0, 0.0, 18.0]);
         let trail = sim.series(400, |sim| sim.pos(npc));
         assert_eq!(trail.iter().any(|pos| pos[0].abs() > 3.0), sneaks, "{action} in a type with stealth: {of_type}");
     }
@@ -433,7 +415,7 @@ fn a_move_chooses_stealth_for_itself_or_takes_its_types() {
 fn with_no_way_through_an_npc_walks_right_up_to_the_wall() {
     let sim = &mut sim_in(yard(&[wall(-20.0, 5.0, 20.0, 6.0)]));
     let ty = walker(sim, "");
-    let npc = send(sim, ty, [-6.0, 0.0, 0.0], [3.0, 0.0, 9.0]);
+    let npc = sim.send_to(ty, [-6.0, 0.0, 0.0], [3.0, 0.0, 9.0]);
     sim.run(400);
     assert_near(&sim.pos(npc), &[3.0, 0.0, 4.65], 0.11);
     assert!(sim.flag(npc, "unreachable") && !sim.flag(npc, "arrived"));
@@ -462,7 +444,7 @@ fn a_strike_does_not_reach_another_floor() {
         on_both_backends(|sim| {
             let decks =
                 [(1.0, 1.5), (-3.0, 3.0)].map(|(x, top)| Solid { min: [x, 0.0, -2.0], max: [x + 2.0, top, 2.0] });
-            sim.set_level(yard(&decks)).unwrap();
+            sim.enter(yard(&decks));
             let (npc, foe) =
                 (sim.one(&format!("facts: {{ foe: t.entity() }}, otherwise: $ => {deed}")), sim.player(ORIGIN));
             sim.set_fact(npc, "foe", foe);

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use npcc_core::{check, model};
-use npcc_runtime::{Backend, Behavior, Entity, Event, Loader, NpcType, Point, Slot, Value, World};
+use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::{Backend, Behavior, Entity, Event, Loader, Loss, NpcType, Point, Slot, Value, World};
 use npcc_typescript::{Outcome, evaluate_in_memory};
 
 pub const ORIGIN: Point = [0.0; 3];
@@ -107,6 +108,10 @@ impl Sim {
         Self { world: World::new(0), backend }
     }
 
+    pub fn enter(&mut self, level: LevelSpec) {
+        self.world.set_level(Level::new(level).unwrap()).unwrap();
+    }
+
     /// Adds a type from its fields; see [`module`].
     pub fn define(&mut self, fields: &str) -> NpcType {
         self.world.add_type(&compile(&module(fields), self.backend)).unwrap()
@@ -117,9 +122,21 @@ impl Sim {
         self.world.add_type(&compile(&thing_module(fields), self.backend)).unwrap()
     }
 
+    /// Reloads a type from new fields.
+    pub fn redefine(&mut self, ty: NpcType, fields: &str) -> Vec<Loss> {
+        self.world.reload(ty, &compile(&module(fields), self.backend)).unwrap()
+    }
+
     /// Spawns an NPC facing +Z.
     pub fn place(&mut self, ty: NpcType, pos: Point) -> Entity {
         self.world.spawn(ty, pos, 0.0).unwrap()
+    }
+
+    /// Spawns an NPC, and sets its fact `goal`.
+    pub fn send_to(&mut self, ty: NpcType, from: Point, goal: Point) -> Entity {
+        let npc = self.place(ty, from);
+        self.set_fact(npc, "goal", goal);
+        npc
     }
 
     /// Adds a type, and one NPC of it at the origin.
@@ -225,6 +242,18 @@ impl Sim {
         }
         changes.join(" ")
     }
+}
+
+/// Flat ground that reaches 20 m each way from the origin, with these boxes on it.
+pub fn yard(boxes: &[Solid]) -> LevelSpec {
+    let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
+    spec.boxes = boxes.to_vec();
+    spec
+}
+
+/// A wall 3 m high, from its least x and z to its greatest.
+pub fn wall(left: f32, near: f32, right: f32, far: f32) -> Solid {
+    Solid { min: [left, 0.0, near], max: [right, 3.0, far] }
 }
 
 /// The names of the events that [`Sim::run`] gave.

@@ -5,10 +5,10 @@ mod crossings;
 mod doors;
 mod rooms;
 
-use npcc_runtime::nav::{Door, DoorId, Level, LevelSpec, Link, LinkId, Solid};
-use npcc_runtime::{Entity, Event, NpcType, Point};
+use npcc_runtime::nav::{Door, DoorId, LevelSpec, Link, LinkId};
+use npcc_runtime::{Entity, Event, Point};
 
-use crate::support::Sim;
+use crate::support::{Sim, wall};
 
 const GATE: DoorId = DoorId(1);
 /// Behind the wall of [`walled`], and on the roof of [`roofed`].
@@ -17,22 +17,18 @@ const TOP: Point = [0.0, 3.0, 8.0];
 
 const POLITE: &str = "door: { do: task.sequence([act.wait(30), act.open(), act.cross(1.5), act.shut()]) }";
 
-fn block([left, near, right, far]: [f32; 4]) -> Solid {
-    Solid { min: [left, 0.0, near], max: [right, 3.0, far] }
-}
-
 /// A wall along z = 5 with a shut door at x = 0. With `gap`, it is open beyond x = 7.
 fn walled(gap: bool) -> LevelSpec {
     let mut spec = LevelSpec::flat([-10.0, -4.0, 10.0, 12.0]);
-    spec.boxes = vec![block([-10.0, 5.0, -1.0, 5.5]), block([1.0, 5.0, if gap { 7.0 } else { 10.0 }, 5.5])];
-    spec.doors.push(Door::new("gate", block([-1.0, 5.0, 1.0, 5.5])));
+    spec.boxes = vec![wall(-10.0, 5.0, -1.0, 5.5), wall(1.0, 5.0, if gap { 7.0 } else { 10.0 }, 5.5)];
+    spec.doors.push(Door::new("gate", wall(-1.0, 5.0, 1.0, 5.5)));
     spec
 }
 
 /// A roof from z = 4 on, with a ladder at each of these x.
 fn roofed(ladders: &[f32]) -> LevelSpec {
     let mut spec = LevelSpec::flat([-20.0, -4.0, 20.0, 10.0]);
-    spec.boxes.push(block([-20.0, 4.0, 20.0, 10.0]));
+    spec.boxes.push(wall(-20.0, 4.0, 20.0, 10.0));
     for (&x, id) in ladders.iter().zip(1..) {
         spec.links.push(Link { from: [x, 0.0, 3.5], to: [x, 3.0, 4.5], both_ways: true });
         spec.link_kinds.insert(LinkId(id), "ladder".into());
@@ -51,16 +47,6 @@ fn goer(crossings: &str, fields: &str) -> String {
 }
 
 impl Sim {
-    fn enter(&mut self, spec: LevelSpec) {
-        self.set_level(Level::new(spec).unwrap()).unwrap();
-    }
-
-    fn bound(&mut self, ty: NpcType, from: Point, goal: Point) -> Entity {
-        let npc = self.place(ty, from);
-        self.set_fact(npc, "goal", goal);
-        npc
-    }
-
     /// Runs until `holds`, and returns how many ticks that took.
     #[track_caller]
     fn until(&mut self, holds: impl Fn(&Sim) -> bool) -> u64 {

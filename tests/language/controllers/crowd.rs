@@ -2,11 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::nav::LevelSpec;
 use npcc_runtime::{Backend, Entity, Point};
 
 use super::{nearest_gaps, speed};
-use crate::support::{ORIGIN, Sim, assert_near, gap};
+use crate::support::{ORIGIN, Sim, assert_near, gap, wall};
 
 const RADIUS: f32 = 0.35;
 const PACE: f32 = 1.4;
@@ -31,11 +31,8 @@ impl Crowd {
         let mut sim = Sim::new(Backend::Native);
         if !walls.is_empty() {
             let mut spec = LevelSpec::flat([-30.0, -20.0, 40.0, 20.0]);
-            spec.boxes = walls
-                .iter()
-                .map(|&[left, near, right, far]| Solid { min: [left, 0.0, near], max: [right, 3.0, far] })
-                .collect();
-            sim.set_level(Level::new(spec).unwrap()).unwrap();
+            spec.boxes = walls.iter().map(|&[left, near, right, far]| wall(left, near, right, far)).collect();
+            sim.enter(spec);
         }
         let ty = sim.define(&format!(
             r#"props: {{ goal: t.place([0, 0, 0]), pace: t.num({PACE}) }}, movement: {{ controller: {{ kind: "crowd", {settings} }} }},

@@ -2,11 +2,11 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::nav::Solid;
 use npcc_runtime::{Backend, Entity, Point};
 
 use super::{answer, asker};
-use crate::support::{ORIGIN, Sim, assert_near, gap, on_both_backends};
+use crate::support::{ORIGIN, Sim, assert_near, gap, on_both_backends, yard};
 
 const NORTH: Point = [0.0, 0.0, 6.0];
 const EAST: Point = [6.0, 0.0, 0.0];
@@ -21,9 +21,9 @@ fn candidates(sim: &Sim, npc: Entity) -> Vec<Point> {
 fn asked(query: &str, boxes: &[[f32; 6]]) -> (Sim, Entity) {
     let mut sim = Sim::new(Backend::Native);
     if !boxes.is_empty() {
-        let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
-        spec.boxes.extend(boxes.iter().map(|&[a, b, c, d, e, f]| Solid { min: [a, b, c], max: [d, e, f] }));
-        sim.set_level(Level::new(spec).unwrap()).unwrap();
+        sim.enter(yard(&Vec::from_iter(
+            boxes.iter().map(|&[a, b, c, d, e, f]| Solid { min: [a, b, c], max: [d, e, f] }),
+        )));
     }
     let npc = sim.one(&asker(query, ""));
     sim.run(1);

@@ -170,7 +170,7 @@ fn random_calls_replay_to_the_same_hash_on_every_tick_in_any_order() {
 fn small_world() -> World {
     let mut sim = Sim::new(Backend::Native);
     let tiles = Mask::from_fn(12, 12, |column, row| column == 6 && row > 2).unwrap();
-    sim.set_level(Level::new(LevelSpec::from_terrain(Terrain::Mask(tiles))).unwrap()).unwrap();
+    sim.enter(LevelSpec::from_terrain(Terrain::Mask(tiles)));
     let ty = sim.define("facts: { n: t.num() }, otherwise: $ => act.wander(me.home, 5, 2)");
     sim.place(ty, [3.5, 0.0, 3.5]);
     sim.world

@@ -1,10 +1,10 @@
 //! Restoring into a world that is not quite the one that was saved.
 
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::nav::Solid;
 use npcc_runtime::{Backend, Checkpoint, Error, Event, Message, Snapshot};
 
 use super::sentences;
-use crate::support::{ORIGIN, Sim, compile, gap, module, on_both_backends};
+use crate::support::{ORIGIN, Sim, gap, on_both_backends, wall, yard};
 
 const CAT: &str = r#"name: "cat", facts: { lives: t.int(9), prey: t.entity() }"#;
 const MOUSE: &str = r#"name: "mouse", hostActions: { gnaw: {} }, otherwise: $ => act.host("gnaw", {})"#;
@@ -76,25 +76,23 @@ fn a_restore_returns_the_host_actions_that_it_voided_and_those_now_open() {
     });
 }
 
-fn walled(backend: Backend, wall: Solid) -> Sim {
-    let (mut sim, mut spec) = (Sim::new(backend), LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]));
-    spec.boxes.push(wall);
-    sim.set_level(Level::new(spec).unwrap()).unwrap();
+fn walled(wall: Solid) -> Sim {
+    let mut sim = Sim::new(Backend::Native);
+    sim.enter(yard(&[wall]));
     sim.define("otherwise: $ => act.moveTo(point(0, 0, 8), 3)");
     sim
 }
 
 #[test]
 fn a_save_opens_on_a_changed_level_with_its_edits_and_without_its_routes() {
-    let wall = |from: f32, to: f32| Solid { min: [from, 0.0, 3.0], max: [to, 3.0, 4.0] };
-    let mut before = walled(Backend::Native, wall(-20.0, 3.0));
+    let mut before = walled(wall(-20.0, 3.0, 3.0, 4.0));
     let ty = before.types().next().unwrap();
     let (npc, shed) = (before.place(ty, ORIGIN), Solid { min: [10.0, 0.0, -10.0], max: [12.0, 2.0, -8.0] });
     let shed_id = before.add_box(shed).unwrap();
     before.run(10);
     assert!(before.route(npc)[0][0] > 2.0);
 
-    let mut after = walled(Backend::Native, wall(-3.0, 20.0));
+    let mut after = walled(wall(-3.0, 3.0, 20.0, 4.0));
     let restored = after.restore(&before.snapshot()).unwrap();
     assert_eq!(sentences(&restored.losses), ["the level has changed since the snapshot, so routes were dropped"]);
     assert!(after.route(npc).is_empty());
@@ -111,13 +109,13 @@ fn a_save_opens_on_a_changed_level_with_its_edits_and_without_its_routes() {
 
 #[test]
 fn a_reload_keeps_routes_unless_the_body_changes() {
-    let mut sim = walled(Backend::Native, Solid { min: [-20.0, 0.0, 3.0], max: [3.0, 3.0, 4.0] });
+    let mut sim = walled(wall(-20.0, 3.0, 3.0, 4.0));
     let ty = sim.types().next().unwrap();
     let npc = sim.place(ty, ORIGIN);
     sim.run(10);
     for (radius, keeps_route) in [(0.35, true), (1.5, false)] {
         let edited = format!("movement: {{ radius: {radius} }}, otherwise: $ => act.moveTo(point(0, 0, 8), 2)");
-        sim.reload(ty, &compile(&module(&edited), Backend::Native)).unwrap();
+        sim.redefine(ty, &edited);
         assert_eq!(!sim.route(npc).is_empty(), keeps_route);
     }
     sim.run(3);
@@ -163,8 +161,7 @@ fn rolling_back_keeps_a_reload_and_empties_a_later_type() {
         sim.run(5);
         let (ty, edited) =
             (sim.type_of(npc), COUNTER.replace("add(1)", "add(100)").replace("facts: {", "facts: { new: t.point(),"));
-        let edited = compile(&module(&edited), sim.backend);
-        sim.reload(ty, &edited).unwrap();
+        sim.redefine(ty, &edited);
         let cat = sim.one(CAT);
         sim.roll_back(&checkpoint).unwrap();
         sim.run(1);

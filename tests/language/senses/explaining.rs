@@ -1,10 +1,10 @@
 //! Why a target is or is not seen.
 
-use npcc_runtime::nav::{Level, LevelSpec, Light, Solid};
+use npcc_runtime::nav::Light;
 use npcc_runtime::{Entity, SightVerdict};
 
 use super::{SIGHT, probed};
-use crate::support::Sim;
+use crate::support::{Sim, wall, yard};
 
 /// What the NPC's sight makes of each target on the next tick, nearest first.
 fn explained(sim: &mut Sim, npc: Entity) -> Vec<String> {
@@ -18,10 +18,9 @@ fn explained(sim: &mut Sim, npc: Entity) -> Vec<String> {
 #[test]
 fn each_player_is_told_the_first_test_that_it_fails() {
     let (mut sim, npc) = probed(SIGHT, "senses: { sight: { range: 12, fov: 100, eyeHeight: 1, minLight: 0.25 } }");
-    let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
-    spec.boxes.push(Solid { min: [-0.5, 0.0, 2.0], max: [0.5, 3.0, 2.5] });
+    let mut spec = yard(&[wall(-0.5, 2.0, 0.5, 2.5)]);
     spec.lights.push(Light::new([0.0, 0.0, 4.0], 6.0));
-    sim.set_level(Level::new(spec).unwrap()).unwrap();
+    sim.enter(spec);
     let places =
         [[-2.0, 0.0, 0.0], [0.0, 0.0, 4.0], [3.0, 0.0, 4.0], [0.0, 0.0, 9.4], [0.0, 0.0, 10.0], [0.0, 0.0, 13.0]];
     let players = places.map(|pos| sim.player(pos));

@@ -5,11 +5,11 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::nav::LevelSpec;
 use npcc_runtime::{Backend, Entity, NoiseKind, Point};
 
 use super::{FAR, SIGHT, probe, sound};
-use crate::support::{Sim, assert_near};
+use crate::support::{Sim, assert_near, wall};
 
 const RANGE: f32 = 14.5;
 
@@ -100,8 +100,8 @@ fn check_sight(setup: Setup) {
     let types = [(); 2].map(|()| probe(&mut sim, SIGHT, &senses));
     if occlusion == Occlusion::Walls {
         let mut spec = LevelSpec::flat([-30.0, -30.0, 30.0, 30.0]);
-        spec.boxes = [-9.6, -2.6, 3.4, 12.4].map(|x| Solid { min: [x, 0.0, -8.0], max: [x + 0.2, 3.0, 5.0] }).into();
-        sim.set_level(Level::new(spec).unwrap()).unwrap();
+        spec.boxes = [-9.6, -2.6, 3.4, 12.4].map(|x| wall(x, -8.0, x + 0.2, 5.0)).into();
+        sim.enter(spec);
     }
     let mut everyone: Vec<_> = (0..players).map(|_| (sim.player(place(random)), 1.0)).collect();
     everyone

@@ -1,10 +1,9 @@
 //! Range, cone, filters and the choice of one target.
 
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
 use npcc_runtime::{Backend, Message};
 
 use super::{AWAY, FAR, SIGHT, bearing, probe, probed, seen_at};
-use crate::support::{ORIGIN, Sim, assert_near};
+use crate::support::{ORIGIN, Sim, assert_near, wall, yard};
 
 #[test]
 fn sight_runs_from_the_eye_to_the_chest_and_takes_in_its_range() {
@@ -192,7 +191,7 @@ fn only_the_sixteen_nearest_ever_get_a_ray() {
 fn a_target_that_is_lost_in_any_way_gives_way_to_the_next_nearest_at_once() {
     for (list, way) in ["", "seenMax: 1"].into_iter().flat_map(|list| [0, 1, 2].map(|way| (list, way))) {
         let mut sim = Sim::new(Backend::Native);
-        sim.set_level(Level::new(LevelSpec::flat([-20.0, -20.0, 20.0, 20.0])).unwrap()).unwrap();
+        sim.enter(yard(&[]));
         let guard = sim.one(&format!(
             "senses: {{ sight: {{}}, {list} }}, facts: {{ who: t.entity() }}, update: $ => ({{ who: sensed.target }})"
         ));
@@ -202,7 +201,7 @@ fn a_target_that_is_lost_in_any_way_gives_way_to_the_next_nearest_at_once() {
             _ if tick != 15 => {}
             0 => sim.remove(nearest).unwrap(),
             1 => sim.set_position(nearest, [0.0, 0.0, -2.0]).unwrap(),
-            _ => drop(sim.add_box(Solid { min: [-3.0, 0.0, 1.4], max: [-0.5, 3.0, 1.6] })),
+            _ => drop(sim.add_box(wall(-3.0, 1.4, -0.5, 1.6))),
         };
         let targets = sim.changes(24, lose, |sim| sim.entity(guard, "who").map_or(0, |who| who.id()));
         // A wall is noticed only when the nearest next has its ray.

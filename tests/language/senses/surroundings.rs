@@ -1,6 +1,6 @@
 //! Senses in a level: walls, ledges and light.
 
-use npcc_runtime::nav::{Level, LevelSpec, Light, Solid};
+use npcc_runtime::nav::{LevelSpec, Light, Solid};
 use npcc_runtime::{NoiseKind, Point};
 
 use super::{AWAY, SIGHT, probed, seen_at, sound};
@@ -10,7 +10,7 @@ fn build(sim: &mut Sim, boxes: &[[Point; 2]], lights: Vec<Light>) {
     let mut spec = LevelSpec::flat([-10.0, -10.0, 10.0, 10.0]);
     spec.boxes = boxes.iter().map(|&[min, max]| Solid { min, max }).collect();
     spec.lights = lights;
-    sim.set_level(Level::new(spec).unwrap()).unwrap();
+    sim.enter(spec);
 }
 
 const WALL: [Point; 2] = [[-1.0, 0.0, 2.0], [1.0, 3.0, 2.5]];

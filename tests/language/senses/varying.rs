@@ -1,10 +1,10 @@
 //! Several cones, settings that differ from NPC to NPC, and noises behind walls.
 
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::nav::LevelSpec;
 use npcc_runtime::{Backend, Message, NoiseKind, SightVerdict};
 
 use super::{AWAY, SIGHT, bearing, probe, probed, seen_at, sound};
-use crate::support::{ORIGIN, Sim, assert_near, on_both_backends};
+use crate::support::{ORIGIN, Sim, assert_near, on_both_backends, wall, yard};
 
 const CONES: &str = "cones: [{ fov: 40, range: 20, gain: 0.25 }, { fov: 170, range: 10 }]";
 
@@ -68,7 +68,7 @@ fn settings_from_props_sense_what_the_same_plain_numbers_do() {
     for (others, targets) in [(3, "players"), (90, "players"), (3, "all")] {
         let [plain, varying] = ["", "prop.one.mul"].map(|scaled| {
             let mut sim = Sim::new(Backend::Native);
-            sim.set_level(walled()).unwrap();
+            sim.enter(walled());
             let fields = format!(
                 "props: {{ one: t.num(1) }}, senses: $ => ({{ targets: '{targets}', hearing: {{ scale: {scaled}(1.5), wallLoss: 0.5 }},
                     sight: {{ maxRange: 20, closeRange: {scaled}(1), cones: [{{ fov: {scaled}(40), range: {scaled}(14) }}, {{ range: 5, gain: {scaled}(2) }}] }},
@@ -93,10 +93,8 @@ fn settings_from_props_sense_what_the_same_plain_numbers_do() {
     }
 }
 
-fn walled() -> Level {
-    let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
-    spec.boxes = [2.0, 3.0].map(|z| Solid { min: [-4.0, 0.0, z], max: [4.0, 3.0, z + 0.5] }).into();
-    Level::new(spec).unwrap()
+fn walled() -> LevelSpec {
+    yard(&[2.0, 3.0].map(|z| wall(-4.0, z, 4.0, z + 0.5)))
 }
 
 #[test]
@@ -104,7 +102,7 @@ fn walls_cut_a_noise_once_and_so_decide_which_is_loudest() {
     for murmurs in [0, 400] {
         let reads = [("heard:num", "sensed.heardCount"), ("at:point", "sensed.noisePos")];
         let (mut sim, npc) = probed(&reads, "senses: { hearing: { wallLoss: 0.5 } }");
-        sim.set_level(walled()).unwrap();
+        sim.enter(walled());
         let heard = [9.9, 10.0, 12.1].map(|loudness| {
             (0..murmurs).for_each(|_| sound(&mut sim, [15.0, 0.0, 15.0], 1.0, NoiseKind::Noise));
             sound(&mut sim, [0.0, 0.0, 5.0], loudness, NoiseKind::Noise);

@@ -4,7 +4,7 @@ use npcc_runtime::nav::{Area, LevelSpec, Solid};
 use npcc_runtime::{Backend, Value};
 
 use super::goer;
-use crate::support::{ORIGIN, Sim, assert_near, gap, on_both_backends};
+use crate::support::{ORIGIN, Sim, assert_near, gap, on_both_backends, wall};
 
 fn area(kind: &str, [left, near, right, far]: [f32; 4]) -> Area {
     Area::new(kind, Solid { min: [left, -1.0, near], max: [right, 1.0, far] })
@@ -44,11 +44,11 @@ fn speed_is_scaled_after_the_cap_by_the_topmost_area_and_a_fast_walker_still_sto
 fn types_that_disagree_about_an_area_share_no_route() {
     let mut sim = Sim::new(Backend::Native);
     let mut spec = field(vec![area("mud", [-6.0, 6.0, 6.0, 18.0])]);
-    spec.boxes.push(super::block([-1.0, 22.0, 1.0, 23.0]));
+    spec.boxes.push(wall(-1.0, 22.0, 1.0, 23.0));
     sim.enter(spec);
     let crowds = ["mud: { cost: 5 }", "mud: { cost: 1.01 }"].map(|areas| {
         let ty = sim.define(&goer("", &format!("movement: {{ areas: {{ {areas} }} }}")));
-        [(); 10].map(|()| sim.bound(ty, ORIGIN, [0.0, 0.0, 26.0]))
+        [(); 10].map(|()| sim.send_to(ty, ORIGIN, [0.0, 0.0, 26.0]))
     });
     let is_muddy = |sim: &Sim, npc| sim.pos(npc)[0].abs() < 5.5 && (6.5..17.5).contains(&sim.pos(npc)[2]);
     let muddy = sim.series(800, |sim| crowds.map(|crowd| crowd.iter().filter(|&&npc| is_muddy(sim, npc)).count()));
@@ -66,7 +66,7 @@ fn an_area_that_is_false_stops_moves_and_queries_until_it_is_removed() {
            tag: q.find(Tag, { filter: [q.reachable(50)], ask: true, maxAge: 1, retry: 1 }),
            spot: { center: point(0, 0, 12), gen: q.ring(1, 4), filter: [q.reachable(50)], ask: true, maxAge: 1, retry: 1 } })",
     ));
-    let (npc, tag) = (sim.bound(ty, ORIGIN, [0.0, 0.0, 9.0]), sim.define_thing("traits: [Tag]"));
+    let (npc, tag) = (sim.send_to(ty, ORIGIN, [0.0, 0.0, 9.0]), sim.define_thing("traits: [Tag]"));
     let tag = sim.place(tag, [0.0, 0.0, 12.0]);
     sim.run(20);
     let river = sim.add_area(area("water", [-12.0, 4.0, 12.0, 6.0])).unwrap();

@@ -4,7 +4,7 @@ use npcc_runtime::nav::LinkId;
 use npcc_runtime::{Backend, Event, Message};
 
 use super::{GATE, INSIDE, POLITE, TOP, goer, roofed, swings, walled};
-use crate::support::{ORIGIN, Sim, assert_near, compile, module, names, on_both_backends};
+use crate::support::{ORIGIN, Sim, assert_near, names, on_both_backends};
 
 #[test]
 fn the_move_waits_for_the_task_which_crosses_at_its_own_speed_in_either_direction() {
@@ -17,7 +17,7 @@ fn the_move_waits_for_the_task_which_crosses_at_its_own_speed_in_either_directio
                 "",
             ));
             sim.set_think_every(ty, think_every).unwrap();
-            let npc = sim.bound(ty, ORIGIN, TOP);
+            let npc = sim.send_to(ty, ORIGIN, TOP);
             sim.until(|sim| sim.is_crossing(npc));
             assert_eq!(sim.npc(npc).unwrap().path(), ["go", "ladder"]);
             assert!((21..30).contains(&sim.until(|sim| sim.pos(npc)[1] > 0.0)));
@@ -50,7 +50,7 @@ fn a_task_goes_on_while_the_route_uses_its_crossing_and_is_aborted_when_anything
         let mut sim = Sim::new(Backend::Native);
         sim.enter(roofed(&[0.0]));
         let ty = sim.define(&goer("ladder: { when: fact.key, do: act.host('leap') }", "hostActions: { leap: {} }"));
-        let npc = sim.bound(ty, ORIGIN, TOP);
+        let npc = sim.send_to(ty, ORIGIN, TOP);
         assert_eq!(names(&sim.run(150)), ["npc.action.start"]);
         meddle(&mut sim, npc);
         assert_eq!(
@@ -70,7 +70,7 @@ fn a_body_that_has_set_out_is_carried_over_though_its_task_is_aborted() {
         let mut sim = Sim::new(Backend::Native);
         sim.enter(spec);
         let ty = sim.define(&goer(crossing, ""));
-        let npc = sim.bound(ty, ORIGIN, goal);
+        let npc = sim.send_to(ty, ORIGIN, goal);
         sim.until(|sim| sim.npc(npc).unwrap().crossing().is_some_and(|crossing| crossing.has_set_out));
         sim.set_fact(npc, "halt", true);
         assert_eq!(sim.run(300), []);
@@ -83,7 +83,7 @@ fn it_remembers_its_last_four_failures_for_300_ticks() {
     let mut sim = Sim::new(Backend::Native);
     sim.enter(roofed(&[0.0, 0.5, 1.0, 1.5, 2.0]));
     let ty = sim.define(&goer("ladder: { do: task.check(fact.key) }", ""));
-    let npc = sim.bound(ty, ORIGIN, TOP);
+    let npc = sim.send_to(ty, ORIGIN, TOP);
     sim.set_fact(npc, "key", false);
     let barred = |sim: &Sim| Vec::from_iter(sim.npc(npc).unwrap().barred().map(|barred| (barred.link, barred.ticks)));
     sim.until(|sim| barred(sim).len() == 1);
@@ -106,7 +106,7 @@ fn the_host_may_carry_it_over_and_the_move_goes_on_from_there() {
         "door: { do: act.host('slip', { door: crossing.door }) }",
         "hostActions: { slip: { door: t.entity() } }",
     ));
-    let npc = sim.bound(ty, ORIGIN, INSIDE);
+    let npc = sim.send_to(ty, ORIGIN, INSIDE);
     let [(_, Event::ActionStart { token, args, .. })] = &sim.run(200)[..] else { panic!("it starts one action") };
     assert_eq!(args[0].1, sim.door_entity(GATE).into());
     sim.set_position(npc, [3.0, 0.0, 7.0]).unwrap();
@@ -142,7 +142,7 @@ fn a_task_keeps_its_query_between_think_turns() {
         "queries: $ => ({ turn: q.find(Door, { claim: { name: 'turn' } }) })",
     ));
     sim.set_think_every(ty, 5).unwrap();
-    let npc = sim.bound(ty, ORIGIN, INSIDE);
+    let npc = sim.send_to(ty, ORIGIN, INSIDE);
     assert_eq!(swings(&sim.run(400)), [true]);
     assert_near(&sim.pos(npc), &INSIDE, 0.15);
     assert_eq!(sim.claims().count(), 0);
@@ -156,10 +156,10 @@ fn a_crossing_survives_an_edit_that_reorders_the_kinds_and_ends_with_one_that_dr
         let mut sim = Sim::new(Backend::Interpreter);
         sim.enter(walled(false));
         let ty = sim.define(&goer(POLITE, ""));
-        let npc = sim.bound(ty, ORIGIN, INSIDE);
+        let npc = sim.send_to(ty, ORIGIN, INSIDE);
         sim.until(|sim| sim.is_crossing(npc));
         sim.run(20);
-        sim.reload(ty, &compile(&module(&goer(&crossings, "")), Backend::Interpreter)).unwrap();
+        sim.redefine(ty, &goer(&crossings, ""));
         let (soon, later) = (sim.run(12), sim.run(300));
         assert_eq!((swings(&soon).len(), swings(&[soon, later].concat())), (expected.len() / 2, expected));
         assert_near(&sim.pos(npc), &end, 0.15);
@@ -171,7 +171,7 @@ fn an_explanation_has_the_failed_when_and_the_running_task() {
     let mut sim = Sim::new(Backend::Native);
     sim.enter(walled(false));
     let ty = sim.define(&goer(&format!("rope: {{ when: fact.n.gt(2) }}, {POLITE}"), ""));
-    let npc = sim.bound(ty, ORIGIN, INSIDE);
+    let npc = sim.send_to(ty, ORIGIN, INSIDE);
     sim.watch(Some(npc)).unwrap();
     sim.until(|sim| sim.is_crossing(npc));
     sim.tick();

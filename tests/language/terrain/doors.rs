@@ -3,8 +3,8 @@
 use npcc_runtime::nav::{Blocks, DoorId};
 use npcc_runtime::{Backend, Checkpoint, Event};
 
-use super::{GATE, INSIDE, POLITE, block, goer, swings, walled};
-use crate::support::{ORIGIN, Sim, assert_near, names, on_both_backends};
+use super::{GATE, INSIDE, POLITE, goer, swings, walled};
+use crate::support::{ORIGIN, Sim, assert_near, names, on_both_backends, wall};
 
 const WATCHER: &str =
     "facts: { door: t.entity(), open: t.bool() }, queries: $ => ({ door: q.find(Door, { ask: true }) }),
@@ -61,7 +61,7 @@ fn it_stays_open_for_anyone_in_it_or_crossing_it_and_on_the_tick_that_it_is_open
     sim.remove(stander).unwrap();
 
     let ty = sim.define(&goer("door: { do: task.sequence([act.open(), act.wait(50), act.cross(3)]) }", ""));
-    let npc = sim.bound(ty, ORIGIN, INSIDE);
+    let npc = sim.send_to(ty, ORIGIN, INSIDE);
     sim.until(|sim| sim.is_open(GATE));
     sim.set_position(npc, [0.0, 0.0, 4.3]).unwrap();
     sim.tick();
@@ -73,12 +73,12 @@ fn switching_it_troubles_only_the_routes_that_it_concerns() {
     let mut sim = Sim::new(Backend::Native);
     let mut spec = walled(true);
     spec.doors[0].open = true;
-    spec.boxes.push(block([-8.0, -3.0, -7.0, 0.0]));
+    spec.boxes.push(wall(-8.0, -3.0, -7.0, 0.0));
     sim.enter(spec);
     let ty = sim.define(&goer("", ""));
-    let through = sim.bound(ty, [-3.0, 0.0, -3.0], INSIDE);
-    sim.bound(ty, [-9.0, 0.0, -1.0], [-6.0, 0.0, -1.0]);
-    sim.bound(ty, [4.0, 0.0, 2.0], [6.0, 0.0, 8.0]);
+    let through = sim.send_to(ty, [-3.0, 0.0, -3.0], INSIDE);
+    sim.send_to(ty, [-9.0, 0.0, -1.0], [-6.0, 0.0, -1.0]);
+    sim.send_to(ty, [4.0, 0.0, 2.0], [6.0, 0.0, 8.0]);
     sim.run(10);
     // With the least budget, one request is served on a tick, and so any second one shows in the queue.
     sim.set_route_budget(Some(1));
@@ -96,7 +96,7 @@ fn of_two_who_cross_together_the_last_shuts_it() {
     on_both_backends(|sim| {
         sim.enter(walled(false));
         let ty = sim.define(&goer(POLITE, ""));
-        let npcs = [(ORIGIN, INSIDE), ([0.0, 0.0, 11.0], ORIGIN)].map(|(from, goal)| sim.bound(ty, from, goal));
+        let npcs = [(ORIGIN, INSIDE), ([0.0, 0.0, 11.0], ORIGIN)].map(|(from, goal)| sim.send_to(ty, from, goal));
         assert_eq!(swings(&sim.run(500)), [true, false]);
         assert_near(&npcs.map(|npc| sim.pos(npc)).concat(), &[INSIDE, ORIGIN].concat(), 0.15);
     });
@@ -117,7 +117,7 @@ fn glass_is_a_wall_and_smoke_is_none_and_a_door_does_not_hide_itself() {
         );
         let tag = sim.define_thing("traits: [Tag]");
         sim.place(tag, [0.0, 0.0, -1.5]);
-        sim.add_box_blocking(block([-10.0, -0.8, 10.0, -0.7]), blocks).unwrap();
+        sim.add_box_blocking(wall(-10.0, -0.8, 10.0, -0.7), blocks).unwrap();
         assert_eq!(names(&sim.run(5)).is_empty(), is_wall);
         let found = ["door", "seen", "reached"].map(|query| sim.npc(npc).unwrap().answer(query).unwrap().is_some());
         assert_eq!(found, [true, is_wall, !is_wall]);

@@ -4,9 +4,9 @@ use fastrand::Rng;
 use npcc_runtime::nav::{Area, Door, DoorId, LevelSpec, Link, LinkId, Solid};
 use npcc_runtime::{Backend, Entity, Event, Point};
 
-use super::{block, goer};
+use super::goer;
 use crate::generated::seeds;
-use crate::support::{Sim, compile, gap, module};
+use crate::support::{Sim, compile, gap, module, wall};
 
 /// Rooms along a side, and the side of one.
 const ROOMS: usize = 4;
@@ -81,7 +81,7 @@ impl Building {
         };
         let part = |from: f32, to: f32| {
             let (min, max) = (point(-0.15, from), point(0.15, to));
-            block([min[0], min[2], max[0], max[2]])
+            wall(min[0], min[2], max[0], max[2])
         };
         let (from, width, choice) = (1.0 + 2.0 * random.f32(), 1.2 + 0.8 * random.f32(), random.u8(..10));
         spec.boxes.extend(if choice < 3 {
@@ -187,7 +187,7 @@ fn walk_about(jostles: bool) {
         let meeting = dry_spot(random);
         let mut walkers = Vec::from_iter((0..40).map(|index| {
             let (goal, is_cat) = (if index < 24 { meeting } else { dry_spot(random) }, index % 2 == 1);
-            let (npc, has_key) = (sim.bound(types[index % 2], dry_spot(random), goal), random.u8(..3) == 0);
+            let (npc, has_key) = (sim.send_to(types[index % 2], dry_spot(random), goal), random.u8(..3) == 0);
             sim.set_fact(npc, "key", has_key);
             Walker { npc, goal, radius: if is_cat { 0.25 } else { 0.5 }, has_key, jostles, is_cat }
         }));

@@ -1,12 +1,11 @@
 //! What a find answers, and `task.using`.
 
 use fastrand::Rng;
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
 use npcc_runtime::{Backend, Entity, Point};
 
 use super::{TREE, answer, asker, number};
 use crate::generated::seeds;
-use crate::support::{ORIGIN, Sim, on_both_backends};
+use crate::support::{ORIGIN, Sim, on_both_backends, wall, yard};
 
 /// Whole metres make ties common, and a far town makes the index wrap.
 fn spot(random: &mut Rng) -> Point {
@@ -104,9 +103,7 @@ fn an_answer_is_lost_when_it_fails_where_goes_or_loses_the_trait() {
 #[test]
 fn filters_are_tried_best_first_on_at_most_tries_candidates() {
     let mut sim = Sim::new(Backend::Native);
-    let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
-    spec.boxes = vec![Solid { min: [-15.0, 0.0, 2.0], max: [15.0, 3.0, 2.5] }];
-    sim.set_level(Level::new(spec).unwrap()).unwrap();
+    sim.enter(yard(&[wall(-15.0, 2.0, 15.0, 2.5)]));
     let options = [
         "filter: [q.reachable(15)]",
         "filter: [q.reachable(60)]",

@@ -16,7 +16,7 @@ fn a_claim_survives_an_edit_unless_its_find_changes_meaning() {
     for (options, expected) in
         [("claim: { name: 'work', capacity: 3 }, within: 30", oak), ("claim: { name: 'rest' }", elm)]
     {
-        sim.reload(ty, &compile(&module(&asker(options)), Backend::Interpreter)).unwrap();
+        sim.redefine(ty, &asker(options));
         sim.tick();
         assert_eq!(answer(&sim, npc), Some(expected));
     }
@@ -55,7 +55,7 @@ fn a_player_keeps_its_facts_through_a_save_and_outlasts_their_type() {
     sim.tick();
     assert_eq!(sim.number(player, "left"), 9.0);
 
-    let losses = sim.reload(hero, &compile(&module("name: 'tree', traits: [Job]"), Backend::Interpreter)).unwrap();
+    let losses = sim.redefine(hero, "name: 'tree', traits: [Job]");
     assert!(losses[0].to_string().contains("no longer a thing"), "{losses:?}");
     let mut bare = Sim::new(Backend::Interpreter);
     bare.restore(&snapshot).unwrap();
@@ -73,7 +73,7 @@ fn props_of_every_kind_are_matched_by_name() {
     sim.set_prop(npcs[1], "trade", "smith");
     sim.set_prop(npcs[1], "rank", 2.5);
     let edited = "props: { trade: t.enum(['smith', 'cook', 'thief'], 'thief'), brave: t.bool(true), rank: t.int() }";
-    sim.reload(ty, &compile(&module(edited), Backend::Interpreter)).unwrap();
+    sim.redefine(ty, edited);
     let props =
         npcs.map(|npc| ["trade", "brave", "rank"].map(|name| sim.get(npc, sim.prop(ty, name).unwrap()).unwrap()));
     assert_eq!(props, [["thief".into(), true.into(), 0.0.into()], ["smith".into(), true.into(), 2.0.into()]]);

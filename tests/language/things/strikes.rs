@@ -1,10 +1,10 @@
 //! The options of `act.attack`, and targets on another floor.
 
-use npcc_runtime::nav::{Level, LevelSpec, Solid};
+use npcc_runtime::nav::Solid;
 use npcc_runtime::{Entity, Event};
 
 use super::TREE;
-use crate::support::{ORIGIN, Sim, on_both_backends};
+use crate::support::{ORIGIN, Sim, on_both_backends, yard};
 
 fn attacker(sim: &mut Sim, foe: Entity, rules: &str) -> Entity {
     let npc = sim.one(&format!("facts: {{ on: t.bool(true), n: t.num(1), foe: t.entity() }}, rules: $ => [{rules}]"));
@@ -14,12 +14,6 @@ fn attacker(sim: &mut Sim, foe: Entity, rules: &str) -> Entity {
 
 fn strikes(events: &[(u64, Event)], npc: Entity) -> Vec<u64> {
     events.iter().filter(|(_, event)| event.name() == "npc.attack" && event.by() == Some(npc)).map(|it| it.0).collect()
-}
-
-fn level(sim: &mut Sim, boxes: &[Solid]) {
-    let mut spec = LevelSpec::flat([-20.0, -20.0, 20.0, 20.0]);
-    spec.boxes = boxes.to_vec();
-    sim.set_level(Level::new(spec).unwrap()).unwrap();
 }
 
 #[test]
@@ -58,7 +52,7 @@ fn a_strike_sends_what_its_rule_worked_out_before_writing_facts() {
 #[test]
 fn a_wall_wastes_a_strike_that_needs_a_line_of_sight() {
     on_both_backends(|sim| {
-        level(sim, &[]);
+        sim.enter(yard(&[]));
         let (wall, foe) =
             (sim.add_box(Solid { min: [-4.0, 0.0, 1.0], max: [4.0, 3.0, 1.5] }).unwrap(), sim.player([0.0, 0.0, 2.5]));
         let options = ["{ lineOfSight: true, keepCooldown: true }", "{}"];
@@ -79,7 +73,7 @@ fn a_target_on_another_floor_is_struck_in_range_and_in_sight_and_otherwise_fails
     );
     for (solid, range, is_struck) in [(tower, 12.0, true), (tower, 10.5, false), (ceiling, 12.0, false)] {
         on_both_backends(|sim| {
-            level(sim, &[solid]);
+            sim.enter(yard(&[solid]));
             let (foe, attack) = (sim.player([0.0, 4.0, 10.0]), format!("act.attack(fact.foe, {range}, 10)"));
             let by_rule = attacker(sim, foe, &format!("rule('a').when(true).do({attack})"));
             let by_leaf = attacker(

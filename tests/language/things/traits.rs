@@ -1,6 +1,6 @@
 //! Reading other entities, and the life of a thing.
 
-use npcc_runtime::nav::{Level, LevelSpec, Light};
+use npcc_runtime::nav::{LevelSpec, Light};
 use npcc_runtime::{Backend, Error, Event, Message, Value};
 
 use crate::support::{ORIGIN, Sim, assert_near, compile, on_both_backends, thing_module};
@@ -83,7 +83,7 @@ fn a_reused_reference_shows_nothing_of_its_last_owner() {
 #[test]
 fn the_light_on_a_thing_follows_the_lamps() {
     let mut sim = Sim::new(Backend::Native);
-    sim.set_level(Level::new(LevelSpec::flat([-9.0, -9.0, 9.0, 9.0])).unwrap()).unwrap();
+    sim.enter(LevelSpec::flat([-9.0, -9.0, 9.0, 9.0]));
     let reader = sim.one("facts: { other: t.entity(), light: t.num() }, update: $ => ({ light: fact.other.light })");
     let rock = sim.define_thing("");
     let rock = sim.place(rock, [2.0, 0.0, 0.0]);
@@ -100,7 +100,7 @@ fn the_light_on_a_thing_follows_the_lamps() {
 #[test]
 fn at_moves_a_thing_after_its_update_and_nothing_else_does() {
     on_both_backends(|sim| {
-        sim.set_level(Level::new(LevelSpec::flat([-9.0, -9.0, 9.0, 9.0])).unwrap()).unwrap();
+        sim.enter(LevelSpec::flat([-9.0, -9.0, 9.0, 9.0]));
         let reader = sim.one(&format!("{READER}, senses: {{ sight: {{ fov: 360 }}, targets: 'all' }}, rules: $ => [rule('see').when(sensed.seen).do(act.idle())]"));
         let balloon = sim
             .define_thing("facts: { n: t.num() }, update: $ => ({ n: fact.n.add(1) }), at: $ => point(fact.n, 3, 0)");
