@@ -37,8 +37,7 @@ after(() => browser.close())
 
 async function live(test) {
   const files = project(test, { "guard.ts": GUARD, "scene.json": SCENE })
-  const { address, stop } = await debug(files.folder, "scene.json")
-  test.after(stop)
+  const address = await debug(test, files.folder, "scene.json")
   return { files, ...(await open(browser, test, address)) }
 }
 

@@ -32,8 +32,7 @@ after(() => browser.close())
 
 async function editing(test, graph) {
   const files = project(test, { "guard.ts": GUARD, "scene.json": SCENE, "graph.json": graph })
-  const { address, stop } = await debug(files.folder, "scene.json")
-  test.after(stop)
+  const address = await debug(test, files.folder, "scene.json")
   const { page, sees } = await open(browser, test, address)
   await page.click("#edit")
   const piece = (name) => page.locator("#pieces .entry", { hasText: name })

@@ -25,11 +25,9 @@ function game(test, folder) {
 test("a running game is followed, rewound, explained and rerun with a fix", async (t) => {
   const files = project(t, { "sentry.ts": SENTRY })
   execFileSync(NPCC, ["build", "--sources"], { cwd: files.folder, stdio: "ignore" })
-  const waiting = debug(files.folder, "game.npcrec", "--follow", "--behaviors", ".")
+  const waiting = debug(t, files.folder, "game.npcrec", "--follow", "--behaviors", ".")
   const host = game(t, files.folder)
-  const { address, stop } = await waiting
-  t.after(stop)
-  const { page, sees } = await open(browser, t, address)
+  const { page, sees } = await open(browser, t, await waiting)
   const shown = async () => Number(await page.inputValue("#tick"))
   const until = async (holds) => {
     for (const deadline = Date.now() + 60_000; !(await holds()); await page.waitForTimeout(20))

@@ -39,8 +39,7 @@ after(() => browser.close())
 
 async function live(test, hash = "") {
   const files = project(test, { "guard.ts": GUARD, "scene.json": JSON.stringify(SCENE) })
-  const { address, stop } = await debug(files.folder, "scene.json")
-  test.after(stop)
+  const address = await debug(test, files.folder, "scene.json")
   return { files, address, ...(await withTicks(test, address + hash)) }
 }
 

@@ -30,10 +30,11 @@ export function project(test, files) {
   return { folder, write, read: (name) => fs.readFileSync(path.join(folder, name), "utf8") }
 }
 
-/** Starts `npcc debug`, and gives its address and a way to stop it. */
-export async function debug(folder, scene, ...flags) {
+/** Starts `npcc debug`, and gives its address. It is stopped when the test ends. */
+export async function debug(test, folder, scene, ...flags) {
   const server = spawn(NPCC, ["debug", scene, ...flags], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] })
-  for await (const address of readline.createInterface(server.stdout)) return { address, stop: () => server.kill() }
+  test.after(() => server.kill())
+  for await (const address of readline.createInterface(server.stdout)) return address
   throw new Error(`npcc debug ${scene} ended without an address`)
 }
 

@@ -40,8 +40,7 @@ after(() => browser.close())
 
 test("a find's candidates lead to a thing and its claims, and a door is opened with a click", async (t) => {
   const { folder } = project(t, { "bed.ts": BED, "sleeper.ts": SLEEPER, "scene.json": SCENE })
-  const { address, stop } = await debug(folder, "scene.json")
-  t.after(stop)
+  const address = await debug(t, folder, "scene.json")
   const { page, sees, spot, scrub } = await open(browser, t, address)
   await sees("#census", "1 NPC, 2 things")
   await page.mouse.click(...(await spot(0, -3)))

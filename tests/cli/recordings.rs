@@ -42,7 +42,7 @@ fn a_recording_needs_no_other_file_to_play_as_its_scene_did() {
     alone.write("copy", fs::read(project.path("out/play.npcrec")).unwrap());
     let output =
         alone.npcc(&["run", "copy", "--trace", "-", "--html", "page.html", "--backend", "interpreter"]).succeeds();
-    let lines: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines = output.json_lines();
     assert_eq!(lines, trace(&project, &[]));
     assert!(!output.stderr.contains("warning"), "{}", output.stderr);
     for npc in ["gate", "late", "mob.2"] {

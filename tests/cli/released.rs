@@ -3,7 +3,7 @@
 use std::fs;
 
 use npcc_runtime::{Behavior, Traveller, Value as Fact, World};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{Project, repository};
 
@@ -21,7 +21,7 @@ fn the_ir_scene_and_snapshot_of_the_first_release_still_open() {
 
     let run = project.npcc(&["run", &scene, "--restore", &snapshot, "--ticks", "15", "--trace", "-"]).succeeds();
     assert!(!run.stderr.contains("type soldier:") && !run.stderr.contains("type worker:"), "{}", run.stderr);
-    let lines: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines = run.json_lines();
     let npc =
         |line: usize, id: &str| lines[line]["npcs"].as_array().unwrap().iter().find(|npc| npc["id"] == id).cloned();
     let blue = npc(0, "blue").unwrap();
@@ -80,8 +80,7 @@ fn the_ir_scene_snapshot_and_recording_of_the_second_release_still_open() {
     let restored = project.npcc(&["run", &scene, "--restore", &snapshot, "--ticks", "30", "--trace", "-"]).succeeds();
     assert!(!restored.stderr.contains("warning"), "{}", restored.stderr);
     let replayed = project.npcc(&["run", &recording, "--trace", "-"]).succeeds();
-    for trace in [restored.stdout, replayed.stdout] {
-        let lines: Vec<Value> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    for lines in [restored.json_lines(), replayed.json_lines()] {
         let npcs = lines.iter().find(|line| line["tick"] == 60).unwrap()["npcs"].as_array().unwrap();
         let npc = |id: &str| npcs.iter().find(|npc| npc["id"] == id).unwrap();
         assert_eq!([&npc("keeper")["path"][1], &npc("folk.1")["path"][2]], ["vault", "raid a crate"]);

@@ -35,8 +35,7 @@ pub fn project(scene: &Value) -> Project {
 }
 
 pub fn trace(project: &Project, extra: &[&str]) -> Vec<Value> {
-    let output = project.npcc(&[&["run", "scenes/s.json", "--trace", "-"], extra].concat()).succeeds();
-    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    project.npcc(&[&["run", "scenes/s.json", "--trace", "-"], extra].concat()).succeeds().json_lines()
 }
 
 /// Each new value at a pointer into the lines, as `value@tick`.

@@ -1,8 +1,9 @@
 //! A temporary project, and the `npcc` binary run inside it.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 pub struct Project {
     folder: tempfile::TempDir,
@@ -14,6 +15,9 @@ pub struct Output {
     pub stdout: String,
     pub stderr: String,
 }
+
+/// A process that is killed when it is dropped, so that a failed test leaves none behind.
+pub struct Running(pub Child);
 
 /// A path in this repository, such as `examples/scenes`.
 pub fn repository(path: &str) -> PathBuf {
@@ -86,5 +90,29 @@ impl Output {
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
+    }
+
+    /// The JSON document on each line of stdout, as in a trace.
+    pub fn json_lines(&self) -> Vec<serde_json::Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap())
+    }
+
+    /// Starts `npcc debug`, and waits for the address that it prints.
+    pub fn server(command: &mut Command) -> (Self, String) {
+        let mut server = Self::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
+        let address = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
+        (server, address.expect("it ended without an address").unwrap())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
     }
 }

@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use crate::support::Project;
+use crate::support::{Project, Running};
 
 fn walker(import: &str) -> String {
     format!(
@@ -15,29 +15,26 @@ fn walker(import: &str) -> String {
     )
 }
 
-struct Watching(Child, Receiver<String>);
+struct Watching {
+    _process: Running,
+    lines: Receiver<String>,
+}
 
 impl Watching {
     fn start(project: &Project, args: &[&str]) -> Self {
-        let mut child = project.command(args).arg("--watch").stderr(Stdio::piped()).spawn().unwrap();
-        let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), channel());
+        let mut process = Running::start(project.command(args).arg("--watch").stderr(Stdio::piped()));
+        let (stderr, (sender, lines)) = (BufReader::new(process.0.stderr.take().unwrap()), channel());
         std::thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self(child, lines)
+        Self { _process: process, lines }
     }
 
     /// Waits for a round that says `text` to end.
     #[track_caller]
     fn says(&self, text: &str) {
         for text in [text, "Watching for changes"] {
-            let mut lines = std::iter::from_fn(|| self.1.recv_timeout(Duration::from_secs(60)).ok());
+            let mut lines = std::iter::from_fn(|| self.lines.recv_timeout(Duration::from_secs(60)).ok());
             assert!(lines.any(|line| line.contains(text)), "it never said {text}");
         }
-    }
-}
-
-impl Drop for Watching {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
     }
 }
 

@@ -15,7 +15,7 @@ impl Trace {
     fn of(scene: &str, every: u32) -> Self {
         let scene = example(&format!("scenes/{scene}.json"));
         let run = Project::new(&[]).npcc(&["run", &scene, "--trace", "-", "--trace-every", &every.to_string()]);
-        Self(run.succeeds().stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+        Self(run.succeeds().json_lines())
     }
 
     fn npcs(&self, line: usize) -> &[Value] {

@@ -1,27 +1,24 @@
 //! The debugger's server, spoken to as its page does.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
 use super::visit;
 use crate::scenes::{SENTRY, project, trace};
-use crate::support::Project;
+use crate::support::{Project, Running};
 
 struct Debugger {
-    process: Child,
+    _server: Running,
     host: String,
 }
 
 impl Debugger {
     fn open(project: &Project) -> Self {
-        let mut process =
-            project.command(&["debug", "scenes/s.json"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let address = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (server, address) = Running::server(&mut project.command(&["debug", "scenes/s.json"]));
         assert!(address.starts_with("http://127.0.0.1:"), "{address}");
-        Self { process, host: address["http://".len()..].trim_end_matches('/').into() }
+        Self { _server: server, host: address["http://".len()..].trim_end_matches('/').into() }
     }
 
     /// The status and the body of the answer.
@@ -60,12 +57,6 @@ impl Debugger {
 
     fn notice_files(&self) {
         self.post("/news", &json!({}));
-    }
-}
-
-impl Drop for Debugger {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
     }
 }
 

@@ -4,10 +4,8 @@
 //! A `diff` block is an edit to the file that its first line names.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
 
-use crate::support::{Output, Project, repository};
+use crate::support::{Output, Project, Running, repository};
 
 #[test]
 fn the_tutorial_works_as_written() {
@@ -44,10 +42,7 @@ fn run(project: &Project, folder: &str, args: &[&str], printed: &str) {
     let mut command = project.command(args);
     command.current_dir(project.path(folder));
     let all = if args[0] == "debug" {
-        let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let address = BufReader::new(server.stdout.take().unwrap()).lines().next();
-        server.kill().and_then(|()| server.wait()).unwrap();
-        address.unwrap().unwrap()
+        Running::server(&mut command).1
     } else {
         let is_meant_to_fail = printed.contains("FAIL") || printed.contains("error");
         let output = Output::of(&mut command).exits(is_meant_to_fail.into());

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{player, project, sentry, troop};
+use crate::support::{Output, Running};
 
 #[test]
 fn all_mistakes_are_reported_together_and_placed() {
@@ -85,15 +86,15 @@ fn a_run_clears_away_an_interrupted_trace_but_not_a_live_one() {
     let project = project(&json!({ "entities": [sentry("a")] }));
     let run = |ticks| project.command(&["run", "scenes/s.json", "--trace", "out/t", "--ticks", ticks]);
     let files = || project.path("out").read_dir().into_iter().flatten().flatten();
-    let mut endless = run("9000000000").spawn().unwrap();
-    while !files().any(|file| file.metadata().unwrap().len() > 0) && endless.try_wait().unwrap().is_none() {
+    let mut endless = Running::start(&mut run("9000000000"));
+    while !files().any(|file| file.metadata().unwrap().len() > 0) && endless.0.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    let meanwhile = (run("1").output().unwrap().status.success(), files().count());
-    endless.kill().unwrap();
-    endless.wait().unwrap();
-    assert_eq!(meanwhile, (true, 2));
-    assert_eq!((run("1").output().unwrap().status.success(), files().count()), (true, 1));
+    Output::of(&mut run("1")).succeeds();
+    assert_eq!(files().count(), 2);
+    drop(endless);
+    Output::of(&mut run("1")).succeeds();
+    assert_eq!(files().count(), 1);
 }
 
 #[test]
@@ -160,6 +161,6 @@ fn a_scene_too_large_for_its_memory_is_refused() {
         let (project, mut limited) = (project(&scene), std::process::Command::new("sh"));
         limited.args(["-c", "ulimit -d 900000; exec \"$0\" run scenes/s.json", env!("CARGO_BIN_EXE_npcc")]);
         let limited = limited.current_dir(project.path("")).env("RAYON_NUM_THREADS", "2");
-        crate::support::Output::of(limited).exits(1).says("MB of memory").says("\"horde\"");
+        Output::of(limited).exits(1).says("MB of memory").says("\"horde\"");
     }
 }
