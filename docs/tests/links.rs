@@ -20,7 +20,7 @@ fn links(prose: &str) -> impl Iterator<Item = &str> {
 fn anchors(page: &Path) -> Vec<String> {
     let anchor = |heading: &str| {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-        words.chars().filter(|&letter| letter.is_alphanumeric() || letter == '-').collect()
+        words.chars().filter(|&letter| letter.is_alphanumeric() || matches!(letter, '-' | '_')).collect()
     };
     prose(page).lines().filter(|line| line.starts_with('#')).map(anchor).collect()
 }
