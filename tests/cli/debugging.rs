@@ -6,7 +6,7 @@ mod tutorial;
 use serde_json::{Value, json};
 
 use crate::scenes::{SENTRY, player, project, sentry, trace};
-use crate::support::{Project, repository};
+use crate::support::Project;
 
 /// The player comes into view on tick 10, into reach on tick 20, and is gone on tick 30.
 fn visit(expect: Value) -> Value {
@@ -20,16 +20,6 @@ fn visit(expect: Value) -> Value {
         ],
         "expect": expect,
     })
-}
-
-#[test]
-fn every_example_meets_its_expectations() {
-    let scenes = repository("examples/scenes");
-    let output = Project::new(&[]).npcc(&["test", scenes.to_str().unwrap(), "--format", "json"]);
-    let results = output.succeeds().json();
-    let files =
-        scenes.read_dir().unwrap().flatten().filter(|entry| entry.path().extension().is_some_and(|it| it == "json"));
-    assert_eq!(results["scenes"].as_array().unwrap().len(), files.count(), "every example has expectations");
 }
 
 #[test]

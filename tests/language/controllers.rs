@@ -47,9 +47,8 @@ fn steering_gives_the_same_bits_on_any_threads_and_instructions_and_after_a_rest
         }
         let gone: Vec<_> = sim.npcs().map(|npc| npc.entity()).step_by(7).collect();
         gone.into_iter().for_each(|npc| sim.remove(npc).unwrap());
-        (0..700).for_each(|_| {
-            _ = sim.world.spawn(sim.world.types().next().unwrap(), [9000.0, 0.0, random.f32() * 99.0], 0.0)
-        });
+        let flock = sim.types().next().unwrap();
+        (0..700).for_each(|_| _ = sim.place(flock, [9000.0, 0.0, random.f32() * 99.0]));
         sim
     };
     let [mut plain, mut threaded, mut restored] = [world(1, 16), world(3, 4), world(1, 8)];

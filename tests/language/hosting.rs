@@ -38,7 +38,7 @@ fn removal_keeps_the_order_and_state_of_the_rest_through_compaction() {
         let mut alive = Vec::new();
         for tick in 0..40 {
             alive.extend((0..60).map(|_| (sim.place(ty, [0.0, 0.0, tick as f32]), tick)));
-            alive.retain(|&(npc, _)| random.f32() > 0.08 || sim.remove(npc).is_err());
+            alive.extract_if(.., |_| random.f32() <= 0.08).for_each(|(npc, _)| sim.remove(npc).unwrap());
             sim.tick();
         }
         assert_eq!(

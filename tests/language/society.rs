@@ -252,6 +252,7 @@ fn bad_messages_are_ignored_whole_and_reported() {
     bad.iter().for_each(|(message, _)| sim.send(message.clone()));
     sim.tick();
     assert_eq!((sim.ignored_total(), sim.flag(npc, "hit"), sim.number(npc, "fame")), (8, false, 0.0));
+    assert_eq!(sim.ignored().len(), bad.len());
     for (ignored, (_, cause)) in sim.ignored().iter().zip(bad) {
         assert!(ignored.reason.contains(cause), "{ignored:?}");
     }

@@ -57,7 +57,10 @@ fn speed(npc: &Value) -> f64 {
 fn they_have_no_warnings_and_their_scenes_pass() {
     let project = Project::new(&[]);
     project.npcc(&["check", &example("behaviors"), "--deny-warnings"]).succeeds();
-    project.npcc(&["test", &example("scenes")]).succeeds();
+    let results = project.npcc(&["test", &example("scenes"), "--format", "json"]).succeeds().json();
+    let files = repository("examples/scenes").read_dir().unwrap().flatten();
+    let scenes = files.filter(|entry| entry.path().extension().is_some_and(|it| it == "json"));
+    assert_eq!(results["scenes"].as_array().unwrap().len(), scenes.count(), "every example has expectations");
 }
 
 #[test]
@@ -160,7 +163,8 @@ fn the_hunter_is_the_same_as_a_tree_and_as_a_machine() {
     assert!(
         trace.follow("tree").iter().zip(trace.follow("machine")).all(|(tree, machine)| tree["pos"] == machine["pos"])
     );
-    assert_eq!(trace.ticks_of("npc.attack", "tree"), trace.ticks_of("npc.attack", "machine"));
+    let [tree, machine] = ["tree", "machine"].map(|id| trace.ticks_of("npc.attack", id));
+    assert!(!tree.is_empty() && tree == machine, "{tree:?} and {machine:?}");
     assert_eq!(trace.labels("machine", 1), ["den", "hunt", "kill", "den"]);
 }
 

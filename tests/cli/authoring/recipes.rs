@@ -75,7 +75,10 @@ fn duel(name: &str) -> (World, Entity, Entity) {
 #[test]
 fn the_rust_on_the_page_is_the_rust_that_is_tested() {
     let (examples, tested) = (examples("rust"), include_str!("recipes.rs").replace("\r\n", "\n"));
-    assert_eq!(examples.iter().filter(|example| tested.contains(*example)).count(), examples.len().max(3));
+    assert!(examples.len() >= 3, "only {} examples were found", examples.len());
+    for example in examples {
+        assert!(tested.contains(&example), "this is not tested:\n{example}");
+    }
 }
 
 #[test]

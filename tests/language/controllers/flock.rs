@@ -22,7 +22,7 @@ fn birds(settings: &str, drive: &str, flying: u32) -> (Sim, NpcType) {
 fn first_turn(settings: &str, drive: &str, others: &[Point]) -> f32 {
     let (mut sim, ty) = birds(settings, drive, 1);
     let bird = sim.place(ty, ORIGIN);
-    others.iter().for_each(|&pos| _ = sim.spawn(ty, pos, FRAC_PI_2));
+    others.iter().for_each(|&pos| _ = sim.spawn(ty, pos, FRAC_PI_2).unwrap());
     sim.tick();
     let [x, _, z] = sim.pose(bird).unwrap().vel;
     x.atan2(z).to_degrees()

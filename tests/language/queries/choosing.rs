@@ -98,8 +98,8 @@ fn an_arc_faces_as_the_seen_target_did_before_the_tick_or_else_toward_the_npc() 
         on_both_backends(|sim| {
             let (turner, npc) = (sim.define("otherwise: $ => act.face(point(0, 0, 99))"), sim.one(&arc));
             match target {
-                "player" => drop(sim.spawn_player(NORTH, FRAC_PI_2)),
-                "npc" => drop(sim.spawn(turner, NORTH, -FRAC_PI_2)),
+                "player" => _ = sim.spawn_player(NORTH, FRAC_PI_2).unwrap(),
+                "npc" => _ = sim.spawn(turner, NORTH, -FRAC_PI_2).unwrap(),
                 _ => {}
             }
             sim.run(1);

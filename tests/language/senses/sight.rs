@@ -201,7 +201,7 @@ fn a_target_that_is_lost_in_any_way_gives_way_to_the_next_nearest_at_once() {
             _ if tick != 15 => {}
             0 => sim.remove(nearest).unwrap(),
             1 => sim.set_position(nearest, [0.0, 0.0, -2.0]).unwrap(),
-            _ => drop(sim.add_box(wall(-3.0, 1.4, -0.5, 1.6))),
+            _ => _ = sim.add_box(wall(-3.0, 1.4, -0.5, 1.6)).unwrap(),
         };
         let targets = sim.changes(24, lose, |sim| sim.entity(guard, "who").map_or(0, |who| who.id()));
         // A wall is noticed only when the nearest next has its ray.
