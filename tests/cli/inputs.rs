@@ -120,7 +120,7 @@ fn imports_past_the_limit_are_refused_unread() {
 }
 
 #[test]
-fn a_runaway_generator_is_evaluated_once() {
+fn a_mistake_in_a_vast_type_is_reported_once_at_the_top_of_its_file() {
     let source = r#"import { npc } from "@npcc/sdk"
         export default npc({ name: "a", factions: { names: Array.from({ length: 33 }, (_, n) => `${n}`.repeat(40_000)) } })"#;
     let output = Project::new(&[("a.ts", source)]).npcc(&["check", "--format", "json"]).exits(1).json();

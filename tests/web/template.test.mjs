@@ -78,7 +78,9 @@ test("NPCs move, a mistake shows in the overlay, and an edit reloads them as the
 test("a build runs, and holds none of a behaviour's source", async (t) => {
   await vite.build({ logLevel: "silent" })
   const scripts = fs.readdirSync("dist/assets").filter((name) => name.endsWith(".js"))
-  assert.ok(scripts.every((name) => !fs.readFileSync(`dist/assets/${name}`, "utf8").includes("Shambles")))
+  const code = scripts.map((name) => fs.readFileSync(`dist/assets/${name}`, "utf8")).join("")
+  assert.match(code, /npcIr/)
+  assert.doesNotMatch(code, /Shambles|\.targetPos/)
   const page = await open(t, await vite.preview({ logLevel: "silent", preview: local }))
   await page.locator("#status", { hasText: "zombies" }).waitFor()
 })

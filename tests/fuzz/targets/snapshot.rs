@@ -8,6 +8,8 @@ use npcc_runtime::{Loader, Snapshot};
 use npcc_scene::{Playback, Scene};
 
 const HEADER: usize = 28;
+/// About how many of the first bytes hold the state of the world.
+const WORLD_STATE: usize = 5000;
 
 static SCENE: LazyLock<Arc<Scene>> = LazyLock::new(|| {
     let scene = npcc_fuzz::scene(&Loader::default());
@@ -16,14 +18,13 @@ static SCENE: LazyLock<Arc<Scene>> = LazyLock::new(|| {
     scene
 });
 
-// Most changes keep the length, since sections and strings state theirs. Half fall among the first
-// bytes, which hold the state of the world.
+// Most changes keep the length, since sections and strings state theirs. Half fall in the state of the world.
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let random = &mut fastrand::Rng::with_seed(seed.into());
-    if size < 4096 || random.u8(0..16) == 0 {
+    if size < WORLD_STATE + 4 || random.u8(0..16) == 0 {
         return libfuzzer_sys::fuzzer_mutate(data, size, max_size);
     }
-    let end = if random.bool() { 5000 } else { size - 4 };
+    let end = if random.bool() { WORLD_STATE } else { size - 4 };
     let at = random.usize(HEADER..end);
     let extremes =
         [0, 1, u32::MAX, 1 << 31, f32::MAX.to_bits(), f32::MIN.to_bits(), f32::NAN.to_bits(), 1e9f32.to_bits()];
