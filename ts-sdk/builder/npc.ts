@@ -5,7 +5,7 @@ import { emit, type Json, type Places } from "./emit.js"
 import { builtInReads, call, declaredReads, none } from "./expressions.js"
 import { load } from "./graphs.js"
 import { argumentPlace, currentSite, literals, type Place } from "./places.js"
-import { boss, otherwise, ruleMaker } from "./rules.js"
+import { boss, limitGroupRules, otherwise, ruleMaker } from "./rules.js"
 import { act, maker } from "./tasks.js"
 import { BuilderError, capture, keyed, mistake, openObject, partOf, type Written } from "./written.js"
 
@@ -48,6 +48,7 @@ function build(kind: "npc" | "thing", definition: unknown): NpcType {
     const places = literal?.entry(key)
     const isCallback = CALLBACKS.has(key) && typeof given === "function" && !partOf(given)
     const value: unknown = isCallback ? (given as (api: object) => unknown).call(definition, api) : given
+    if (key === "group") limitGroupRules(value)
     const at = (isCallback ? places?.key : places?.value) ?? argumentPlace(site, 0)
     const written = isCallback && value === undefined ? nothingReturned(key, at) : capture(value, at)
     const shaped = key === "otherwise" ? asFallback(written, value) : written

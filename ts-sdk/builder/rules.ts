@@ -18,12 +18,22 @@ import {
 /** As in the checker, which has the last word. This only spares a runaway generator the wait for it. */
 const MAX_RULES = 65_534
 
+function limitRules(count: number, what: string): void {
+  if (count > MAX_RULES) throw new BuilderError("too-large", `a type can have at most ${MAX_RULES} ${what}`)
+}
+
+/** A group's rules are plain objects, so they can be counted only once its callback has returned. */
+export function limitGroupRules(group: unknown): void {
+  const rules = typeof group === "object" && group !== null && !partOf(group) && "rules" in group && group.rules
+  if (Array.isArray(rules)) limitRules(rules.length, "group rules")
+}
+
 /** The `rule` of one type. */
 export function ruleMaker(): (...args: unknown[]) => object {
   let made = 0
   return (...args) => {
     const site = currentSite()
-    if (++made > MAX_RULES) throw new BuilderError("too-large", `a type can have at most ${MAX_RULES} rules`)
+    limitRules(++made, "rules")
     return refinable(new Part("rule", { name: argument(args, 0, site) }, site.whole))
   }
 }

@@ -98,6 +98,10 @@ fn each_part_of_a_type_is_held_to_its_own_limit() {
         (any(257, "me.claimedBy(`c${n}`).isSome()"), &["too-large: at most 256 names of claims"]),
         (any(100, "me.inArea(`a${n % 64}`)"), &[]),
         (any(65, "me.inArea(`a${n}`)"), &["too-large: at most 64 kinds of area in me.inArea"]),
+        (
+            behaviour(&format!("group: () => ({{ orders: ['a'], rules: {} }}),", many(65_535, "({ name: `g${n}` })"))),
+            &["too-large: a type can have at most 65534 group rules"],
+        ),
     ]);
 }
 
