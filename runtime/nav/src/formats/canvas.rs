@@ -14,6 +14,8 @@ use crate::spec::{Mask, Terrain};
 
 /// A shape drawn by hand may spill this far, in tiles, into a square without covering it.
 const SPILL: f32 = 0.1;
+/// How many squares outside a window an edge is still followed. Cutting one rounds it, so only far-flung ones are cut.
+const MARGIN: f64 = 1024.0;
 
 pub(super) struct Canvas {
     mask: Mask,
@@ -106,12 +108,14 @@ impl Canvas {
         let corners = shape.corners.iter().map(|corner| corner.map(|tiles| tiles * self.parts as f32)).collect();
         let (shape, spill, mut marks) = (Shape { corners, ..*shape }, SPILL * self.parts as f32, Vec::new());
         let is_thin = !shape.is_closed || shape.thickness() <= 2.0 * spill;
+        self.spend(shape.corners.len())?;
         for (from, to) in shape.edges() {
-            self.spend(1 + ((to[0] - from[0]).abs() + (to[1] - from[1]).abs()) as usize)?;
+            let Some([start, end]) = near_window([from, to], window) else { continue };
+            self.spend(((end[0] - start[0]).abs() + (end[1] - start[1]).abs()) as usize)?;
             let is_on = |axis: usize| [from, to].iter().all(|end| (end[axis] - from[axis].round()).abs() <= spill);
             match (0..2).find(|&axis| is_thin && is_on(axis)) {
                 Some(axis) => add_edges(from, to, axis, window, &mut marks),
-                None => add_crossed(from, to, (!is_thin).then_some(spill), window, &mut marks),
+                None => add_crossed(start, end, (!is_thin).then_some(spill), window, &mut marks),
             }
         }
         if shape.is_closed {
@@ -179,6 +183,20 @@ impl Canvas {
             && self.mask.thin_walls.iter().all(is_same_wall)
             && (0..self.mask.blocked.len()).all(is_same_square)
     }
+}
+
+/// The part of a line that is within [`MARGIN`] of a window, if any is.
+fn near_window(line: [Flat; 2], [first, end]: [[i32; 2]; 2]) -> Option<[Flat; 2]> {
+    let [from, to] = line.map(|point| point.map(f64::from));
+    let (mut enters, mut leaves) = (0.0f64, 1.0f64);
+    for axis in 0..2 {
+        let sides = [f64::from(first[axis]) - MARGIN, f64::from(end[axis]) + MARGIN];
+        // A line that is parallel to these sides gets infinities, of one sign if it is outside them.
+        let [a, b] = sides.map(|side| (side - from[axis]) / (to[axis] - from[axis]));
+        (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+    }
+    let at = |share: f64| [0, 1].map(|axis| (from[axis] * (1.0 - share) + to[axis] * share) as f32);
+    (enters <= leaves).then(|| [at(enters), at(leaves)])
 }
 
 /// Adds the edges under a line that keeps to one border along `axis`. Its ends go to the nearest corners, so that lines

@@ -227,3 +227,14 @@ fn a_map_that_is_too_large_for_fine_shapes_says_so() {
     let warned = |columns| warnings(&open(&[("a.tmx", &tmx(columns, 2, &post))], |_| ()).unwrap()).concat();
     assert!(warned(4000).is_empty() && warned(5000).starts_with("objects and collision shapes fill whole tiles"));
 }
+
+#[test]
+fn only_the_part_of_a_far_flung_shape_that_is_near_the_map_counts_as_work() {
+    let line = |reach: u32| {
+        format!(r#"<object x="32" y="36"><polyline points="-{reach},-{reach} {reach},{reach}"/></object>"#)
+    };
+    let map = |lines: &str| tmx(4, 4, &objects("collision", lines));
+    let near = shown(&map(&line(64)), 1);
+    assert!(near.contains('#') && near.contains('.'), "{near}");
+    assert_eq!(shown(&map(&line(8_000_000).repeat(100)), 1), near);
+}
