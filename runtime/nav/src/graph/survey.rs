@@ -174,7 +174,9 @@ impl<'a> Survey<'a> {
             lines.add_even(Rect::around(face.corners), origin, on_slopes);
         }
         if !agent.areas.is_empty() {
-            geometry.areas_near.near(window).into_iter().for_each(|(_, area)| lines.add_rect(area.bounds.footprint()));
+            // One that is only near would still add lines along the other axis, and editing it does not map this cluster.
+            let footprints = geometry.areas_near.near(window).into_iter().map(|(_, area)| area.bounds.footprint());
+            footprints.filter(|footprint| footprint.meets(window)).for_each(|footprint| lines.add_rect(footprint));
         }
         for footprint in geometry.lights.footprints(self.index).filter(|_| agent.body.stealth) {
             lines.add_even(footprint, origin, cell_size);

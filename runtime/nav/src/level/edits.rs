@@ -308,3 +308,24 @@ fn wanted<Id: Ord + Copy, T: Clone>(
     let ids: BTreeSet<Id> = present.keys().chain(target.keys()).copied().collect();
     ids.into_iter().map(|id| (id, target.get(&id).cloned().unwrap_or_else(|| original.get(&id).cloned())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::{Agent, Body, LevelSpec, Mesh, Terrain};
+
+    /// The area lies beside the first cluster, where a ramp makes every extra line show in the regions.
+    #[test]
+    fn an_area_beside_a_cluster_leaves_it_as_a_fresh_build_would() {
+        let mut spec = LevelSpec::flat([0.0, 1.0, 20.0, 10.0]);
+        let vertices = vec![[10.0, 0.0, 1.0], [3.0, 1.0, 11.0], [14.0, 3.0, 4.0]];
+        spec.terrain = Some(Terrain::Mesh(Mesh { vertices, triangles: vec![[0, 1, 2]] }));
+        let agent = Agent { body: Body::new(0.23, 1.5), areas: [("road".into(), Some(0.5))].into() };
+        let regions = |level: &Level| format!("{:?}", level.map(&agent).clusters[0].regions);
+        let [mut edited, mut fresh] = [(); 2].map(|()| Level::new(spec.clone()).unwrap());
+        regions(&edited);
+        edited.add_area(Area::new("road", Solid { min: [17.1, 0.0, 6.39], max: [19.0, 2.0, 6.54] })).unwrap();
+        fresh.set_edits(edited.edits()).unwrap();
+        assert!(regions(&edited) == regions(&fresh));
+    }
+}
